@@ -1,0 +1,41 @@
+"""What was said, by whom and where, before it becomes evidence."""
+
+from datetime import datetime
+from typing import Literal
+
+import attrs
+
+Speaker = Literal["human", "assistant", "tool"]
+
+
+@attrs.frozen(kw_only=True, cache_hash=True)
+class Place:
+    """The signals that tell which project a turn belongs to. The project is derived from them when reading."""
+
+    path: str
+    """The main checkout's root, or the folder outside git. It need not exist on this machine."""
+    remote: str | None = None
+    """Without scheme, credentials or `.git`: `example.com/acme/shop`."""
+    root_commit: str | None = None
+    worktree: str | None = None
+    """The root of a linked worktree."""
+    branch: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Turn:
+    """One utterance, as a hook or a transcript reports it."""
+
+    text: str
+    speaker: Speaker = "human"
+    provider: str = "generic"
+    session_id: str = ""
+    turn_id: str | None = None
+    """Tells two sayings of the same words in one session apart. A hook and its transcript agree on it."""
+    origin_id: str | None = None
+    """An id that a forked session copies along with the turn, so the copy is known as one."""
+    name: str | None = None
+    said_at: datetime | None = None
+    """Aware. None when the source has no time: the time of recording stands in."""
+    place: Place | None = None
+    """None for the current project."""

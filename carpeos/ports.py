@@ -1,0 +1,207 @@
+"""What the library needs from the outside. `carpeos.conformance` holds the contract of each port."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from datetime import datetime
+from typing import Literal, Protocol
+
+import attrs
+
+from carpeos.domain.candidate import Candidate, Exchange, Policy
+from carpeos.domain.turn import Speaker, Turn
+
+__all__ = [
+    "BlobStore",
+    "Cache",
+    "Document",
+    "Embedder",
+    "Entry",
+    "EventStore",
+    "Extractor",
+    "Head",
+    "Match",
+    "SearchIndex",
+    "Selection",
+    "Shelf",
+    "Spool",
+    "Vault",
+]
+
+
+@attrs.frozen
+class Entry:
+    """One event as it is stored and synced. Only the random id is readable."""
+
+    event_id: str
+    record: bytes
+    wrapped_key: bytes | None = None
+    value: bytes | None = None
+    """The event's free text, under the key in `wrapped_key`. Both are None when it has none, or once erased."""
+
+
+@attrs.frozen
+class Head:
+    """How far a log has come. Whatever was derived from another generation is void."""
+
+    generation: str
+    position: int
+
+
+class EventStore(Protocol):
+    """An append-only log of sealed entries. Positions start at 1, have no gaps and are local to this store."""
+
+    def locked(self) -> AbstractContextManager[None]:
+        """Exclude other processes for the length of the block. Re-entrant; every other call locks by itself."""
+
+    def head(self) -> Head:
+        """Asked before every read, so it must be cheap."""
+
+    def append(self, entries: Sequence[Entry]) -> int:
+        """Store all durably or none. Ids that are there already are skipped. Returns how many were new."""
+
+    def read(self, after: int, limit: int) -> list[tuple[int, Entry]]:
+        """The next entries with their positions, in order."""
+
+    def fetch(self, positions: Collection[int]) -> dict[int, Entry]:
+        """The entries at those positions; a position past the head is left out."""
+
+    def rewrite(self, change: Callable[[Entry], Entry]) -> None:
+        """Replace every entry, all or none, keeping positions and leaving no old bytes. Starts a new generation."""
+
+
+class Vault(Protocol):
+    """A zone's keys. Opening raises Damaged for bytes that were changed, moved or sealed with another key."""
+
+    def seal(self, event_id: str, body: bytes, words: bytes | None) -> Entry:
+        """Encrypt the body, and the words under a data key of their own."""
+
+    def open(self, entry: Entry) -> tuple[bytes, bytes | None]:
+        """The body and the words; the words are None when there are none or their key is gone."""
+
+
+class Cache(Protocol):
+    """Named bytes, sealed at rest, that can all be derived again. Names are ASCII and hold no private text."""
+
+    def load(self, name: str) -> bytes | None:
+        """None when missing or damaged."""
+
+    def save(self, name: str, data: bytes) -> None:
+        """A reader sees the old data or the new. A failed write is not an error."""
+
+    def names(self, prefix: str = "") -> list[str]: ...
+
+    def delete(self, name: str) -> None:
+        """Succeeds when the name is already gone."""
+
+
+class Spool(Protocol):
+    """Captures that were acknowledged to a host and are not yet in the log."""
+
+    def pending(self) -> Sequence[str]:
+        """Tickets, oldest first. Asked before every read, so it must be cheap."""
+
+    def open(self, ticket: str) -> Sequence[Turn]:
+        """The same turns however often it is called. A capture that cannot be read is set aside, and gives none."""
+
+    def discard(self, ticket: str) -> None:
+        """Called once the turns are committed. Succeeds when the ticket is already gone."""
+
+
+class Extractor(Protocol):
+    """Proposes what might last in people's turns. Everything it returns goes through the gate."""
+
+    @property
+    def policy(self) -> Policy: ...
+
+    def extract(self, exchanges: Sequence[Exchange]) -> Sequence[Sequence[Candidate] | None]:
+        """One answer per exchange; None leaves it pending. Raising ModelUnavailable leaves them all pending."""
+
+
+class Embedder(Protocol):
+    """Turns text into vectors of unit length, so that a dot product compares meaning."""
+
+    @property
+    def name(self) -> str:
+        """Changes whenever the vectors would."""
+
+    def embed(self, texts: Sequence[str], *, as_query: bool = False) -> Sequence[Sequence[float]]: ...
+
+
+Shelf = Literal["memories", "evidence"]
+
+
+@attrs.frozen(kw_only=True)
+class Document:
+    id: str
+    text: str
+    said_at: datetime
+    place: str = ""
+    """An opaque key that `Selection.places` filters evidence by."""
+    session: str = ""
+    """An opaque key. Evidence of one session is added in the order it was said."""
+    speaker: Speaker = "human"
+    name: str | None = None
+    stored: str = ""
+    """Not searched; handed back with a match."""
+
+
+@attrs.frozen(kw_only=True)
+class Selection:
+    """Which documents a search may return."""
+
+    memories: frozenset[str] = frozenset()
+    evidence: bool = False
+    places: frozenset[str] | None = None
+    """With `since` and `until` (both inclusive), narrows the evidence. None means anywhere."""
+    since: datetime | None = None
+    until: datetime | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Match:
+    shelf: Shelf
+    id: str
+    score: float
+    """Between 0 and 1, and comparable across the shelves within one search."""
+    text: str
+    stored: str
+
+
+class SearchIndex(Protocol):
+    """Ranks documents for a query. It is derived data: when it is lost or damaged it reads as empty."""
+
+    def stamp(self, shelf: Shelf) -> str | None:
+        """What the last `update` of the shelf, by any process, was stamped with. Cheap."""
+
+    def contents(self, shelf: Shelf) -> Mapping[str, str]:
+        """Each document's id and text."""
+
+    def update(self, shelf: Shelf, stamp: str, add: Sequence[Document] = (), remove: Collection[str] = ()) -> None:
+        """Remove, leaving no bytes behind, then add. An id that is there already is skipped. Runs no model.
+
+        The documents can be found by their words at once. Safe while other processes update or search.
+        """
+
+    def enrich(self, limit: int | None = None, progress: Callable[[int, int], None] | None = None) -> int:
+        """Do the slow part (embedding) for up to `limit` documents, memories first. Returns how many still wait."""
+
+    def search(self, query: str, selection: Selection, limit: int, *, rerank: bool = False) -> list[Match]:
+        """Best first, and nothing that is unrelated. A query is words, never syntax."""
+
+    def clear(self) -> None: ...
+
+
+class BlobStore(Protocol):
+    """Named bytes on a remote that is not trusted. Any call may raise StorageUnavailable and is safe to repeat."""
+
+    def put(self, name: str, data: bytes) -> None:
+        """Store durably; a local reader sees all of the data or none."""
+
+    def get(self, name: str) -> bytes | None:
+        """None when absent, which may only mean that it has yet to arrive."""
+
+    def names(self, prefix: str) -> Iterator[str]:
+        """In any order; recent writes may be missing."""
+
+    def delete(self, name: str) -> None:
+        """Succeeds when the name is already gone."""
