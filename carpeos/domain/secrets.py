@@ -1,0 +1,178 @@
+"""Masks credentials in a text before it becomes evidence.
+
+A secret is known by its own shape (a vendor's prefix, a JWT, a private key) or by what introduces it (a name, a
+header, a URL). Randomness alone is never enough, so commit hashes and ids stay. Each pattern starts at a literal and
+repeats possessively or within a bound, which keeps the time linear.
+"""
+
+import re
+from collections.abc import Callable
+
+import attrs
+
+MASK = "[secret]"
+
+# Not `\b`: Japanese or Korean may touch a key, and so may the `\n` of a pasted string.
+_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt]))"
+
+_VENDOR_KEYS = {
+    ("sk-",): r"sk-[\w-]{20,}+",
+    ("k_live_", "k_test_", "whsec_"): r"(?:[sr]k_(?:live|test)|whsec)_\w{16,}+",
+    ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"): r"(?:gh[pousr]|github_pat)_\w{20,}+",
+    ("glpat-", "glrt-", "xai-", "pplx-", "gocspx-", "tvly-"): r"(?:glpat|glrt|xai|pplx|GOCSPX|tvly)-[\w-]{20,}+",
+    ("xox", "xapp-"): r"(?:xox[abeoprs]|xapp)-[\w-]{10,}+",
+    ("akia", "asia"): r"A[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9])",
+    ("aiza", "ya29."): r"(?:AIza|ya29\.)[\w-]{30,}+",
+    ("hf_", "npm_", "gsk_", "sbp_", "r8_"): r"(?:hf|npm|gsk|sbp|r8)_[A-Za-z0-9]{30,}+",
+    ("shpat_", "_v1_", "lin_api_", "ntn_"): r"(?:shpat|do[opr]_v1|lin_api|ntn)_[A-Za-z0-9]{30,}+",
+    ("sb_secret_", "dckr_pat_", "hvs."): r"(?:sb_secret_|dckr_pat_|hvs\.)[\w-]{20,}+",
+    ("pypi-age",): r"pypi-AgE[\w-]{40,}+",
+    ("sg.",): r"SG\.[\w-]{16,}+\.[\w-]{16,}+",
+    ("age-secret-key-",): r"AGE-SECRET-KEY-1[A-Z0-9]{40,}+",
+    ("eyj",): r"eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]++){0,3}",
+    (":aa",): r"(?:bot)?\d{8,10}:AA[\w-]{30,}+",
+}
+
+_KEY_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+# A key that was pasted without its last line ends where its base64 does.
+_PRIVATE_KEY = (
+    rf"(?P<value>-----BEGIN{_KEY_LABEL}"
+    rf"(?:(?:[^-]|-(?!----))*+-----END{_KEY_LABEL}|(?:(?:\s|\\[nr])*+[A-Za-z0-9+/=]{{16,}}+)++))"
+)
+
+_PASSWORD_NAMES = r"pass(?:word|wd|phrase)|(?<=_)pass|pwd|passwort|contraseña|mot de passe|비밀번호|パスワード|密码"
+_TOKEN_NAMES = r"secret|token|credentials?|(?:api|access|secret|private|auth|account)[ _-]?key|토큰|トークン"
+_NAMED = (
+    rf"(?:(?P<password>{_PASSWORD_NAMES})|(?P<token>{_TOKEN_NAMES})|key(?:_base)?|[?&]sig(?:nature)?|키|キー)"
+    r"(?:\\?[\"'`]|\*\*)?"
+    r"(?:(?P<sign>[ \t]{0,40}(?::=|=>|[=:：]))(?:\*\*(?= ))?[ \t]{0,40}|(?: is:?| ist| es| est|[는은は是])? ?(?<![a-z]))"
+    r"(?:\\?(?P<quote>[\"'`])(?P<quoted>[^\s\"'`\\][^\n\"'`\\]{2,300}+)(?=\\?(?P=quote))"
+    r"|(?P<bare>(?:(?![\"'`,;\\]|&\w{1,40}=)[!-~]){3,4000}+))"
+)
+
+_PLACEHOLDER = re.compile(
+    r"\$(?:[{(]|[A-Za-z_]+$|[A-Z_0-9]+$)|[<\[{(]|%[(s]|%\w+%$|[~.]{0,2}/[a-z.]|\w+://|[x*.•_-]+$|your[ _-]|.*\.\.\.$",
+    re.IGNORECASE,
+)
+_CODE = re.compile(r"[A-Za-z_][\w.]*[(\[<]|[A-Za-z_]\w*(?:[?!]?\.[A-Za-z_]+\d{0,2})+[)}\]]*$|[A-Z]+(?:_[A-Z]+\d?)+$")
+_TERM = re.compile(
+    r"(?:argon2|pbkdf2|sha-?\d|md5|aes-?\d|base\d\d|utf-?\d|oauth2|[ehpr]s\d{3}|ed25519|rsa-?\d|uuid|u?int\d|1password"
+    r"|\d+[-+]?(?:char|bit|byte|digit|day|hour|min))[\w-]{0,16}$|(?:true|false|null|none|nil|undefined|required)$",
+    re.IGNORECASE,
+)
+
+
+def _has_digit(value: str) -> bool:
+    return any(map(str.isdigit, value))
+
+
+def _is_opaque(value: str, length: int) -> bool:
+    """Whether it has a long run that mixes letters and digits, as names made of words do not."""
+    return any(
+        len(run) >= length and _has_digit(run) and not run.isdigit() for run in re.findall(r"[A-Za-z0-9+/]+", value)
+    )
+
+
+def _is_stand_in(value: str) -> bool:
+    return MASK in value or bool(_PLACEHOLDER.match(value))
+
+
+def _whole(match: re.Match[str]) -> tuple[int, int] | None:
+    return match.span("value")
+
+
+def _unless_stand_in(match: re.Match[str]) -> tuple[int, int] | None:
+    return None if _is_stand_in(match["value"]) else match.span("value")
+
+
+def _unless_words(match: re.Match[str]) -> tuple[int, int] | None:
+    """`sk-learn-compatible-estimator` and `Bearer authentication` are words; a key has digits or mixed case."""
+    tail = match["value"][4:]
+    return match.span("value") if _has_digit(tail) or sum(map(str.isupper, tail)) > 2 else None
+
+
+def _named_value(match: re.Match[str]) -> tuple[int, int] | None:
+    """Prose and code follow these names too, so the weaker the name, the more the value must show."""
+    group = "quoted" if match["quoted"] else "bare"
+    value = match[group] if match["quoted"] else match[group].rstrip(".:?)}")
+    if _is_stand_in(value) or _TERM.match(value) or (group == "bare" and _CODE.match(value)):
+        return None
+    start = match.start(group)
+    return (start, start + len(value)) if _is_secret(value, match) else None
+
+
+def _is_secret(value: str, match: re.Match[str]) -> bool:
+    name = match["password"] or match["token"]
+    if not name:
+        return _is_opaque(value, 20) and (bool(match["sign"]) or value != value.lower())
+    if name.isupper() and match["sign"] == "=":
+        return len(value) >= (4 if match["password"] else 8) and not _CODE.match(value)
+    if match["token"]:
+        long_and_mixed = len(value) >= 16 and _has_digit(value) and " " not in value
+        return (_is_opaque(value, 8) or long_and_mixed) if match["sign"] else _is_opaque(value, 12)
+    if match["sign"] and match["quoted"]:
+        return value.count(" ") < 2 or "phrase" in name.lower()
+    unlike_a_word = _has_digit(value) or bool(re.search(r"[!@#$%^&*+][A-Za-z]", value))
+    if match["sign"]:
+        return len(value) >= 4 and (unlike_a_word or (match["sign"] == "=" and "pass" not in value.lower()))
+    return len(value) >= 6 and unlike_a_word and " " not in value
+
+
+@attrs.frozen
+class _Rule:
+    cues: tuple[str, ...]
+    """Lower-case. Looking for these first spares ordinary text the pattern."""
+    pattern: str
+    secret_span: Callable[[re.Match[str]], tuple[int, int] | None]
+
+    def apply(self, text: str) -> str:
+        return re.sub(self.pattern, self._mask, text, flags=re.ASCII)
+
+    def _mask(self, match: re.Match[str]) -> str:
+        span = self.secret_span(match)
+        if span is None:
+            return match[0]
+        return match.string[match.start() : span[0]] + MASK + match.string[span[1] : match.end()]
+
+
+_RULES = (
+    _Rule(("private key",), _PRIVATE_KEY, _whole),
+    _Rule(("://",), r"://[^\s/:@\"'\[]{0,200}+:(?P<value>[^\s/\"']{1,300})@(?=[\w\[])", _unless_stand_in),
+    _Rule(("://",), r"://(?P<value>[\w-]{20,300}+)@", _unless_words),
+    _Rule(("hooks.slack.com",), r"hooks\.slack\.com/(?:services|workflows)/(?P<value>[\w/]{20,}+)", _whole),
+    _Rule(("/api/webhooks/",), r"discord(?:app)?\.com/api/webhooks/(?P<value>\d++/[\w-]{20,}+)", _whole),
+    *(_Rule(cues, rf"{_START}(?P<value>{shape})", _unless_words) for cues, shape in _VENDOR_KEYS.items()),
+    _Rule(("bearer",), r"(?i:bearer) {1,4}(?P<value>[\w~+/=.-]{11,}[\w=])", _unless_words),
+    _Rule(
+        ("authorization",),
+        r"(?i:authorization[\"']?[:=] {0,4}[\"']?(?:(?:basic|token|bearer) |(?=\w{20})))(?P<value>[\w+/=-]{6,}+)",
+        _unless_words,
+    ),
+    _Rule(
+        ("curl",), r"curl [^\n]{0,300}?(?<= )(?:-u|--user) [\"']?[\w.@-]{1,80}:(?P<value>[^\s\"']++)", _unless_stand_in
+    ),
+    _Rule(("mysql",), r"mysql[^\n]{0,200}? -p[\"']?(?P<value>[^\s\"']{4,}+)", _unless_stand_in),
+    _Rule(
+        (
+            *("pass", "pwd", "secret", "token", "credential", "key", "sig=", "signature=", "contraseña"),
+            *("비밀번호", "토큰", "키", "パスワード", "トークン", "キー", "密码"),
+        ),
+        f"(?i:{_NAMED})",
+        _named_value,
+    ),
+)
+
+
+def mask_secrets(text: str) -> str:
+    """The text with each key, token and password replaced by `[secret]`. Masking it again changes nothing."""
+    while (masked := _mask_once(text)) != text:
+        text = masked  # A mask can uncover the start of another secret.
+    return text
+
+
+def _mask_once(text: str) -> str:
+    lowered = text.lower()
+    for rule in _RULES:
+        if any(cue in lowered for cue in rule.cues):
+            text = rule.apply(text)
+    return text

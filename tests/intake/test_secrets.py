@@ -1,0 +1,86 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from carpeos.domain.secrets import MASK, mask_secrets
+
+# Keys are put together here, so that no scanner takes this file for a leak.
+RANDOM = "Zq81LmN0pQr5StU9vWx3Yb7Cd2Ef6Gh4Jk8Mn1Pq"
+PEM = "-----{} RSA PRIVATE KEY-----"
+KEYS = [
+    *(prefix + RANDOM for prefix in ("sk-proj-", "sk-ant-api03-", "sk_live_", "ghp_", "github_pat_", "glpat-")),
+    *(prefix + RANDOM for prefix in ("xoxb-", "AIza", "hf_", "npm_", "xai-", "123456789:AA")),
+    "AKIA" + "IOSFODNN7EXAMPLE",
+    f"eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}",
+    f"{PEM.format('BEGIN')}\nProc-Type: 4,ENCRYPTED\n\n{RANDOM}\nAb==\n{PEM.format('END')}",
+    f"{PEM.format('BEGIN')}\\n{RANDOM}\\n{RANDOM}",
+]
+INTRODUCED = [
+    ("postgres://app:{}@db.example.com:5432/shop", "p@ss:w0rd"),
+    ("redis://:{}@cache", "swordfish"),
+    ("https://{}@example.com/acme/shop.git", RANDOM),
+    ("https://example.com/v1?user=7&api_key={}&page=2", "0123456789abcdef"),
+    ("https://hooks.slack.com/services/{}", f"T01/B02/{RANDOM}"),
+    ("export DB_PASSWORD={}", "swordfish"),
+    ("DB_PASS={}\nDB_HOST=db", "swordfish"),
+    ("AWS_SECRET_ACCESS_KEY = {}", "wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY"),
+    ("MAPS_KEY={}", "0123456789abcdef0123456789abcdef"),
+    ('{{"password": "{}", "user": "app"}}', "open sesame"),
+    ('{{\\"client_secret\\":\\"{}\\"}}', RANDOM),
+    ("Server=db;Password={};Database=shop", "swordfish"),
+    ("password: {}", "hunter2"),
+    ("The admin password is {}. Never share it.", "Tr0ub4dor&3"),
+    ("deploy --token {} --prod", RANDOM),
+    ("Use the key {} for staging.", RANDOM),
+    ("비밀번호는 {}입니다", "hunter2!"),
+    ("パスワードは{}です", "hunter22"),
+    ("curl -H 'Authorization: Bearer {}' localhost", "abc.def456.ghi"),
+    ("Authorization: Basic {}", "YWRtaW46aHVudGVyMg=="),
+    ("curl -s -u admin:{} localhost", "swordfish"),
+    ("mysql -u root -p{} shop", "swordfish"),
+]
+HARMLESS = [
+    "We decided to hash every password with argon2id.",
+    "Rule for every password: argon2id, never MD5.",
+    "The password is hashed. Password: must be 12 characters. The token is short-lived.",
+    "Revert 394f81fab87f71aa8938d91ff7a067c524ff344b in session 4892451a-b556-47ae-8737-ba573e850821.",
+    "Use Bearer authentication and sk-learn-compatible-estimators-only.",
+    "def login(password: str, token: Token | None = None, max_tokens=4096): ...",
+    "connect(password=password, token=settings.API_TOKEN, api_key=os.environ['KEY'])",
+    "password = request.form.get('password1')",
+    "API_KEY=$API_KEY DB_PASSWORD=${DB_PASSWORD} TOKEN=<your token> SECRET=your-secret-here PWD=/home/dev/shop2",
+    "postgres://app:${PASSWORD}@db/shop, git@example.com:acme/shop.git and http://localhost:8080/@me",
+    "The primary key: customer_id_v2, and the cache key 394f81fab87f71aa8938d91ff7a067c524ff344b.",
+    "Never commit a file that starts with " + PEM.format("BEGIN") + " to git.",
+    "비밀번호는 argon2id로 해시한다.",
+]
+
+
+@pytest.mark.parametrize("key", KEYS)
+@pytest.mark.parametrize("sentence", ["Deploy with {}, always.", "ステージングは{}を使う", '"a\\n{}"'])
+def test_a_key_is_known_by_its_shape(key, sentence):
+    assert mask_secrets(sentence.format(key)) == sentence.format(MASK)
+
+
+@pytest.mark.parametrize(("sentence", "secret"), INTRODUCED)
+def test_a_secret_is_known_by_what_introduces_it(sentence, secret):
+    assert mask_secrets(sentence.format(secret)) == sentence.format(MASK)
+
+
+@pytest.mark.parametrize("text", HARMLESS)
+def test_prose_code_and_ids_stay(text):
+    assert mask_secrets(text) == text
+
+
+PIECES = [*KEYS, *HARMLESS, MASK, "password", "TOKEN", "://", "Bearer ", "hunter2", *"=:@\"' \n"]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=12).map("".join))
+def test_masking_twice_is_masking_once(text):
+    once = mask_secrets(text)
+    assert mask_secrets(once) == once
+
+
+@given(st.text(), st.sampled_from(KEYS), st.text())
+def test_no_key_survives_whatever_is_around_it(before, key, after):
+    assert key not in mask_secrets(f"{before} {key} {after}")
