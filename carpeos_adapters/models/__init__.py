@@ -1,0 +1,1 @@
+"""Local models: fetched on request, converted to int8 ONNX, and run without torch."""

@@ -1,0 +1,55 @@
+"""The local models that CarpeOS uses. Cheap to import."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from carpeos.errors import ModelUnavailable
+from carpeos_adapters.models.spec import ModelSpec
+
+EMBEDDER = ModelSpec(
+    name="all-minilm-l6-int8-1",
+    purpose="search by meaning",
+    repository="sentence-transformers/all-MiniLM-L6-v2",
+    revision="1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+)
+RERANKER = ModelSpec(
+    name="ms-marco-minilm-l6-int8-1",
+    purpose="reranking",
+    repository="cross-encoder/ms-marco-MiniLM-L6-v2",
+    revision="233902d25c440f23af6f7d6e94d2946bac0bee0a",
+)
+MODELS = (EMBEDDER, RERANKER)
+
+
+def missing() -> list[str]:
+    """The names of the models that `download_all` has yet to prepare."""
+    return [spec.name for spec in MODELS if not spec.is_ready]
+
+
+def download_all(
+    source: Path | None = None,
+    *,
+    force: bool = False,
+    progress_bar: bool = False,
+    announce: Callable[[ModelSpec], None] | None = None,
+) -> list[str]:
+    """Prepare each missing model, from Hugging Face or a source folder, and return their names.
+
+    One model's failure does not stop the others: ModelUnavailable is raised at the end.
+    """
+    from carpeos_adapters.models.prepare import prepare
+
+    prepared, failures = [], []
+    for spec in MODELS:
+        if spec.is_ready and not force:
+            continue
+        if announce:
+            announce(spec)
+        try:
+            prepare(spec, source, progress_bar=progress_bar)
+            prepared.append(spec.name)
+        except ModelUnavailable as error:
+            failures.append(str(error))
+    if failures:
+        raise ModelUnavailable("\n".join(failures))
+    return prepared
