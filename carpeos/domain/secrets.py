@@ -45,7 +45,8 @@ _TOKEN_NAMES = r"secret|token|credentials?|(?:api|access|secret|private|auth|acc
 _NAMED = (
     rf"(?:(?P<password>{_PASSWORD_NAMES})|(?P<token>{_TOKEN_NAMES})|key(?:_base)?|[?&]sig(?:nature)?|키|キー)"
     r"(?:\\?[\"'`]|\*\*)?"
-    r"(?:(?P<sign>[ \t]{0,40}(?::=|=>|[=:：]))(?:\*\*(?= ))?[ \t]{0,40}|(?: is:?| ist| es| est|[는은は是])? ?(?<![a-z]))"
+    r"(?:(?P<sign>[ \t]{0,40}(?::=|=>|[=:：]))(?:\*\*(?= ))?[ \t]{0,40}"
+    r"|(?: is:?| ist| es| est|[는은は是])? ?(?<![a-z]))"
     r"(?:\\?(?P<quote>[\"'`])(?P<quoted>[^\s\"'`\\][^\n\"'`\\]{2,300}+)(?=\\?(?P=quote))"
     r"|(?P<bare>(?:(?![\"'`,;\\]|&\w{1,40}=)[!-~]){3,4000}+))"
 )

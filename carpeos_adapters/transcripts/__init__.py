@@ -1,0 +1,1 @@
+"""Reads the histories that coding agents save, and turns them into `Turn` values."""
