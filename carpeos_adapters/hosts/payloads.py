@@ -7,6 +7,7 @@ from pathlib import Path
 
 import attrs
 
+from carpeos.domain.evidence import repair
 from carpeos.domain.turn import Place, Speaker, Turn
 from carpeos.errors import InvalidInput
 from carpeos_adapters.hosts.detection import EVENT_NAME, host_of
@@ -84,7 +85,7 @@ def _is_aside(fields: Fields, event: str) -> bool:
 
 def _place_of(fields: Fields) -> Place | None:
     cwd = fields.label("cwd", "workspace_root") or next(iter(fields.texts("workspace_roots")), None)
-    return Place(path=cwd) if cwd else None
+    return Place(path=repair(cwd)) if cwd else None
 
 
 def _said(fields: Fields, event: str) -> list[tuple[Speaker, str]]:
@@ -92,8 +93,9 @@ def _said(fields: Fields, event: str) -> list[tuple[Speaker, str]]:
         if not isinstance(fields.get(*_PROMPT, *_EITHER), str | list | None):
             raise InvalidInput("The prompt in the hook's payload is not text.")
         return [("human", words_of("human", fields.texts(*_PROMPT, *_EITHER)))]
-    prompts: list[tuple[Speaker, str]] = [("human", words_of("human", [text])) for text in fields.texts(*_PROMPT)]
-    return [*prompts, ("assistant", words_of("assistant", fields.texts(*_REPLY, *_EITHER)))]
+    # Codex's `notify` lists the thread's earlier prompts too, and they were not said again.
+    prompt = words_of("human", fields.texts(*_PROMPT)[-1:])
+    return [("human", prompt), ("assistant", words_of("assistant", fields.texts(*_REPLY, *_EITHER)))]
 
 
 def _recovered(fields: Fields, blank: Turn, received_at: datetime) -> list[Turn]:

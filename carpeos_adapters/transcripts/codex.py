@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 
 import attrs
 
+from carpeos.domain.evidence import repair
 from carpeos.domain.turn import Place, Speaker, Turn
 from carpeos_adapters.transcripts.fields import Fields
 from carpeos_adapters.transcripts.lines import Problem
@@ -111,7 +112,7 @@ class _Rollout:
         parts = item.texts("content")
         for part in parts:
             if part.startswith("<environment_context>") and (cwd := _WORKING_DIRECTORY.search(part)):
-                self._move_to(cwd[1].strip())
+                self._move_to(repair(cwd[1].strip()))
         spoken = [part for part in parts if not _ONE_ELEMENT.fullmatch(part)]
         self.turns_without_events += self._items.says(speaker, spoken, time_or_none(time))
 

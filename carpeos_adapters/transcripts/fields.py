@@ -18,11 +18,6 @@ def _plain(name: str) -> str:
     return name.translate(_WITHOUT_SEPARATORS).lower()
 
 
-def encodable(text: str) -> str:
-    """JSON can spell half of an emoji, which UTF-8 cannot. Each such half becomes U+FFFD."""
-    return text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-
-
 class Fields:
     """A JSON object, read by any spelling of its keys. A value of the wrong type reads as absent.
 
@@ -57,7 +52,7 @@ class Fields:
             return None
         if isinstance(value, float) and value.is_integer():
             value = int(value)
-        return encodable(str(value).strip()[:_LONGEST_LABEL]).replace("\0", "") or None
+        return str(value).strip()[:_LONGEST_LABEL].encode(errors="replace").decode().replace("\0", "") or None
 
     def kind(self, *names: str) -> str:
         """A value from a fixed set, in its plain spelling; empty when absent."""
@@ -79,7 +74,7 @@ class Fields:
         """A string, or the text blocks of a message. Images, thoughts and tool calls are left out."""
         value = self.get(*names)
         parts = (_text_of(part) for part in (value if isinstance(value, list) else [value]))
-        return [encodable(part) for part in parts if isinstance(part, str)]
+        return [part for part in parts if isinstance(part, str)]
 
 
 def _text_of(part: object) -> object:

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import BinaryIO, NamedTuple, TextIO
 
+from carpeos.domain.evidence import repair
+
 MAX_LINE = 8_000_000
 """Characters, not counting embedded images."""
 
@@ -82,4 +84,4 @@ def _mended(text: str) -> str:
             with suppress(UnicodeDecodeError):
                 if script.search(decoded := data.decode(encoding)):
                     return decoded
-    return _STRAY_BYTE.sub(lambda byte: bytes([ord(byte[0]) & 0xFF]).decode("cp1252", "replace"), text)
+    return repair(text)

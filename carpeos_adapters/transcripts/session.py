@@ -1,11 +1,11 @@
 """What every reader keeps track of while it goes through a session."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 import attrs
 
+from carpeos.domain.ids import derive_id, normalise
 from carpeos.domain.turn import Place, Speaker, Turn
 from carpeos_adapters.transcripts.speech import words_of
 from carpeos_adapters.transcripts.times import Clock
@@ -44,4 +44,4 @@ class Session:
 
 
 def derived_id(*parts: str) -> str:
-    return hashlib.sha256(" ".join(" ".join(parts).split()).encode()).hexdigest()[:24]
+    return derive_id("import", *map(normalise, parts))

@@ -93,10 +93,8 @@ class _Quoting:
 
     def ends_at(self, time: datetime | None) -> bool:
         """Whether a role line with that time opens a turn. It may inside a quote too: replies get cut off."""
-        if time and self._latest:
-            is_news = time >= self._latest
-        else:
-            is_news = self._after_rule and not self.in_tool_output
+        follows_a_turn = self._after_rule and not self.in_tool_output
+        is_news = time >= self._latest if time and self._latest else follows_a_turn
         if (self.in_tool_output or self._in_fence) and not is_news:
             return False
         self.in_tool_output = self._in_fence = False

@@ -6,6 +6,7 @@ Hooks and transcripts both go through here, which is what makes them agree on a 
 import re
 from collections.abc import Iterable
 
+from carpeos.domain.evidence import repair
 from carpeos.domain.turn import Speaker
 
 _RECALLED = "carpeos-memory"
@@ -47,7 +48,7 @@ _MEMORY_NOTE = re.compile(r"<user-memory-input>(.*)</user-memory-input>", re.DOT
 def words_of(speaker: Speaker, parts: Iterable[str]) -> str:
     """What the speaker said in a message's text blocks. Empty when none of it is theirs."""
     said = (_typed(part) if speaker == "human" else without_blocks(part, _RECALLED) for part in parts)
-    return "\n".join(filter(None, said))
+    return repair("\n".join(filter(None, said)))
 
 
 def _typed(text: str) -> str:

@@ -1,0 +1,77 @@
+import json
+from datetime import UTC, datetime
+
+import pytest
+
+from carpeos.domain.turn import Place, Turn
+from tests.intake.samples import DECISION, GENERIC, RULE, jsonl, read_file, save
+
+MOMENT = datetime(2026, 3, 2, 9, tzinfo=UTC)
+
+
+def test_keys_and_values_in_other_spellings(turns_in):
+    record = {"SessionId": 7.0, "Turn-ID": 0, "Role": "USER", "Name": "Dana", "CWD": "C:\\shop", "Content": DECISION}
+    assert turns_in(jsonl(record)) == [
+        Turn(text=DECISION, session_id="7", turn_id="0", name="Dana", place=Place(path="C:\\shop"))
+    ]
+
+
+@pytest.mark.parametrize(
+    "time",
+    [
+        *("2026-03-02T18:00:00+09:00", "2026-03-02 09:00", "2026-03-02t09:00:00z", "20260302T090000Z"),
+        *(1772442000, 1772442000.0, "1772442000", 1772442000000, 1772442000000000000),
+        *("2026/03/02 09:00:00 UTC", "2026年3月2日 18:00 JST", "2026. 3. 2. 09:00", "9:00 am on 2 March, 2026"),
+        *("Mon, 02 Mar 2026 09:00:00 GMT", "Mon Mar 02 2026 18:00:00 GMT+0900 (Japan Standard Time)"),
+    ],
+)
+def test_times_in_other_spellings(turns_in, time):
+    assert turns_in(jsonl({"text": DECISION, "time": time}))[0].said_at == MOMENT
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ({"text": RULE, "time": "03/02/2026"}, "day and month could be swapped"),
+        ({"text": RULE, "time": "March 2"}, "incomplete"),
+        ({"text": RULE, "time": "2026-03-02 09:00 IST"}, "time zone"),
+        ({"text": RULE, "time": "soon"}, "time cannot be read"),
+        ({"text": RULE, "time": "0001-02-03"}, "between the years"),
+        ({"text": RULE, "speaker": "narrator"}, "`speaker`"),
+        ({"text": RULE, "speaker": ["assistant"]}, "`speaker`"),
+        ({"text": " "}, "`text`"),
+        ('{"text": "From now on', "not valid JSON"),
+        ("{", "not valid JSON"),
+        ('"From now on"', "not a JSON object"),
+        pytest.param("[" * 100_000, "nested too deeply", id="nested"),
+    ],
+)
+def test_a_bad_line_is_named_and_the_rest_is_read(tmp_path, line, reason):
+    turns, [problem] = read_file(save(tmp_path / "turns.jsonl", jsonl("", line) + GENERIC))
+    assert len(turns) == 2
+    assert problem.line == 2
+    assert reason in problem.reason
+    assert "From now on" not in problem.reason
+
+
+def test_a_system_message_is_never_the_persons(turns_in):
+    assert turns_in(jsonl({"role": "system", "content": RULE}))[0].speaker == "tool"
+
+
+def test_turns_listed_newest_first_keep_their_times(turns_in):
+    days = [3, 2, 1]
+    turns = turns_in(jsonl(*({"session_id": 1, "text": RULE, "time": f"2026-03-0{day}"} for day in days)))
+    assert [turn.said_at.day for turn in turns] == days
+
+
+@pytest.mark.parametrize("indent", [None, 2, "\t"])
+def test_an_array_or_pretty_printed_objects_read_like_lines(turns_in, indent):
+    records = [json.loads(line) | {"tags": [{"a": {}}]} for line in GENERIC.splitlines()]
+    assert turns_in(json.dumps(records, indent=indent)) == turns_in(GENERIC)
+    assert turns_in("\n".join(json.dumps(record, indent=indent) for record in records)) == turns_in(GENERIC)
+
+
+def test_files_without_session_ids_are_separate_sessions_that_survive_growing(turns_in):
+    [first] = turns_in(jsonl({"text": DECISION}))
+    assert turns_in(jsonl({"text": DECISION}, {"text": RULE}))[0] == first
+    assert turns_in(jsonl({"text": RULE}))[0].session_id != first.session_id
