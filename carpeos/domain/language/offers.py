@@ -1,0 +1,153 @@
+"""What an assistant's turn puts to the person: a proposal, or options to choose from."""
+
+import re
+
+import attrs
+
+from carpeos.domain.candidate import Span
+from carpeos.domain.language.clauses import sentences
+from carpeos.domain.language.patterns import Pattern
+from carpeos.domain.language.tokens import content
+
+_REACH = 4
+_LONGEST = 400
+_MOST_SENTENCES = 24
+
+RECOMMENDING = Pattern(
+    r"«(?:i|we)(?:'d| would)?(?: strongly| also)? (?:recommend|suggest|propose|advise|lean towards?|vote for)»(?: that| we| you)*",
+    r"«(?:my (?:recommendation|suggestion|proposal|advice|pick)(?: is| would be|:)(?: that| to)?|(?:proposal|recommendation|suggestion):)",
+    r"«(?:i(?:'d| would) (?=go|use|pick|keep|stick|make|put|store)|i think (?=we should)|(?=we (?:should|could|can)»|let'?s»))",
+    r"«(?=(?:is|would be|seems) (?:the |a )?(?:best|better|right|safest|good) (?:fit|choice|option)|recomiendo|propongo|empfehle|schlage|je (?:propose|recommande))",
+    r"(?=おすすめ|お勧め|推奨|提案|추천|제안|권장|建议|推荐)",
+)
+_ASKING = Pattern(
+    r"(?:(?:so|and|then),? )?(?:(?:shall|should|can|could) (?:we|i)|(?:do you want|would you like|want)(?: me| us)? to"
+    r"|(?:how|what) about(?: we)?|what if we|why don'?t we|(?:is it |are you )?(?:ok|okay|happy) (?:if (?:we|i)|to|with))» ?"
+)
+_ONLY_ASKS = Pattern(
+    r"«(?:sounds?|looks?|works?|thoughts|think|proceed|objections?|agree|happy|alright|right|deal|sense|approach|plan|start|ahead"
+    r"|apply|implement|wire|direction|route|confirm|approve|parece|acuerdo|einverstanden|passt|d'accord|know|official)»",
+    r"よろしい|いかが|どう|進め|いい|어떨까요|어떠세요|어때요|진행\w*|할까요|될까요|괜찮\w*|可以吗|好吗|怎么样|如何|[吗呢]",
+)
+_MARKER = re.compile(r"(?:^|\n)[ \t]*(?:(\d|[a-eA-E])[.)、）]|[-*•・])[ \t]*$")
+_LABEL = Pattern(r"\**(?:(?:option|approach|plan|方案|案|옵션) ?(?:\d|[a-e])»|[a-e][.):])\**[\s:.)：—–-]*")
+_INLINE_LABEL = Pattern(r"\((?:\d|[a-e])\)\s*|(?<=\s)(?:\d|[a-e])\)\s*|«option (?:\d|[a-e])(?::| is) ")
+_OR = Pattern(r",? «(?:or|o|oder|ou|или)» |，?还是|、?それとも|,? 아니면 ")
+_LIST_TALK = Pattern(
+    r"^(?:(?:there are|here are|i see|we have|you have) )?(?:\w+ ){0,2}(?:options|ways|choices|approaches|candidates|alternatives)(?: (?:for|to|of))?\s*"
+)
+
+
+@attrs.frozen
+class Offer:
+    span: Span
+    words: str
+    """The proposal as a statement."""
+
+
+@attrs.frozen(kw_only=True)
+class Offers:
+    proposal: Offer | None
+    """What a plain "yes" would agree to."""
+    options: tuple[Offer, ...]
+    topic: str
+    """What the options are for."""
+    question: str
+    """The closing question, if there is one."""
+
+
+def offers_in(text: str) -> Offers:
+    own = [span for span in sentences(text)[-_MOST_SENTENCES:] if span.end - span.start <= _LONGEST]
+    asked = next((span for span in reversed(own[-2:]) if _asks(span.of(text))), None)
+    options, topic = _listed(text, own)
+    if not options:
+        options, topic = _inline(text, [span for span in own[-3:] if span is asked or _OR.within(span.of(text))])
+    question = asked.of(text) if asked else ""
+    return Offers(proposal=_proposal(text, own, asked), options=options, topic=topic, question=question)
+
+
+def _asks(sentence: str) -> bool:
+    return sentence.rstrip("*").endswith(("?", "？", "か。"))
+
+
+def _proposal(text: str, own: list[Span], asked: Span | None) -> Offer | None:
+    if asked and not _OR.within(question := asked.of(text)):
+        asking = _ASKING.regex.match(question)
+        proposed = question[asking.end() if asking else 0 :].rstrip("?？* ")
+        about = content(_ONLY_ASKS.regex.sub("", proposed))
+        if about and not _refers_back(proposed, len(about)):
+            is_open = question.lower().startswith(("which", "what", "how", "where", "who", "why")) and not asking
+            return _recommendation(text, own) if is_open else Offer(asked, proposed)
+    before = [span for span in own if asked is None or span.end <= asked.start]
+    if recommended := _recommendation(text, before):
+        return recommended
+    return Offer(before[-1], before[-1].of(text)) if asked and before and not _OR.within(asked.of(text)) else None
+
+
+def _refers_back(proposed: str, words: int) -> bool:
+    return (
+        words <= 2
+        and re.search(r"\b(?:it|that|this)\b(?! (?:repo|project|codebase|a rule that))", proposed) is not None
+    )
+
+
+def _recommendation(text: str, own: list[Span]) -> Offer | None:
+    for span in reversed(own[-_REACH:]):
+        words = span.of(text)
+        if not _asks(words) and (found := RECOMMENDING.regex.search(words)):
+            rest = words[found.end() :].strip() if found.start() == 0 else words
+            return Offer(span, rest)
+    return None
+
+
+def _listed(text: str, own: list[Span]) -> tuple[tuple[Offer, ...], str]:
+    """The last list in the turn, each item by its first sentence."""
+    options: list[Offer] = []
+    topic, last = "", -1
+    for number, span in enumerate(own):
+        words, gap = span.of(text), text[own[number - 1].end if number else 0 : span.start]
+        label, marker = _LABEL.regex.match(words), _MARKER.search(gap[-12:])
+        if not label and not marker:
+            continue
+        if not options or (marker and marker[1] in ("1", "a", "A")) or number - last > _REACH:
+            options, topic = [], own[number - 1].of(text) if number else ""
+        options.append(Offer(span, words[label.end() if label else 0 :]))
+        last = number
+    return (tuple(options), _topic(topic)) if len(options) > 1 else ((), "")
+
+
+def _inline(text: str, candidates: list[Span]) -> tuple[tuple[Offer, ...], str]:
+    """Options within one sentence: "For ids, should we use UUIDs or integers?"."""
+    for span in reversed(candidates):
+        words = span.of(text).rstrip("?？.")
+        labels = list(_INLINE_LABEL.regex.finditer(words))
+        if len(labels) > 1:
+            ends = [*(label.start() for label in labels[1:]), len(words)]
+            ranges = [(label.end(), end) for label, end in zip(labels, ends, strict=True)]
+            return _options_at(words, span.start, ranges), _topic(words[: labels[0].start()])
+        if either := _OR.regex.search(words):
+            return _either_or(words, span.start, either)
+    return (), ""
+
+
+def _either_or(words: str, offset: int, either: re.Match[str]) -> tuple[tuple[Offer, ...], str]:
+    """The two sides are taken to be equally long, unless a verb or a colon shows where the first begins."""
+    left, right = words[: either.start()], words[either.end() :]
+    purpose = re.search(r" (?:for|as|in|to) ", right)
+    second = right[: purpose.start()] if purpose else right
+    lead = list(re.finditer(r"[:：，] ?|用|\b(?:use|prefer|want|with|as|in|be|to|on|between) ", left))
+    start = lead[-1].end() if lead else len(" ".join(left.split(" ")[: -len(second.split())]))
+    ranges = [(start, len(left)), (either.end(), either.end() + len(second))]
+    return _options_at(words, offset, ranges), _topic(f"{left[:start].strip()} {right[len(second) :].strip()}")
+
+
+def _options_at(words: str, offset: int, ranges: list[tuple[int, int]]) -> tuple[Offer, ...]:
+    trimmed = [(start, re.sub(r"[,;]?(?: or| and)?\s*$", "", words[start:end][:_LONGEST])) for start, end in ranges]
+    return tuple(Offer(Span(offset + start, offset + start + len(option)), option.strip()) for start, option in trimmed)
+
+
+def _topic(lead_in: str) -> str:
+    topic = _ASKING.regex.sub("", _LIST_TALK.regex.sub("", lead_in))
+    return re.sub(r"(?i)\b(?:do|would) you (?:prefer|want|like)\b|\bwe (?:could|can)\b", "", topic).strip(
+        " :：.。?？,*"
+    )

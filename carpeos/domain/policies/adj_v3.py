@@ -1,0 +1,56 @@
+"""Weighed signs: each sentence scores for and against lasting, under its heading, and approvals count too."""
+
+from collections.abc import Iterator
+
+from carpeos.domain.candidate import Candidate, Exchange, Span
+from carpeos.domain.language.approval import Approval, approval_in
+from carpeos.domain.language.asides import without_fillers
+from carpeos.domain.language.kinds import kind_of
+from carpeos.domain.language.quotation import blank_quotations
+from carpeos.domain.language.tokens import names_a_tool
+from carpeos.domain.language.widening import LONGEST_SENTENCE, Reading, standing_part
+from carpeos.domain.policies import signs
+
+SURE, POSSIBLE = 4, 3
+_LONG_TURN = 12
+"""Past this many sentences a turn is mostly a specification or a paste, whose rules are for one task."""
+
+
+def propose(exchange: Exchange) -> Iterator[Candidate]:
+    reading = Reading(exchange.text)
+    approval = approval_in(exchange)
+    if approval and _lasts(approval):
+        yield Candidate(span=approval.span, kind=kind_of(approval.statement), sure=True, proposal=approval.proposal)
+    for number, sentence in enumerate(reading.sentences):
+        if sentence.end - sentence.start <= LONGEST_SENTENCE and (candidate := _weigh(reading, number)):
+            yield candidate
+
+
+def _weigh(reading: Reading, number: int) -> Candidate | None:
+    sentence, heading = reading.sentences[number], reading.heading(number)
+    above = _plain(reading.text, heading) if heading else ""
+    if sentence.of(reading.text).endswith((":", "：")):
+        return None
+    span = standing_part(reading.text, sentence)
+    words = _plain(reading.text, span)
+    found = signs.found_in(words) | signs.found_above(above) | signs.found_above(_plain(reading.text, sentence))
+    score = sum(found.values()) - (len(reading.sentences) > _LONG_TURN)
+    if score < POSSIBLE:
+        return None
+    reasons = tuple(code for code, weight in found.items() if weight > 0)
+    kind = "procedure" if signs.PROCEDURE.within(words) else kind_of(words)
+    return Candidate(span=span, kind=kind, sure=score >= SURE, reasons=reasons)
+
+
+def _plain(text: str, span: Span) -> str:
+    return blank_quotations(" ".join(span.of(text).replace("’", "'").replace("**", "").split()))
+
+
+def _lasts(approval: Approval) -> bool:
+    """Most things that people agree to are the next step of a task."""
+    statement = approval.statement
+    if signs.POLICY_TALK.within(f"{statement} {approval.question}"):
+        return True
+    if signs.NEXT_STEP.opens(without_fillers(statement)):
+        return False
+    return names_a_tool(statement) or sum(signs.found_in(statement).values()) >= POSSIBLE
