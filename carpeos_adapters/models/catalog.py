@@ -12,13 +12,19 @@ EMBEDDER = ModelSpec(
     repository="sentence-transformers/all-MiniLM-L6-v2",
     revision="1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 )
+MULTILINGUAL_EMBEDDER = ModelSpec(
+    name="multilingual-minilm-l12-int8-1",
+    purpose="search in languages other than English",
+    repository="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+)
 RERANKER = ModelSpec(
     name="ms-marco-minilm-l6-int8-1",
     purpose="reranking",
     repository="cross-encoder/ms-marco-MiniLM-L6-v2",
     revision="233902d25c440f23af6f7d6e94d2946bac0bee0a",
 )
-MODELS = (EMBEDDER, RERANKER)
+MODELS = (EMBEDDER, MULTILINGUAL_EMBEDDER, RERANKER)
 
 
 def missing() -> list[str]:

@@ -11,13 +11,17 @@ once or other ought our ours out over own please re s same shall she should shou
 the their theirs them then there these they this those through to too until up us ve very was wasn we were what when
 where whether which while who whom whose why will with would you your yours
 """
-_OTHERS = """
-al como con cual cuales cuando de debe deben debo del donde el en es esta este hay la las le lo los para por puede
-puedo que quien se si su un una y ya
-ao da das dos e em na nao o onde qual quando um uma
+# Spanish, Portuguese, French, German, Italian and Polish.
+_FOREIGN = """
+al como con cual cuales cuando de debe deben debo del donde el en es esta este esto hay la las le lo los mas para
+pero por puede puedo que quien se si su todo todos un una y ya
+ao da das dos em na nao onde qual quando um uma
 au aux avec ce dans est et il je les nous ou pas pour quel quelle qui sur une
-auf dem den der ein eine fur ich ist mit nicht oder und von wann warum welche welcher welches wie wir wird wo zu
-czy gdzie jak jaka jaki jest nie sie w z
+auf dem den der ein eine fur ich immer ist mit nicht oder und von wann warum welche welcher welches wie wir wird wo zu
+che di gli perche sono
+aby czy dla gdzie jak jaka jaki jest nie sie
 """
-STOP_WORDS = frozenset((_ENGLISH + _OTHERS).split())
+ENGLISH_GRAMMAR = frozenset(_ENGLISH.split())
+FOREIGN_GRAMMAR = frozenset(_FOREIGN.split())
+STOP_WORDS = ENGLISH_GRAMMAR | FOREIGN_GRAMMAR
 STOP_CHARACTERS = frozenset("的了是吗呢吧啊在和与或我你他她它们这那哪什么怎样该应要可以能否不有个把被就都还也时里何")

@@ -1,0 +1,56 @@
+"""Array types and small operations that the index's parts share."""
+
+from collections.abc import Iterable, Mapping
+from hashlib import blake2b
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
+Rows = NDArray[np.signedinteger[Any]]
+Arrays = dict[str, NDArray[Any]]
+
+
+def pack(arrays: Mapping[str, NDArray[Any]]) -> bytes:
+    return safetensors.numpy.save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
+
+
+def unpack(data: bytes | None) -> Arrays | None:
+    """None for bytes that are missing or were not made by `pack`."""
+    try:
+        return safetensors.numpy.load(data) if data else None
+    except safetensors.SafetensorError:
+        return None
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
+
+
+def fingerprints(texts: Iterable[str]) -> NDArray[np.uint64]:
+    return np.frombuffer(b"".join(blake2b(encode(text), digest_size=8).digest() for text in texts), "<u8")
+
+
+def starts_of(sizes: Iterable[int] | Rows) -> Rows:
+    """Where each of consecutive runs begins, and then where the last one ends."""
+    counts = sizes if isinstance(sizes, np.ndarray) else np.fromiter(sizes, np.int64)
+    return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+
+
+def best(scores: Floats, count: int) -> Rows:
+    """The positions of the highest positive scores, in no order."""
+    positive = np.flatnonzero(scores > 0)
+    if len(positive) <= count:
+        return positive
+    return positive[np.argpartition(scores[positive], -count)[-count:]]
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scaled to length 1 along the last axis."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    scaled: Floats = vectors / np.maximum(lengths, 1e-12)[..., None]
+    return scaled

@@ -1,0 +1,108 @@
+"""Embeds the documents that have no vectors yet, while other processes may be merging and removing."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from carpeos.errors import ModelUnavailable
+from carpeos.ports import Embedder
+from carpeos_adapters.search.arrays import Floats, Rows
+from carpeos_adapters.search.segment import SPEAKERS, Segment
+from carpeos_adapters.search.shelf import ShelfStore
+from carpeos_adapters.search.vector_store import model_tag
+from carpeos_adapters.search.vectors import Vectors
+
+BATCH = 256
+PASSAGE_CHARACTERS = 600
+# Embedding is the costly step, so it goes where decisions are. The rest of a text is still found by its words.
+_PASSAGES = {"human": 6, "assistant": 2, "tool": 1}
+_BREAKS = ("\n", ". ", "。", " ")
+
+
+class Enricher:
+    def __init__(self, shelf: ShelfStore, embedder: Embedder) -> None:
+        self._shelf = shelf
+        self._embedder = embedder
+        self._model = model_tag(embedder.name)
+
+    def waiting(self) -> dict[str, int]:
+        """By segment, oldest first. Reads names only."""
+        parts = self._shelf.vectors.current(self._model)
+        done = {name: part.documents for name, part in parts.items()}
+        counts = {entry.name: entry.documents - done.get(entry.name, 0) for entry in self._shelf.listed()}
+        return {name: count for name, count in counts.items() if count}
+
+    def step(self, limit: int) -> int:
+        """Embed one batch of the newest waiting documents, and return its size."""
+        for name in reversed(self.waiting()):
+            segment = self._shelf.segment(name)
+            rows = self._unembedded(name, segment)[::-1][: min(limit, BATCH)] if segment else []
+            if segment and len(rows):
+                passages = [(row, text) for row in rows for text in _passages(segment, row)]
+                vectors = embed(self._embedder, [text for _, text in passages])
+                self._publish(name, Vectors.build([row for row, _ in passages], vectors), segment)
+                return len(rows)
+        return 0
+
+    def _publish(self, name: str, fresh: Vectors, segment: Segment) -> None:
+        if self._is_live(name):
+            self._attach(name, fresh, segment)
+            return
+        # Merged meanwhile: follow each document, unless it was removed, or replaced by another text.
+        for successor_name in self.waiting():
+            if successor := self._shelf.segment(successor_name):
+                self._attach(successor_name, fresh.moved(_follow(segment, fresh.owners, successor)), successor)
+
+    def _attach(self, name: str, fresh: Vectors, segment: Segment) -> None:
+        held = self._held(name)
+        moves = np.arange(len(segment))
+        if held:
+            moves[held.owners] = -1
+        fresh = fresh.moved(moves)
+        if not fresh.documents:
+            return
+        part = self._shelf.vectors.save(name, self._model, Vectors.join([held, fresh]) if held else fresh)
+        # An update swaps the manifest and then sweeps; this writes and then looks. One of the two sees the other.
+        if not self._is_live(name):
+            self._shelf.vectors.delete(part)
+
+    def _is_live(self, name: str) -> bool:
+        return any(entry.name == name for entry in self._shelf.listed())
+
+    def _held(self, name: str) -> Vectors | None:
+        part = self._shelf.vectors.current(self._model).get(name)
+        return self._shelf.vectors.load(part) if part else None
+
+    def _unembedded(self, name: str, segment: Segment) -> list[int]:
+        held = self._held(name)
+        return sorted(set(range(len(segment))).difference(held.owners.tolist() if held else ()))
+
+
+def embed(embedder: Embedder, texts: list[str], *, as_query: bool = False) -> Floats:
+    vectors = np.asarray(embedder.embed(texts, as_query=as_query), np.float32)
+    if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size or not np.isfinite(vectors).all():
+        raise ModelUnavailable(f"The embedder {embedder.name} did not give one vector for each text.")
+    return vectors
+
+
+def _follow(old: Segment, rows: Rows, new: Segment) -> Rows:
+    moves = np.full(len(old), -1)
+    for row in set(rows.tolist()):
+        for found in np.flatnonzero(new.facts["key"] == old.facts["key"][row]).tolist():
+            if list(_passages(new, found)) == list(_passages(old, row)):
+                moves[row] = found
+    return moves
+
+
+def _passages(segment: Segment, row: int) -> Iterator[str]:
+    """At least one, each cut at the best break in its second half."""
+    text, name = segment.read(row, "text").strip(), segment.read(row, "name")
+    for _ in range(_PASSAGES[SPEAKERS[segment.facts["speaker"][row]]]):
+        end = PASSAGE_CHARACTERS
+        if len(text) > end:
+            breaks = (text.rfind(mark, end // 2, end) for mark in _BREAKS)
+            end = next((position + 1 for position in breaks if position >= 0), end)
+        yield f"{name}: {text[:end]}" if name else text[:end]
+        text = text[end:].lstrip()
+        if not text:
+            return

@@ -1,0 +1,80 @@
+"""Approximate nearest neighbours through hnswlib, for large shelves in processes that search many times.
+
+A graph is saved as hnswlib's own state, scalars and arrays, because `save_index` would write it unsealed.
+"""
+
+import json
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from carpeos.ports import Cache
+from carpeos_adapters.search.arrays import Floats, Rows, pack, unpack
+from carpeos_adapters.search.shelf import ShelfStore
+from carpeos_adapters.search.vector_store import Part
+from carpeos_adapters.search.vectors import Vectors
+
+# Below these sizes the scan is quick enough that building and loading a graph do not pay.
+MIN_SHELF, MIN_SEGMENT = 30_000, 8_000
+# Loading the graphs costs about as much as they save in this many searches.
+SEARCHES_BEFORE_LOADING = 30
+_LINKS, _BUILD_EFFORT = 16, 100
+
+
+class GraphStore:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._loaded: dict[Part, Any] = {}
+
+    def build_missing(self, shelf: ShelfStore, model: str) -> None:
+        """For the large, fully embedded segments of a large shelf. Does nothing where hnswlib is not installed."""
+        sizes = {entry.name: entry.documents for entry in shelf.listed()}
+        if sum(sizes.values()) < MIN_SHELF or find_spec("hnswlib") is None:
+            return
+        for name, part in shelf.vectors.current(model).items():
+            due = part.documents == sizes.get(name) and part.documents >= MIN_SEGMENT
+            if due and not self._cache.names(part.graph_name) and (vectors := shelf.vectors.load(part)):
+                self._build(part, vectors)
+                if name not in [entry.name for entry in shelf.listed()]:
+                    # The segment was retired meanwhile, and the graph holds copies of its vectors.
+                    shelf.vectors.delete(part)
+
+    def _build(self, part: Part, vectors: Vectors) -> None:
+        import hnswlib
+
+        graph = hnswlib.Index(space="ip", dim=vectors.codes.shape[1])
+        graph.init_index(len(vectors.codes), M=_LINKS, ef_construction=_BUILD_EFFORT)
+        graph.add_items(vectors.floats(slice(None)), num_threads=1)
+        state = graph.__getstate__()[0]
+        arrays = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
+        scalars = json.dumps({name: value for name, value in state.items() if name not in arrays}).encode()
+        self._cache.save(part.graph_name, pack(arrays | {"scalars": np.frombuffer(scalars, np.uint8)}))
+
+    def nearest(self, part: Part, query: Floats, count: int) -> Rows | None:
+        """Positions among the part's vectors, or None when there is no graph to ask."""
+        if part not in self._loaded and self._cache.names(part.graph_name):
+            self._loaded[part] = self._load(part)
+        graph = self._loaded.get(part)
+        if graph is None:
+            return None
+        try:
+            positions: Rows = graph.knn_query(query, k=count, num_threads=1)[0][0].astype(np.int64)
+        except RuntimeError:  # Fewer than `count` are reachable, as among many copies of one text.
+            return None
+        return positions
+
+    def retain(self, parts: list[Part]) -> None:
+        self._loaded = {part: graph for part, graph in self._loaded.items() if part in parts}
+
+    def _load(self, part: Part) -> Any:
+        arrays = unpack(self._cache.load(part.graph_name))
+        if arrays is None:
+            self._cache.delete(part.graph_name)
+            return None
+        try:
+            import hnswlib
+
+            return hnswlib.Index(json.loads(arrays.pop("scalars").tobytes()) | arrays)
+        except (ImportError, RuntimeError):
+            return None

@@ -1,0 +1,146 @@
+"""The `SearchIndex` that CarpeOS ships: BM25 and embeddings over two shelves, kept in a sealed cache."""
+
+import threading
+from collections.abc import Collection, Mapping, Sequence
+from typing import Protocol, get_args
+
+import attrs
+
+from carpeos.errors import ModelUnavailable
+from carpeos.ports import Cache, Document, Embedder, Match, Progress, Selection, Shelf
+from carpeos_adapters.search import hnsw
+from carpeos_adapters.search.corpus import Corpus, Scope
+from carpeos_adapters.search.enrichment import Enricher, embed
+from carpeos_adapters.search.ranking import rank
+from carpeos_adapters.search.semantic import Meaning
+from carpeos_adapters.search.shelf import ShelfStore
+from carpeos_adapters.search.vector_store import model_tag
+
+MAX_QUERY_CHARACTERS = 4000
+RERANKED = 20
+
+
+class Reranker(Protocol):
+    def score(self, query: str, texts: Sequence[str]) -> Sequence[float]:
+        """How well each text answers the query, between 0 and 1. May raise ModelUnavailable."""
+
+
+class HybridIndex:
+    """Without an embedder, or while it fails, the index works on words alone. Threads may share it."""
+
+    def __init__(self, cache: Cache, embedder: Embedder | None = None, reranker: Reranker | None = None) -> None:
+        self._shelves: dict[Shelf, ShelfStore] = {shelf: ShelfStore(cache, shelf) for shelf in get_args(Shelf)}
+        self._embedder = embedder
+        self._reranker = reranker
+        self._graphs = hnsw.GraphStore(cache)
+        self._corpora: dict[bool, Corpus] = {}
+        self._large_searches = 0
+        self._lock = threading.RLock()
+
+    def stamp(self, shelf: Shelf) -> str | None:
+        """Damage inside an evidence part shows here once a search, update or `contents` has read that part."""
+        with self._lock:
+            if shelf == "memories":
+                self._shelves[shelf].segments()
+            return self._shelves[shelf].stamp()
+
+    def contents(self, shelf: Shelf) -> Mapping[str, str]:
+        with self._lock:
+            segments = self._shelves[shelf].segments().values()
+            if not segments:
+                # If that was a loss, the caller has now heard of it.
+                self._shelves[shelf].stamp()
+        return {each.read(row, "id"): each.read(row, "text") for each in segments for row in range(len(each))}
+
+    def update(self, shelf: Shelf, stamp: str, add: Sequence[Document] = (), remove: Collection[str] = ()) -> None:
+        with self._lock:
+            self._shelves[shelf].update(stamp, add, remove)
+
+    def clear(self) -> None:
+        with self._lock:
+            for shelf in self._shelves.values():
+                shelf.clear()
+            self._corpora.clear()
+
+    def enrich(self, limit: int | None = None, progress: Progress | None = None, *, shelf: Shelf | None = None) -> int:
+        """When the embedder fails, the documents keep waiting. Graphs are built only when there is no limit."""
+        if self._embedder is None:
+            return 0
+        stores = [self._shelves[shelf]] if shelf else list(self._shelves.values())
+        enrichers = [Enricher(store, self._embedder) for store in stores]
+
+        def waiting() -> int:
+            return sum(sum(enricher.waiting().values()) for enricher in enrichers)
+
+        # Fixed at the start, so that a cache which cannot be written to does not keep this busy for ever.
+        done, total = 0, waiting() if limit is None else min(limit, waiting())
+        if limit and not total:
+            return 0
+        try:
+            for enricher in enrichers:
+                while done < total and (count := enricher.step(total - done)):
+                    done += count
+                    if progress:
+                        progress(done, total)
+        except ModelUnavailable:
+            return waiting()
+        if limit is None:
+            for store in stores:
+                self._graphs.build_missing(store, model_tag(self._embedder.name))
+        return waiting()
+
+    def search(self, query: str, selection: Selection, limit: int, *, rerank: bool = False) -> list[Match]:
+        query = query.strip()[:MAX_QUERY_CHARACTERS]
+        if limit < 1 or not any(character.isalnum() for character in query):
+            return []
+        reranker = self._reranker if rerank else None
+        with self._lock:
+            scope = self._corpus(selection.evidence).scope(selection)
+            if not scope.size:
+                return []
+            ranked = rank(query, scope, self._meaning(query, scope), max(limit, RERANKED) if reranker else limit)
+        matches = [scope.corpus.match(row, score) for row, score in ranked]
+        return _reranked(query, matches, reranker)[:limit] if reranker else matches
+
+    def _corpus(self, with_evidence: bool) -> Corpus:
+        memories = self._shelves["memories"].segments()
+        evidence = self._shelves["evidence"].segments() if with_evidence else {}
+        held = self._corpora.get(with_evidence)
+        if held is None or list(held.segments) != [*memories, *evidence]:
+            self._corpora[with_evidence] = Corpus(memories, evidence)
+        return self._corpora[with_evidence]
+
+    def _meaning(self, query: str, scope: Scope) -> Meaning | None:
+        if self._embedder is None:
+            return None
+        model = model_tag(self._embedder.name)
+        loaded, current = {}, []
+        for shelf in self._shelves.values():
+            for name, part in shelf.vectors.current(model).items():
+                current.append(part)
+                if name in scope.corpus.segments and (vectors := shelf.vectors.load(part)):
+                    loaded[name] = part, vectors
+        self._graphs.retain(current)
+        if not loaded:
+            return None
+        try:
+            vector = embed(self._embedder, [query], as_query=True)[0]
+        except ModelUnavailable:
+            return None
+        self._large_searches += scope.size >= hnsw.MIN_SEGMENT
+        long_lived = self._large_searches > hnsw.SEARCHES_BEFORE_LOADING
+        return Meaning(vector, scope, loaded, self._graphs if long_lived else None)
+
+
+def _reranked(query: str, matches: list[Match], reranker: Reranker) -> list[Match]:
+    """The reranker's verdict is averaged in, since it cannot see speakers, dates or neighbouring turns."""
+    try:
+        verdicts = [*reranker.score(query, [match.text for match in matches[:RERANKED]])]
+    except ModelUnavailable:
+        return matches
+    verdicts += [0.0] * (len(matches) - len(verdicts))
+    blended = [
+        attrs.evolve(match, score=0.6 * match.score + 0.4 * verdict)
+        for match, verdict in zip(matches, verdicts, strict=True)
+    ]
+    return sorted(blended, key=lambda match: -match.score)

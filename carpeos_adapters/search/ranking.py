@@ -1,0 +1,88 @@
+"""Weighs words, meaning and the surrounding conversation into one order.
+
+Every signal is on an absolute scale, never rescaled per query. So a query that shares only a common word with the
+store is ranked by meaning, and one that has a rare identifier in common is ranked by that. Weights are in cosines.
+"""
+
+import numpy as np
+
+from carpeos_adapters.search.arrays import Floats, Rows, best
+from carpeos_adapters.search.corpus import Scope
+from carpeos_adapters.search.dates import date_closeness
+from carpeos_adapters.search.lexical import score_words
+from carpeos_adapters.search.relevance import related
+from carpeos_adapters.search.semantic import Meaning
+
+SEEDS = 150
+WORDS = 0.28
+# Stands in for the cosine of a document that has no vector yet.
+WORDS_AS_MEANING = 0.7
+MEMORY = 0.12
+SPEAKER_NAMED = 0.17
+DATE_NAMED = 0.55
+ENDS_ASKING = -0.1
+# A turn in a conversation leans on its neighbours, so its own vector says less and its words say more.
+WORDS_IN_CONVERSATION = 0.25
+QUESTION_BEFORE = 0.15
+NEARBY = 0.07
+SESSION = 0.2
+BRIEF_TURN, FULL_TURN_TERMS = -0.15, 40
+
+
+def rank(query: str, scope: Scope, meaning: Meaning | None, limit: int) -> list[tuple[int, float]]:
+    """The best related rows, each with a score between 0 and 1."""
+    corpus = scope.corpus
+    words = score_words(query, scope)
+    hints = SPEAKER_NAMED * words.named + DATE_NAMED * date_closeness(query, corpus.column("time"))
+    hints[: corpus.memory_count] += MEMORY
+
+    count = max(SEEDS, 2 * limit)
+    seeds = [best(np.where(words.coverage > 0, words.strength + hints, 0), count)]
+    if meaning:
+        seeds.append(meaning.nearest(count))
+    rows = _with_neighbours(np.concatenate(seeds), scope)
+    if not len(rows):
+        return []
+
+    cosines, distinctive = meaning.cosines(rows) if meaning else np.full((2, len(rows)), np.nan, np.float32)
+    strength = words.strength[rows]
+    closeness = np.where(np.isnan(cosines), WORDS_AS_MEANING * strength, distinctive)
+    scores = closeness + WORDS * strength + hints[rows] + ENDS_ASKING * corpus.column("ends_asking")[rows]
+    scores += _conversation(rows, strength, closeness, scope)
+
+    kept = related(query, scope, rows, words.coverage[rows], cosines)
+    rows, scores = rows[kept], scores[kept]
+    order = np.lexsort((rows, -corpus.column("time")[rows], -scores))[:limit]
+    return list(zip(rows[order].tolist(), (1 / (1 + np.exp(2 - 4 * scores[order]))).tolist(), strict=True))
+
+
+def _with_neighbours(seeds: Rows, scope: Scope) -> Rows:
+    before, after = scope.corpus.adjacent
+    chosen = np.zeros(scope.corpus.size + 1, bool)
+    for rows in (seeds, before[seeds], after[seeds], after[after[seeds]]):
+        chosen[rows] = True
+    return np.flatnonzero(chosen[:-1] & scope.allowed)
+
+
+def _conversation(rows: Rows, strength: Floats, closeness: Floats, scope: Scope) -> Floats:
+    """What the other turns of its session add to each row. Nothing, for a memory or a turn that stands alone."""
+    corpus = scope.corpus
+    before, after = corpus.adjacent
+    lent = np.zeros(corpus.size + 1, np.float32)
+    lent[rows] = strength + np.maximum(closeness - np.median(closeness), 0)
+    asks = np.append(corpus.column("asks"), False)
+    previous, following = before[rows], after[rows]
+    nearby = lent[following] + lent[before[previous]] + lent[after[following]] / 2
+
+    sessions = np.unique(corpus.column("session")[rows], return_inverse=True)[1]
+    strongest = np.zeros(len(rows), np.float32)
+    np.maximum.at(strongest, sessions, strength)
+    brevity = np.log(FULL_TURN_TERMS / np.clip(corpus.column("length")[rows], 4, FULL_TURN_TERMS))
+    added: Floats = (
+        WORDS_IN_CONVERSATION * strength
+        + QUESTION_BEFORE * lent[previous] * asks[previous]
+        + NEARBY * nearby
+        + SESSION * strongest[sessions]
+        + BRIEF_TURN * brevity
+    )
+    return added * ((previous < corpus.size) | (following < corpus.size))
