@@ -17,7 +17,7 @@ import numpy as np
 
 from carpeos_adapters.models import catalog
 from carpeos_adapters.models.runtime import LocalModel
-from carpeos_adapters.search.language import is_english
+from carpeos_adapters.search.language import language_of
 from carpeos_adapters.search.local_models import ALIGNMENT, MAX_TOKENS, pooled
 
 SENTENCES = 5000
@@ -26,7 +26,7 @@ SENTENCES = 5000
 def main(prompts: Path) -> None:
     with prompts.open(encoding="utf-8") as lines:
         pieces = {piece for line in lines for piece in re.split(r"(?<=[.!?])\s+|\n", json.loads(line)["text"][:600])}
-    sentences = sorted(piece for piece in pieces if 15 <= len(piece) <= 140 and is_english(piece))
+    sentences = sorted(piece for piece in pieces if 15 <= len(piece) <= 140 and language_of(piece) == "english")
     sentences = random.Random(0).sample(sentences, min(SENTENCES, len(sentences)))
     english, multilingual = (
         np.array(LocalModel(spec, MAX_TOKENS).run(sentences, pooled))

@@ -1,15 +1,14 @@
 """Chooses the embedder and the reranker. Cheap: no model is loaded before its first use."""
 
-import os
-
 from carpeos.ports import Embedder
 from carpeos_adapters.models import catalog
 from carpeos_adapters.search.local_models import CrossEncoder, LocalEmbedder
+from carpeos_adapters.settings import switched_off
 
 
 def open_embedder(model: str | None = None, api_base: str | None = None) -> Embedder | None:
     """The litellm model of that name, else the local one, which is None until it is downloaded."""
-    if model and os.environ.get("CARPEOS_AGENTIC_NETWORK", "").lower() != "off":
+    if model and not switched_off("CARPEOS_AGENTIC_NETWORK"):
         from carpeos_adapters.search.remote import RemoteEmbedder
 
         return RemoteEmbedder(model, api_base)

@@ -9,7 +9,7 @@ import numpy as np
 from carpeos_adapters.models.runtime import LocalModel
 from carpeos_adapters.models.spec import ModelSpec
 from carpeos_adapters.search.arrays import Floats, unit
-from carpeos_adapters.search.language import is_english
+from carpeos_adapters.search.language import language_of
 
 # Rotates the multilingual model's vectors onto the English model's. `training/align_embedders.py` fits it.
 ALIGNMENT = Path(__file__).with_name("alignment.npy")
@@ -29,11 +29,14 @@ class LocalEmbedder:
 
     def embed(self, texts: Sequence[str], *, as_query: bool = False) -> list[Sequence[float]]:
         vectors = self._english.run(texts, pooled)
-        foreign = [position for position, text in enumerate(texts) if not is_english(text)]
+        languages = [language_of(text) for text in texts]
+        foreign = [position for position, language in enumerate(languages) if language != "english"]
         if foreign and self._multilingual:
             readings = self._multilingual.run([texts[position] for position in foreign], pooled)
             for position, reading in zip(foreign, readings, strict=True):
-                vectors[position] = unit(vectors[position] + reading @ self._alignment)
+                # Of Korean or Russian, the English model sees only the letters and any English names.
+                trust = 0.4 if languages[position] == "other" else 1.0
+                vectors[position] = unit(trust * vectors[position] + reading @ self._alignment)
         return [vector.tolist() for vector in vectors]
 
     @cached_property

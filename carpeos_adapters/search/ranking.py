@@ -14,19 +14,20 @@ from carpeos_adapters.search.relevance import related
 from carpeos_adapters.search.semantic import Meaning
 
 SEEDS = 150
-WORDS = 0.28
+WORDS = 0.22
 # Stands in for the cosine of a document that has no vector yet.
 WORDS_AS_MEANING = 0.7
 MEMORY = 0.12
-SPEAKER_NAMED = 0.17
+SPEAKER_NAMED = 0.22
 DATE_NAMED = 0.55
-ENDS_ASKING = -0.1
+ENDS_ASKING = -0.14
 # A turn in a conversation leans on its neighbours, so its own vector says less and its words say more.
-WORDS_IN_CONVERSATION = 0.25
-QUESTION_BEFORE = 0.15
-NEARBY = 0.07
-SESSION = 0.2
-BRIEF_TURN, FULL_TURN_TERMS = -0.15, 40
+WORDS_IN_CONVERSATION = 0.15
+QUESTION_BEFORE = 0.25
+NEARBY = 0.11
+SESSION = 0.45
+OPENING = 0.1
+BRIEF_TURN, FULL_TURN_TERMS = -0.12, 40
 
 
 def rank(query: str, scope: Scope, meaning: Meaning | None, limit: int) -> list[tuple[int, float]]:
@@ -50,7 +51,9 @@ def rank(query: str, scope: Scope, meaning: Meaning | None, limit: int) -> list[
     scores = closeness + WORDS * strength + hints[rows] + ENDS_ASKING * corpus.column("ends_asking")[rows]
     scores += _conversation(rows, strength, closeness, scope)
 
-    kept = related(query, scope, rows, words.coverage[rows], cosines)
+    kept = related(query, scope.size, words.coverage[rows], words.familiarity, cosines)
+    # An answer is about whatever its question was about.
+    kept |= np.isin(corpus.adjacent[0][rows], rows[kept & corpus.column("asks")[rows]])
     rows, scores = rows[kept], scores[kept]
     order = np.lexsort((rows, -corpus.column("time")[rows], -scores))[:limit]
     return list(zip(rows[order].tolist(), (1 / (1 + np.exp(2 - 4 * scores[order]))).tolist(), strict=True))
@@ -83,6 +86,7 @@ def _conversation(rows: Rows, strength: Floats, closeness: Floats, scope: Scope)
         + QUESTION_BEFORE * lent[previous] * asks[previous]
         + NEARBY * nearby
         + SESSION * strongest[sessions]
+        + OPENING * (previous == corpus.size)
         + BRIEF_TURN * brevity
     )
     return added * ((previous < corpus.size) | (following < corpus.size))

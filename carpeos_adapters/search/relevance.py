@@ -1,8 +1,39 @@
-"""Decides which candidates have anything to do with the query, so that an unrelated one gets nothing."""
+"""Decides which candidates have anything to do with the query, so that an unrelated one gets nothing.
 
-from carpeos_adapters.search.arrays import Flags, Floats, Rows
-from carpeos_adapters.search.corpus import Scope
+Some document is always the nearest, so there are two bars. Unless one candidate clears the high bar, the store
+holds nothing on the subject. If one does, the others need only clear the low one.
+"""
+
+import math
+
+import numpy as np
+
+from carpeos_adapters.search.arrays import Flags, Floats
+from carpeos_adapters.search.language import language_of
+
+# The best cosine that chance gives grows with the number of documents. So does the bar, though far less for a
+# query whose words the store knows.
+BAR, GROWTH_IF_STRANGE, GROWTH_IF_FAMILIAR, GROWS_UNTIL = 0.18, 0.029, 0.005, 5000
+SHARE_OF_BEST = 0.35
+COVERAGE_AS_COSINE = 0.15
+# Models find two texts somewhat alike merely for being in the same language, unless it is English.
+LANGUAGE_LIKENESS = {"english": 0.0, "latin": 0.05, "han": 0.12, "other": 0.12}
+# Having this much of the query is enough, whatever the model makes of it.
+SURE_COVERAGE = 0.75
+# Without a vector: the coverage that is enough, and the less that will do when the store knows the query's words.
+ENOUGH_COVERAGE, SOME_COVERAGE, FAMILIAR = 0.4, 0.12, 0.6
 
 
-def related(query: str, scope: Scope, rows: Rows, coverage: Floats, cosines: Floats) -> Flags:
-    return (coverage >= 0.25) | (cosines >= 0.25)
+def related(query: str, documents: int, coverage: Floats, familiarity: float, cosines: Floats) -> Flags:
+    """`cosines` is NaN for a candidate without a vector, and `documents` counts the whole scope."""
+    embedded = ~np.isnan(cosines)
+    by_words = coverage >= np.where(embedded, SURE_COVERAGE, ENOUGH_COVERAGE)
+    if familiarity >= FAMILIAR:
+        by_words |= ~embedded & (coverage >= max(SOME_COVERAGE, SHARE_OF_BEST * float(coverage.max())))
+    support = np.where(embedded, cosines + COVERAGE_AS_COSINE * coverage, -1) - LANGUAGE_LIKENESS[language_of(query)]
+    growth = familiarity * GROWTH_IF_FAMILIAR + (1 - familiarity) * GROWTH_IF_STRANGE
+    bar = BAR + growth * math.log(min(documents, GROWS_UNTIL))
+    if not by_words.any() and support.max() < bar:
+        return by_words
+    kept: Flags = by_words | (support >= max(BAR, SHARE_OF_BEST * float(support.max())))
+    return kept
