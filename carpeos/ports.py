@@ -20,6 +20,7 @@ __all__ = [
     "Extractor",
     "Head",
     "Match",
+    "Progress",
     "SearchIndex",
     "Selection",
     "Shelf",
@@ -128,6 +129,8 @@ class Embedder(Protocol):
 
 
 Shelf = Literal["memories", "evidence"]
+Progress = Callable[[int, int], None]
+"""Told how much is done, and of how much."""
 
 
 @attrs.frozen(kw_only=True)
@@ -182,7 +185,7 @@ class SearchIndex(Protocol):
         The documents can be found by their words at once. Safe while other processes update or search.
         """
 
-    def enrich(self, limit: int | None = None, progress: Callable[[int, int], None] | None = None) -> int:
+    def enrich(self, limit: int | None = None, progress: Progress | None = None, *, shelf: Shelf | None = None) -> int:
         """Do the slow part (embedding) for up to `limit` documents, memories first. Returns how many still wait."""
 
     def search(self, query: str, selection: Selection, limit: int, *, rerank: bool = False) -> list[Match]:

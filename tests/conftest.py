@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import Machine
+
 settings.register_profile(
     "quick", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -23,4 +25,10 @@ def user_home(request, tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("HF_HOME", MODELS if request.node.get_closest_marker("models") else str(home / "no-models"))
+    monkeypatch.setenv("CARPEOS_BACKGROUND", "off")
     return home
+
+
+@pytest.fixture
+def machine(tmp_path):
+    return Machine(tmp_path.resolve())

@@ -1,0 +1,1 @@
+"""Use cases, written against the ports. Each takes the `Zone` that it works on."""

@@ -1,0 +1,35 @@
+"""The model: events, and the pure functions that derive memory from any set of them."""
+
+from carpeos.domain.candidate import Candidate, Exchange, Policy, Span
+from carpeos.domain.claim import AcceptanceDecision, Claim, Support
+from carpeos.domain.correction import Supersession
+from carpeos.domain.erasure import Erasure
+from carpeos.domain.events import Actor, Event
+from carpeos.domain.evidence import Evidence
+from carpeos.domain.ledger import Ledger
+from carpeos.domain.observation import Observation
+from carpeos.domain.record import Record, Source
+from carpeos.domain.status import derive
+from carpeos.domain.turn import Place, Turn
+
+__all__ = [
+    "AcceptanceDecision",
+    "Actor",
+    "Candidate",
+    "Claim",
+    "Erasure",
+    "Event",
+    "Evidence",
+    "Exchange",
+    "Ledger",
+    "Observation",
+    "Place",
+    "Policy",
+    "Record",
+    "Source",
+    "Span",
+    "Supersession",
+    "Support",
+    "Turn",
+    "derive",
+]

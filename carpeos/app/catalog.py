@@ -1,0 +1,160 @@
+"""Where each turn lies in the log, and which policies have read it.
+
+A log holds millions of turns, so this keeps columns of 64-bit numbers in place of objects, and no text.
+"""
+
+import json
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Self
+
+from carpeos.domain.candidate import Policy
+from carpeos.domain.events import Event
+from carpeos.domain.evidence import Evidence, Reading
+
+_KEY_DIGITS = 15
+_HUMAN, _ASSISTANT, _TOOL, _ERASED = range(4)
+_ROLES = {"human": _HUMAN, "assistant": _ASSISTANT, "tool": _TOOL}
+_COLUMNS = ("position", "event", "evidence", "sighting", "origin", "session", "said_at", "role")
+# Building a lookup table costs about as much as this many scans.
+_SCANS_BEFORE_TABLE = 20
+
+
+def _key(an_id: str | None) -> int:
+    return int(an_id.partition("_")[2][:_KEY_DIGITS], 16) if an_id else 0
+
+
+class _Column:
+    def __init__(self) -> None:
+        self.values = array("q")
+        self._scans = 0
+        self._first: dict[int, int] | None = None
+        self._more: dict[int, list[int]] = defaultdict(list)
+
+    def append(self, value: int) -> None:
+        if self._first is not None:
+            self._note(self._first, value, len(self.values))
+        self.values.append(value)
+
+    def rows(self, value: int) -> list[int]:
+        if self._first is None:
+            self._scans += 1
+            if self._scans <= _SCANS_BEFORE_TABLE:
+                return [row for row, each in enumerate(self.values) if each == value]
+            self._first = {}
+            for row, each in enumerate(self.values):
+                self._note(self._first, each, row)
+        return [self._first[value], *self._more.get(value, ())] if value in self._first else []
+
+    def _note(self, first: dict[int, int], value: int, row: int) -> None:
+        if value and first.setdefault(value, row) != row:
+            self._more[value].append(row)
+
+
+class Catalog:
+    """Answers are positions in the log."""
+
+    def __init__(self) -> None:
+        self._columns = {name: _Column() for name in _COLUMNS}
+        self._read: dict[Policy, set[int]] = defaultdict(set)
+        self.cut_turns = 0
+
+    def apply(self, position: int, event: Event) -> None:
+        if isinstance(event, Reading):
+            self._read[Policy(event.policy, event.rank)].update(map(_key, event.sightings))
+        elif isinstance(event, Evidence):
+            keys = map(_key, (event.id, event.evidence_id, event.sighting_id, event.origin, event.session))
+            role = _ROLES[event.speaker] if event.words else _ERASED
+            row = (position, *keys, round(event.said_at.timestamp() * 1e6), role)
+            for column, value in zip(self._columns.values(), row, strict=True):
+                column.append(value)
+            self.cut_turns += event.cut
+
+    def holds(self, column: str, an_id: str) -> bool:
+        """Whether an evidence id, sighting id or origin key is there."""
+        return bool(self._columns[column].rows(_key(an_id)))
+
+    def sightings_of(self, evidence_id: str) -> list[int]:
+        return self._positions(self._in_order(self._columns["evidence"].rows(_key(evidence_id))))
+
+    def starting_with(self, column: str, digits: str) -> list[int]:
+        """Of evidence ids or event ids. Only the leading digits are kept, so the caller checks the rest."""
+        low, high = (int(digits[:_KEY_DIGITS].ljust(_KEY_DIGITS, pad), 16) for pad in "0f")
+        return self._positions(row for row, value in enumerate(self._values(column)) if low <= value <= high)
+
+    def session(self, session: str | None) -> list[int]:
+        return self._positions(self._in_order(self._columns["session"].rows(_key(session))))
+
+    def latest_human(self, count: int) -> list[int]:
+        return self._positions(reversed(self._in_order(self._human_rows())[-count:]))
+
+    def unread_by(self, policy: Policy) -> list[int]:
+        """People's turns that neither this policy nor a higher one has read, the latest said first."""
+        done = set[int]().union(*(read for other, read in self._read.items() if other.rank >= policy.rank))
+        sightings = self._values("sighting")
+        unread = {sightings[row]: row for row in self._human_rows() if sightings[row] not in done}
+        return self._positions(reversed(self._in_order(unread.values())))
+
+    def readers_of(self, sighting_id: str) -> list[Policy]:
+        key = _key(sighting_id)
+        return sorted((policy for policy, read in self._read.items() if key in read), key=lambda each: each.rank)
+
+    def replies_before(self, sessions: Iterable[str | None]) -> dict[int, int]:
+        """For each person's turn in these sessions, the assistant's turn that it follows directly."""
+        position, evidence, role = map(self._values, ("position", "evidence", "role"))
+        answered: dict[int, int] = {}
+        for session in set(sessions):
+            reply = answer = None
+            for row in self._in_order(self._columns["session"].rows(_key(session))):
+                if role[row] == _ASSISTANT:
+                    reply, answer = row, None
+                elif role[row] == _HUMAN and reply is not None and answer in (None, evidence[row]):
+                    answered[position[row]], answer = position[reply], evidence[row]
+                elif role[row] != _TOOL:
+                    reply = None
+        return answered
+
+    def turn_counts(self) -> tuple[int, int]:
+        """Distinct turns that are not erased, and how many of them are people's."""
+        kept = {
+            key: role
+            for key, role in zip(self._values("evidence"), self._values("role"), strict=True)
+            if role != _ERASED
+        }
+        return len(kept), sum(role == _HUMAN for role in kept.values())
+
+    def read_counts(self) -> dict[str, int]:
+        return {policy.name: len(read) for policy, read in self._read.items()}
+
+    def last_said(self) -> float | None:
+        return max(self._values("said_at")) / 1e6 if self._values("said_at") else None
+
+    def dump(self) -> bytes:
+        read = [(policy.name, policy.rank, len(keys)) for policy, keys in self._read.items()]
+        header = json.dumps([len(self._values("position")), self.cut_turns, read]).encode()
+        arrays = [*map(self._values, _COLUMNS), *(array("q", keys) for keys in self._read.values())]
+        return b"".join([header, b"\n", *(each.tobytes() for each in arrays)])
+
+    @classmethod
+    def load(cls, data: bytes) -> Self:
+        header, _, body = data.partition(b"\n")
+        catalog, numbers, start = cls(), array("q", body), 0
+        rows, catalog.cut_turns, read = json.loads(header)
+        for column in catalog._columns.values():
+            column.values, start = numbers[start : start + rows], start + rows
+        for name, rank, count in read:
+            catalog._read[Policy(name, rank)], start = set(numbers[start : start + count]), start + count
+        return catalog
+
+    def _values(self, column: str) -> "array[int]":
+        return self._columns[column].values
+
+    def _human_rows(self) -> Iterator[int]:
+        return (row for row, role in enumerate(self._values("role")) if role == _HUMAN)
+
+    def _in_order(self, rows: Iterable[int]) -> list[int]:
+        return sorted(sorted(rows), key=self._values("said_at").__getitem__)
+
+    def _positions(self, rows: Iterable[int]) -> list[int]:
+        return list(map(self._values("position").__getitem__, rows))

@@ -1,0 +1,146 @@
+"""Walks the graph: why a record exists, what lies next to it, and the conversation that it came from."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import attrs
+
+from carpeos.app import recall
+from carpeos.app.excerpt import excerpt
+from carpeos.app.history import Step, history_of
+from carpeos.app.lookup import find, record_of, turn_named
+from carpeos.app.scope import Filters, Scope
+from carpeos.app.zone import Zone
+from carpeos.domain.graph import Edge, Graph
+from carpeos.domain.record import Record
+from carpeos.domain.view import PERSONAL, Standing, View
+
+_MOST_TRACED = 64
+_STEP_DECAY = 0.7
+_graphs: WeakKeyDictionary[View, Graph] = WeakKeyDictionary()
+
+
+@attrs.frozen
+class Trace:
+    """The record first, then its lineage, nearest first."""
+
+    records: tuple[Record, ...]
+    edges: tuple[Edge, ...]
+    history: tuple[Step, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "results": [record.to_json() for record in self.records],
+            "edges": [{"from": edge.source, "kind": edge.kind, "to": edge.target} for edge in self.edges],
+            "history": [step.to_json() for step in self.history],
+        }
+
+
+def trace(zone: Zone, reference: str, depth: int) -> Trace:
+    root, view, graph = find(zone, reference), zone.view(), _graph(zone)
+    first = record_of(zone, root)
+    records, edges, frontier = {first.id: first}, set(), [first]
+    for _ in range(depth):
+        reached = []
+        for record in frontier:
+            # The other memories of a cited turn are neighbours, not lineage.
+            for edge in graph.lineage(record.id) if record is first or record.kind != "evidence" else ():
+                other = edge.other_end(record.id)
+                if (
+                    other not in records
+                    and len(records) < _MOST_TRACED
+                    and (found := _shown(zone, view, other, record))
+                ):
+                    records[other] = found
+                    reached.append(found)
+                if other in records:
+                    edges.add(edge)
+        frontier = reached
+    return Trace(tuple(records.values()), tuple(sorted(edges)), tuple(history_of(zone, root)))
+
+
+def related(zone: Zone, reference: str, *, depth: int, limit: int, statuses: Collection[str]) -> list[Record]:
+    """Neighbours in the graph and in meaning, within the record's own project."""
+    root, view = find(zone, reference), zone.view()
+    record, place = record_of(zone, root), root.place
+    if place is None:
+        return []
+    realms = (view.projects.key_of(place), PERSONAL)
+    allowed = {
+        each.record.id: each.record
+        for each in view.standings
+        if each.record.status in statuses and each.realm in realms
+    }
+    query = record.statement[: recall.MAX_QUERY_CHARACTERS]
+    alike = recall.search(zone, query, {"all_projects": True}, limit=limit * 4, statuses=statuses)
+    weights = _spread(zone, {record.id: 1.0}, depth, allowed)
+    for each in alike:
+        weights[each.id] = 1 - (1 - weights.get(each.id, 0)) * (1 - _STEP_DECAY * (each.score or 0))
+    return _ranked(weights, {an_id: each for an_id, each in allowed.items() if an_id != record.id})[:limit]
+
+
+def widen(
+    zone: Zone, hits: Sequence[Record], filters: Filters, *, limit: int, statuses: Collection[str]
+) -> list[Record]:
+    """Search results, then what the graph ties to them."""
+    allowed = {each.record.id: each.record for each in Scope(zone, filters).standings(statuses)}
+    seeds = {each.id: each.score or 0 for each in hits}
+    weights = _spread(zone, seeds, 1, allowed)
+    reached = {an_id: each for an_id, each in allowed.items() if an_id not in seeds}
+    return [*hits, *_ranked(weights, reached)][:limit]
+
+
+def conversation(zone: Zone, reference: str, around: int) -> list[Record]:
+    found = find(zone, reference)
+    cited = found.record.source.evidence_id if isinstance(found, Standing) else found.evidence_id
+    if not cited or not (turn := turn_named(zone, cited)):
+        return []
+    catalog = zone.catalog()
+    sightings = zone.turns(catalog.sightings_of(cited))
+    said_at = record_of(zone, found).said_at
+    session = catalog.session(turn.session)
+    middle = session.index(min(sightings, key=lambda at: abs(sightings[at].said_at - said_at)))
+    turns = list(zone.turns(session[max(0, middle - around) : middle + around + 1]).values())
+    distinct = [
+        each for index, each in enumerate(turns) if not index or each.evidence_id != turns[index - 1].evidence_id
+    ]
+    return [record_of(zone, each) for each in distinct]
+
+
+def _graph(zone: Zone) -> Graph:
+    view = zone.view()
+    if view not in _graphs:
+        _graphs[view] = Graph(view, zone.ledger())
+    return _graphs[view]
+
+
+def _shown(zone: Zone, view: View, an_id: str, citing: Record) -> Record | None:
+    if an_id in view.by_id:
+        return view.by_id[an_id].record
+    turn = turn_named(zone, an_id)
+    return turn and record_of(zone, turn, excerpt(turn.text, citing.statement, 600))
+
+
+def _spread(zone: Zone, seeds: dict[str, float], depth: int, allowed: Collection[str]) -> dict[str, float]:
+    view, graph = zone.view(), _graph(zone)
+    weights, frontier = dict(seeds), seeds
+    for _ in range(depth):
+        reached: dict[str, float] = {}
+        for an_id, weight in frontier.items():
+            steps = [(edge, 1.0) for edge in graph.lineage(an_id)]
+            if an_id in view.by_id:
+                steps += graph.sharing(view.by_id[an_id])
+            for edge, strength in steps:
+                other = edge.other_end(an_id)
+                passable = other in allowed or other not in view.by_id
+                if passable and other not in weights:
+                    reached[other] = max(reached.get(other, 0), weight * strength * _STEP_DECAY)
+        weights |= reached
+        frontier = reached
+    return weights
+
+
+def _ranked(weights: dict[str, float], records: dict[str, Record]) -> list[Record]:
+    found = [attrs.evolve(records[an_id], score=weight) for an_id, weight in weights.items() if an_id in records]
+    return sorted(found, key=lambda record: (-(record.score or 0), record.id))

@@ -1,0 +1,50 @@
+"""Looks for reversals and repeats among promoted memories, and records what it finds."""
+
+import hashlib
+from collections import defaultdict
+
+from carpeos.app.zone import Zone
+from carpeos.domain.observation import Relation
+from carpeos.domain.relations import Stated, find_links
+from carpeos.domain.view import Standing
+
+# Which memories this device has compared. Losing it only means comparing them again.
+_COMPARED = "compared-1"
+
+
+def link(zone: Zone, *, everything: bool = False) -> int:
+    """Compares the memories that are new, reworded or rescoped with the rest. Returns how many links are new."""
+    with zone.store.locked():
+        view = zone.view()
+        promoted = {_digest(each): each for each in view.standings if each.record.status in ("active", "outdated")}
+        compared = set() if everything else set((zone.cache.load(_COMPARED) or b"").decode().split())
+        fresh = {each.record.id for digest, each in promoted.items() if digest not in compared}
+        realms: dict[str | None, list[Stated]] = defaultdict(list)
+        for each in promoted.values():
+            realms[each.realm].append(Stated(each.record.id, each.record.statement, each.record.said_at))
+        known = {frozenset((each.first, each.second)) for each in zone.ledger().of_type(Relation)}
+        relations = [
+            Relation(**zone.stamp_as_policy(), first=found.earlier, second=found.later, relation=found.relation)
+            for statements in realms.values()
+            if len(statements) > 1 and any(each.id in fresh for each in statements)
+            for found in find_links(statements, fresh)
+            if frozenset((found.earlier, found.later)) not in known
+            and not _same_breath(view.by_id[found.earlier], view.by_id[found.later])
+        ]
+        zone.commit(relations)
+        if promoted.keys() != compared:
+            zone.cache.save(_COMPARED, " ".join(promoted).encode())
+    return len(relations)
+
+
+def _digest(standing: Standing) -> str:
+    parts = f"{standing.record.id}\n{standing.realm}\n{standing.record.statement}"
+    return hashlib.blake2b(parts.encode(), digest_size=8).hexdigest()
+
+
+def _same_breath(one: Standing, other: Standing) -> bool:
+    """Two rules given in one turn are meant together."""
+    return (one.record.source.evidence_id, one.record.said_at) == (
+        other.record.source.evidence_id,
+        other.record.said_at,
+    )

@@ -1,0 +1,90 @@
+"""From an id that a person or an agent typed to the thing that it names."""
+
+import re
+
+from carpeos.app.zone import Zone
+from carpeos.domain.claim import AcceptanceDecision, Claim
+from carpeos.domain.correction import Correction
+from carpeos.domain.events import Event
+from carpeos.domain.evidence import Evidence
+from carpeos.domain.observation import Observation, Relation
+from carpeos.domain.record import Record
+from carpeos.domain.view import Standing
+from carpeos.errors import InvalidInput, NotFound
+
+_ID = re.compile(r"(?:(obs|claim|evd|evt)_)?([0-9a-f]{1,24})")
+_MOST_TO_FETCH = 50
+
+
+def find(zone: Zone, reference: str) -> Standing | Evidence:
+    """Takes the id of a memory, a claim, a turn or an event, or any start of it that names one thing."""
+    parsed = _ID.fullmatch(reference.strip().lower())
+    found = _candidates(zone, *parsed.groups()) if parsed else {}
+    if len(found) > 1:
+        raise InvalidInput(f"That id is the start of several: {', '.join(sorted(found)[:5])}. Give more of it.")
+    if not found:
+        raise NotFound(f"Nothing in zone {zone.name} has that id. `carpeos memory list --status all` shows the ids.")
+    return found.popitem()[1]
+
+
+def standings_named(zone: Zone, reference: str) -> list[Standing]:
+    """A turn stands for the memories that were formed from it."""
+    found = find(zone, reference)
+    if isinstance(found, Standing):
+        return [found]
+    formed = [each for each in zone.view().citing(found.evidence_id) if each.record.kind != "claim"]
+    if not formed:
+        raise NotFound(f"No memory was formed from turn {found.evidence_id}. `carpeos remember` states one.")
+    return formed
+
+
+def turn_named(zone: Zone, evidence_id: str) -> Evidence | None:
+    return next(iter(zone.turns(zone.catalog().sightings_of(evidence_id)[:1]).values()), None)
+
+
+def record_of(zone: Zone, found: Standing | Evidence, text: str | None = None) -> Record:
+    """`text` is the part of a turn to show, by default all of it."""
+    if isinstance(found, Standing):
+        return found.record
+    place, text = found.place, found.text if text is None else text
+    return Record(
+        id=found.evidence_id,
+        kind="evidence",
+        status="evidence" if place else "erased",
+        statement=text,
+        project=zone.view().projects.name_of(place) if place else None,
+        said_at=found.said_at,
+        recorded_at=found.recorded_at,
+        source=found.cite(text),
+        worktree=place.worktree if place else None,
+        branch=place.branch if place else None,
+    )
+
+
+def _candidates(zone: Zone, prefix: str | None, digits: str) -> dict[str, Standing | Evidence]:
+    def named(an_id: str) -> bool:
+        kind, _, rest = an_id.partition("_")
+        return prefix in (None, kind) and rest.startswith(digits)
+
+    view = zone.view()
+    ids = [an_id for an_id in view.by_id if named(an_id)]
+    if prefix in (None, "evt"):
+        ids += [subject for event in zone.ledger().events.values() if named(event.id) and (subject := _subject(event))]
+    found: dict[str, Standing | Evidence] = {
+        view.by_id[each].record.id: view.by_id[each] for each in ids if each in view.by_id
+    }
+    for column in {None: ("evidence", "event"), "evd": ("evidence",), "evt": ("event",)}.get(prefix, ()):
+        for turn in zone.turns(zone.catalog().starting_with(column, digits)[:_MOST_TO_FETCH]).values():
+            if named(turn.evidence_id) or named(turn.id):
+                found.setdefault(turn.evidence_id, turn)
+    return found
+
+
+def _subject(event: Event) -> str | None:
+    if isinstance(event, Relation):
+        return event.second
+    return (
+        next(iter(event.about), None)
+        if isinstance(event, Observation | Claim | AcceptanceDecision | Correction)
+        else None
+    )

@@ -1,0 +1,64 @@
+"""Claims are proposed by anyone, and become facts only through a person's AcceptanceDecision."""
+
+from datetime import datetime
+from typing import Literal
+
+import attrs
+
+from carpeos.domain.events import Note, PersonsAct, Spoken
+from carpeos.domain.record import Source
+from carpeos.domain.turn import Place
+
+ClaimType = Literal["factual", "inference", "decision"]
+Relationship = Literal["derived_from", "supports", "contradicts", "quotes", "supersedes", "redacts"]
+Decision = Literal["accepted", "rejected", "needs_review"]
+
+
+@attrs.frozen
+class Support:
+    ref_id: str
+    relationship: Relationship = "supports"
+
+
+@attrs.frozen(kw_only=True)
+class ClaimWording:
+    statement: str
+    source: Source
+    place: Place
+    subject: str | None = None
+    external: tuple[Support, ...] = ()
+    """References to things outside the log. They are free text, so they are protected."""
+
+
+@attrs.frozen(kw_only=True)
+class Claim(Spoken):
+    claim_id: str
+    claim_type: ClaimType
+    support: tuple[Support, ...] = ()
+    confidence: float | None = None
+    valid_from: datetime | None = None
+    valid_until: datetime | None = None
+    fingerprint: str
+    """Of the request, to tell a retry from another request under the same idempotency key."""
+    words: ClaimWording | None = None
+
+    @property
+    def about(self) -> tuple[str, ...]:
+        return (self.claim_id, *(support.ref_id for support in self.support))
+
+    @property
+    def place(self) -> Place | None:
+        return self.words.place if self.words else None
+
+
+@attrs.frozen(kw_only=True)
+class AcceptanceDecision(PersonsAct):
+    claim_id: str
+    decision: Decision
+    replaces: tuple[str, ...] = ()
+    """The earlier decisions that the person had before them. Clocks disagree, so only naming one overrules it."""
+    words: Note | None = None
+
+    @property
+    def about(self) -> tuple[str, ...]:
+        return (self.claim_id,)

@@ -1,0 +1,67 @@
+"""The reducer: the set of events that memory is derived from.
+
+`apply` only adds to sets, so it is commutative, idempotent and total. Evidence leaves only its place behind, which
+keeps the ledger a small fraction of the log.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from carpeos.domain.claim import AcceptanceDecision, Claim
+from carpeos.domain.correction import Correction
+from carpeos.domain.erasure import Erasure, Tombstones
+from carpeos.domain.events import Event, Spoken, UnknownEvent
+from carpeos.domain.evidence import Evidence, Reading
+from carpeos.domain.observation import Observation
+from carpeos.domain.turn import Place
+
+E = TypeVar("E", bound=Event)
+
+
+class Ledger:
+    def __init__(self, events: Iterable[Event] = (), places: Iterable[Place] = ()) -> None:
+        self.events: dict[str, Event] = {}
+        self.places = set(places)
+        self.tombstones = Tombstones()
+        self._by_type: dict[type[Event], list[Event]] = defaultdict(list)
+        self._by_subject: dict[str, list[Event]] = defaultdict(list)
+        for event in events:
+            self.apply(event)
+
+    @property
+    def size(self) -> int:
+        """Grows whenever anything derived from the ledger may have changed."""
+        return len(self.events) + len(self.places)
+
+    def apply(self, event: Event) -> None:
+        if isinstance(event, Spoken) and event.place:
+            self.places.add(event.place)
+        if event.id in self.events or not _bears_on_memory(event):
+            return
+        self.events[event.id] = event
+        self._by_type[type(event)].append(event)
+        if isinstance(event, Observation | Claim | AcceptanceDecision | Correction):
+            for subject in set(event.about):
+                self._by_subject[subject].append(event)
+        elif isinstance(event, Erasure):
+            self.tombstones.add(event)
+
+    def of_type(self, kind: type[E]) -> Iterator[E]:
+        return (event for event in self._by_type.get(kind, ()) if isinstance(event, kind))
+
+    def about(self, subjects: Iterable[str], kind: type[E]) -> list[E]:
+        """The events of a kind that concern any of these ids, oldest first."""
+        found = {
+            event.id: event
+            for subject in subjects
+            for event in self._by_subject.get(subject, ())
+            if isinstance(event, kind)
+        }
+        return sorted(found.values(), key=lambda event: (event.recorded_at, event.id)) if found else []
+
+
+def _bears_on_memory(event: Event) -> bool:
+    if isinstance(event, UnknownEvent):
+        return event.critical
+    return not isinstance(event, Evidence | Reading)

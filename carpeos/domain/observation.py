@@ -1,0 +1,90 @@
+"""Observations: one policy's disposition of one clause, and the links that policies find between them."""
+
+from typing import Literal
+
+import attrs
+
+from carpeos.domain import ids
+from carpeos.domain.candidate import Finding, Kind, Policy, Scope, Span, Verdict
+from carpeos.domain.events import Event, Spoken, Stamp
+from carpeos.domain.evidence import Evidence
+from carpeos.domain.record import Source
+from carpeos.domain.turn import Place
+
+# Both rank above every extractor, so no later policy takes back what a person stated or an agent pointed at.
+POINTED = Policy("agent_quote_v1", 900)
+STATED = Policy("stated", 1000)
+
+
+@attrs.frozen(kw_only=True)
+class Wording:
+    statement: str
+    source: Source
+    place: Place
+
+
+@attrs.frozen(kw_only=True)
+class Observation(Spoken):
+    observation_id: str
+    evidence_id: str
+    """The person's turn."""
+    sighting_id: str
+    anchor: str
+    """The turn that `span` lies in: the person's, or for an approval the assistant's."""
+    span: Span
+    kind: Kind
+    scope: Scope
+    policy: str
+    rank: int
+    verdict: Verdict
+    reasons: tuple[str, ...] = ()
+    confidence: float | None = None
+    words: Wording | None = None
+
+    @property
+    def about(self) -> tuple[str, ...]:
+        return (self.observation_id, self.evidence_id, self.anchor)
+
+    @property
+    def place(self) -> Place | None:
+        return self.words.place if self.words else None
+
+    def overlaps(self, other: "Observation") -> bool:
+        return self.anchor == other.anchor and self.span.overlaps(other.span)
+
+
+@attrs.frozen(kw_only=True)
+class Relation(Event):
+    """Two memories bear on each other. Which one gives way is derived from when they were said."""
+
+    first: str
+    second: str
+    relation: Literal["contradicts", "repeats", "resembles"]
+
+
+def observe(finding: Finding, policy: Policy, turn: Evidence, previous: Evidence | None, stamp: Stamp) -> Observation:
+    if turn.words is None or turn.speaker != "human":
+        raise ValueError("Only a person's turn can be observed.")
+    source = turn.cite(finding.span.of(turn.text))
+    anchor, span = turn, finding.span
+    if finding.proposal and previous:
+        anchor, span = previous, finding.proposal
+        source = attrs.evolve(source, proposal=previous.cite(span.of(previous.text)))
+    return Observation(
+        **stamp,
+        said_at=turn.said_at,
+        session=turn.session,
+        observation_id=ids.observation_id(anchor.evidence_id, span),
+        evidence_id=turn.evidence_id,
+        sighting_id=turn.sighting_id,
+        anchor=anchor.evidence_id,
+        span=span,
+        kind=finding.kind,
+        scope=finding.scope,
+        policy=policy.name,
+        rank=policy.rank,
+        verdict=finding.verdict,
+        reasons=finding.reasons,
+        confidence=finding.confidence,
+        words=Wording(statement=finding.statement, source=source, place=turn.words.place),
+    )

@@ -1,0 +1,106 @@
+"""The one shape in which memories, claims and raw turns are handed to people and programs."""
+
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+import attrs
+
+from carpeos.domain.candidate import Kind, Scope
+from carpeos.domain.turn import Speaker
+
+RecordKind = Kind | Literal["claim", "evidence"]
+Status = Literal[
+    "active", "held", "outdated", "retracted", "erased", "draft", "accepted", "rejected", "conflicted", "evidence"
+]
+IN_FORCE: frozenset[Status] = frozenset({"active", "accepted"})
+
+
+def iso(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+@attrs.frozen(kw_only=True)
+class Source:
+    """Who said it. `quote` is an exact substring of the cited turn, and empty where no words can be cited."""
+
+    evidence_id: str | None = None
+    quote: str = ""
+    speaker: Speaker
+    provider: str | None = None
+    session_id: str | None = None
+    turn_id: str | None = None
+    name: str | None = None
+    proposal: "Source | None" = None
+    """Where the person approved something: the assistant's words."""
+
+    def to_json(self) -> dict[str, Any]:
+        always = {
+            "evidence_id": self.evidence_id,
+            "quote": self.quote,
+            "speaker": self.speaker,
+            "provider": self.provider,
+            "session_id": self.session_id,
+            "turn_id": self.turn_id,
+        }
+        return always | _present(name=self.name, proposal=self.proposal and self.proposal.to_json())
+
+
+@attrs.frozen(kw_only=True)
+class Record:
+    id: str
+    kind: RecordKind
+    status: Status
+    statement: str
+    project: str | None
+    said_at: datetime
+    recorded_at: datetime
+    source: Source
+    replaced_by: str | None = None
+    score: float | None = None
+    scope: Scope = "project"
+    confirmed_at: tuple[datetime, ...] = ()
+    """When the person said the same again."""
+    conflicts_with: tuple[str, ...] = ()
+    policy: str | None = None
+    reasons: tuple[str, ...] = ()
+    reviewed_at: datetime | None = None
+    """When a person stated, promoted, reworded or accepted it. None where a policy alone decided."""
+    retracted_at: datetime | None = None
+    valid_from: datetime | None = None
+    valid_until: datetime | None = None
+    worktree: str | None = None
+    branch: str | None = None
+    zone: str | None = None
+    """Set only on records from another zone than the one that was opened."""
+
+    @property
+    def last_said_at(self) -> datetime:
+        return max((self.said_at, *self.confirmed_at))
+
+    def to_json(self) -> dict[str, Any]:
+        """The fields that every record has, and those of the rest that hold something."""
+        always = {
+            "id": self.id,
+            "kind": self.kind,
+            "status": self.status,
+            "statement": self.statement,
+            "project": self.project,
+            "said_at": iso(self.said_at),
+            "replaced_by": self.replaced_by,
+            "score": None if self.score is None else round(self.score, 3),
+            "source": self.source.to_json(),
+        }
+        return always | _present(
+            scope=self.scope if self.scope != "project" else None,
+            confirmations=len(self.confirmed_at),
+            conflicts_with=list(self.conflicts_with),
+            reasons=list(self.reasons) if self.status == "held" else None,
+            valid_from=self.valid_from and iso(self.valid_from),
+            valid_until=self.valid_until and iso(self.valid_until),
+            branch=self.branch,
+            trust_zone=self.zone,
+        )
+
+
+def _present(**fields: object) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}

@@ -1,0 +1,32 @@
+"""The one place that derives status. Nothing is stored as "active" or "accepted"; it follows from the set of events.
+
+For a memory, the first rule that applies decides:
+
+1. erased     a tombstone covers it, or its words are gone.
+2. retracted  a person's Supersession names it, or names the same words said no later, and is not restored.
+3. rejected   a person's review, or else the highest-ranking policy, rejects it.
+4. held       that policy holds it, or it nearly duplicates an earlier active memory.
+5. outdated   a promoted memory that applies in the same place and was said later contradicts it.
+6. active     otherwise.
+
+Repeats with one status are a single record, named after the first. For a claim, after rules 1 and 2: a draft until a
+person decides, and conflicted when their decisions disagree or it contradicts something else in force.
+"""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from carpeos.domain.ledger import Ledger
+from carpeos.domain.projects import Projects
+from carpeos.domain.status.claims import claim_standings
+from carpeos.domain.status.judgement import Moment
+from carpeos.domain.status.memories import memory_standings
+from carpeos.domain.turn import Place
+from carpeos.domain.view import View
+
+
+def derive(ledger: Ledger, *, as_of: datetime | None = None, also_seen: Iterable[Place] = ()) -> View:
+    """With `as_of`, what was said, accepted or retracted later is left out. Erasure holds at every time."""
+    moment = Moment(ledger, Projects(ledger.places.union(also_seen)), as_of)
+    memories = memory_standings(moment)
+    return View([*memories, *claim_standings(moment, memories)], moment.projects)

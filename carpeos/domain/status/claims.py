@@ -1,0 +1,87 @@
+"""The status of claims."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import attrs
+
+from carpeos.domain.claim import AcceptanceDecision, Claim
+from carpeos.domain.correction import Correction, unreplaced
+from carpeos.domain.record import IN_FORCE, Record, Source, Status
+from carpeos.domain.status.judgement import Moment
+from carpeos.domain.view import Standing
+
+_STATUS_OF: dict[str, Status] = {"accepted": "accepted", "rejected": "rejected", "needs_review": "draft"}
+
+
+def claim_standings(moment: Moment, memories: list[Standing]) -> list[Standing]:
+    claims: dict[str, Claim] = {}
+    for claim in sorted(moment.ledger.of_type(Claim), key=lambda each: (each.recorded_at, each.id)):
+        if moment.has_passed(claim.said_at):
+            claims.setdefault(claim.claim_id, claim)
+    if not claims:
+        return []
+    standings = {claim_id: _standing(claim, moment) for claim_id, claim in claims.items()}
+    known = {an_id: memory for memory in memories for an_id in memory.ids} | standings
+    rivals: dict[str, set[str]] = defaultdict(set)
+    for claim_id, claim in claims.items():
+        if standings[claim_id].record.status == "accepted":
+            for rival in _rivals(claim, known):
+                if not moment.coexist(claim_id, rival):
+                    rivals[claim_id].add(rival)
+                    rivals[rival].add(claim_id)
+    return [
+        _in_conflict(each, rivals[claim_id]) if claim_id in rivals else each for claim_id, each in standings.items()
+    ]
+
+
+def _standing(claim: Claim, moment: Moment) -> Standing:
+    words = None if moment.ledger.tombstones.covers(claim) else claim.words
+    made = moment.ledger.about([claim.claim_id], AcceptanceDecision)
+    decisions = unreplaced(each for each in made if moment.has_passed(each.recorded_at))
+    verdicts = {_STATUS_OF[each.decision] for each in decisions} or {"draft"}
+    retraction = moment.retraction(moment.ledger.about([claim.claim_id], Correction))
+    decided: Status = verdicts.pop() if len(verdicts) == 1 else "conflicted"
+    source = words.source if words else Source(speaker="assistant")
+    record = Record(
+        id=claim.claim_id,
+        kind="claim",
+        status="erased" if words is None else "retracted" if retraction else decided,
+        statement=words.statement if words else "",
+        project=moment.projects.name_of(words.place) if words else None,
+        said_at=claim.said_at,
+        recorded_at=claim.recorded_at,
+        source=source,
+        replaced_by=retraction.replacement if retraction else None,
+        reviewed_at=max((each.recorded_at for each in decisions), default=None),
+        retracted_at=retraction.recorded_at if retraction else None,
+        valid_from=claim.valid_from,
+        valid_until=claim.valid_until,
+        worktree=words.place.worktree if words else None,
+        branch=words.place.branch if words else None,
+    )
+    cited = (source.evidence_id, *(each.ref_id for each in claim.support))
+    return Standing(
+        record=record,
+        ids=(claim.claim_id,),
+        evidence_ids=tuple(dict.fromkeys(an_id for an_id in cited if an_id and an_id.startswith("evd_"))),
+        place=words.place if words else None,
+        project=moment.projects.key_of(words.place) if words else None,
+    )
+
+
+def _rivals(claim: Claim, known: dict[str, Standing]) -> Iterator[str]:
+    """What is in force and at odds with the claim: what it contradicts, or what replaced the memory it restates."""
+    for support in claim.support:
+        if support.ref_id not in known:
+            continue
+        other = known[support.ref_id].record
+        if support.relationship in ("contradicts", "supersedes") and other.status in IN_FORCE:
+            yield other.id
+        elif support.relationship == "derived_from" and other.status == "outdated" and other.replaced_by:
+            yield other.replaced_by
+
+
+def _in_conflict(standing: Standing, rivals: set[str]) -> Standing:
+    record = attrs.evolve(standing.record, status="conflicted", conflicts_with=tuple(sorted(rivals)))
+    return attrs.evolve(standing, record=record)

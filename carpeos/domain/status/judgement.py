@@ -1,0 +1,121 @@
+"""What policies and people have decided about one saying, before it is set beside the others."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from datetime import datetime
+from functools import cached_property
+
+import attrs
+
+from carpeos.domain.candidate import Scope, Verdict
+from carpeos.domain.correction import (
+    Coexistence,
+    Correction,
+    Rescoping,
+    Restoration,
+    Review,
+    Rewording,
+    Supersession,
+    unreplaced,
+)
+from carpeos.domain.ledger import Ledger
+from carpeos.domain.observation import STATED, Observation, Wording
+from carpeos.domain.projects import Projects
+from carpeos.domain.saying import Saying
+from carpeos.domain.view import PERSONAL
+
+_PAUSES = re.compile(r"[.,;:!。、，！]+(?=\s|$)|[。、，]")
+
+
+@attrs.frozen(slots=False)
+class Moment:
+    ledger: Ledger
+    projects: Projects
+    as_of: datetime | None
+
+    def has_passed(self, time: datetime) -> bool:
+        return self.as_of is None or time <= self.as_of
+
+    def retraction(self, acts: Collection[Correction]) -> Supersession | None:
+        """The latest Supersession among the acts that still holds."""
+        made = [act for act in acts if self.has_passed(act.recorded_at)]
+        restored = {undone for act in made if isinstance(act, Restoration) for undone in act.replaces}
+        holding = [act for act in made if isinstance(act, Supersession) and act.id not in restored]
+        return holding[-1] if holding else None
+
+    def coexist(self, one: str, other: str) -> bool:
+        return frozenset((one, other)) in self._coexisting
+
+    @cached_property
+    def _coexisting(self) -> set[frozenset[str]]:
+        acts = self.ledger.of_type(Coexistence)
+        return {frozenset((one, other)) for act in acts for one in act.targets for other in act.others}
+
+
+@attrs.define(kw_only=True, eq=False)
+class Judgement:
+    saying: Saying
+    winner: Observation
+    ids: tuple[str, ...]
+    occasions: list[datetime]
+    words: Wording | None
+    """None when erased."""
+    verdict: Verdict
+    scope: Scope
+    project: str | None
+    reviewed_at: datetime | None
+    retraction: Supersession | None
+
+    @property
+    def realm(self) -> str | None:
+        return PERSONAL if self.scope == "personal" else self.project
+
+    @property
+    def stands(self) -> bool:
+        return self.words is not None and self.retraction is None and self.verdict == "promote"
+
+    @property
+    def twin_key(self) -> str:
+        """The same for word-for-word repeats that apply in the same place."""
+        if self.words is None:
+            return self.saying.id
+        plain = _PAUSES.sub(" ", unicodedata.normalize("NFKC", self.words.statement).casefold())
+        return f"{self.realm}\n{' '.join(plain.split())}"
+
+
+def judge_saying(saying: Saying, moment: Moment) -> Judgement:
+    winner = saying.winner
+    ids = tuple(dict.fromkeys(each.observation_id for each in saying.observations))
+    gone = any(each.words is None or moment.ledger.tombstones.covers(each) for each in saying.observations)
+    words = None if gone else winner.words
+    judgement = Judgement(
+        saying=saying,
+        winner=winner,
+        ids=ids,
+        occasions=saying.occasions,
+        words=words,
+        verdict=winner.verdict,
+        scope=winner.scope,
+        project=moment.projects.key_of(words.place) if words else None,
+        reviewed_at=winner.recorded_at if winner.policy == STATED.name else None,
+        retraction=None,
+    )
+    if acts := moment.ledger.about(ids, Correction):
+        _apply_corrections(judgement, acts, moment)
+    return judgement
+
+
+def _apply_corrections(judgement: Judgement, acts: list[Correction], moment: Moment) -> None:
+    judgement.retraction = moment.retraction(acts)
+    if scopes := {act.scope for act in unreplaced(act for act in acts if isinstance(act, Rescoping))}:
+        judgement.scope = "project" if "project" in scopes else "personal"
+    for rewording in unreplaced(act for act in acts if isinstance(act, Rewording))[:1]:
+        if judgement.words and rewording.words:
+            judgement.words = attrs.evolve(judgement.words, statement=rewording.words.text)
+            judgement.reviewed_at = rewording.recorded_at
+    if reviews := unreplaced(act for act in acts if isinstance(act, Review)):
+        verdicts = {review.verdict for review in reviews}
+        # Reviews that were made apart and disagree put the memory before the person again.
+        judgement.verdict = verdicts.pop() if len(verdicts) == 1 else "hold"
+        judgement.reviewed_at = max(review.recorded_at for review in reviews)

@@ -1,0 +1,214 @@
+"""Sets each saying beside the others: repeats, reversals and near-duplicates."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+
+import attrs
+
+from carpeos.domain.classes import Classes
+from carpeos.domain.observation import Observation, Relation
+from carpeos.domain.record import Record, Source, Status
+from carpeos.domain.saying import sayings_of
+from carpeos.domain.status.judgement import Judgement, Moment, judge_saying
+from carpeos.domain.view import Standing
+
+
+@attrs.define(eq=False)
+class _Outcome:
+    judgement: Judgement
+    topic: str
+    """Shared by all that say the same."""
+    status: Status
+    since: datetime
+    """When it was first said, or first said again after the person had said otherwise."""
+    successor: Judgement | None = None
+    rivals: list[Judgement] = attrs.Factory(list)
+    near_duplicate: bool = False
+
+
+def memory_standings(moment: Moment) -> list[Standing]:
+    said = (each for each in moment.ledger.of_type(Observation) if moment.has_passed(each.said_at))
+    judgements = [judge_saying(saying, moment) for saying in sayings_of(said)]
+    _spread_over_overlaps(judgements)
+    related = list(_related(judgements, moment))
+    topics = _topics(judgements, related)
+    outcomes = {
+        each: _Outcome(each, topics.find(each.saying.id), _own_status(each), each.occasions[0]) for each in judgements
+    }
+    _mark_reversals(outcomes, [(one, other) for one, other, relation in related if relation == "contradicts"])
+    _hold_near_duplicates(outcomes, [(one, other) for one, other, relation in related if relation == "resembles"])
+
+    groups: dict[object, list[_Outcome]] = defaultdict(list)
+    for outcome in sorted(outcomes.values(), key=lambda each: (each.since, each.judgement.saying.id)):
+        groups[outcome.topic, outcome.status, outcome.successor].append(outcome)
+    names = {
+        an_id: group[0].judgement.saying.id
+        for group in groups.values()
+        for each in group
+        for an_id in each.judgement.ids
+    }
+    return [_standing(group, names, moment) for group in groups.values()]
+
+
+def _spread_over_overlaps(judgements: list[Judgement]) -> None:
+    """A new policy that cuts a turn differently must not bring back a part of what the person struck out."""
+    struck: dict[str, list[Judgement]] = defaultdict(list)
+    for each in judgements:
+        if each.retraction or (each.verdict == "reject" and each.reviewed_at):
+            struck[each.winner.anchor].append(each)
+    for each in judgements:
+        for other in struck.get(each.winner.anchor, ()):
+            if each.reviewed_at or each.retraction or not _came_later_and_overlaps(each, other):
+                continue
+            each.retraction = other.retraction
+            if other.verdict == "reject":
+                each.verdict = "reject"
+
+
+def _came_later_and_overlaps(each: Judgement, other: Judgement) -> bool:
+    first, others_first = each.saying.observations[0], other.saying.observations[0]
+    return first.recorded_at > others_first.recorded_at and first.overlaps(others_first)
+
+
+def _related(judgements: list[Judgement], moment: Moment) -> Iterator[tuple[Judgement, Judgement, str]]:
+    by_id = {an_id: each for each in judgements for an_id in each.ids if each.words}
+    for event in moment.ledger.of_type(Relation):
+        one, other = by_id.get(event.first), by_id.get(event.second)
+        if one and other and one.realm == other.realm and not moment.coexist(event.first, event.second):
+            yield one, other, event.relation
+
+
+def _topics(judgements: list[Judgement], related: list[tuple[Judgement, Judgement, str]]) -> Classes:
+    topics = Classes()
+    twins: dict[str, list[Judgement]] = defaultdict(list)
+    for each in judgements:
+        twins[each.twin_key].append(each)
+    for same in twins.values():
+        if len(same) > 1:
+            _share_fate(same)
+            for each in same:
+                topics.join(same[0].saying.id, each.saying.id)
+    for one, other, relation in related:
+        if relation == "repeats":
+            topics.join(one.saying.id, other.saying.id)
+    return topics
+
+
+def _share_fate(twins: list[Judgement]) -> None:
+    """The same words from another session fall with a retraction made after them, and confirm what is promoted."""
+    retractions = [each.retraction for each in twins if each.retraction]
+    latest = max(retractions, key=lambda act: (act.recorded_at, act.id), default=None)
+    rejected_at = max(
+        (each.reviewed_at for each in twins if each.verdict == "reject" and each.reviewed_at), default=None
+    )
+    for each in twins:
+        if latest and not each.retraction and each.occasions[-1] <= latest.recorded_at:
+            each.retraction = latest
+        if rejected_at and not each.reviewed_at and each.occasions[-1] <= rejected_at:
+            each.verdict = "reject"
+    if any(each.stands for each in twins):
+        for each in twins:
+            if each.verdict == "hold" and not each.reviewed_at:
+                each.verdict = "promote"
+
+
+def _own_status(judgement: Judgement) -> Status:
+    if judgement.words is None:
+        return "erased"
+    if judgement.retraction:
+        return "retracted"
+    return "active" if judgement.verdict == "promote" else "held" if judgement.verdict == "hold" else "rejected"
+
+
+def _mark_reversals(outcomes: dict[Judgement, _Outcome], contradictions: list[tuple[Judgement, Judgement]]) -> None:
+    opposed: dict[str, set[str]] = defaultdict(set)
+    for one, other in contradictions:
+        first, second = outcomes[one].topic, outcomes[other].topic
+        if first != second:
+            opposed[first].add(second)
+            opposed[second].add(first)
+    voices: dict[str, list[_Outcome]] = defaultdict(list)
+    for outcome in outcomes.values():
+        if outcome.topic in opposed and outcome.judgement.stands:
+            voices[outcome.topic].append(outcome)
+    for topic, members in voices.items():
+        against = [each.judgement for other in opposed[topic] for each in voices.get(other, ())]
+        timeline = sorted(
+            ((time, each) for each in against for time in each.occasions), key=lambda pair: (pair[0], pair[1].saying.id)
+        )
+        for outcome in members:
+            _place_among(outcome, timeline)
+
+
+def _place_among(outcome: _Outcome, against: list[tuple[datetime, Judgement]]) -> None:
+    occasions = outcome.judgement.occasions
+    before = bisect_left(against, occasions[-1], key=lambda pair: pair[0])
+    after = bisect_right(against, occasions[-1], key=lambda pair: pair[0])
+    if after < len(against):
+        outcome.status, outcome.successor = "outdated", against[after][1]
+    else:
+        # Said at the very same moment: neither is the later word, so both stay and a person is shown the pair.
+        outcome.rivals = [rival for _, rival in against[before:after]]
+    if before:
+        outcome.since = next(time for time in occasions if time > against[before - 1][0])
+
+
+def _hold_near_duplicates(outcomes: dict[Judgement, _Outcome], pairs: list[tuple[Judgement, Judgement]]) -> None:
+    held = set()
+    for pair in pairs:
+        earlier, later = (outcomes[each] for each in sorted(pair, key=lambda each: (each.occasions[0], each.saying.id)))
+        if (
+            earlier.status == later.status == "active"
+            and earlier.topic != later.topic
+            and not later.judgement.reviewed_at
+        ):
+            held.add(later)
+    for outcome in held:
+        outcome.status, outcome.near_duplicate = "held", True
+
+
+def _standing(group: list[_Outcome], names: dict[str, str], moment: Moment) -> Standing:
+    first = group[0]
+    lead, winner, words = first.judgement, first.judgement.winner, first.judgement.words
+    members = [outcome.judgement for outcome in group]
+    observations = [each for member in members for each in member.saying.observations]
+    replacement = first.successor.saying.id if first.successor else lead.retraction and lead.retraction.replacement
+    record = Record(
+        id=lead.saying.id,
+        kind=winner.kind,
+        status=first.status,
+        statement=words.statement if words else "",
+        project=moment.projects.name_of(words.place) if words else None,
+        said_at=first.since,
+        recorded_at=observations[0].recorded_at,
+        source=_source(lead, first.since),
+        replaced_by=names.get(replacement, replacement) if replacement else None,
+        scope=lead.scope,
+        confirmed_at=tuple(sorted(time for member in members for time in member.occasions if time > first.since)),
+        conflicts_with=tuple(sorted({names[rival.saying.id] for outcome in group for rival in outcome.rivals})),
+        policy=winner.policy,
+        reasons=(*winner.reasons, "near_duplicate") if first.near_duplicate else winner.reasons,
+        reviewed_at=max((member.reviewed_at for member in members if member.reviewed_at), default=None),
+        retracted_at=lead.retraction.recorded_at if lead.retraction else None,
+        worktree=words.place.worktree if words else None,
+        branch=words.place.branch if words else None,
+    )
+    return Standing(
+        record=record,
+        ids=tuple(an_id for member in members for an_id in member.ids),
+        evidence_ids=tuple(dict.fromkeys(turn for each in observations for turn in (each.evidence_id, each.anchor))),
+        place=words.place if words else None,
+        project=lead.project,
+    )
+
+
+def _source(judgement: Judgement, since: datetime) -> Source:
+    if judgement.words is None:
+        return Source(evidence_id=judgement.winner.evidence_id, speaker="human")
+    source = judgement.words.source
+    for each in judgement.saying.observations:
+        if each.said_at == since and each.words and each.words.source.turn_id != source.turn_id:
+            return each.words.source
+    return source

@@ -1,0 +1,114 @@
+"""One DuckDB file of entries: the SQL, and what DuckDB's errors mean. It is only ever handed ciphertext."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import duckdb
+
+from carpeos.errors import CarpeOSError, Damaged, StorageUnavailable
+from carpeos.ports import Entry, Head
+
+_CONFIG: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "storage_compatibility_version": "v1.0.0",
+    "threads": 1,
+    "temp_directory": "",
+}
+# Closing the file rewrites its last row group, so small groups keep one more turn cheap.
+_ROW_GROUP = 2048
+# DuckDB keeps every block that it touches until the file is closed.
+_BYTES_PER_OPENING = 24_000_000
+_PASSING_CAUSES = ("no space", "permission denied", "read-only", "quota", "file too large", "lock", "out of memory")
+
+
+def _size(entry: Entry) -> int:
+    return len(entry.record) + len(entry.value or b"")
+
+
+class Database:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._connection = duckdb.connect(":memory:", config=_CONFIG)
+        self._bytes_moved = 0
+
+    def attach(self) -> None:
+        self._bytes_moved = 0
+        quoted = self._path.replace("'", "''")
+        self._run(f"ATTACH '{quoted}' AS log (TYPE duckdb, ROW_GROUP_SIZE {_ROW_GROUP})")
+
+    def detach(self) -> None:
+        self._run("DETACH DATABASE IF EXISTS log")
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def create(self, generation: str) -> None:
+        self._run("CREATE TABLE log.about AS SELECT 1 AS format, ?::VARCHAR AS generation", generation)
+        self._run(
+            "CREATE TABLE log.events (position BIGINT NOT NULL, event_id VARCHAR NOT NULL USING COMPRESSION uncompressed,"
+            " record BLOB NOT NULL USING COMPRESSION uncompressed, wrapped_key BLOB USING COMPRESSION uncompressed,"
+            " value BLOB USING COMPRESSION uncompressed)"
+        )
+
+    def head(self) -> Head:
+        rows = self._run("SELECT generation, (SELECT coalesce(max(position), 0) FROM log.events) FROM log.about")
+        if len(rows) != 1:
+            raise self._damaged("it names no generation")
+        return Head(*rows[0])
+
+    def known(self, event_ids: Collection[str]) -> set[str]:
+        rows = self._run(
+            "SELECT event_id FROM log.events WHERE event_id IN (SELECT unnest(?::VARCHAR[]))", list(event_ids)
+        )
+        return {event_id for (event_id,) in rows}
+
+    def insert(self, after: int, entries: Sequence[Entry]) -> None:
+        self._let_go_of_blocks()
+        self._bytes_moved += sum(map(_size, entries))
+        self._run(
+            "INSERT INTO log.events SELECT unnest(?::BIGINT[]), unnest(?::VARCHAR[]),"
+            " unnest(?::BLOB[]), unnest(?::BLOB[]), unnest(?::BLOB[])",
+            list(range(after + 1, after + 1 + len(entries))),
+            [entry.event_id for entry in entries],
+            [entry.record for entry in entries],
+            [entry.wrapped_key for entry in entries],
+            [entry.value for entry in entries],
+        )
+
+    def between(self, first: int, last: int) -> list[tuple[int, Entry]]:
+        return self._entries(f"position BETWEEN {first:d} AND {last:d}")
+
+    def at(self, positions: Collection[int]) -> list[tuple[int, Entry]]:
+        return (
+            self._entries(f"position IN ({', '.join(f'{position:d}' for position in positions)})") if positions else []
+        )
+
+    def _entries(self, condition: str) -> list[tuple[int, Entry]]:
+        self._let_go_of_blocks()
+        rows = self._run(f"SELECT position, event_id, record, wrapped_key, value FROM log.events WHERE {condition}")
+        entries = [(row[0], Entry(*row[1:])) for row in sorted(rows)]
+        self._bytes_moved += sum(_size(entry) for _, entry in entries)
+        return entries
+
+    def _let_go_of_blocks(self) -> None:
+        if self._bytes_moved > _BYTES_PER_OPENING:
+            self.detach()
+            self.attach()
+
+    def _run(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
+        try:
+            return self._connection.execute(sql, parameters).fetchall()
+        except (duckdb.Error, UnicodeDecodeError) as error:
+            raise self._translated(error) from error
+
+    def _translated(self, error: Exception) -> CarpeOSError:
+        cause = str(error).partition("\n")[0][:300]
+        if any(word in cause.lower().replace("block", "") for word in _PASSING_CAUSES):
+            return StorageUnavailable(f"Cannot use {self._path}: {cause}. Nothing was lost; mend that and try again.")
+        return self._damaged(cause)
+
+    def _damaged(self, cause: str) -> Damaged:
+        return Damaged(
+            f"{self._path} is damaged: {cause}. It was left as it is; restore a backup or join your sync remote in a new home."
+        )

@@ -1,0 +1,93 @@
+"""A zone's keys, and the file that holds them."""
+
+import json
+import os
+from hashlib import blake2b
+
+from nacl.bindings import crypto_box_seed_keypair
+
+from carpeos.errors import KeyUnavailable
+from carpeos_adapters.files import make_private_folder, read_or_none, unavailable, write_atomically
+from carpeos_adapters.home import ZoneFolder
+
+KEY_BYTES = 32
+KEY_ID_BYTES = 8
+
+
+def subkey(key: bytes, purpose: str) -> bytes:
+    return blake2b(f"carpeos 1 {purpose}".encode(), key=key, digest_size=KEY_BYTES).digest()
+
+
+def key_id(key: bytes) -> bytes:
+    return subkey(key, "id")[:KEY_ID_BYTES]
+
+
+class Keyring:
+    """Oldest first. The newest seals records; the oldest seals what never leaves this device."""
+
+    def __init__(self, *keys: bytes) -> None:
+        self.keys = keys
+
+    @property
+    def current(self) -> bytes:
+        return self.keys[-1]
+
+    @property
+    def cache_key(self) -> bytes:
+        return subkey(self.keys[0], "cache")
+
+    @property
+    def spool_keys(self) -> tuple[bytes, bytes]:
+        """Public, then secret."""
+        return crypto_box_seed_keypair(subkey(self.keys[0], "spool"))
+
+    def to_json(self) -> bytes:
+        return json.dumps(
+            {"format": 1, "keys": [{"id": key_id(key).hex(), "key": key.hex()} for key in self.keys]}
+        ).encode()
+
+    @classmethod
+    def from_json(cls, content: bytes) -> "Keyring":
+        """Raises ValueError for anything but whole keys."""
+        try:
+            keys = {bytes.fromhex(each["id"]): bytes.fromhex(each["key"]) for each in json.loads(content)["keys"]}
+        except (LookupError, TypeError) as error:
+            raise ValueError("not a keyring") from error
+        if not keys or any(len(key) != KEY_BYTES or key_id(key) != stated for stated, key in keys.items()):
+            raise ValueError("a key does not match its id")
+        return cls(*keys.values())
+
+
+def open_keyring(folder: ZoneFolder) -> Keyring:
+    """Makes the zone on first use. Any number of processes may do so at once."""
+    try:
+        has_data = os.path.exists(folder.public_key) or os.path.exists(folder.database)
+        if not has_data and not os.path.exists(folder.key):
+            make_private_folder(folder.spool)
+            write_atomically(folder.key, Keyring(os.urandom(KEY_BYTES)).to_json(), replace=False)
+        keyring = _read(folder)
+        _publish(folder, keyring)
+    except OSError as error:
+        raise unavailable("use", folder.path, error) from error
+    return keyring
+
+
+def _read(folder: ZoneFolder) -> Keyring:
+    content = read_or_none(folder.key)
+    remedy = "Put it back from a copy, or restore a backup into a new home. No new key was made."
+    if content is None:
+        raise KeyUnavailable(f"The key of zone {folder.zone} is missing: {folder.key}. {remedy}")
+    try:
+        return Keyring.from_json(content)
+    except ValueError as error:
+        raise KeyUnavailable(f"The key of zone {folder.zone} is damaged: {folder.key}. {remedy}") from error
+
+
+def _publish(folder: ZoneFolder, keyring: Keyring) -> None:
+    """The capture hook holds only this. It is written twice over, so that the hook can tell a damaged file."""
+    published, found = keyring.spool_keys[0] * 2, read_or_none(folder.public_key) or b""
+    if found == published:
+        return
+    if len(found) == len(published) and found[:KEY_BYTES] == found[KEY_BYTES:]:
+        raise KeyUnavailable(f"{folder.key} is not the key that zone {folder.zone} was made with. Put that one back.")
+    write_atomically(folder.public_key, published)

@@ -1,0 +1,119 @@
+"""The one place that picks adapters."""
+
+import os
+from collections.abc import Iterable
+
+import attrs
+
+from carpeos.app.zone import Formation
+from carpeos.errors import InvalidInput
+from carpeos.memory import Memory
+from carpeos_adapters.cache import SealedCache
+from carpeos_adapters.checkout import find_checkout
+from carpeos_adapters.duckdb_store import DuckDBEventStore
+from carpeos_adapters.extraction.encoder import load_encoder
+from carpeos_adapters.home import ZoneFolder, checked_zone, find_home, zones_in
+from carpeos_adapters.keys import Keyring, open_keyring
+from carpeos_adapters.places import PlaceFinder
+from carpeos_adapters.search.embedders import open_embedder, open_reranker
+from carpeos_adapters.search.index import HybridIndex
+from carpeos_adapters.settings import Settings, switched_off, switched_on
+from carpeos_adapters.spool import SealedSpool, route_parked
+from carpeos_adapters.vault import NaClVault
+
+
+@attrs.frozen(kw_only=True)
+class OpenZone:
+    """A Memory with the parts under it, for the jobs that work on a home's files."""
+
+    memory: Memory
+    folder: ZoneFolder
+    settings: Settings
+    keyring: Keyring
+    store: DuckDBEventStore
+    vault: NaClVault
+    cache: SealedCache
+    spool: SealedSpool
+
+
+def open_memory(
+    home: str | os.PathLike[str] | None = None,
+    *,
+    project: str | os.PathLike[str] | None = None,
+    trust_zone: str | None = None,
+    visible_trust_zones: Iterable[str] = (),
+) -> Memory:
+    """A Memory on the default adapters. The first use makes the home.
+
+    `home` defaults to `$CARPEOS_HOME` or `~/.carpeos`, and `project`, a name or a path, to the working directory's.
+    """
+    name = None if project is None else os.fspath(project)
+    return open_zone(home, project=name, trust_zone=trust_zone, visible_trust_zones=visible_trust_zones).memory
+
+
+def open_zone(
+    home: str | os.PathLike[str] | None = None,
+    *,
+    project: str | None = None,
+    trust_zone: str | None = None,
+    visible_trust_zones: Iterable[str] = (),
+    cwd: str | None = None,
+    via: str = "library",
+    hold_first: bool = False,
+    lock_timeout: float = 120,
+) -> OpenZone:
+    home, cwd = find_home(home), cwd or working_directory()
+    settings = Settings(home)
+    folder = ZoneFolder(home, zone_of(settings, trust_zone, project if project and os.path.isdir(project) else cwd))
+    others = sorted({checked_zone(name) for name in visible_trust_zones}.intersection(zones_in(home)) - {folder.zone})
+    keyring = open_keyring(folder)
+    route_parked(home, settings)
+    store = DuckDBEventStore(folder.database, lock_timeout=lock_timeout)
+    vault = NaClVault(*keyring.keys, reload=lambda: open_keyring(folder).keys)
+    cache = SealedCache(folder.cache, keyring.cache_key)
+    spool = SealedSpool(folder, keyring)
+    places = PlaceFinder(cache)
+    embedder = open_embedder(settings.text("embedder_model"), settings.text("embedder_api_base"))
+    memory = Memory(
+        store=store,
+        vault=vault,
+        cache=cache,
+        index=HybridIndex(cache, embedder, open_reranker()),
+        spool=spool,
+        extractor=load_encoder(),
+        zone=folder.zone,
+        place=places.current(cwd),
+        project=project,
+        locate=places.locate,
+        also_reads=[open_zone(home, project=project, trust_zone=name, cwd=cwd, via=via).memory for name in others],
+        via=via,
+        formation=_formation(hold_first),
+    )
+    return OpenZone(
+        memory=memory,
+        folder=folder,
+        settings=settings,
+        keyring=keyring,
+        store=store,
+        vault=vault,
+        cache=cache,
+        spool=spool,
+    )
+
+
+def zone_of(settings: Settings, given: str | None, folder: str) -> str:
+    checkout = find_checkout(folder)
+    return settings.zone_for(given, folder, checkout.path if checkout else None)
+
+
+def working_directory() -> str:
+    try:
+        return os.getcwd()
+    except OSError as error:
+        raise InvalidInput("The working directory no longer exists. Change to another one.") from error
+
+
+def _formation(hold_first: bool) -> Formation:
+    if switched_off("CARPEOS_AGENTIC"):
+        return "off"
+    return "hold_first" if hold_first or switched_on("CARPEOS_AGENTIC_HOLD_FIRST") else "on"

@@ -1,0 +1,3 @@
+from carpeos_cli.entry import main
+
+main()

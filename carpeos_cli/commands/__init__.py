@@ -1,0 +1,1 @@
+"""One file per command or group. A command parses, makes one call and prints."""

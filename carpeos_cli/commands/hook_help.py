@@ -1,0 +1,32 @@
+"""The help of the two hooks. `carpeos_cli.entry` runs the hooks themselves, without click."""
+
+import click
+
+from carpeos_cli.parameters import stacked
+
+_flags = stacked(
+    click.option("--provider", help="The host: claude, codex, grok, gemini or cursor."),
+    click.option("--trust-zone", help="The zone to use; by default that of the folder rules."),
+    click.option("--home", metavar="FOLDER", help="Where memory is kept."),
+    click.option("--fail-open", is_flag=True, help="Always so: a hook exits 0 whatever happens."),
+    click.option("--quiet", is_flag=True, help="Say nothing on stderr either."),
+)
+
+
+@click.command("capture-hook")
+@_flags
+def capture() -> None:
+    """Store a host's hook payload, encrypted.
+
+    Reads it from stdin, or from the last argument as Codex's `notify` gives it. Prints nothing, and always exits 0;
+    `carpeos doctor` shows what went wrong.
+    """
+
+
+@click.command("recall-hook")
+@_flags
+def recall() -> None:
+    """Print the memory to inject, in the host's format.
+
+    Reads a session-start or prompt payload from stdin. Prints nothing when there is nothing to say, and always exits 0.
+    """

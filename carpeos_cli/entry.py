@@ -1,0 +1,25 @@
+"""The program's start. The hooks have a time budget, so they branch off before click is loaded."""
+
+import sys
+
+
+def main() -> None:
+    name, *arguments = sys.argv[1:] or [""]
+    wants_help = "--help" in arguments or "-h" in arguments
+    if name == "capture-hook" and not wants_help:
+        from carpeos_cli.hooks.capture import run
+
+        run(arguments)
+    elif name == "recall-hook" and not wants_help:
+        from carpeos_cli.hooks.recall import run
+
+        run(arguments)
+    else:
+        from carpeos_cli.main import run
+
+        run(sys.argv[1:])
+
+
+def mcp_server() -> None:
+    sys.argv.insert(1, "mcp")
+    main()

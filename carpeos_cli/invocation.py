@@ -1,0 +1,120 @@
+"""The flags that every command takes, and what it gets from them."""
+
+import functools
+import os
+import sys
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
+
+import click
+
+from carpeos.errors import InvalidInput
+from carpeos_adapters.home import checked_zone, find_home
+from carpeos_cli.output import print_json
+
+if TYPE_CHECKING:
+    from carpeos.memory import Memory
+    from carpeos_adapters.wiring import OpenZone
+
+P = ParamSpec("P")
+
+
+class Invocation:
+    """Nothing is opened or made until `zone` or `memory` is asked for."""
+
+    def __init__(self, flags: dict[str, Any]) -> None:
+        self.home: str = find_home(flags.pop("home"))
+        self.as_json: bool = flags.pop("as_json")
+        self.trust_zone: str | None = flags.pop("trust_zone")
+        self.visible_trust_zones: tuple[str, ...] = flags.pop("visible_trust_zones")
+        self.project: str | None = flags.pop("project")
+        self.all_projects: bool = flags.pop("all_projects")
+        self.hold_first = False
+        self._zone: OpenZone | None = None
+
+    @property
+    def zone(self) -> "OpenZone":
+        from carpeos_adapters.wiring import open_zone
+
+        if self._zone is None:
+            self._zone = open_zone(
+                self.home,
+                project=self.project,
+                trust_zone=self.trust_zone,
+                visible_trust_zones=self.visible_trust_zones,
+                via="terminal" if self.is_interactive else "flag",
+                hold_first=self.hold_first,
+            )
+        return self._zone
+
+    @property
+    def memory(self) -> "Memory":
+        return self.zone.memory
+
+    @property
+    def is_interactive(self) -> bool:
+        return sys.stdin is not None and sys.stdin.isatty()
+
+    def emit(self, data: Mapping[str, object], text: str) -> None:
+        """Prints `data` for --json, else `text`, in which anybody's words have been through `plain`."""
+        if self.as_json:
+            print_json({"ok": True, **data})
+        elif text:
+            click.echo(text)
+
+    def confirm(self, question: str, *, given: bool, flags: str) -> None:
+        """Asks on a terminal. Elsewhere the command needs the flags that stand for a yes."""
+        if given:
+            return
+        if not self.is_interactive:
+            raise click.UsageError(f"This is a person's decision. Run it in a terminal, or add {flags}.")
+        click.confirm(question, abort=True, err=True)
+
+    def close(self) -> None:
+        if self._zone:
+            self._zone.memory.close()
+
+
+class _ZoneName(click.ParamType):  # type: ignore[type-arg,unused-ignore]
+    name = "zone"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        try:
+            # `auto` is how the Node.js CarpeOS asks for the default.
+            return "" if value == "auto" else checked_zone(value)
+        except InvalidInput as error:
+            self.fail(str(error), param, ctx)
+
+
+_FLAGS = (
+    click.option(
+        "--project",
+        "--project-id",
+        "--scope-project",
+        "project",
+        metavar="NAME_OR_PATH",
+        help="Another project than this one.",
+    ),
+    click.option("--all-projects", is_flag=True, help="Read every project."),
+    click.option("--trust-zone", type=_ZoneName(), help="The zone to use, such as tz_work."),
+    click.option(
+        "--visible-trust-zone", "visible_trust_zones", type=_ZoneName(), multiple=True, help="Another zone to read."
+    ),
+    click.option("--home", metavar="FOLDER", help=f"Where memory is kept.  [default: {os.path.join('~', '.carpeos')}]"),
+    click.option("--json", "as_json", is_flag=True, help="Print one JSON object."),
+)
+
+
+def invoked(command: Callable[Concatenate[Invocation, P], None]) -> Callable[..., None]:
+    """Goes directly above the function, which then gets an Invocation before its own options."""
+
+    @functools.wraps(command)
+    def run(*arguments: Any, **options: Any) -> None:
+        invocation = Invocation(options)
+        command(invocation, *arguments, **options)
+        invocation.close()
+
+    decorated: Callable[..., None] = run
+    for flag in reversed(_FLAGS):
+        decorated = flag(decorated)
+    return decorated

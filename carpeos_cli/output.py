@@ -1,0 +1,68 @@
+"""Printing: JSON for programs, and text that stays text for terminals."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+
+import click
+
+from carpeos.errors import CarpeOSError
+
+# Control characters, and those that make a terminal show text in another order than it has.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class Failure(CarpeOSError):
+    """A command that did what it could and still has to exit 1. `details` join the JSON."""
+
+    def __init__(self, code: str, message: str, **details: object) -> None:
+        super().__init__(message)
+        self.code = code
+        self.details = details
+
+
+def plain(text: str) -> str:
+    """Anybody's text, safe to print: control characters show as escapes."""
+    return _CONTROLS.sub(lambda found: ascii(found.group())[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, width: int | None = None) -> str:
+    line = plain(" ".join(text.split()))
+    return line if width is None or len(line) <= width else f"{line[: width - 1]}…"
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
+
+
+def json_text(data: Mapping[str, object]) -> str:
+    is_unicode = (getattr(sys.stdout, "encoding", None) or "").lower().startswith("utf")
+    text = json.dumps(data, ensure_ascii=not is_unicode, separators=(",", ":"))
+    return _CONTROLS.sub(lambda found: f"\\u{ord(found.group()):04x}", text)
+
+
+def print_json(data: Mapping[str, object]) -> None:
+    click.echo(json_text(data))
+
+
+def note(message: str) -> None:
+    """A remark beside the result. It goes to stderr, so pipes stay clean."""
+    click.secho(message, dim=True, err=True)
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, which appears at the first report. Elsewhere nothing."""
+    with ExitStack() as stack:
+        bars = []
+
+        def report(done: int, total: int) -> None:
+            if not bars and done < total and sys.stderr.isatty():
+                bars.append(stack.enter_context(click.progressbar(length=total, label=label, file=sys.stderr)))
+            for bar in bars:
+                bar.length = total
+                bar.update(done - bar.pos)
+
+        yield report

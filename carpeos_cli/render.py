@@ -1,0 +1,115 @@
+"""Records as people read them."""
+
+import shutil
+import textwrap
+from collections.abc import Iterable, Sequence
+
+import click
+
+from carpeos.app.history import Step
+from carpeos.domain.policies import explain
+from carpeos.domain.record import Record, Source, iso
+from carpeos_cli.output import counted, one_line, plain
+
+_COLOURS = {"active": "green", "accepted": "green", "held": "yellow", "draft": "yellow", "conflicted": "red"}
+_HOSTS = {"claude": "Claude Code", "codex": "Codex", "grok": "Grok Build", "gemini": "Gemini CLI", "cursor": "Cursor"}
+_SHORT_ID_DIGITS = 8
+
+
+def short_id(an_id: str) -> str:
+    return an_id[: an_id.find("_") + 1 + _SHORT_ID_DIGITS]
+
+
+def speaker_of(source: Source) -> str:
+    who = (
+        one_line(source.name or "", 40)
+        or {"human": "you", "assistant": "the assistant", "tool": "a tool"}[source.speaker]
+    )
+    if source.provider == "carpeos":
+        return f"{who}, with remember"
+    return (
+        who
+        if source.provider in (None, "generic")
+        else f"{who} in {_HOSTS.get(source.provider or '') or one_line(source.provider or '', 40)}"
+    )
+
+
+def render_record(record: Record, *, with_project: bool = False) -> str:
+    """The statement, and under it who said it and when."""
+    label = record.kind if record.status in ("active", "evidence") else f"{record.status} {record.kind}"
+    verb = "proposed by an agent" if record.kind == "claim" and not record.source.quote else None
+    facts = [
+        click.style(label.replace("_", " "), fg=_COLOURS.get(record.status)),
+        verb or f"{'approved' if record.source.proposal else 'said'} by {speaker_of(record.source)}",
+        f"{record.said_at:%Y-%m-%d}",
+        "all projects" if record.scope == "personal" else one_line(record.project or "") if with_project else "",
+        record.zone or "",
+        f"said {len(record.confirmed_at) + 1} times" if record.confirmed_at else "",
+        f"replaced by {short_id(record.replaced_by)}" if record.replaced_by else "",
+        f"conflicts with {', '.join(map(short_id, record.conflicts_with))}" if record.conflicts_with else "",
+        click.style(short_id(record.id), dim=True),
+    ]
+    lines = [
+        click.style(_wrapped(record.statement) or "(erased)", bold=record.kind != "evidence"),
+        f"  {' · '.join(filter(None, facts))}",
+    ]
+    if record.status == "held" and record.reasons:
+        lines.append(click.style(_wrapped(f"Held: {_reasons(record.reasons)}", "  "), dim=True))
+    return "\n".join(lines)
+
+
+def render_records(records: Sequence[Record], *, empty: str, with_project: bool = False) -> str:
+    return "\n\n".join(render_record(record, with_project=with_project) for record in records) or empty
+
+
+def render_details(record: Record) -> str:
+    source = record.source
+    fields = {
+        "Quote": f"“{source.quote}”" if source.quote and record.kind != "evidence" else None,
+        "Proposal": source.proposal and f"“{source.proposal.quote}”",
+        "Said": iso(record.said_at),
+        "Again": ", ".join(map(iso, record.confirmed_at[-5:])),
+        "Session": source.session_id,
+        "Branch": record.branch,
+        "Policy": record.policy,
+        "Why": _reasons(record.reasons) if record.status != "held" else None,
+        "Id": record.id,
+        "Turn": source.evidence_id if source.evidence_id != record.id else None,
+    }
+    details = (f"  {click.style(f'{name:9}', dim=True)}{one_line(value)}" for name, value in fields.items() if value)
+    heading = render_record(record, with_project=True)
+    if record.kind == "evidence" and "\n" in record.statement:
+        heading = f"{plain(record.statement)}\n{heading.rpartition(chr(10))[2]}"
+    return "\n".join([heading, "", *details])
+
+
+def render_steps(steps: Iterable[Step]) -> str:
+    def line(step: Step) -> str:
+        why = one_line(step.note) if step.note else _reasons(step.reasons)
+        return f"  {step.at:%Y-%m-%d %H:%M}  {step.action.replace('_', ' ')} by {step.by}" + (f": {why}" if why else "")
+
+    return "\n".join(map(line, steps))
+
+
+def render_counts(counts: dict[str, int] | Iterable[tuple[str, int]]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in dict(counts).items()) or "none"
+
+
+def backlog_note(backlog: int) -> str:
+    return f"{counted(backlog, 'turn')} not read yet. `carpeos agentic run --materialize` reads them all."
+
+
+def _reasons(codes: Iterable[str]) -> str:
+    return " ".join(one_line(explain(code)) for code in codes)
+
+
+def _wrapped(text: str, indent: str = "") -> str:
+    width = min(shutil.get_terminal_size((110, 24)).columns, 110)
+    return textwrap.fill(
+        one_line(text),
+        width,
+        initial_indent=indent,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
