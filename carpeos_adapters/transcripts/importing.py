@@ -1,0 +1,148 @@
+"""An import from end to end: files are streamed into their zones, and memories are formed from them."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
+from datetime import UTC, datetime
+from typing import BinaryIO
+
+import attrs
+
+from carpeos.app.batches import batches
+from carpeos.app.ingest import Intake
+from carpeos.domain.policies import DEFAULT_RULES
+from carpeos.domain.record import Record
+from carpeos.domain.turn import Turn
+from carpeos.memory import Memory
+from carpeos.ports import Progress
+from carpeos_adapters.transcripts.formats import read
+from carpeos_adapters.transcripts.lines import Line, Problem, lines_of
+from carpeos_adapters.transcripts.receipts import Receipts
+from carpeos_adapters.transcripts.routing import Router
+from carpeos_adapters.transcripts.sources import Skip, Source
+
+MAX_LISTED_SKIPS = 1000
+"""For each file. The rest are only counted."""
+
+_BATCH = 2000
+_LINES_PER_REPORT = 64
+
+Stage = Callable[[str], AbstractContextManager[Progress]]
+"""Given the name of a stage, takes its progress."""
+
+
+@attrs.define
+class Report:
+    files: int = 0
+    unchanged_files: int = 0
+    intake: Intake = attrs.Factory(Intake)
+    excluded: int = 0
+    """Turns in projects that a folder rule excludes."""
+    skipped: list[Skip] = attrs.Factory(list)
+    skipped_count: int = 0
+    zones: dict[str, int] = attrs.Factory(dict)
+    """New turns, by zone."""
+    memories: list[Record] = attrs.Factory(list)
+    """The new ones that are in force, newest first."""
+    held: int = 0
+
+    def add(self, zone: str, intake: Intake) -> None:
+        self.intake = Intake(*map(sum, zip(attrs.astuple(self.intake), attrs.astuple(intake), strict=True)))
+        self.zones[zone] = self.zones.get(zone, 0) + intake.turns
+
+    def skip(self, skip: Skip, *, listed: bool = True) -> None:
+        self.skipped_count += 1
+        if listed:
+            self.skipped.append(skip)
+
+
+def import_sources(sources: Sequence[Source | Skip], router: Router, stage: Stage) -> Report:
+    """Safe to repeat, and to interrupt: what was stored stays, and the next run goes on from there."""
+    started, report = datetime.now(UTC), Report()
+    receipts = Receipts(router)
+    with stage("Reading") as progress:
+        turns = _Reader(report, router, receipts, progress).routed_turns(sources)
+        for batch in batches(turns, _BATCH, weight=lambda each: len(each[1].text)):
+            _store(batch, router, report)
+            receipts.save()
+    receipts.save()
+    for zone in router.opened.values():
+        _form(zone.memory, stage)
+        found = zone.memory.list(status=("active", "held"), all_projects=True, recorded_since=started)
+        # Another zone that is visible from this one reports its own.
+        own = [record for record in found if record.zone is None]
+        report.held += sum(record.status == "held" for record in own)
+        name = None if zone is router.here else zone.folder.zone
+        report.memories += [attrs.evolve(record, zone=name) for record in own if record.status == "active"]
+    report.memories.sort(key=lambda record: record.said_at, reverse=True)
+    return report
+
+
+def _store(batch: list[tuple[str, Turn]], router: Router, report: Report) -> None:
+    by_zone = defaultdict(list)
+    for zone, turn in batch:
+        by_zone[zone].append(turn)
+    for zone, turns in by_zone.items():
+        report.add(zone, router.zone(zone).memory.ingest(turns))
+
+
+def _form(memory: Memory, stage: Stage) -> None:
+    for label, extractor in (("Finding decisions", DEFAULT_RULES), ("Weighing them", None)):
+        with stage(label) as progress:
+            memory.form(extractor, progress=progress)
+    memory.close()
+    # Embedding a long history takes a while, and search works without it, so stopping here costs no result.
+    with suppress(KeyboardInterrupt), stage("Indexing (Ctrl-C leaves the rest for later)") as progress:
+        memory.update_index(progress=progress)
+
+
+class _Reader:
+    def __init__(self, report: Report, router: Router, receipts: Receipts, progress: Progress) -> None:
+        self._report = report
+        self._router = router
+        self._receipts = receipts
+        self._progress = progress
+        self._done = self._total = 0
+
+    def routed_turns(self, sources: Sequence[Source | Skip]) -> Iterator[tuple[str, Turn]]:
+        """Each turn with the name of its zone. A file's receipt is added after its last turn has been taken."""
+        self._total = sum(source.size for source in sources if isinstance(source, Source))
+        for source in sources:
+            if isinstance(source, Skip):
+                self._report.skip(source)
+                continue
+            try:
+                with source.path.open("rb") as file:
+                    yield from self._turns_in(source, file)
+            except OSError as error:
+                self._report.skip(Skip.unreadable(source.path, error))
+            self._done += source.size
+            self._progress(self._done, self._total)
+
+    def _turns_in(self, source: Source, file: BinaryIO) -> Iterator[tuple[str, Turn]]:
+        report, stamp = self._report, self._receipts.stamp(os.fstat(file.fileno()))
+        report.files += 1
+        if (known := self._receipts.turns_in(source.path, stamp)) is not None:
+            report.unchanged_files += 1
+            report.intake.duplicates += known
+            return
+        turns = problems = excluded = 0
+        for item in read(self._lines(source, file), source.format, source.path):
+            if isinstance(item, Problem):
+                problems += 1
+                report.skip(Skip(str(source.path), *item), listed=problems <= MAX_LISTED_SKIPS)
+            elif zone := self._router.zone_name(item.place):
+                turns += 1
+                yield zone, item
+            else:
+                excluded += 1
+        report.excluded += excluded
+        if not problems and not excluded:
+            self._receipts.add(source.path, stamp, turns)
+
+    def _lines(self, source: Source, file: BinaryIO) -> Iterator[Line | Problem]:
+        for count, line in enumerate(lines_of(file)):
+            if count % _LINES_PER_REPORT == 0:
+                self._progress(self._done + min(file.tell(), source.size), self._total)
+            yield line

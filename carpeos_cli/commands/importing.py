@@ -1,0 +1,103 @@
+"""`carpeos import`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import attrs
+import click
+
+from carpeos_cli.invocation import Invocation, invoked
+from carpeos_cli.output import counted, note, plain, progress
+from carpeos_cli.render import render_counts, render_records
+
+if TYPE_CHECKING:
+    from carpeos_adapters.transcripts.importing import Report
+
+_SHOWN_MEMORIES = 10
+_SHOWN_SKIPS = 10
+
+
+@click.command("import")
+@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@invoked
+def command(invocation: Invocation, paths: tuple[str, ...]) -> None:
+    """Read past sessions, and show the decisions in them.
+
+    Takes files or folders with histories of Claude Code, Codex, SpecStory or aider, or generic turns in JSON Lines.
+    With no path it reads Claude Code's and Codex's own history. Safe to repeat and to interrupt.
+
+    \b
+    carpeos import
+    carpeos import .specstory .aider.chat.history.md
+    """
+    from carpeos_adapters.transcripts.importing import import_sources
+    from carpeos_adapters.transcripts.routing import Router
+    from carpeos_adapters.transcripts.sources import find_sources, hosts_history
+    from carpeos_adapters.wiring import open_zone
+
+    if "" in paths:
+        raise click.UsageError("A path is empty. Give `.` for this folder.")
+    places = [Path(os.path.expanduser(path)) for path in paths] or hosts_history(os.environ)
+    sources = find_sources(places if paths else [place for place in places if place.is_dir()])
+    router = Router(invocation.zone, invocation.trust_zone, lambda name: open_zone(invocation.home, trust_zone=name))
+    report = import_sources(sources, router, progress)
+    if not invocation.as_json:
+        _note_skips(report)
+    nothing = f"No history found in {plain(', '.join(map(str, places)))}."
+    invocation.emit(_data(report), f"{_summary(report)}{_findings(report)}" if sources else nothing)
+
+
+def _data(report: "Report") -> dict[str, object]:
+    return attrs.asdict(report.intake) | {
+        "excluded": report.excluded,
+        "skipped": [attrs.asdict(skip) for skip in report.skipped],
+        "skipped_count": report.skipped_count,
+        "files": report.files,
+        "unchanged_files": report.unchanged_files,
+        "trust_zones": report.zones,
+        "promoted": len(report.memories),
+        "held": report.held,
+        "memories": [record.to_json() for record in report.memories[:_SHOWN_MEMORIES]],
+    }
+
+
+def _note_skips(report: "Report") -> None:
+    for skip in report.skipped[:_SHOWN_SKIPS]:
+        note(f"Skipped {plain(skip.path)}{f':{skip.line}' if skip.line else ''}: {skip.reason}.")
+    if report.skipped_count > _SHOWN_SKIPS:
+        note(f"Skipped {report.skipped_count - _SHOWN_SKIPS:,} more; --json lists them.")
+
+
+def _summary(report: "Report") -> str:
+    intake = report.intake
+    asides = {
+        "already stored": intake.duplicates,
+        "erased before and left out": intake.erased,
+        "in excluded folders and left out": report.excluded,
+        "cut to the length limit": intake.cut,
+    }
+    new = (
+        f"{counted(intake.turns, 'new turn')}, {intake.human_turns:,} of them yours" if intake.turns else "nothing new"
+    )
+    lines = [f"Read {counted(report.files, 'file')}: {new}."]
+    lines += [f"  {counted(count, 'turn')} {fate}." for fate, count in asides.items() if count]
+    if len(report.zones) > 1:
+        lines.append(f"  By zone: {render_counts((f'in {zone}', count) for zone, count in report.zones.items())}.")
+    return "\n".join(lines)
+
+
+def _findings(report: "Report") -> str:
+    paragraphs = []
+    if memories := report.memories:
+        latest = f" The latest {_SHOWN_MEMORIES}:" if len(memories) > _SHOWN_MEMORIES else ""
+        paragraphs.append(f"Found {counted(len(memories), 'memory', 'memories')}.{latest}")
+        paragraphs.append(render_records(memories[:_SHOWN_MEMORIES], empty="", with_project=True))
+        paragraphs.append("`carpeos memory list --all-projects` shows them all.")
+    elif report.intake.turns:
+        paragraphs.append(
+            "No new memory. `carpeos memory search --all-projects --include-evidence` searches the turns."
+        )
+    if report.held:
+        paragraphs.append(f"{report.held:,} held in doubt; `carpeos review --all-projects` lets you decide.")
+    return "".join(f"\n\n{paragraph}" for paragraph in paragraphs)

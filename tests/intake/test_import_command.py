@@ -1,0 +1,140 @@
+import json
+import shutil
+from contextlib import nullcontext
+
+import pytest
+
+from carpeos_adapters.transcripts.importing import MAX_LISTED_SKIPS, import_sources
+from carpeos_adapters.transcripts.routing import Router
+from carpeos_adapters.transcripts.sources import find_sources
+from carpeos_adapters.wiring import open_memory, open_zone
+from carpeos_cli.main import run
+from tests.intake.samples import CLAUDE, CODEX, DECISION, GENERIC, RULE, TURN_ID, claude_line, hook, jsonl, save
+
+
+@pytest.fixture
+def carpeos(capsys, monkeypatch, tmp_path):
+    """Runs `carpeos import`, and gives what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments, status=0):
+        with pytest.raises(SystemExit) as ended:
+            run(["import", *map(str, arguments)])
+        printed = capsys.readouterr()
+        assert ended.value.code == status, printed
+        return json.loads(printed.out) if "--json" in arguments else printed.err + printed.out
+
+    return call
+
+
+@pytest.fixture
+def home(user_home):
+    return user_home / ".carpeos"
+
+
+def statements(zone=None):
+    with open_memory(trust_zone=zone) as memory:
+        return [record.statement for record in memory.list(all_projects=True)]
+
+
+def test_it_ends_by_showing_the_decisions_with_who_said_them_and_when(carpeos, tmp_path):
+    shown = carpeos(save(tmp_path / "s1.jsonl", CLAUDE + '{"half'))
+    assert "s1.jsonl:4: not valid JSON" in shown
+    assert "2 new turns, 1 of them yours" in shown
+    assert DECISION in shown
+    assert "said by you in Claude Code · 2026-03-02" in shown
+
+
+def test_with_no_path_it_reads_the_hosts_own_history(carpeos, user_home, tmp_path, monkeypatch):
+    assert "No history found" in carpeos()
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex"))
+    save(user_home / ".claude" / "projects" / "-code-shop" / "s1.jsonl", CLAUDE)
+    save(tmp_path / "codex" / "sessions" / "2026" / "rollout-1.jsonl", CODEX)
+    report = carpeos("--json")
+    assert (report["files"], report["turns"], report["human_turns"], report["skipped"]) == (2, 4, 2, [])
+
+
+def test_a_hook_its_transcript_and_a_fork_are_one_memory(carpeos, tmp_path):
+    with open_memory() as memory:
+        fields = {"session_id": "s1", "prompt_id": TURN_ID, "cwd": "/code/shop", "prompt": DECISION}
+        memory.ingest(hook(hook_event_name="UserPromptSubmit", **fields))
+    paths = save(tmp_path / "s1.jsonl", CLAUDE), save(tmp_path / "s2.jsonl", CLAUDE.replace('"s1"', '"s2"'))
+    report = carpeos(*paths, "--json")
+    assert (report["turns"], report["human_turns"], report["duplicates"]) == (1, 0, 3)
+    assert statements() == [DECISION]
+
+
+def test_an_unchanged_file_is_not_read_again_and_a_grown_one_is(carpeos, tmp_path):
+    path = save(tmp_path / "s1.jsonl", CLAUDE)
+    carpeos(path)
+    report = carpeos(path, "--json")
+    assert (report["unchanged_files"], report["turns"], report["duplicates"], report["memories"]) == (1, 0, 2, [])
+    report = carpeos(save(path, CLAUDE + jsonl(claude_line(RULE, minute=2))), "--json")
+    assert (report["unchanged_files"], report["turns"], report["duplicates"]) == (0, 1, 2)
+
+
+def test_receipts_hide_nothing_that_a_restored_store_lacks(carpeos, tmp_path, home):
+    carpeos(save(tmp_path / "first.jsonl", GENERIC))
+    shutil.copytree(home, tmp_path / "backup", ignore=shutil.ignore_patterns("imports-*"))
+    path = save(tmp_path / "s1.jsonl", CLAUDE)
+    carpeos(path)
+    shutil.copytree(tmp_path / "backup", home, dirs_exist_ok=True)
+    with open_memory() as memory:
+        for number in range(10):
+            memory.capture(f"The log grows past where it was, {number}.")
+    assert carpeos(path, "--json")["turns"] == 2
+
+
+def test_an_interrupted_import_goes_on_where_it_stopped(carpeos, tmp_path):
+    for name in "abc":
+        save(tmp_path / f"{name}.jsonl", jsonl(*({"speaker": "tool", "text": f"{name} {n}"} for n in range(1200))))
+
+    def stop_in_the_last_file(done, total):
+        if done > total * 0.8:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        router = Router(open_zone(), None, open_zone)
+        import_sources(find_sources([tmp_path]), router, lambda _: nullcontext(stop_in_the_last_file))
+    report = carpeos(tmp_path, "--json")
+    assert (report["unchanged_files"], report["turns"], report["duplicates"]) == (1, 1600, 2000)
+
+
+def test_folder_rules_exclude_a_project_or_send_it_to_its_zone(carpeos, tmp_path, home):
+    rules = [{"path": "/code/shop", "zone": "tz_work"}, {"path": "/diary", "exclude": True}]
+    save(home / "settings.json", json.dumps({"folders": rules}))
+    path = save(tmp_path / "turns.jsonl", GENERIC + jsonl({"cwd": "/diary/2026", "text": RULE}))
+    report = carpeos(path, "--json")
+    assert (report["trust_zones"], report["excluded"]) == ({"tz_work": 2}, 1)
+    assert (statements(), statements("tz_work")) == ([], [DECISION])
+    assert carpeos(path, "--trust-zone", "tz_other", "--json")["trust_zones"] == {"tz_other": 2}
+
+
+def test_a_changed_rule_or_a_deleted_zone_makes_it_read_again(carpeos, tmp_path, home):
+    path = save(tmp_path / "turns.jsonl", GENERIC)
+    carpeos(path)
+    save(home / "settings.json", json.dumps({"folders": [{"path": "/code", "zone": "tz_work"}]}))
+    assert carpeos(path, "--json")["trust_zones"] == {"tz_work": 2}
+    shutil.rmtree(home / "zones" / "tz_work")
+    assert carpeos(path, "--json")["trust_zones"] == {"tz_work": 2}
+
+
+def test_one_wrong_file_stops_it_before_anything_is_made(carpeos, tmp_path, home):
+    report = carpeos(save(tmp_path / "s1.jsonl", CLAUDE), "missing.jsonl", "--json", status=1)
+    assert report["error"]["code"] == "not_found"
+    assert not home.exists()
+
+
+def test_bad_lines_are_reported_each_time_and_listed_up_to_a_limit(carpeos, tmp_path):
+    path = save(tmp_path / "turns.jsonl", GENERIC + "oops\n" * (MAX_LISTED_SKIPS + 5))
+    for _ in range(2):
+        report = carpeos(path, "--json")
+        assert (len(report["skipped"]), report["skipped_count"]) == (MAX_LISTED_SKIPS, MAX_LISTED_SKIPS + 5)
+        assert (report["skipped"][0]["path"], report["skipped"][0]["line"]) == (str(path), 3)
+
+
+def test_secrets_are_masked_and_no_path_is_readable_in_the_home(carpeos, tmp_path, home):
+    text = "Always deploy with DB_PASSWORD=swordfish set."
+    carpeos(save(tmp_path / "wombatworks.jsonl", jsonl({"text": text})))
+    assert statements() == ["Always deploy with DB_PASSWORD=[secret] set."]
+    assert not any(b"wombatworks" in path.read_bytes() for path in home.rglob("*") if path.is_file())
