@@ -19,8 +19,17 @@ FUSED = "com.microsoft"
 WEIGHT_PEAK = 64
 
 
+def word_table(checkpoint: Checkpoint) -> NDArray[Any]:
+    """For each token id, the `codes` and `scale` whose product is its row of the graph's `words`."""
+    codes, scales = quantise_rows(checkpoint.tensors["embeddings.word_embeddings.weight"])
+    table = np.empty(len(codes), [("scale", "<f4"), ("codes", "i1", codes.shape[1])])
+    table["scale"], table["codes"] = scales, codes
+    return table
+
+
 def encoder_graph(checkpoint: Checkpoint) -> ModelProto:
-    """Maps `ids` and `types`, each [1, tokens], to `states`, [1, tokens, width]."""
+    """Maps `words`, [1, tokens, width], and `types`, [1, tokens], to `states`, [1, tokens, width]."""
+    shape: list[int | str] = [1, "tokens", checkpoint.config["hidden_size"]]
     writer = _Writer(checkpoint)
     states = writer.embeddings()
     for layer in range(checkpoint.config["num_hidden_layers"]):
@@ -29,8 +38,11 @@ def encoder_graph(checkpoint: Checkpoint) -> ModelProto:
     graph = helper.make_graph(
         writer.nodes,
         "encoder",
-        [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in ("ids", "types")],
-        [helper.make_tensor_value_info("states", TensorProto.FLOAT, [1, "tokens", checkpoint.config["hidden_size"]])],
+        [
+            helper.make_tensor_value_info("words", TensorProto.FLOAT, shape),
+            helper.make_tensor_value_info("types", TensorProto.INT64, shape[:2]),
+        ],
+        [helper.make_tensor_value_info("states", TensorProto.FLOAT, shape)],
         writer.constants,
     )
     opsets = [helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)]
@@ -47,13 +59,10 @@ class _Writer:
         self.constants: list[TensorProto] = []
 
     def embeddings(self) -> str:
-        codes, scales = quantise_rows(self.tensors["embeddings.word_embeddings.weight"])
-        rows = self._node("Cast", self._node("Gather", self._constant(codes), "ids"), to=TensorProto.FLOAT)
-        words = self._node("Mul", rows, self._node("Gather", self._constant(scales[:, None]), "ids"))
         types = self._node("Gather", self._tensor("embeddings.token_type_embeddings.weight"), "types")
-        start, length = self._constant(np.zeros(1, np.int64)), self._node("Shape", "ids", start=1)
+        start, length = self._constant(np.zeros(1, np.int64)), self._node("Shape", "types", start=1)
         positions = self._node("Slice", self._tensor("embeddings.position_embeddings.weight"), start, length)
-        return self._add_and_normalise("embeddings.LayerNorm", words, self._node("Add", types, positions))
+        return self._add_and_normalise("embeddings.LayerNorm", "words", self._node("Add", types, positions))
 
     def layer(self, name: str, states: str) -> str:
         projected = [self._dense(f"{name}.attention.self.{part}", states) for part in ("query", "key", "value")]

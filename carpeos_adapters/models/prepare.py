@@ -8,8 +8,9 @@ import numpy as np
 
 from carpeos.errors import ModelUnavailable, StorageUnavailable
 from carpeos_adapters.models.checkpoint import FILES, Checkpoint, read_checkpoint
-from carpeos_adapters.models.graph import encoder_graph
-from carpeos_adapters.models.spec import GRAPH, HEAD, TOKENIZER, ModelSpec
+from carpeos_adapters.models.graph import encoder_graph, word_table
+from carpeos_adapters.models.spec import GRAPH, HEAD, WORDS, ModelSpec
+from carpeos_adapters.models.tokenizing import write_tokenizer
 
 
 def prepare(spec: ModelSpec, source: Path | None = None, *, progress_bar: bool = False) -> None:
@@ -57,9 +58,11 @@ def _write(checkpoint: Checkpoint, folder: Path) -> None:
     with tempfile.TemporaryDirectory(dir=folder, prefix=".preparing-") as scratch:
         staged = Path(scratch)
         (staged / GRAPH).write_bytes(graph)
-        (staged / TOKENIZER).write_text(checkpoint.tokenizer, encoding="utf-8")
+        np.save(staged / WORDS, word_table(checkpoint))
         np.savez(staged / HEAD, allow_pickle=False, **checkpoint.head)
-        for name in (HEAD, TOKENIZER, GRAPH):
-            with (staged / name).open("rb+") as file:
+        write_tokenizer(checkpoint.tokenizer, staged)
+        # The graph goes last, so a model counts as ready only when all of it is there.
+        for path in sorted(staged.iterdir(), key=lambda path: path.name == GRAPH):
+            with path.open("rb+") as file:
                 os.fsync(file.fileno())
-            (staged / name).replace(folder / name)
+            path.replace(folder / path.name)

@@ -1,22 +1,23 @@
 """Runs a prepared model through onnxruntime. Uses no network."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
-from zipfile import BadZipFile
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from carpeos.errors import ModelUnavailable
-from carpeos_adapters.models.spec import GRAPH, HEAD, TOKENIZER, ModelSpec
+from carpeos_adapters.models.spec import GRAPH, HEAD, WORDS, ModelSpec
+
+if TYPE_CHECKING:
+    from carpeos_adapters.models.tokenizing import Splitter, Text
 
 Result = TypeVar("Result")
-Text = str | tuple[str, str]
 MAX_THREADS = 4
-# No token is this long, so clipping first spares the tokenizer a huge text and changes nothing.
-CHARACTERS_PER_TOKEN = 16
 
 
 class LocalModel:
@@ -28,12 +29,12 @@ class LocalModel:
 
     def run(self, texts: Sequence[Text], reduce: Callable[[NDArray[np.float32]], Result]) -> list[Result]:
         """For each text or pair, `reduce` of its last layer's states, which are [tokens, width]."""
-        tokenizer, session = self._engine
+        splitter, words, session = self._engine
 
         def one(text: Text) -> Result:
-            parts = (text,) if isinstance(text, str) else text
-            encoding = tokenizer.encode(*map(self._readable, parts))
-            inputs = {"ids": np.array([encoding.ids], np.int64), "types": np.array([encoding.type_ids], np.int64)}
+            ids, types = splitter.split(text)
+            rows = words[ids]
+            inputs = {"words": (rows["codes"] * rows["scale"][:, None])[None], "types": types[None]}
             return reduce(session.run(None, inputs)[0][0])
 
         if len(texts) < MAX_THREADS:
@@ -46,6 +47,8 @@ class LocalModel:
     @cached_property
     def head(self) -> dict[str, NDArray[np.float32]]:
         """The checkpoint's tensors that are not part of the encoder."""
+        from zipfile import BadZipFile
+
         try:
             with np.load(self._folder / HEAD) as tensors:
                 return dict(tensors)
@@ -53,10 +56,11 @@ class LocalModel:
             raise self._unavailable() from error
 
     @cached_property
-    def _engine(self) -> tuple[Any, Any]:
+    def _engine(self) -> tuple[Splitter, NDArray[Any], Any]:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
-        from tokenizers import Tokenizer
+
+        from carpeos_adapters.models.tokenizing import Splitter
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
@@ -64,17 +68,13 @@ class LocalModel:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.log_severity_level = 4
         try:
-            tokenizer = Tokenizer.from_file(str(self._folder / TOKENIZER))
+            splitter = Splitter(self._folder, self._max_tokens)
+            # The word table is most of a model, and a text touches only a few rows of it.
+            words = np.asarray(np.load(self._folder / WORDS, mmap_mode="r"))
             session = onnxruntime.InferenceSession(str(self._folder / GRAPH), options, ["CPUExecutionProvider"])
-        except Exception as error:  # Neither library's errors have a narrower base class.
+        except Exception as error:  # The errors of onnxruntime and tokenizers have no narrower base class.
             raise self._unavailable() from error
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(self._max_tokens)
-        return tokenizer, session
-
-    def _readable(self, text: str) -> str:
-        # The tokenizer refuses lone surrogates.
-        return text[: self._max_tokens * CHARACTERS_PER_TOKEN].encode(errors="replace").decode()
+        return splitter, words, session
 
     def _unavailable(self) -> ModelUnavailable:
         return ModelUnavailable(

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 GRAPH = "model.onnx"
 TOKENIZER = "tokenizer.json"
 HEAD = "head.npz"
+WORDS = "words.npy"
 
 
 def models_folder() -> Path:
@@ -43,4 +44,4 @@ class ModelSpec:
 
     @property
     def is_ready(self) -> bool:
-        return all((self.folder / name).is_file() for name in (GRAPH, TOKENIZER, HEAD))
+        return all((self.folder / name).is_file() for name in (GRAPH, TOKENIZER, HEAD, WORDS))
