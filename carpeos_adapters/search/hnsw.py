@@ -53,7 +53,7 @@ class GraphStore:
 
     def nearest(self, part: Part, query: Floats, count: int) -> Rows | None:
         """Positions among the part's vectors, or None when there is no graph to ask."""
-        if part not in self._loaded and self._cache.names(part.graph_name):
+        if part.documents >= MIN_SEGMENT and part not in self._loaded and self._cache.names(part.graph_name):
             self._loaded[part] = self._load(part)
         graph = self._loaded.get(part)
         if graph is None:

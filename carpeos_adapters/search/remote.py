@@ -11,7 +11,8 @@ from carpeos_adapters.models.litellm_import import import_litellm
 from carpeos_adapters.search.arrays import Floats, unit
 
 _BATCH = 64
-_QUERY_TIMEOUT, _BATCH_TIMEOUT = 10, 120
+# In seconds, for each of litellm's three attempts.
+_QUERY_TIMEOUT, _BATCH_TIMEOUT = 5, 60
 _PAUSE_AFTER_FAILURE = 30
 # Some models give any two texts a cosine of 0.7. Taking out what these have in common puts unrelated texts near 0.
 _UNRELATED = (
@@ -62,9 +63,7 @@ class RemoteEmbedder:
         # Providers refuse an empty text, and JSON a lone surrogate.
         inputs = [text.encode(errors="replace").decode() or "." for text in texts]
         try:
-            reply = import_litellm().embedding(
-                self._model, inputs, api_base=self._api_base, timeout=timeout, max_retries=0
-            )
+            reply = import_litellm().embedding(self._model, inputs, api_base=self._api_base, timeout=timeout)
             rows = sorted(reply.data, key=lambda row: row["index"])
             return unit(np.array([rows[position]["embedding"] for position in range(len(texts))], np.float32))
         except Exception as error:  # Each provider has errors of its own, and their messages may quote the text.

@@ -8,7 +8,7 @@ import numpy as np
 
 from carpeos_adapters.search.arrays import Flags, Floats, Rows, best, unit
 from carpeos_adapters.search.corpus import Scope
-from carpeos_adapters.search.hnsw import MIN_SEGMENT, GraphStore
+from carpeos_adapters.search.hnsw import GraphStore
 from carpeos_adapters.search.vector_store import Part
 from carpeos_adapters.search.vectors import Vectors
 
@@ -74,7 +74,7 @@ class Meaning:
     def _shortlist(self, part: Part, allowed: Flags, count: int) -> Rows:
         share = np.count_nonzero(allowed) / len(allowed)
         # A graph knows nothing of the selection, so a narrow one is scanned.
-        if self.graphs and part.documents >= MIN_SEGMENT and share >= 0.5:
+        if self.graphs and share >= 0.5:
             wanted = max(_GRAPH_NEIGHBOURS, count // 2)
             found = self.graphs.nearest(part, self._distinctive, int(wanted / share))
             if found is not None and np.count_nonzero(allowed[found]) >= wanted // 2:

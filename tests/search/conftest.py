@@ -1,0 +1,14 @@
+import pytest
+
+from carpeos_adapters.search.index import HybridIndex
+from carpeos_adapters.volatile import InMemoryCache
+
+
+@pytest.fixture
+def cache():
+    return InMemoryCache()
+
+
+@pytest.fixture
+def index(cache):
+    return HybridIndex(cache)
