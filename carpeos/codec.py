@@ -70,7 +70,7 @@ def from_fields(fields: dict[str, Any]) -> Event:
     """Total: what this release cannot read as one of its own types is an UnknownEvent."""
     try:
         return converter.structure(fields, EVENT_TYPES[fields["type"]])
-    except (LookupError, TypeError, ValueError, AttributeError, cattrs.CattrsError):
+    except (LookupError, TypeError, ValueError, AttributeError):
         return _unknown(fields)
 
 

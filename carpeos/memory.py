@@ -26,6 +26,7 @@ from carpeos.app import (
     statistics,
     verifying,
 )
+from carpeos.app.adjudicating import Adjudicator
 from carpeos.app.catching_up import catch_up
 from carpeos.app.scope import STATUSES, Filters, Scope, place_named, statuses_for
 from carpeos.app.zone import Formation, Zone
@@ -118,6 +119,10 @@ class Memory:
     def project(self) -> str:
         return self._caught_up().view().projects.name_of(self._zone.here)
 
+    @property
+    def adjudicator(self) -> Adjudicator:
+        return Adjudicator(self._zone, self._extractor)
+
     # Taking in
 
     def capture(
@@ -141,6 +146,10 @@ class Memory:
         )
         return ingest.capture(self._zone, turn)
 
+    def capture_once(self, turn: Turn, idempotency_key: str | None = None) -> ingest.Captured:
+        """Raises IdempotencyConflict when the key was used for another turn."""
+        return ingest.capture_once(self._zone, turn, idempotency_key)
+
     def ingest(self, turns: Iterable[Turn]) -> ingest.Intake:
         """Store a stream of turns of any length. Safe to repeat."""
         ingest.take_captures(self._zone)
@@ -160,7 +169,7 @@ class Memory:
         materialize: bool = True,
         progress: Progress | None = None,
     ) -> forming.Formed:
-        """Form memories from the turns that an extractor has not read. Without `materialize`, only say what would be."""
+        """Form memories from the turns that an extractor has not read. Without `materialize` nothing is stored."""
         ingest.take_captures(self._zone)
         reader = extractor or self._extractor
         try:
@@ -264,7 +273,7 @@ class Memory:
 
     # A person's corrections
 
-    def retract(self, reference: str, *, reason: str, replacement: str | None = None) -> Record:
+    def retract(self, reference: str, *, reason: str | None = None, replacement: str | None = None) -> Record:
         return correcting.retract(self._caught_up(), reference, reason, replacement)
 
     def restore(self, reference: str) -> Record:

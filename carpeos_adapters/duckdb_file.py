@@ -17,6 +17,8 @@ _CONFIG: dict[str, Any] = {
 }
 # Closing the file rewrites its last row group, so small groups keep one more turn cheap.
 _ROW_GROUP = 2048
+# Ciphertext does not compress, and trying takes time.
+_RAW = "USING COMPRESSION uncompressed"
 # DuckDB keeps every block that it touches until the file is closed.
 _BYTES_PER_OPENING = 24_000_000
 _PASSING_CAUSES = ("no space", "permission denied", "read-only", "quota", "file too large", "lock", "out of memory")
@@ -46,9 +48,8 @@ class Database:
     def create(self, generation: str) -> None:
         self._run("CREATE TABLE log.about AS SELECT 1 AS format, ?::VARCHAR AS generation", generation)
         self._run(
-            "CREATE TABLE log.events (position BIGINT NOT NULL, event_id VARCHAR NOT NULL USING COMPRESSION uncompressed,"
-            " record BLOB NOT NULL USING COMPRESSION uncompressed, wrapped_key BLOB USING COMPRESSION uncompressed,"
-            " value BLOB USING COMPRESSION uncompressed)"
+            f"CREATE TABLE log.events (position BIGINT NOT NULL, event_id VARCHAR NOT NULL {_RAW},"
+            f" record BLOB NOT NULL {_RAW}, wrapped_key BLOB {_RAW}, value BLOB {_RAW})"
         )
 
     def head(self) -> Head:
@@ -110,5 +111,6 @@ class Database:
 
     def _damaged(self, cause: str) -> Damaged:
         return Damaged(
-            f"{self._path} is damaged: {cause}. It was left as it is; restore a backup or join your sync remote in a new home."
+            f"{self._path} is damaged: {cause}. It was left as it is. "
+            "Restore a backup or join your sync remote in a new home."
         )

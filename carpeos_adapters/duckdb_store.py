@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 
 from carpeos.errors import CarpeOSError, Damaged
 from carpeos.ports import Entry, Head
-from carpeos_adapters.files import make_private_folder, read_or_none, remove, sync_folder, unavailable, write_atomically
+from carpeos_adapters.files import make_private_folder, remove, sync_folder, unavailable, write_atomically
+from carpeos_adapters.head_note import note_for, note_path, noted_head
 from carpeos_adapters.locking import file_lock
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ _PAGE = 2048
 class DuckDBEventStore:
     def __init__(self, path: "str | os.PathLike[str]", *, lock_timeout: float = 120) -> None:
         self._path = os.path.abspath(path)
-        self._head_path = f"{self._path}.head"
+        self._head_path = note_path(self._path)
         self._lock_timeout = lock_timeout
         self._threads = threading.RLock()
         self._depth = 0
@@ -120,7 +121,7 @@ class DuckDBEventStore:
             return
         with suppress(OSError):
             if self._noted_head() != head:
-                write_atomically(self._head_path, self._note(head), durable=False)
+                write_atomically(self._head_path, note_for(self._path, head.generation, head.position), durable=False)
 
     def _abandon(self) -> None:
         database, self._database, self._open_head = self._database, None, None
@@ -154,19 +155,9 @@ class DuckDBEventStore:
             os.replace(path, self._path)
             sync_folder(os.path.dirname(self._path))
 
-    def _note(self, head: Head) -> bytes:
-        """Tied to the file as it is now, and written twice over so that damage shows."""
-        status = os.stat(self._path)
-        return f"{head.generation} {head.position} {status.st_size} {status.st_mtime_ns}\n".encode() * 2
-
     def _noted_head(self) -> Head | None:
-        try:
-            note = read_or_none(self._head_path) or b""
-            generation, position = note.decode().split()[:2]
-            head = Head(generation, int(position))
-            return head if note == self._note(head) and not os.path.exists(f"{self._path}.wal") else None
-        except (OSError, ValueError):
-            return None
+        noted = noted_head(self._path)
+        return Head(*noted) if noted else None
 
     def _void_head(self) -> None:
         with self._file_errors(), open(self._head_path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)):

@@ -24,7 +24,7 @@ class PlaceFinder:
 
     def current(self, folder: str) -> Place:
         checkout = find_checkout(folder)
-        return self.locate(Place(path=folder, branch=checkout and checkout.branch))
+        return self.locate(Place(path=folder, branch=checkout.branch if checkout else None))
 
     def locate(self, place: Place) -> Place:
         """A folder that is not on this machine stays as it was given."""

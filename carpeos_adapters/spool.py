@@ -64,7 +64,8 @@ class SealedSpool:
                         _unseal(sealed, self._keyring)
                 except Damaged:
                     problems.append(
-                        f"The capture {path} does not open. `carpeos import` finds its turn in the host's history; then delete it."
+                        f"The capture {path} does not open. "
+                        "`carpeos import` finds its turn in the host's history; then delete it."
                     )
         return problems
 

@@ -68,5 +68,9 @@ class InMemoryCache:
 def in_memory(**options: Any) -> Memory:
     """A Memory that touches no disk. `options` are `Memory`'s own arguments, and replace any of these ports."""
     cache = options.pop("cache", None) or InMemoryCache()
-    ports = {"store": InMemoryEventStore(), "vault": NaClVault(os.urandom(KEY_BYTES)), "index": HybridIndex(cache)}
+    ports: dict[str, Any] = {
+        "store": InMemoryEventStore(),
+        "vault": NaClVault(os.urandom(KEY_BYTES)),
+        "index": HybridIndex(cache),
+    }
     return Memory(cache=cache, **(ports | options))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import attrs
 
@@ -20,6 +21,9 @@ from carpeos_adapters.search.index import HybridIndex
 from carpeos_adapters.settings import Settings, switched_off, switched_on
 from carpeos_adapters.spool import SealedSpool, route_parked
 from carpeos_adapters.vault import NaClVault
+
+if TYPE_CHECKING:
+    from carpeos_adapters.exports.managed import Exporter
 
 
 @attrs.frozen(kw_only=True)
@@ -64,7 +68,7 @@ def open_zone(
 ) -> OpenZone:
     home, cwd = find_home(home), cwd or working_directory()
     settings = Settings(home)
-    folder = ZoneFolder(home, zone_of(settings, trust_zone, project if project and os.path.isdir(project) else cwd))
+    folder = ZoneFolder(home, zone_of(settings, trust_zone, cwd, project))
     others = sorted({checked_zone(name) for name in visible_trust_zones}.intersection(zones_in(home)) - {folder.zone})
     keyring = open_keyring(folder)
     route_parked(home, settings)
@@ -88,6 +92,7 @@ def open_zone(
         also_reads=[open_zone(home, project=project, trust_zone=name, cwd=cwd, via=via).memory for name in others],
         via=via,
         formation=_formation(hold_first),
+        after_erasure=lambda memory: open_exporter(memory, folder).follow_erasure(),
     )
     return OpenZone(
         memory=memory,
@@ -101,7 +106,14 @@ def open_zone(
     )
 
 
-def zone_of(settings: Settings, given: str | None, folder: str) -> str:
+def open_exporter(memory: Memory, folder: ZoneFolder) -> "Exporter":
+    from carpeos_adapters.exports.managed import Exporter
+
+    return Exporter(memory, folder, lambda zone: open_zone(folder.home, trust_zone=zone, cwd=folder.home).memory)
+
+
+def zone_of(settings: Settings, given: str | None, cwd: str, project: str | None = None) -> str:
+    folder = project if project and os.path.isdir(project) else cwd
     checkout = find_checkout(folder)
     return settings.zone_for(given, folder, checkout.path if checkout else None)
 

@@ -7,13 +7,13 @@ def main() -> None:
     name, *arguments = sys.argv[1:] or [""]
     wants_help = "--help" in arguments or "-h" in arguments
     if name == "capture-hook" and not wants_help:
-        from carpeos_cli.hooks.capture import run
+        from carpeos_cli.hooks import capture
 
-        run(arguments)
+        capture.run(arguments)
     elif name == "recall-hook" and not wants_help:
-        from carpeos_cli.hooks.recall import run
+        from carpeos_cli.hooks import recall
 
-        run(arguments)
+        recall.run(arguments)
     else:
         from carpeos_cli.main import run
 

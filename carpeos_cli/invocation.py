@@ -29,22 +29,24 @@ class Invocation:
         self.visible_trust_zones: tuple[str, ...] = flags.pop("visible_trust_zones")
         self.project: str | None = flags.pop("project")
         self.all_projects: bool = flags.pop("all_projects")
-        self.hold_first = False
         self._zone: OpenZone | None = None
+
+    def open(self, *, trust_zone: str | None = None, hold_first: bool = False) -> "OpenZone":
+        from carpeos_adapters.wiring import open_zone
+
+        return open_zone(
+            self.home,
+            project=self.project,
+            trust_zone=trust_zone or self.trust_zone,
+            visible_trust_zones=self.visible_trust_zones,
+            via="terminal" if self.is_interactive else "flag",
+            hold_first=hold_first,
+        )
 
     @property
     def zone(self) -> "OpenZone":
-        from carpeos_adapters.wiring import open_zone
-
         if self._zone is None:
-            self._zone = open_zone(
-                self.home,
-                project=self.project,
-                trust_zone=self.trust_zone,
-                visible_trust_zones=self.visible_trust_zones,
-                via="terminal" if self.is_interactive else "flag",
-                hold_first=self.hold_first,
-            )
+            self._zone = self.open()
         return self._zone
 
     @property

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import click
 
@@ -56,7 +57,7 @@ def note(message: str) -> None:
 def progress(label: str) -> Iterator[Callable[[int, int], None]]:
     """A bar on a terminal, which appears at the first report. Elsewhere nothing."""
     with ExitStack() as stack:
-        bars = []
+        bars: list[Any] = []
 
         def report(done: int, total: int) -> None:
             if not bars and done < total and sys.stderr.isatty():

@@ -2,10 +2,12 @@
 
 import functools
 from collections.abc import Callable
-from datetime import UTC, datetime, time
+from datetime import datetime
 from typing import Any
 
 import click
+
+from carpeos.errors import InvalidInput
 
 Command = Callable[..., None]
 _FILTERS = ("kind", "since", "until", "as_of", "branch", "worktree")
@@ -13,21 +15,18 @@ _KINDS = ("decision", "constraint", "preference", "procedure", "fact_candidate",
 
 
 class Moment(click.ParamType):  # type: ignore[type-arg,unused-ignore]
-    """ISO 8601, in UTC unless it has an offset. A bare date is the start of that day, or its end."""
-
     name = "time"
 
     def __init__(self, *, end_of_day: bool) -> None:
         self._end_of_day = end_of_day
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
+        from carpeos.app.scope import read_time
+
         try:
-            moment = datetime.fromisoformat(value)
-        except ValueError:
-            self.fail("write a time as 2026-03-02 or 2026-03-02T09:00:00Z.", param, ctx)
-        if self._end_of_day and len(value) <= len("2026-03-02"):
-            moment = datetime.combine(moment, time.max)
-        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+            return read_time(value, end_of_day=self._end_of_day)
+        except InvalidInput as error:
+            self.fail(str(error), param, ctx)
 
 
 def stacked(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:

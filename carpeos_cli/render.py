@@ -2,11 +2,12 @@
 
 import shutil
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import click
 
 from carpeos.app.history import Step
+from carpeos.domain.candidate import Finding
 from carpeos.domain.policies import explain
 from carpeos.domain.record import Record, Source, iso
 from carpeos_cli.output import counted, one_line, plain
@@ -91,8 +92,12 @@ def render_steps(steps: Iterable[Step]) -> str:
     return "\n".join(map(line, steps))
 
 
-def render_counts(counts: dict[str, int] | Iterable[tuple[str, int]]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in dict(counts).items()) or "none"
+def render_findings(findings: Iterable[Finding]) -> str:
+    return "\n".join(f"{each.verdict:8}{one_line(each.statement)}\n{'':8}{_reasons(each.reasons)}" for each in findings)
+
+
+def render_counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items()) or "none"
 
 
 def backlog_note(backlog: int) -> str:

@@ -19,8 +19,8 @@ _MEMORY = ("active", "held", "outdated", "rejected")
 _CLAIM = ("draft", "accepted", "conflicted")
 
 
-def retract(zone: Zone, reference: str, reason: str, replacement: str | None) -> Record:
-    note = Note(checked(reason, "reason"))
+def retract(zone: Zone, reference: str, reason: str | None, replacement: str | None) -> Record:
+    note = Note(checked(reason, "reason")) if reason else None
     successor = standings_named(zone, replacement)[0].record.id if replacement else None
 
     def supersede(each: Standing) -> Iterable[Correction]:

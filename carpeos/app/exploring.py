@@ -119,7 +119,7 @@ def _shown(zone: Zone, view: View, an_id: str, citing: Record) -> Record | None:
     if an_id in view.by_id:
         return view.by_id[an_id].record
     turn = turn_named(zone, an_id)
-    return turn and record_of(zone, turn, excerpt(turn.text, citing.statement, 600))
+    return record_of(zone, turn, excerpt(turn.text, citing.statement, 600)) if turn else None
 
 
 def _spread(zone: Zone, seeds: dict[str, float], depth: int, allowed: Collection[str]) -> dict[str, float]:

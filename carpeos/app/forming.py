@@ -60,8 +60,10 @@ def form(
         return formed
     chosen, done = waiting[:limit], 0
     for batch in batches(chosen, _BATCH):
+        prompts = prompts_at(zone, batch)
         # No lock is held from here until the answers are in: an extractor may be a model or a network call.
-        judged = _read(extractor, prompts_at(zone, batch))
+        answers = preview(extractor, [prompt.exchange for prompt in prompts])
+        judged = [(prompt, found) for prompt, found in zip(prompts, answers, strict=True) if found is not None]
         with zone.store.locked():
             events = _outcome(zone, extractor.policy, judged, formed)
             if materialize:
@@ -91,15 +93,14 @@ def sayings_in(zone: Zone, prompt: Prompt, also: Sequence[Observation] = ()) -> 
     ]
 
 
-def _read(extractor: Extractor, prompts: list[Prompt]) -> list[tuple[Prompt, list[Finding]]]:
-    exchanges = [prompt.exchange for prompt in prompts]
+def preview(extractor: Extractor, exchanges: Sequence[Exchange]) -> list[list[Finding] | None]:
+    """What the gate makes of an extractor's answers. None where it gave none."""
     answers = extractor.extract(exchanges)
-    if len(answers) != len(prompts):
-        raise ModelUnavailable(f"{extractor.policy.name} gave {len(answers)} answers for {len(prompts)} turns.")
+    if len(answers) != len(exchanges):
+        raise ModelUnavailable(f"{extractor.policy.name} gave {len(answers)} answers for {len(exchanges)} turns.")
     return [
-        (prompt, gate.judge(exchange, candidates) if candidates else [])
-        for prompt, exchange, candidates in zip(prompts, exchanges, answers, strict=True)
-        if candidates is not None
+        None if candidates is None else gate.judge(exchange, candidates) if candidates else []
+        for exchange, candidates in zip(exchanges, answers, strict=True)
     ]
 
 

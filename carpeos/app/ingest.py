@@ -11,7 +11,7 @@ from carpeos.domain.events import Actor
 from carpeos.domain.evidence import Evidence, sight
 from carpeos.domain.record import Record
 from carpeos.domain.turn import Turn
-from carpeos.errors import InvalidInput
+from carpeos.errors import IdempotencyConflict, InvalidInput
 
 _BATCH = 2000
 _SPEAKERS = ("human", "assistant", "tool")
@@ -30,6 +30,13 @@ class Intake:
     """Kept only up to the limit on a turn's length."""
 
 
+@attrs.frozen
+class Captured:
+    turn: Record
+    event_id: str
+    replay: bool
+
+
 def ingest(zone: Zone, turns: Iterable[Turn], via: str) -> Intake:
     intake = Intake()
     sightings = (evidence_of(zone, turn, via) for turn in turns if turn.text.strip())
@@ -39,11 +46,34 @@ def ingest(zone: Zone, turns: Iterable[Turn], via: str) -> Intake:
 
 
 def capture(zone: Zone, turn: Turn) -> Record:
-    if not turn.text.strip():
+    sighting = evidence_of(zone, turn, zone.via)
+    return record_of(zone, attrs.evolve(sighting, words=None) if _store_one(zone, sighting).erased else sighting)
+
+
+def capture_once(zone: Zone, turn: Turn, key: str | None) -> Captured:
+    """The key is kept as a session of its own, so that another turn under the same key shows."""
+    keyed = attrs.evolve(turn, session_id=f"key:{key}") if key else turn
+    sighting = evidence_of(zone, keyed, zone.via)
+    with zone.store.locked():
+        catalog = zone.catalog()
+        earlier = list(
+            zone.turns(
+                catalog.session(sighting.session) if key else catalog.sightings_of(sighting.evidence_id)
+            ).values()
+        )
+        if key and any(each.sighting_id != sighting.sighting_id for each in earlier):
+            raise IdempotencyConflict("That idempotency key was used for another request. Send a new key.")
+        if not earlier:
+            _store_one(zone, sighting)
+    stored = earlier[0] if earlier else sighting
+    return Captured(record_of(zone, stored), stored.id, replay=bool(earlier))
+
+
+def _store_one(zone: Zone, sighting: Evidence) -> Intake:
+    if not sighting.text:
         raise InvalidInput("The text is empty.")
-    sighting, intake = evidence_of(zone, turn, zone.via), Intake()
-    store_new(zone, [sighting], intake)
-    return record_of(zone, attrs.evolve(sighting, words=None) if intake.erased else sighting)
+    store_new(zone, [sighting], intake := Intake())
+    return intake
 
 
 def take_captures(zone: Zone, limit: int | None = None) -> int:

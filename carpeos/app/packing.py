@@ -45,13 +45,8 @@ class ContextPack:
 
     def to_json(self) -> dict[str, Any]:
         sections = {name: [self._shown(record) for record in self.sections[name]] for name in SECTIONS}
-        characters = sum(len(compact_json(item)) for items in sections.values() for item in items)
-        budget = {
-            "used": {"items": len(self.records), "characters": characters},
-            "truncated": self.omitted > 0,
-            "omitted": {"items": self.omitted, "characters": self.omitted_characters},
-        }
-        return {**sections, "budget": budget}
+        items = [item for section in sections.values() for item in section]
+        return {**sections, "budget": budget_json(items, self.omitted, self.omitted_characters)}
 
     def _shown(self, record: Record) -> dict[str, Any]:
         fields = record.to_json()
@@ -63,6 +58,14 @@ Measure = Callable[[ContextPack], int]
 
 def compact_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def budget_json(items: Sequence[object], omitted: int, omitted_characters: int) -> dict[str, Any]:
+    return {
+        "used": {"items": len(items), "characters": sum(len(compact_json(item)) for item in items)},
+        "truncated": omitted > 0,
+        "omitted": {"items": omitted, "characters": omitted_characters},
+    }
 
 
 def json_length(pack: ContextPack) -> int:

@@ -118,4 +118,15 @@ def _results(zone: Zone, query: str, matches: list[Match], field: _Field, scope:
             )
             if scope.admits(turn):
                 results[turn.id] = turn
-    return list(results.values())
+    return _current_first(list(results.values()))
+
+
+def _current_first(records: list[Record]) -> list[Record]:
+    """A reader takes the first answer, so a memory trades places with the one that it replaced."""
+    slots = {record.id: slot for slot, record in enumerate(records)}
+    for slot in range(len(records)):
+        while records[slot].status == "outdated" and (later := slots.get(records[slot].replaced_by or "", -1)) > slot:
+            old, new = records[slot], records[later]
+            records[slot], records[later] = attrs.evolve(new, score=old.score), attrs.evolve(old, score=new.score)
+            slots |= {new.id: slot, old.id: later}
+    return records

@@ -1,7 +1,7 @@
 """Which records a read may return."""
 
 from collections.abc import Collection
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TypedDict, get_args
 
 from carpeos.app.zone import Zone
@@ -32,6 +32,17 @@ class Filters(TypedDict, total=False):
     recorded_until: datetime | None
     as_of: datetime | None
     """As things stood then."""
+
+
+def read_time(text: str, *, end_of_day: bool = False) -> datetime:
+    """ISO 8601, in UTC unless it has an offset. A bare date is the start of that day, or its end."""
+    try:
+        moment = datetime.fromisoformat(text.strip())
+        if end_of_day and len(text.strip()) <= len("2026-03-02"):
+            moment = datetime.combine(moment, datetime.max.time())
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise InvalidInput("Write a time as 2026-03-02 or 2026-03-02T09:00:00Z.") from None
 
 
 def statuses_for(*, held: bool = False, outdated: bool = False) -> frozenset[Status]:
@@ -73,11 +84,14 @@ class Scope:
 
     def admits(self, record: Record) -> bool:
         """Everything but status and project."""
-        get = self.filters.get
+        filters = self.filters
         return (
-            get("kind") in (None, record.kind)
-            and any(_within(time, get("since"), get("until")) for time in (record.said_at, *record.confirmed_at))
-            and _within(record.recorded_at, get("recorded_since"), get("recorded_until"))
+            filters.get("kind") in (None, record.kind)
+            and any(
+                _within(time, filters.get("since"), filters.get("until"))
+                for time in (record.said_at, *record.confirmed_at)
+            )
+            and _within(record.recorded_at, filters.get("recorded_since"), filters.get("recorded_until"))
             and self._has_facets(record.worktree, record.branch)
         )
 

@@ -19,7 +19,7 @@ from carpeos.domain.status import derive
 from carpeos.domain.turn import Place
 from carpeos.domain.view import View
 from carpeos.errors import Unauthorized, UpgradeNeeded
-from carpeos.ports import Cache, EventStore, SearchIndex, Spool, Vault
+from carpeos.ports import Cache, Entry, EventStore, SearchIndex, Spool, Vault
 
 Formation = Literal["on", "hold_first", "off"]
 # Cache names that hold no private text and are costly to derive, so erasure and rebuilding leave them.
@@ -104,14 +104,18 @@ class Zone:
         return self.stamp(Actor("person", self.via))
 
     def commit(self, events: Sequence[Event]) -> None:
-        if not events:
-            return
-        entries = [self.log.seal(event) for event in events]
+        if events:
+            self.append([self.log.seal(event) for event in events], events)
+
+    def append(self, entries: Sequence[Entry], events: Sequence[Event]) -> int:
+        """`events` are the entries, opened. Returns how many were new."""
         with self.store.locked():
             before = self.store.head()
-            if self.store.append(entries) == len(entries):
+            new = self.store.append(entries)
+            if new == len(entries):
                 self._ledger.appended(before, events)
                 self._catalog.appended(before, events)
+        return new
 
     def save(self) -> None:
         """Snapshots are saved when a job ends and not with each commit, or a long import would slow as it grew."""

@@ -67,3 +67,6 @@ class Finding:
     confidence: float | None = None
     proposal: Span | None = None
     reasons: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, object]:
+        return {"disposition": self.verdict, "kind": self.kind, "statement": self.statement, "reasons": [*self.reasons]}

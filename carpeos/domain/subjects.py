@@ -7,11 +7,22 @@ _MOST = 8
 _NAME = re.compile(r"`([^`\n]{2,60})`|([.@]?[A-Za-z][A-Za-z0-9_+#@./-]{0,80})")
 _LOOKS_LIKE_CODE = re.compile(r"[a-z][A-Z]|[A-Z]{2}|[A-Za-z][0-9]|[_+#@./]")
 _PARTS = frozenset(
-    ["api", "app", "branch", "cache", "client", "component", "database", "endpoint", "folder", "job", "library", "module", "package", "page", "pipeline", "queue", "schema", "server", "service", "table", "tests", "worker"]
+    """
+    api app branch cache client component database endpoint folder job library module package page pipeline queue
+    schema server service table tests worker
+    """.split()
 )
-_CHOOSING = frozenset(["use", "uses", "using", "used", "adopt", "prefer", "with"])
+_CHOOSING = frozenset(
+    """
+    use uses using used adopt prefer with
+    """.split()
+)
 _ORDINARY = frozenset(
-    ["a", "all", "always", "an", "and", "any", "as", "be", "both", "by", "do", "does", "don", "each", "e.g", "etc", "every", "for", "from", "i", "i.e", "if", "in", "into", "is", "it", "its", "must", "my", "never", "new", "no", "not", "of", "off", "ok", "old", "on", "one", "only", "or", "our", "same", "should", "that", "the", "their", "these", "this", "those", "to", "two", "use", "we", "with", "you", "your"]
+    """
+    a all always an and any as be both by do does don each e.g etc every for from i i.e if in into is it its must my
+    never new no not of off ok old on one only or our same should that the their these this those to two use we with
+    you your
+    """.split()
 )
 
 

@@ -1,0 +1,64 @@
+PYTHON ?= python3
+BIN := .venv/bin
+TOOLS := $(CURDIR)/.tools
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test lint test-models test-browser test-remotes test-hosts test-packaging test-long bench
+
+demo: .venv/.installed
+	$(BIN)/carpeos demo
+
+test: .venv/.developing
+	$(BIN)/pytest --numprocesses auto
+
+lint: .venv/.developing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Downloads the local models from Hugging Face.
+test-models: .venv/.developing
+	$(BIN)/carpeos model download
+	$(BIN)/pytest -m models
+
+# Needs `chromium` on PATH.
+test-browser: .venv/.developing
+	$(BIN)/pytest -m browser
+
+# Needs micromamba and npm.
+test-remotes: .venv/.developing $(TOOLS)/seaweedfs $(TOOLS)/miniflare
+	PATH="$(TOOLS)/seaweedfs/bin:$$PATH" MINIFLARE="$(TOOLS)/miniflare" $(BIN)/pytest -m remotes
+
+# Needs npm, and Linux with `unshare`.
+test-hosts: .venv/.developing $(TOOLS)/clients
+	CLIENTS="$(TOOLS)/clients" $(BIN)/pytest -m hosts
+
+test-packaging: .venv/.developing
+	$(BIN)/pytest -m packaging
+
+test-long: .venv/.developing
+	HYPOTHESIS_PROFILE=long CARPEOS_KILLS=1000 $(BIN)/pytest --numprocesses auto
+
+bench: .venv/.installed
+	$(BIN)/python -m benchmarks
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/.developing: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable '.[dev]'
+	touch $@ .venv/.installed
+
+$(TOOLS)/seaweedfs:
+	micromamba create --yes --quiet --prefix "$@" --channel conda-forge seaweedfs
+
+$(TOOLS)/miniflare:
+	npm install --no-audit --no-fund --prefix "$@" miniflare@4
+
+$(TOOLS)/clients:
+	npm install --no-audit --no-fund --prefix "$@" @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3

@@ -1,0 +1,38 @@
+"""`carpeos v5 draft`."""
+
+from typing import Any
+
+import click
+
+from carpeos.app.forming import preview
+from carpeos.domain.candidate import Exchange
+from carpeos.domain.evidence import admit
+from carpeos.errors import ModelUnavailable
+from carpeos_cli.commands.forming import chosen_model, model_options
+from carpeos_cli.invocation import Invocation, invoked
+from carpeos_cli.render import render_findings
+
+
+@click.group("v5")
+def command() -> None:
+    """The draft lane: see what a model would keep, and store none of it."""
+
+
+@command.command()
+@click.option("--text", help="Draft from this text, not from your latest turns.")
+@click.option(
+    "--limit", type=click.IntRange(1, 200), default=20, show_default=True, help="How many of the latest turns."
+)
+@model_options
+@invoked
+def draft(invocation: Invocation, text: str | None, limit: int, **model: Any) -> None:
+    """Show a model's drafts for this project's latest turns."""
+    extractor = chosen_model(invocation.zone, **model)
+    if extractor is None:
+        raise ModelUnavailable("Drafts come from a model. Add --allow-network, and unset CARPEOS_AGENTIC_NETWORK=off.")
+    latest = invocation.memory.adjudicator.latest_exchanges
+    exchanges = [Exchange(admit(text))] if text else latest(limit, all_projects=invocation.all_projects)
+    answers = preview(extractor, exchanges)
+    drafts = [finding for findings in answers for finding in findings or () if finding.verdict != "reject"]
+    data = {"drafts": [finding.to_json() for finding in drafts], "unanswered": answers.count(None), "stored": False}
+    invocation.emit(data, f"{render_findings(drafts) or 'The model found nothing lasting.'}\nNothing was stored.")

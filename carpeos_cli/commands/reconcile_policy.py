@@ -1,0 +1,43 @@
+"""`carpeos adjudicate reconcile-policy`."""
+
+import click
+
+from carpeos.app.policy_plan import PolicyPlan
+from carpeos.domain.policies import DEFAULT_RULES, RULE_SETS
+from carpeos_adapters.home import zones_in
+from carpeos_adapters.settings import Settings
+from carpeos_adapters.wiring import working_directory, zone_of
+from carpeos_cli.invocation import Invocation, invoked
+from carpeos_cli.output import counted
+from carpeos_cli.render import short_id
+
+_POLICY = click.Choice(list(RULE_SETS))
+
+
+def _refuse(_context: click.Context, _option: click.Parameter, given: bool) -> None:
+    if given:
+        raise click.UsageError(
+            "reconcile-policy only previews, so there is no --apply. Only a person supersedes a memory."
+        )
+
+
+@click.command("reconcile-policy")
+@click.option("--from-policy", type=_POLICY, default=next(iter(RULE_SETS)), show_default=True)
+@click.option("--to-policy", type=_POLICY, default=DEFAULT_RULES.policy.name, show_default=True)
+@click.option(
+    "--limit", type=click.IntRange(1, 200), default=100, show_default=True, help="How many of the latest turns."
+)
+@click.option("--apply", "--apply-safe-subset", is_flag=True, hidden=True, expose_value=False, callback=_refuse)
+@invoked
+def reconcile_policy(invocation: Invocation, from_policy: str, to_policy: str, limit: int) -> None:
+    """Preview how one rule set differs from another on your turns. It shows ids only, and writes nothing."""
+    zone = zone_of(Settings(invocation.home), invocation.trust_zone, working_directory())
+    plan = PolicyPlan(zone=zone, from_policy=from_policy, to_policy=to_policy, limit=limit)
+    if zone in zones_in(invocation.home):
+        plan = invocation.open().memory.adjudicator.compare(RULE_SETS[from_policy], RULE_SETS[to_policy], limit)
+    changes = [entry for entry in plan.entries if entry.reason_code != "same_disposition"]
+    heading = f"{from_policy} → {to_policy} in {zone}: {counted(len(plan.entries), 'turn')} compared, {len(changes):,} differ."
+    rows = (
+        f"  {short_id(each.source_event_id)}  {each.action:16}{each.reason_code.replace('_', ' ')}" for each in changes
+    )
+    invocation.emit(plan.to_json(), "\n".join([heading, *rows, "Nothing was written."]))

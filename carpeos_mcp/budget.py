@@ -1,0 +1,68 @@
+"""Keeps a result within what a host will show the model."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+
+from carpeos.app.packing import budget_json, compact_json
+from carpeos_mcp.arguments import Arguments
+
+Json = dict[str, Any]
+
+# Hosts cut or refuse results much over 10 KB, and they count bytes.
+_DEFAULT_BYTES = 9000
+_BYTES_PER_ASKED_ITEM = 900
+_ENVELOPE = 250
+_CLIPS = (200, 120)
+
+
+@attrs.frozen
+class Budget:
+    items: int
+    size: int
+    in_bytes: bool
+
+    @classmethod
+    def of(cls, arguments: Arguments, default_items: int) -> "Budget":
+        given = arguments.get("context_budget", {})
+        asked = [int(count) for count in (arguments.get("limit"), given.get("max_items")) if count]
+        if "max_characters" in given:
+            return cls(min(asked, default=default_items), int(given["max_characters"]), in_bytes=False)
+        size = max(_DEFAULT_BYTES, _BYTES_PER_ASKED_ITEM * min(asked, default=0))
+        return cls(min(asked, default=default_items), size, in_bytes=True)
+
+    def cost(self, value: object) -> int:
+        text = compact_json(value)
+        return len(text.encode()) if self.in_bytes else len(text)
+
+    def fit(self, records: Sequence[Json], beside: object = None) -> tuple[list[Json], Json]:
+        """The first records that fit, and an account of the rest. Turns and quotes are cut short before any is dropped."""
+        room, kept = self.size - _ENVELOPE - self.cost(beside), list(records[: self.items])
+        for length in _CLIPS:
+            if self.cost(kept) > room:
+                kept = [_clipped(record, length, record["kind"] == "evidence") for record in kept]
+        costs = [self.cost(record) + 1 for record in kept]
+        while kept and sum(costs) > room:
+            kept.pop()
+            costs.pop()
+        if records and not kept and self.cost(shortened := self.fit_one(records[0])) <= room:
+            kept = [shortened]
+        left_out = records[len(kept) :]
+        return kept, budget_json(kept, len(left_out), sum(len(record["statement"]) for record in left_out))
+
+    def fit_one(self, record: Json) -> Json:
+        length = len(record["statement"])
+        shown = record if self.cost(record) <= self.size - _ENVELOPE else _clipped(record, _CLIPS[0], statement=False)
+        while length and self.cost(shown) > self.size - _ENVELOPE:
+            length = min(length * 9 // 10, self.size)
+            shown = shown | {"statement": record["statement"][:length], "clipped": True}
+        return shown
+
+
+def _clipped(record: Json, length: int, statement: bool) -> Json:
+    """A memory's statement is never cut to make room for another: its last words may be the "not"."""
+    changed = record | {"source": record["source"] | {"quote": record["source"]["quote"][:length]}}
+    if statement:
+        changed["statement"] = record["statement"][:length]
+    return record if changed == record else changed | {"clipped": True}
