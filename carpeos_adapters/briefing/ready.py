@@ -1,0 +1,59 @@
+"""A project's memories in force, kept sealed in the form that a hook reads without opening the store."""
+
+import json
+import time
+from collections.abc import Iterable, Iterator
+from hashlib import blake2b
+
+from carpeos_adapters.cache import SealedCache
+from carpeos_adapters.keys import Keyring
+
+PREFIX = "brief-1-"
+
+
+class Item:
+    """One memory. `said_at` is when it was last said, in epoch seconds; `remark` qualifies whose words they are."""
+
+    def __init__(self, id: str, kind: str, said_at: float, statement: str, remark: str, session: str | None) -> None:
+        self.id = id
+        self.kind = kind
+        self.said_at = said_at
+        self.statement = statement
+        self.remark = remark
+        self.session = session
+
+
+class Ready:
+    """A header line, then an item a line, the most important first. A brief parses only the few that it shows."""
+
+    def __init__(self, content: bytes) -> None:
+        self.content = content
+        header, *self._lines = content.split(b"\n")
+        generation, position, self.backlog, self._expires_at = json.loads(header)
+        self._head = (generation, position)
+
+    @classmethod
+    def of(cls, items: Iterable[Item], head: tuple[str, int], backlog: int, expires_at: float | None) -> "Ready":
+        rows = [[*head, backlog, expires_at], *(list(vars(item).values()) for item in items)]
+        return cls("\n".join(map(json.dumps, rows)).encode())
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def __iter__(self) -> Iterator[Item]:
+        return (Item(*json.loads(line)) for line in self._lines)
+
+    def holds_at(self, head: tuple[str, int] | None) -> bool:
+        """Any later event may be a retraction, so nothing but the very same head will do."""
+        return head == self._head and (self._expires_at is None or time.time() <= self._expires_at)
+
+
+def cache_name(prefix: str, private: str, keyring: Keyring) -> str:
+    """Keyed, so that nobody can confirm a guess at a project or a session from a file's name."""
+    return prefix + blake2b(private.encode(errors="replace"), key=keyring.cache_key, digest_size=12).hexdigest()
+
+
+def load_ready(cache: SealedCache, keyring: Keyring, address: str) -> Ready | None:
+    """A project's `address` is its remote, else its path."""
+    content = cache.load(cache_name(PREFIX, address, keyring))
+    return Ready(content) if content else None

@@ -1,0 +1,43 @@
+"""What each session has been told. Injected text stays in a session's history, so nothing is worth saying twice."""
+
+import json
+import os
+import time
+
+from carpeos_adapters.briefing.ready import Item, cache_name
+from carpeos_adapters.cache import SealedCache
+from carpeos_adapters.keys import Keyring
+
+_PREFIX = "state-session-"
+_KEPT_SECONDS = 30 * 24 * 3600
+
+
+class Session:
+    """Holds ids and a time, and no private text."""
+
+    def __init__(self, cache: SealedCache, keyring: Keyring, session_id: str) -> None:
+        self._cache = cache
+        self._id = session_id
+        self._name = cache_name(_PREFIX, session_id, keyring)
+        stored = json.loads(cache.load(self._name) or b"{}")
+        self._told: set[str] = set(stored.get("told", ()))
+        self._began_at: float = stored.get("began_at", 0)
+        self.is_owed_brief: bool = stored.get("owed", False)
+
+    def begin_afresh(self) -> None:
+        """The agent's history is new, cleared or compacted."""
+        self._told, self._began_at = set(), time.time()
+
+    def knows(self, item: Item) -> bool:
+        return item.id in self._told or (item.session == self._id and item.said_at >= self._began_at)
+
+    def record(self, ids: list[str], *, owed_brief: bool = False) -> None:
+        self._told.update(ids)
+        state = {"told": sorted(self._told), "began_at": self._began_at, "owed": owed_brief}
+        self._cache.save(self._name, json.dumps(state).encode())
+
+
+def forget_old_sessions(cache: SealedCache, folder: str) -> None:
+    for name in cache.names(_PREFIX):
+        if os.path.getmtime(os.path.join(folder, name)) < time.time() - _KEPT_SECONDS:
+            cache.delete(name)

@@ -1,0 +1,88 @@
+"""The text that is injected. A memory is one line of it, and can neither start another nor close the tag."""
+
+import time
+from collections.abc import Iterable
+from itertools import islice
+
+from carpeos_adapters.briefing.ready import Item, Ready
+
+# Codex cuts the middle out of more than 10,000 bytes.
+MAX_BYTES = 9_500
+_LONGEST_STATEMENT = 500
+_ITEMS_TRIED = 400
+_SHORT_ID_DIGITS = 8
+_TAG = "carpeos-memory"
+
+_BRIEF_OPENING = "The user's earlier words, recalled by CarpeOS. Follow them unless the user now says otherwise."
+_REMINDER_OPENING = "The user's earlier words that may bear on this prompt, recalled by CarpeOS."
+_REQUEST = "When the user settles something lasting, call memory_propose_claim with their exact words as `quote`."
+_HEADINGS = {"constraint": "Constraints:", "preference": "Preferences:", "decision": "Decisions:"}
+_OTHER_HEADING = "Also:"
+
+
+class Told:
+    """A text to inject, empty when there is nothing to say, and the ids of the memories in it."""
+
+    def __init__(self, text: str = "", ids: Iterable[str] = ()) -> None:
+        self.text = text
+        self.ids = list(ids)
+
+
+def brief_of(ready: Ready, characters: int) -> Told:
+    """As many memories as fit in `characters`, counting all the text."""
+    frame = _wrapped([_BRIEF_OPENING, *_HEADINGS.values(), _OTHER_HEADING, _left_out(len(ready)), _REQUEST])
+    shown = _fitting(islice(ready, _ITEMS_TRIED), characters - len(frame), MAX_BYTES - len(frame))
+    if not shown:
+        return Told()
+    lines = [_BRIEF_OPENING]
+    for heading in (*_HEADINGS.values(), _OTHER_HEADING):
+        section = [item for item in shown if _HEADINGS.get(item.kind, _OTHER_HEADING) == heading]
+        if section:
+            lines += [heading, *map(_line, sorted(section, key=lambda item: -item.said_at))]
+    if len(shown) < len(ready):
+        lines.append(_left_out(len(ready) - len(shown)))
+    return Told(_wrapped([*lines, _REQUEST]), (item.id for item in shown))
+
+
+def reminder_of(items: Iterable[Item]) -> Told:
+    room = MAX_BYTES - len(_wrapped([_REMINDER_OPENING]))
+    shown = _fitting(items, room, room)
+    return Told(_wrapped([_REMINDER_OPENING, *map(_line, shown)]), (item.id for item in shown)) if shown else Told()
+
+
+def _fitting(items: Iterable[Item], characters: int, size: int) -> list[Item]:
+    fitting = []
+    for item in items:
+        line = f"{_line(item)}\n"
+        if len(line) <= characters and len(line.encode()) <= size:
+            fitting.append(item)
+            characters -= len(line)
+            size -= len(line.encode())
+    return fitting
+
+
+def _line(item: Item) -> str:
+    date = time.strftime("%Y-%m-%d", time.gmtime(item.said_at))
+    short_id = item.id[: item.id.find("_") + 1 + _SHORT_ID_DIGITS]
+    return f"- {date}: {_inert(item.statement)} ({', '.join(filter(None, (item.remark, short_id)))})"
+
+
+def _inert(statement: str) -> str:
+    text = " ".join(statement.split())
+    if len(text) > _LONGEST_STATEMENT:
+        text = f"{text[:_LONGEST_STATEMENT]}… [cut; memory_get has the rest]"
+    if not text.isprintable():
+        text = "".join(character for character in text if character.isprintable() or character in "\u200c\u200d")
+    # `List<T>` and `a < b` stay as they are; a closing tag, ours or the host's own, does not.
+    first, *rest = text.split("<")
+    return first + "".join(
+        ("&lt;" if part.lstrip().lower().startswith(("/", _TAG, "system")) else "<") + part for part in rest
+    )
+
+
+def _left_out(count: int) -> str:
+    return f"{count} more left out; memory_search finds them."
+
+
+def _wrapped(lines: list[str]) -> str:
+    return "\n".join([f"<{_TAG}>", *lines, f"</{_TAG}>"])
