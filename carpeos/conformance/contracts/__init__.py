@@ -1,0 +1,1 @@
+"""One module for each port, as `spec/ports.md` states it."""
