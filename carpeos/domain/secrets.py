@@ -12,6 +12,8 @@ import attrs
 
 MASK = "[secret]"
 
+_LONGEST_NAME = 40
+
 # Not `\b`: Japanese or Korean may touch a key, and so may the `\n` of a pasted string.
 _START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt]))"
 
@@ -115,7 +117,8 @@ def _is_secret(value: str, match: re.Match[str]) -> bool:
         return value.count(" ") < 2 or "phrase" in name.lower()
     unlike_a_word = _has_digit(value) or bool(re.search(r"[!@#$%^&*+][A-Za-z]", value))
     if match["sign"]:
-        return len(value) >= 4 and (unlike_a_word or (match["sign"] == "=" and "pass" not in value.lower()))
+        is_setting = match["sign"] == "=" and value.isalpha() and "pass" not in value.lower()
+        return len(value) >= 4 and (unlike_a_word or is_setting)
     return len(value) >= 6 and unlike_a_word and " " not in value
 
 
@@ -127,13 +130,16 @@ class _Rule:
     secret_span: Callable[[re.Match[str]], tuple[int, int] | None]
 
     def apply(self, text: str) -> str:
-        return re.sub(self.pattern, self._mask, text, flags=re.ASCII)
-
-    def _mask(self, match: re.Match[str]) -> str:
-        span = self.secret_span(match)
-        if span is None:
-            return match[0]
-        return match.string[match.start() : span[0]] + MASK + match.string[span[1] : match.end()]
+        pattern = re.compile(self.pattern, re.ASCII)
+        kept = []
+        kept_until = position = 0
+        while match := pattern.search(text, position):
+            if span := self.secret_span(match):
+                kept.append(text[kept_until : span[0]])
+                kept_until = position = span[1]
+            else:  # In "the secret password: x", the harmless value of one name is the next name.
+                position = max(match.start() + 1, match.end() - _LONGEST_NAME)
+        return MASK.join([*kept, text[kept_until:]])
 
 
 _RULES = (

@@ -13,7 +13,7 @@ from carpeos_adapters.transcripts.times import Clock, time_or_none
 FILE_NAME = ".aider.chat.history.md"
 
 _HEADING = "# aider chat started at "
-_PROMPT = re.compile(r"####(?: |$)")
+_PROMPT = re.compile(r"####(?:\s|$)")
 _LINE_BREAK = "  "
 
 

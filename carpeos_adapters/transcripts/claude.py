@@ -25,7 +25,7 @@ def recognises(record: Fields) -> bool:
     kind = record.kind("type")
     if kind in ("user", "assistant"):
         return record.child("message").has("content")
-    return bool(kind) and record.has("leafUuid", "parentUuid", "snapshot", "operation")
+    return kind in ("queueoperation", "filehistorysnapshot") or (bool(kind) and record.has("leafUuid", "parentUuid"))
 
 
 def read(records: Iterable[Record | Problem]) -> Iterator[Turn | Problem]:

@@ -16,11 +16,13 @@ from carpeos_adapters.transcripts.times import Clock, parse_time
 
 _TEXT = ("text", "content", "message")
 _SPEAKER = ("speaker", "role")
+# Under these keys a speaker may be named, but so may anything else.
+_PERHAPS_SPEAKER = ("author", "sender", "from", "type")
 _SESSION = ("session_id", "session", "conversation_id", "thread_id")
 _TURN = ("turn_id", "turn")
 _TIME = ("time", "timestamp", "said_at", "created_at", "datetime", "date", "ts")
 _SPEAKERS: dict[str, Speaker] = {
-    **dict.fromkeys(("", "human", "user", "person"), "human"),
+    **dict.fromkeys(("human", "user", "person"), "human"),
     **dict.fromkeys(("assistant", "agent", "ai", "model", "bot"), "assistant"),
     **dict.fromkeys(("tool", "function", "system", "developer"), "tool"),
 }
@@ -58,9 +60,7 @@ def _turn_of(record: Fields) -> Turn:
     parts = record.texts(*_TEXT) or [record.label(*_TEXT) or ""]
     if not any(map(str.strip, parts)):
         raise InvalidInput("`text` is missing, empty or not a string")
-    speaker = _SPEAKERS.get(record.kind(*_SPEAKER))
-    if speaker is None or not isinstance(record.get(*_SPEAKER), str | None):
-        raise InvalidInput("`speaker` must be human, assistant or tool; a person's name goes in `name`")
+    speaker = _speaker_of(record)
     time, cwd = record.get(*_TIME), record.label("cwd")
     return Turn(
         text=words_of(speaker, parts),
@@ -71,6 +71,14 @@ def _turn_of(record: Fields) -> Turn:
         said_at=None if time is None else parse_time(time),
         place=Place(path=cwd) if cwd else None,
     )
+
+
+def _speaker_of(record: Fields) -> Speaker:
+    if record.get(*_SPEAKER) is None:
+        return next((_SPEAKERS[kind] for kind in map(record.kind, _PERHAPS_SPEAKER) if kind in _SPEAKERS), "human")
+    if record.kind(*_SPEAKER) not in _SPEAKERS:
+        raise InvalidInput("`speaker` must be human, assistant or tool; a person's name goes in `name`")
+    return _SPEAKERS[record.kind(*_SPEAKER)]
 
 
 @attrs.define

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import BinaryIO
 
 import attrs
@@ -14,13 +15,14 @@ from carpeos.app.ingest import Intake
 from carpeos.domain.policies import DEFAULT_RULES
 from carpeos.domain.record import Record
 from carpeos.domain.turn import Turn
-from carpeos.memory import Memory
 from carpeos.ports import Progress
+from carpeos_adapters.briefing import refresh_briefs
 from carpeos_adapters.transcripts.formats import read
 from carpeos_adapters.transcripts.lines import Line, Problem, lines_of
-from carpeos_adapters.transcripts.receipts import Receipts
+from carpeos_adapters.transcripts.receipts import Receipt, Receipts
 from carpeos_adapters.transcripts.routing import Router
 from carpeos_adapters.transcripts.sources import Skip, Source
+from carpeos_adapters.wiring import OpenZone
 
 MAX_LISTED_SKIPS = 1000
 """For each file. The rest are only counted."""
@@ -38,9 +40,9 @@ class Report:
     unchanged_files: int = 0
     intake: Intake = attrs.Factory(Intake)
     excluded: int = 0
-    """Turns in projects that a folder rule excludes."""
+    """Turns said in a project that a folder rule excludes, or during a pause."""
     skipped: list[Skip] = attrs.Factory(list)
-    skipped_count: int = 0
+    unlisted_skips: int = 0
     zones: dict[str, int] = attrs.Factory(dict)
     """New turns, by zone."""
     memories: list[Record] = attrs.Factory(list)
@@ -51,10 +53,18 @@ class Report:
         self.intake = Intake(*map(sum, zip(attrs.astuple(self.intake), attrs.astuple(intake), strict=True)))
         self.zones[zone] = self.zones.get(zone, 0) + intake.turns
 
-    def skip(self, skip: Skip, *, listed: bool = True) -> None:
-        self.skipped_count += 1
-        if listed:
-            self.skipped.append(skip)
+    def found(self, record: Record) -> None:
+        if record.status == "held":
+            self.held += 1
+        else:
+            self.memories.append(record)
+
+    def skip(self, path: Path, problems: Sequence[tuple[int, str]]) -> None:
+        self.skipped += [Skip(str(path), line, reason) for line, reason in problems]
+
+    @property
+    def skipped_count(self) -> int:
+        return len(self.skipped) + self.unlisted_skips
 
 
 def import_sources(sources: Sequence[Source | Skip], router: Router, stage: Stage) -> Report:
@@ -68,13 +78,10 @@ def import_sources(sources: Sequence[Source | Skip], router: Router, stage: Stag
             receipts.save()
     receipts.save()
     for zone in router.opened.values():
-        _form(zone.memory, stage)
-        found = zone.memory.list(status=("active", "held"), all_projects=True, recorded_since=started)
-        # Another zone that is visible from this one reports its own.
-        own = [record for record in found if record.zone is None]
-        report.held += sum(record.status == "held" for record in own)
-        name = None if zone is router.here else zone.folder.zone
-        report.memories += [attrs.evolve(record, zone=name) for record in own if record.status == "active"]
+        _form(zone, stage)
+        for record in zone.memory.list(status=("active", "held"), all_projects=True, recorded_since=started):
+            if record.zone is None:  # A zone that is visible from this one reports its own.
+                report.found(record if zone is router.here else attrs.evolve(record, zone=zone.folder.zone))
     report.memories.sort(key=lambda record: record.said_at, reverse=True)
     return report
 
@@ -87,11 +94,13 @@ def _store(batch: list[tuple[str, Turn]], router: Router, report: Report) -> Non
         report.add(zone, router.zone(zone).memory.ingest(turns))
 
 
-def _form(memory: Memory, stage: Stage) -> None:
+def _form(zone: OpenZone, stage: Stage) -> None:
+    memory = zone.memory
     for label, extractor in (("Finding decisions", DEFAULT_RULES), ("Weighing them", None)):
         with stage(label) as progress:
             memory.form(extractor, progress=progress)
     memory.close()
+    refresh_briefs(zone)
     # Embedding a long history takes a while, and search works without it, so stopping here costs no result.
     with suppress(KeyboardInterrupt), stage("Indexing (Ctrl-C leaves the rest for later)") as progress:
         memory.update_index(progress=progress)
@@ -110,36 +119,41 @@ class _Reader:
         self._total = sum(source.size for source in sources if isinstance(source, Source))
         for source in sources:
             if isinstance(source, Skip):
-                self._report.skip(source)
+                self._report.skipped.append(source)
                 continue
             try:
                 with source.path.open("rb") as file:
                     yield from self._turns_in(source, file)
             except OSError as error:
-                self._report.skip(Skip.unreadable(source.path, error))
+                self._report.skipped.append(Skip.unreadable(source.path, error))
             self._done += source.size
             self._progress(self._done, self._total)
 
     def _turns_in(self, source: Source, file: BinaryIO) -> Iterator[tuple[str, Turn]]:
         report, stamp = self._report, self._receipts.stamp(os.fstat(file.fileno()))
         report.files += 1
-        if (known := self._receipts.turns_in(source.path, stamp)) is not None:
+        if receipt := self._receipts.find(source.path, stamp):
             report.unchanged_files += 1
-            report.intake.duplicates += known
+            report.intake.duplicates += receipt.turns
+            report.skip(source.path, receipt.problems)
             return
-        turns = problems = excluded = 0
+        problems: list[Problem] = []
+        turns = excluded = unlisted = 0
         for item in read(self._lines(source, file), source.format, source.path):
-            if isinstance(item, Problem):
-                problems += 1
-                report.skip(Skip(str(source.path), *item), listed=problems <= MAX_LISTED_SKIPS)
-            elif zone := self._router.zone_name(item.place):
+            if isinstance(item, Problem) and len(problems) < MAX_LISTED_SKIPS:
+                problems.append(item)
+            elif isinstance(item, Problem):
+                unlisted += 1
+            elif zone := self._router.zone_name(item):
                 turns += 1
                 yield zone, item
             else:
                 excluded += 1
+        report.skip(source.path, problems)
+        report.unlisted_skips += unlisted
         report.excluded += excluded
-        if not problems and not excluded:
-            self._receipts.add(source.path, stamp, turns)
+        if not excluded and not unlisted:
+            self._receipts.add(source.path, Receipt(stamp, turns, problems))
 
     def _lines(self, source: Source, file: BinaryIO) -> Iterator[Line | Problem]:
         for count, line in enumerate(lines_of(file)):

@@ -5,8 +5,10 @@ The receipts name the last event of each zone that they fed, and are void once a
 
 import json
 import os
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
 from carpeos.domain.ids import derive_id
 from carpeos.errors import CarpeOSError
@@ -18,29 +20,36 @@ _NAME = "imports-1"
 Mark = tuple[int, str]
 
 
+class Receipt(NamedTuple):
+    stamp: str
+    turns: int
+    problems: Sequence[tuple[int, str]]
+    """The lines that were skipped, and why."""
+
+
 class Receipts:
     def __init__(self, router: Router) -> None:
         self._router = router
         # A later release may find turns that this one passes over.
         self._conditions = f"{version('carpeos')} {router.rules}"
         self._marks: dict[str, Mark] = {}
-        self._turns: dict[str, tuple[str, int]] = {}
+        self._files: dict[str, Receipt] = {}
         if saved := router.here.cache.load(_NAME):
-            marks, turns = json.loads(saved)
+            marks, files = json.loads(saved)
             if all(self._still_holds(zone, mark) for zone, mark in marks.items()):
-                self._marks, self._turns = marks, turns
+                self._marks, self._files = marks, {key: Receipt(*fields) for key, fields in files.items()}
 
     def stamp(self, status: os.stat_result) -> str:
         parts = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino, self._conditions)
         return derive_id("stamp", *map(str, parts))
 
-    def turns_in(self, path: Path, stamp: str) -> int | None:
-        """How many turns the file had, if it was imported just as it is now."""
-        known, turns = self._turns.get(_key(path), ("", 0))
-        return turns if known == stamp else None
+    def find(self, path: Path, stamp: str) -> Receipt | None:
+        """None unless the file was imported just as it is now."""
+        receipt = self._files.get(_key(path))
+        return receipt if receipt and receipt.stamp == stamp else None
 
-    def add(self, path: Path, stamp: str, turns: int) -> None:
-        self._turns[_key(path)] = (stamp, turns)
+    def add(self, path: Path, receipt: Receipt) -> None:
+        self._files[_key(path)] = receipt
 
     def save(self) -> None:
         """Only once every turn of the added files is stored."""
@@ -48,7 +57,7 @@ class Receipts:
             position = zone.store.head().position
             if entry := zone.store.fetch([position]).get(position):
                 self._marks[name] = (position, entry.event_id)
-        self._router.here.cache.save(_NAME, json.dumps([self._marks, self._turns]).encode())
+        self._router.here.cache.save(_NAME, json.dumps([self._marks, self._files]).encode())
 
     def _still_holds(self, zone: str, mark: Mark) -> bool:
         position, event_id = mark

@@ -36,13 +36,21 @@ def _objects_in(line: Line) -> Iterator[Record | Problem]:
         except RecursionError:
             yield Problem(line.number, "nested too deeply")
             return
-        except ValueError:
-            yield Problem(line.number, "not valid JSON; it may be half-written")
+        except ValueError as error:
+            yield Problem(line.number, f"not valid JSON ({_cause_of(error)})")
             return
         if not isinstance(value, dict):
             yield Problem(line.number, "not a JSON object")
             return
         yield Record(line.number, Fields(value))
+
+
+def _cause_of(error: ValueError) -> str:
+    if not isinstance(error, json.JSONDecodeError):
+        return "a number is too long"
+    if error.pos == len(error.doc) or error.msg.startswith("Unterminated"):
+        return "it ends too soon, so it may be half-written"
+    return f"{error.msg.lower()} at column {error.colno}"
 
 
 def _next_value(text: str, position: int) -> int:

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable
 
-from carpeos.domain.turn import Place
+from carpeos.domain.turn import Place, Turn
 from carpeos_adapters.checkout import find_checkout
 from carpeos_adapters.wiring import OpenZone
 
@@ -29,11 +29,13 @@ class Router:
             self.opened[name] = self._open_zone(name)
         return self.opened[name]
 
-    def zone_name(self, place: Place | None) -> str | None:
-        """None for an excluded project."""
-        if place not in self._names:
-            self._names[place] = self._look_up(place)
-        return self._names[place]
+    def zone_name(self, turn: Turn) -> str | None:
+        """None for a turn that a hook would not have captured either: in an excluded project, or during a pause."""
+        if turn.said_at and turn.provider != "generic" and self.here.settings.was_paused_at(turn.said_at.timestamp()):
+            return None
+        if turn.place not in self._names:
+            self._names[turn.place] = self._look_up(turn.place)
+        return self._names[turn.place]
 
     def _look_up(self, place: Place | None) -> str | None:
         settings, known = self.here.settings, place or self.here.memory.place

@@ -9,7 +9,7 @@ import click
 
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted, note, plain, progress
-from carpeos_cli.render import render_counts, render_records
+from carpeos_cli.render import render_records
 
 if TYPE_CHECKING:
     from carpeos_adapters.transcripts.importing import Report
@@ -45,7 +45,7 @@ def command(invocation: Invocation, paths: tuple[str, ...]) -> None:
     if not invocation.as_json:
         _note_skips(report)
     nothing = f"No history found in {plain(', '.join(map(str, places)))}."
-    invocation.emit(_data(report), f"{_summary(report)}{_findings(report)}" if sources else nothing)
+    invocation.emit(_data(report), _summary(report, invocation.memory.zone) + _findings(report) if sources else nothing)
 
 
 def _data(report: "Report") -> dict[str, object]:
@@ -69,12 +69,12 @@ def _note_skips(report: "Report") -> None:
         note(f"Skipped {report.skipped_count - _SHOWN_SKIPS:,} more; --json lists them.")
 
 
-def _summary(report: "Report") -> str:
+def _summary(report: "Report", own_zone: str) -> str:
     intake = report.intake
     asides = {
         "already stored": intake.duplicates,
         "erased before and left out": intake.erased,
-        "in excluded folders and left out": report.excluded,
+        "left out by a folder rule or a pause": report.excluded,
         "cut to the length limit": intake.cut,
     }
     new = (
@@ -82,8 +82,8 @@ def _summary(report: "Report") -> str:
     )
     lines = [f"Read {counted(report.files, 'file')}: {new}."]
     lines += [f"  {counted(count, 'turn')} {fate}." for fate, count in asides.items() if count]
-    if len(report.zones) > 1:
-        lines.append(f"  By zone: {render_counts((f'in {zone}', count) for zone, count in report.zones.items())}.")
+    if report.zones.keys() - {own_zone}:
+        lines += [f"  {counted(count, 'new turn')} in zone {zone}." for zone, count in report.zones.items()]
     return "\n".join(lines)
 
 

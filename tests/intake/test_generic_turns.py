@@ -40,7 +40,8 @@ def test_times_in_other_spellings(turns_in, time):
         ({"text": RULE, "speaker": "narrator"}, "`speaker`"),
         ({"text": RULE, "speaker": ["assistant"]}, "`speaker`"),
         ({"text": " "}, "`text`"),
-        ('{"text": "From now on', "not valid JSON"),
+        ('{"text": "From now on', "half-written"),
+        (r'{"cwd": "C:\code"}', "escape at column 12"),
         ("{", "not valid JSON"),
         ('"From now on"', "not a JSON object"),
         pytest.param("[" * 100_000, "nested too deeply", id="nested"),
@@ -54,8 +55,11 @@ def test_a_bad_line_is_named_and_the_rest_is_read(tmp_path, line, reason):
     assert "From now on" not in problem.reason
 
 
-def test_a_system_message_is_never_the_persons(turns_in):
-    assert turns_in(jsonl({"role": "system", "content": RULE}))[0].speaker == "tool"
+@pytest.mark.parametrize(
+    ("fields", "speaker"), [({"role": "system"}, "tool"), ({"sender": "AI"}, "assistant"), ({"type": "note"}, "human")]
+)
+def test_a_turn_is_the_persons_only_if_nothing_says_otherwise(turns_in, fields, speaker):
+    assert turns_in(jsonl({"text": RULE} | fields))[0].speaker == speaker
 
 
 def test_turns_listed_newest_first_keep_their_times(turns_in):

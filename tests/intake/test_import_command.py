@@ -1,6 +1,7 @@
 import json
 import shutil
 from contextlib import nullcontext
+from datetime import UTC, datetime
 
 import pytest
 
@@ -85,9 +86,10 @@ def test_receipts_hide_nothing_that_a_restored_store_lacks(carpeos, tmp_path, ho
     assert carpeos(path, "--json")["turns"] == 2
 
 
-def test_an_interrupted_import_goes_on_where_it_stopped(carpeos, tmp_path):
+def test_an_interrupted_import_goes_on_where_it_stopped(carpeos, tmp_path, monkeypatch):
+    monkeypatch.setattr("carpeos_adapters.transcripts.importing._BATCH", 200)
     for name in "abc":
-        save(tmp_path / f"{name}.jsonl", jsonl(*({"speaker": "tool", "text": f"{name} {n}"} for n in range(1200))))
+        save(tmp_path / f"{name}.jsonl", jsonl(*({"speaker": "tool", "text": f"{name} {n}"} for n in range(120))))
 
     def stop_in_the_last_file(done, total):
         if done > total * 0.8:
@@ -97,7 +99,7 @@ def test_an_interrupted_import_goes_on_where_it_stopped(carpeos, tmp_path):
         router = Router(open_zone(), None, open_zone)
         import_sources(find_sources([tmp_path]), router, lambda _: nullcontext(stop_in_the_last_file))
     report = carpeos(tmp_path, "--json")
-    assert (report["unchanged_files"], report["turns"], report["duplicates"]) == (1, 1600, 2000)
+    assert (report["unchanged_files"], report["turns"], report["duplicates"]) == (1, 160, 200)
 
 
 def test_folder_rules_exclude_a_project_or_send_it_to_its_zone(carpeos, tmp_path, home):
@@ -108,6 +110,13 @@ def test_folder_rules_exclude_a_project_or_send_it_to_its_zone(carpeos, tmp_path
     assert (report["trust_zones"], report["excluded"]) == ({"tz_work": 2}, 1)
     assert (statements(), statements("tz_work")) == ([], [DECISION])
     assert carpeos(path, "--trust-zone", "tz_other", "--json")["trust_zones"] == {"tz_other": 2}
+
+
+def test_what_was_said_during_a_pause_stays_out(carpeos, tmp_path, home):
+    start = datetime(2026, 3, 2, 9, 2, tzinfo=UTC).timestamp()
+    save(home / "settings.json", json.dumps({"pauses": [{"from": start, "until": start + 120}]}))
+    report = carpeos(save(tmp_path / "s1.jsonl", CLAUDE + jsonl(claude_line(RULE, minute=3))), "--json")
+    assert (report["excluded"], statements()) == (1, [DECISION])
 
 
 def test_a_changed_rule_or_a_deleted_zone_makes_it_read_again(carpeos, tmp_path, home):
@@ -125,11 +134,12 @@ def test_one_wrong_file_stops_it_before_anything_is_made(carpeos, tmp_path, home
     assert not home.exists()
 
 
-def test_bad_lines_are_reported_each_time_and_listed_up_to_a_limit(carpeos, tmp_path):
-    path = save(tmp_path / "turns.jsonl", GENERIC + "oops\n" * (MAX_LISTED_SKIPS + 5))
+@pytest.mark.parametrize("bad", [1, MAX_LISTED_SKIPS + 5])
+def test_bad_lines_are_reported_each_time_and_listed_up_to_a_limit(carpeos, tmp_path, bad):
+    path = save(tmp_path / "turns.jsonl", GENERIC + "oops\n" * bad)
     for _ in range(2):
         report = carpeos(path, "--json")
-        assert (len(report["skipped"]), report["skipped_count"]) == (MAX_LISTED_SKIPS, MAX_LISTED_SKIPS + 5)
+        assert (len(report["skipped"]), report["skipped_count"]) == (min(bad, MAX_LISTED_SKIPS), bad)
         assert (report["skipped"][0]["path"], report["skipped"][0]["line"]) == (str(path), 3)
 
 
