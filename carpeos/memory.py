@@ -29,6 +29,7 @@ from carpeos.app import (
 from carpeos.app.adjudicating import Adjudicator
 from carpeos.app.catching_up import catch_up
 from carpeos.app.scope import STATUSES, Filters, Scope, place_named, statuses_for
+from carpeos.app.sync import Replica
 from carpeos.app.zone import Formation, Zone
 from carpeos.domain import candidate
 from carpeos.domain.claim import Decision
@@ -325,6 +326,10 @@ class Memory:
 
     def verify(self) -> verifying.Verification:
         return verifying.verify(self._zone)
+
+    def replica(self) -> Replica:
+        """The log as one copy among several: to sync, back up or export."""
+        return Replica(self._zone)
 
     def _caught_up(self) -> Zone:
         self.backlog = catch_up(self._zone)

@@ -7,6 +7,7 @@ from hashlib import blake2b
 from nacl.bindings import crypto_box_seed_keypair
 
 from carpeos.errors import KeyUnavailable
+from carpeos_adapters import keychain
 from carpeos_adapters.files import make_private_folder, read_or_none, unavailable, write_atomically
 from carpeos_adapters.home import ZoneFolder
 
@@ -41,6 +42,9 @@ class Keyring:
         """Public, then secret."""
         return crypto_box_seed_keypair(subkey(self.keys[0], "spool"))
 
+    def with_current(self, key: bytes) -> "Keyring":
+        return self if key == self.current else Keyring(*self.keys, key)
+
     def to_json(self) -> bytes:
         return json.dumps(
             {"format": 1, "keys": [{"id": key_id(key).hex(), "key": key.hex()} for key in self.keys]}
@@ -50,12 +54,12 @@ class Keyring:
     def from_json(cls, content: bytes) -> "Keyring":
         """Raises ValueError for anything but whole keys."""
         try:
-            keys = {bytes.fromhex(each["id"]): bytes.fromhex(each["key"]) for each in json.loads(content)["keys"]}
+            keys = [(bytes.fromhex(each["id"]), bytes.fromhex(each["key"])) for each in json.loads(content)["keys"]]
         except (LookupError, TypeError) as error:
             raise ValueError("not a keyring") from error
-        if not keys or any(len(key) != KEY_BYTES or key_id(key) != stated for stated, key in keys.items()):
+        if not keys or any(len(key) != KEY_BYTES or key_id(key) != stated for stated, key in keys):
             raise ValueError("a key does not match its id")
-        return cls(*keys.values())
+        return cls(*(key for _, key in keys))
 
 
 def open_keyring(folder: ZoneFolder) -> Keyring:
@@ -72,20 +76,45 @@ def open_keyring(folder: ZoneFolder) -> Keyring:
     return keyring
 
 
+def save_keyring(folder: ZoneFolder, keyring: Keyring, *, account: str | None) -> None:
+    """With an `account`, the file opens only with that entry of the OS keychain. The caller holds the store's lock."""
+    content = keyring.to_json() if account is None else keychain.lock(keyring.to_json(), account)
+    try:
+        write_atomically(folder.key, content)
+    except OSError as error:
+        raise unavailable("write", folder.key, error) from error
+
+
+def keychain_account(folder: ZoneFolder) -> str | None:
+    return keychain.account_in(read_or_none(folder.key) or b"")
+
+
+def put_back_keyring(folder: ZoneFolder, keyring: Keyring) -> None:
+    """Gives a backup's keys to a zone that is new, or that was made with them and has lost its key file."""
+    is_new = not os.path.exists(folder.public_key) and not os.path.exists(folder.database)
+    if is_new or read_or_none(folder.public_key) == _published(keyring):
+        make_private_folder(folder.spool)
+        write_atomically(folder.key, keyring.to_json(), replace=False)
+
+
 def _read(folder: ZoneFolder) -> Keyring:
     content = read_or_none(folder.key)
-    remedy = "Put it back from a copy, or restore a backup into a new home. No new key was made."
+    remedy = "Put it back from a copy; `carpeos backup restore` puts back a missing one. No new key was made."
     if content is None:
         raise KeyUnavailable(f"The key of zone {folder.zone} is missing: {folder.key}. {remedy}")
     try:
-        return Keyring.from_json(content)
+        return Keyring.from_json(keychain.unlock(content) if keychain.account_in(content) else content)
     except ValueError as error:
         raise KeyUnavailable(f"The key of zone {folder.zone} is damaged: {folder.key}. {remedy}") from error
 
 
-def _publish(folder: ZoneFolder, keyring: Keyring) -> None:
+def _published(keyring: Keyring) -> bytes:
     """The capture hook holds only this. It is written twice over, so that the hook can tell a damaged file."""
-    published, found = keyring.spool_keys[0] * 2, read_or_none(folder.public_key) or b""
+    return keyring.spool_keys[0] * 2
+
+
+def _publish(folder: ZoneFolder, keyring: Keyring) -> None:
+    published, found = _published(keyring), read_or_none(folder.public_key) or b""
     if found == published:
         return
     if len(found) == len(published) and found[:KEY_BYTES] == found[KEY_BYTES:]:

@@ -52,6 +52,11 @@ class NaClVault:
         """Whether it is sealed with the newest key."""
         return entry.record[_KEY_ID] == self._current
 
+    def reload(self) -> None:
+        """Takes up a key that another process has added."""
+        if self._reload:
+            self._use(self._reload())
+
     def _use(self, keys: tuple[bytes, ...]) -> None:
         if not keys or any(len(key) != KEY_BYTES for key in keys):
             raise InvalidInput(f"A vault needs a key of {KEY_BYTES} random bytes.")
@@ -61,8 +66,8 @@ class NaClVault:
     def _keys_for(self, entry: Entry, header: bytes) -> tuple[bytes, bytes]:
         if not header.startswith(_MAGIC) or f"evt_{header[_KEY_ID.stop :].hex()}" != entry.event_id:
             raise _damaged(entry, "its header was changed")
-        if header[_KEY_ID] not in self._keys and self._reload:
-            self._use(self._reload())
+        if header[_KEY_ID] not in self._keys:
+            self.reload()
         if header[_KEY_ID] not in self._keys:
             raise _damaged(entry, "it was sealed with a key that this zone does not have")
         return self._keys[header[_KEY_ID]]

@@ -8,7 +8,10 @@ from carpeos.domain.turn import Place
 
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{2}|[^\W_]{3,}")
 _ORDINARY = frozenset(
-    ["all", "always", "and", "any", "are", "but", "can", "decided", "does", "don", "for", "from", "going", "has", "have", "into", "its", "let", "must", "never", "not", "now", "only", "our", "please", "should", "that", "the", "their", "them", "then", "there", "these", "they", "this", "use", "using", "was", "were", "will", "with", "you", "your"]
+    """
+    all always and any are but can decided does don for from going has have into its let must never not now only our
+    please should that the their them then there these they this use using was were will with you your
+    """.split()
 )
 _STEM = 6
 _MOSTLY = 0.7

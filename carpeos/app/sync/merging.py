@@ -1,0 +1,52 @@
+"""Entries from another device or a backup enter the log, without any words that a person has erased."""
+
+from collections.abc import Sequence
+
+import attrs
+
+from carpeos.app.log import Log
+from carpeos.app.purging import without_words
+from carpeos.app.sync.packs import is_current
+from carpeos.app.zone import Zone
+from carpeos.domain.erasure import Erasure, Tombstones
+from carpeos.domain.events import Event
+from carpeos.ports import Entry, Vault
+
+Opened = tuple[Entry, Event]
+
+
+@attrs.frozen
+class Merged:
+    new: int
+    held_erased_words: bool
+
+
+def open_all(zone: Zone, entries: Sequence[Entry], source: Vault) -> list[Opened]:
+    """Each entry under this zone's newest key, with its event. `source` holds the keys that they came under."""
+    log = Log(zone.store, source)
+    return [(under_current_key(zone.vault, entry, source), log.open(entry)) for entry in entries]
+
+
+def under_current_key(vault: Vault, entry: Entry, source: Vault | None = None) -> Entry:
+    return entry if is_current(vault, entry) else vault.seal(entry.event_id, *(source or vault).open(entry))
+
+
+def merge(zone: Zone, opened: Sequence[Opened]) -> Merged:
+    """Tombstones among the entries are only recorded: catching up carries them out on the rest of the log."""
+    arriving = Tombstones()
+    for _, event in opened:
+        if isinstance(event, Erasure):
+            arriving.add(event)
+    with zone.store.locked():
+        tombstones = [each for each in (zone.ledger().tombstones, arriving) if each]
+        erased = {
+            entry.event_id for each in tombstones for entry, event in opened if entry.wrapped_key and each.covers(event)
+        }
+        kept = [_stripped(zone, entry) if entry.event_id in erased else (entry, event) for entry, event in opened]
+        kept.sort(key=lambda each: each[1].recorded_at)
+        new = zone.store.append([entry for entry, _ in kept]) if kept else 0
+    return Merged(new, bool(erased))
+
+
+def _stripped(zone: Zone, entry: Entry) -> Opened:
+    return without_words(entry), zone.log.open(without_words(entry))

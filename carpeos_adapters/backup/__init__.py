@@ -1,0 +1,1 @@
+"""One passphrase-encrypted file with a whole home in it."""

@@ -1,0 +1,1 @@
+"""Remotes: a folder, an S3-compatible store, and the Worker in `examples/worker`."""

@@ -1,0 +1,85 @@
+"""`carpeos forget`: erasure, for good."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from carpeos_cli.invocation import Invocation, invoked
+from carpeos_cli.output import counted, one_line, plain
+
+if TYPE_CHECKING:
+    from carpeos.app.erasing import ErasurePlan
+    from carpeos.domain.record import Record
+
+_MOST_SHOWN = 15
+
+
+@click.command("forget")
+@click.argument("reference", metavar="[ID]", required=False)
+@click.option("--event-id", "named", metavar="ID", help="The same as giving ID.")
+@click.option("--session", metavar="SESSION_ID", help="All that was said in this session.")
+@click.option("--matching", "--match", "--text", "matching", metavar="TEXT", help="All that holds this text.")
+@click.option("--dry-run", is_flag=True, help="Only show what would go, in full.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@invoked
+def command(
+    invocation: Invocation,
+    reference: str | None,
+    named: str | None,
+    session: str | None,
+    matching: str | None,
+    dry_run: bool,
+    yes: bool,
+) -> None:
+    """Erase memories and the turns behind them, for good.
+
+    Name what goes by one of ID, --session, --matching or --project. It is shown first, with the assistant's echoes.
+    To keep the history and only stop recalling something, use `carpeos agentic retract`.
+
+    \b
+    carpeos forget obs_1a2b3c4d
+    carpeos forget --matching "Project Falcon" --dry-run
+    """
+    from carpeos_adapters.forgetting import forget
+
+    reference, project = reference or named, invocation.project
+    if sum(given is not None for given in (reference, session, matching, project)) != 1:
+        raise click.UsageError("Name exactly one of ID, --session, --matching and --project.")
+    plan = invocation.memory.plan_erasure(reference, session=session, project=project, matching=matching)
+    if dry_run:
+        listed = {name: [each.to_json() for each in records] for name, records in _parts(plan).items()}
+        invocation.emit({"erased": [], "plan": listed}, f"{_render(plan, None)}\nNothing was erased.")
+        return
+    if not yes and (invocation.is_interactive or not invocation.as_json):
+        click.echo(_render(plan, _MOST_SHOWN), err=True)
+    invocation.confirm("Erase all this for good?", given=yes, flags="--yes")
+    receipt = forget(invocation.zone, plan)
+    counts = {name: len(records) for name, records in _parts(plan).items()}
+    text = "\n".join([f"Forgotten: {_summary(plan)}.", *map(plain, receipt.lines())])
+    invocation.emit({**receipt.to_json(), "counts": counts}, text)
+
+
+def _parts(plan: "ErasurePlan") -> dict[str, Sequence["Record"]]:
+    return {"memories": plan.memories, "turns": plan.turns, "echoes": plan.echoes}
+
+
+def _summary(plan: "ErasurePlan") -> str:
+    memories, turns = counted(len(plan.memories), "memory", "memories"), counted(len(plan.turns), "turn")
+    return f"{memories}, {turns} and {counted(len(plan.echoes), 'echo', 'echoes')}"
+
+
+def _render(plan: "ErasurePlan", most: int | None) -> str:
+    from carpeos_cli.render import short_id
+
+    lines = [f"To be erased: {_summary(plan)}."]
+    for name, records in _parts(plan).items():
+        if records:
+            lines.append(click.style(f"\n{name.capitalize()}", bold=True))
+        lines += (
+            f"  {short_id(each.id)}  {each.source.speaker:9}  {one_line(each.statement, 200 if most is None else 80)}"
+            for each in records[:most]
+        )
+        if most and len(records) > most:
+            lines.append(f"  and {len(records) - most:,} more, which --dry-run lists")
+    return "\n".join(lines) + "\n"

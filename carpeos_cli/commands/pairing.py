@@ -1,0 +1,139 @@
+"""`carpeos sync init`, `join`, `invite`, `leave` and `credential-hash`: which remote a zone syncs to."""
+
+import hashlib
+import json
+import os
+import sys
+from typing import TYPE_CHECKING
+
+import attrs
+import click
+
+from carpeos.errors import NotFound
+from carpeos_adapters.home import DEFAULT_ZONE
+from carpeos_cli.invocation import Invocation, invoked
+from carpeos_cli.output import note, plain
+
+if TYPE_CHECKING:
+    from carpeos_adapters.sync.invite import Invite
+
+credential_file = click.option(
+    "--credential-file",
+    metavar="FILE",
+    envvar="CARPEOS_SYNC_CREDENTIAL_FILE",
+    help="A file, mode 0600, that holds a Worker's token.",
+)
+
+
+@click.command()
+@click.option(
+    "--remote", "--url", "remote", metavar="URL", envvar="CARPEOS_SYNC_URL", required=True, help="Where to sync to."
+)
+@credential_file
+@click.option("--new-key", is_flag=True, help="Begin under a new key, which shuts out every earlier invite.")
+@invoked
+def init(invocation: Invocation, remote: str, credential_file: str | None, new_key: bool) -> None:
+    """Start syncing this zone, and print the invite for other devices.
+
+    \b
+    carpeos sync init --remote ~/Dropbox/carpeos
+    carpeos sync init --remote "s3://bucket/carpeos?endpoint=https://ACCOUNT.r2.cloudflarestorage.com"
+    carpeos sync init --remote https://sync.example.workers.dev --credential-file token.txt
+
+    S3 uses the usual AWS credentials.
+    """
+    from carpeos_adapters.blobs.addresses import canonical
+    from carpeos_adapters.sync.joining import start
+
+    remote = canonical(remote)
+    invite = start(invocation.zone, remote, token_for(remote, credential_file), new_key=new_key)
+    if not invocation.as_json:
+        note(f"Zone {invocation.memory.zone} now syncs to {plain(remote)}. `carpeos sync once` sends what it holds.")
+    _emit_invite(invocation, invite)
+
+
+@click.command()
+@invoked
+def invite(invocation: Invocation) -> None:
+    """Print the invite again."""
+    from carpeos_adapters.sync.joining import invite_to
+
+    _emit_invite(invocation, invite_to(invocation.zone))
+
+
+@click.command()
+@click.option("--remote", "--url", "remote", metavar="URL", help="Where the remote is, if elsewhere on this device.")
+@credential_file
+@invoked
+def join(invocation: Invocation, remote: str | None, credential_file: str | None) -> None:
+    """Read an invite from stdin and join, keeping what this home has.
+
+    The zone is the one that the invite names, unless --trust-zone names another.
+    """
+    from carpeos_adapters.blobs.addresses import canonical, is_folder
+    from carpeos_adapters.sync import joining
+    from carpeos_adapters.sync.invite import Invite
+
+    given = Invite.decode(_read_invite(invocation))
+    address = canonical(remote or given.link.remote)
+    if is_folder(address) and not os.path.isdir(address):
+        raise NotFound(f"The remote folder {address} is not on this device. Say where it is here with --remote.")
+    link = attrs.evolve(given.link, remote=address, token=token_for(address, credential_file) or given.link.token)
+    joining.check_invite(Invite(given.key, link))
+    invocation.trust_zone = invocation.trust_zone or os.environ.get("CARPEOS_TRUST_ZONE") or link.zone
+    joining.join(invocation.zone, Invite(given.key, link))
+    zone = invocation.memory.zone
+    flag = "" if zone == DEFAULT_ZONE else f" --trust-zone {zone}"
+    invocation.emit(
+        {"trust_zone_id": zone, "remote": address},
+        f"Zone {zone} now syncs to {plain(address)}. `carpeos sync once{flag}` makes the first exchange.",
+    )
+
+
+@click.command()
+@invoked
+def leave(invocation: Invocation) -> None:
+    """Stop syncing this zone. Nothing is deleted, here or on the remote."""
+    from carpeos_adapters.sync import joining
+
+    joining.leave(invocation.zone)
+    invocation.emit({"enabled": False}, f"Sync is off for zone {invocation.memory.zone}.")
+
+
+@click.command("credential-hash")
+@credential_file
+@invoked
+def credential_hash(invocation: Invocation, credential_file: str | None) -> None:
+    """Print a token's hash, which is all that the Worker needs to know."""
+    from carpeos_adapters.sync.credentials import read_token
+
+    if not credential_file:
+        raise click.UsageError("Name the file that holds the token with --credential-file.")
+    digest = hashlib.sha256(read_token(credential_file).encode()).hexdigest()
+    invocation.emit({"hash_algorithm": "sha-256", "token_hash_sha256": digest}, digest)
+
+
+def token_for(remote: str, path: str | None) -> str | None:
+    from carpeos_adapters.blobs.addresses import needs_token
+    from carpeos_adapters.sync.credentials import read_token
+
+    return read_token(path) if path and needs_token(remote) else None
+
+
+def _read_invite(invocation: Invocation) -> str:
+    from carpeos_adapters.sync.invite import MAX_INVITE_BYTES
+
+    if invocation.is_interactive:
+        return str(click.prompt("Paste the invite", hide_input=True, err=True))
+    data = sys.stdin.buffer.read(MAX_INVITE_BYTES) if sys.stdin else b""
+    # PowerShell saves what is redirected as UTF-16.
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
+def _emit_invite(invocation: Invocation, invite: "Invite") -> None:
+    """Only the invite goes to stdout, so that it can be piped to `sync join`."""
+    if not invocation.as_json:
+        note("Give this invite to `carpeos sync join` on your other devices. It holds the key: treat it as a password.")
+        note("Keep a copy, as it alone gets your memory back from the remote.\n")
+    data = {"invite": invite.encode(), "remote": invite.link.remote, "trust_zone_id": invocation.memory.zone}
+    invocation.emit(data, invite.encode())

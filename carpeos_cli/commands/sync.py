@@ -1,0 +1,197 @@
+"""`carpeos sync`: exchanging events with the remote."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import click
+
+from carpeos.errors import CarpeOSError
+from carpeos_adapters.home import ZoneFolder, zones_in
+from carpeos_adapters.locking import Busy
+from carpeos_adapters.problems import note_problem
+from carpeos_cli.commands import pairing, sync_status
+from carpeos_cli.invocation import Invocation, invoked
+from carpeos_cli.output import Failure, counted, plain, progress
+from carpeos_cli.parameters import stacked
+
+if TYPE_CHECKING:
+    from carpeos.app.sync import Bounds, Problem, SyncResult
+    from carpeos.app.sync.replica import Mode
+    from carpeos_adapters.sync.link import Link
+    from carpeos_adapters.wiring import OpenZone
+
+_CYCLE_SECONDS = 120
+_MOST_NAMED = 10
+_count = click.IntRange(1)
+_run_options = stacked(
+    click.option("--limit", type=_count, help="Push at most this many events."),
+    click.option("--pull-limit", type=_count, help="Stop pulling after the pack that reaches this many events."),
+    click.option("--max-pages", type=_count, help="Pull at most this many packs."),
+    click.option("--max-seconds", type=click.FloatRange(0), help="Start on no further pack after this long."),
+    click.option("--url", metavar="URL", help="Another address for the remote, in this run."),
+    pairing.credential_file,
+    click.option("--sync-key-file", metavar="FILE", help="With --url, join by a key in place of an invite."),
+    # The Node.js CarpeOS leases rows of a queue. There is none here.
+    click.option("--lease-ms", "--retry-delay-ms", type=int, hidden=True, expose_value=False),
+)
+
+
+@click.group(
+    "sync",
+    commands=[pairing.init, pairing.join, pairing.invite, pairing.leave, pairing.credential_hash, sync_status.command],
+)
+def command() -> None:
+    """Share a zone between devices, end-to-end encrypted."""
+
+
+@command.command()
+@_run_options
+@invoked
+def once(invocation: Invocation, /, **options: Any) -> None:
+    """Pull, then push."""
+    _run(invocation, "both", options)
+
+
+@command.command()
+@_run_options
+@invoked
+def pull(invocation: Invocation, /, **options: Any) -> None:
+    """Take in what other devices have sent."""
+    _run(invocation, "pull", options)
+
+
+@command.command()
+@_run_options
+@invoked
+def push(invocation: Invocation, /, **options: Any) -> None:
+    """Send what the remote lacks. Of what waits there, only erasures are taken in."""
+    _run(invocation, "push", options)
+
+
+@command.command()
+@click.option("--all-zones", is_flag=True, help="Every zone that syncs.")
+@_run_options
+@invoked
+def cycle(invocation: Invocation, /, all_zones: bool, **options: Any) -> None:
+    """`once` for a timer: bounded in time, and silent where sync is off or already running."""
+    from carpeos.app.sync import SyncResult
+    from carpeos_adapters.sync.link import is_linked
+    from carpeos_adapters.sync.linked import sync
+    from carpeos_adapters.wiring import open_zone
+
+    if options["max_seconds"] is None:
+        options["max_seconds"] = _CYCLE_SECONDS
+    total, zones, errors = SyncResult(), {}, []
+    for name in zones_in(invocation.home) if all_zones else [invocation.zone.folder.zone]:
+        if not is_linked(ZoneFolder(invocation.home, name)) and (all_zones or not options["url"]):
+            zones[name] = "off"
+            continue
+        try:
+            zone = open_zone(invocation.home, trust_zone=name, via="flag") if all_zones else invocation.zone
+            with zone.memory:
+                total.add(sync(zone, link=_link_for(zone, options), bounds=_bounds(options), wait=0))
+            zones[name] = "synced"
+        except Busy:
+            zones[name] = "busy"
+        except CarpeOSError as error:
+            note_problem(
+                invocation.home, "sync", type(error)(f"Zone {name} did not sync; `carpeos sync once` says why.")
+            )
+            zones[name] = "failed"
+            errors.append(error)
+    if errors:
+        raise Failure(errors[0].code, " ".join(map(str, errors)), **_counts(total), zones=zones)
+    _report(invocation, total, is_quiet="synced" not in zones.values(), zones=zones)
+
+
+@command.command()
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@invoked
+def repair(invocation: Invocation, yes: bool) -> None:
+    """Check every object on the remote, and replace the damaged ones.
+
+    What they held is sent again by this device, or by the next one to sync that has it.
+    """
+    from carpeos_adapters.sync.linked import sync
+
+    invocation.confirm("Delete the objects that are damaged or made with another key?", given=yes, flags="--yes")
+    with progress("Checking") as report:
+        result = sync(invocation.zone, "repair", progress=report)
+    deleted = [each.name for each in result.problems if each.is_damage]
+    result.problems = [each for each in result.problems if not each.is_damage]
+    _report(invocation, result, remark=f" {counted(len(deleted), 'damaged object')} deleted.", deleted=deleted)
+
+
+def _run(invocation: Invocation, mode: "Mode", options: dict[str, Any]) -> None:
+    from carpeos_adapters.sync.linked import sync
+
+    link = _link_for(invocation.zone, options)
+    with progress("Syncing") as report:
+        result = sync(invocation.zone, mode, link=link, bounds=_bounds(options), progress=report)
+    _report(invocation, result)
+
+
+def _bounds(options: dict[str, Any]) -> "Bounds":
+    from carpeos.app.sync import Bounds
+
+    return Bounds(
+        seconds=options["max_seconds"],
+        events_pushed=options["limit"],
+        events_pulled=options["pull_limit"],
+        packs_pulled=options["max_pages"],
+    )
+
+
+def _link_for(zone: "OpenZone", options: dict[str, Any]) -> "Link | None":
+    """None when the flags leave the zone's own link as it is."""
+    from carpeos_adapters.blobs.addresses import canonical
+    from carpeos_adapters.sync import joining
+    from carpeos_adapters.sync.credentials import read_key
+    from carpeos_adapters.sync.invite import Invite
+    from carpeos_adapters.sync.link import Link
+    from carpeos_adapters.sync.linked import link_of
+
+    url, token_file, key_file = options["url"], options["credential_file"], options["sync_key_file"]
+    if key_file and not url:
+        raise click.UsageError("--sync-key-file needs --url.")
+    if not url and not token_file:
+        return None
+    own = None if key_file else link_of(zone)
+    remote = own.remote if own and not url else canonical(url)
+    token = pairing.token_for(remote, token_file) or (own.token if own and own.remote == remote else None)
+    link = Link(remote=remote, zone=own.zone if own else zone.folder.zone, token=token)
+    if key_file:
+        invite = Invite(read_key(key_file), link)
+        joining.check_invite(invite)
+        joining.join(zone, invite)
+    return link
+
+
+def _counts(result: "SyncResult") -> dict[str, object]:
+    return {
+        "pushed": result.pushed,
+        "pulled": result.pulled,
+        "complete": result.is_complete,
+        "problems": [attrs.asdict(each) for each in result.problems],
+    }
+
+
+def _report(
+    invocation: Invocation, result: "SyncResult", *, is_quiet: bool = False, remark: str = "", **more: object
+) -> None:
+    text = f"Pulled {counted(result.pulled, 'event')} and pushed {result.pushed:,}.{remark}"
+    if not result.is_complete:
+        text += " More is waiting; sync again."
+    if result.problems:
+        invocation.close()
+        raise Failure("damaged", f"{_listed(result.problems)}\n{text}", **_counts(result), **more)
+    invocation.emit(_counts(result) | more, "" if is_quiet else plain(text))
+
+
+def _listed(problems: Sequence["Problem"]) -> str:
+    named = "".join(f"\n  {each.name}: {each.cause}" for each in problems[:_MOST_NAMED])
+    return (
+        f"{counted(len(problems), 'object')} on the remote could not be read:{named}\n"
+        "Each is tried again at the next sync. If it stays that way, run `carpeos sync repair`."
+    )
