@@ -1,6 +1,7 @@
 """The work that follows the end of a turn, so that no hook and no search has to wait for it."""
 
 import os
+from collections.abc import Callable
 
 from carpeos_adapters.briefing import refresh_briefs
 from carpeos_adapters.briefing.sessions import forget_old_sessions
@@ -39,7 +40,7 @@ def _round(folder: ZoneFolder) -> None:
     if not _exists(folder):
         return
     opened = open_zone(folder.home, trust_zone=folder.zone, cwd=folder.home, via="hook")
-    steps = [
+    steps: list[Callable[[], object]] = [
         # First by the rules alone: the next session may start before the encoder has loaded.
         lambda: refresh_briefs(opened),
         opened.memory.form,

@@ -1,0 +1,1 @@
+"""Wires CarpeOS into the hosts' configuration and the system's scheduler, and takes it out again."""

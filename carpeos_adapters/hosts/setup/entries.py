@@ -1,0 +1,140 @@
+"""Our entries in a host's configuration. They are known by their command lines, so no record of them is kept."""
+
+import shlex
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import PurePath
+from typing import Any
+
+import attrs
+
+from carpeos_adapters.hosts.setup.documents import Misshapen, Table
+from carpeos_adapters.hosts.setup.hosts import CAPTURE, RECALL, Host
+from carpeos_adapters.hosts.setup.launcher import Launcher, carried_environment
+
+SERVER = "carpeos"
+_SERVER_TABLES = {".json": "mcpServers", ".toml": "mcp_servers"}
+
+
+@attrs.frozen
+class Handler:
+    """A hook's command in a host's file. `position` counts groups, then handlers, as Codex's trust does."""
+
+    event: str
+    position: tuple[int, int]
+    words: list[str]
+
+    @property
+    def is_ours(self) -> bool:
+        return self._runs_carpeos and self.words[-2:] == ["||", "true"]
+
+    @property
+    def is_originals(self) -> bool:
+        """The Node.js CarpeOS wrote these."""
+        return self._runs_carpeos and "--fail-open" in self.words and not self.is_ours
+
+    @property
+    def _runs_carpeos(self) -> bool:
+        return len(self.words) > 1 and PurePath(self.words[0]).stem == "carpeos" and self.words[1] in (CAPTURE, RECALL)
+
+
+def handlers_in(data: Mapping[str, Any]) -> Iterator[Handler]:
+    events = data.get("hooks")
+    for event, groups in events.items() if isinstance(events, Mapping) else ():
+        for group_number, group in enumerate(groups if isinstance(groups, list) else ()):
+            for number, entry in enumerate(_members(group)):
+                yield Handler(event, (group_number, number), _words(entry))
+
+
+def add_hooks(data: Table, host: Host, launcher: Launcher) -> None:
+    """After the person's own entries, and ever after in the same place: Codex's trust goes by position."""
+    if not host.groups_handlers:
+        data.setdefault("version", 1)
+    for event, hooks in host.events.items():
+        commands = [launcher.hook_command(hook, host.name) for hook in hooks]
+        ours = [handler for handler in handlers_in(data) if handler.is_ours and handler.event == event]
+        groups = _part(_part(data, "hooks", dict), event, list)
+        if [handler.words[1] for handler in ours] == list(hooks):
+            for handler, command in zip(ours, commands, strict=True):
+                _members(groups[handler.position[0]])[handler.position[1]]["command"] = command
+            continue
+        _remove(groups, ours)
+        entries = [{"command": command, "timeout": host.timeout} for command in commands]
+        groups += [{"hooks": [{"type": "command"} | entry for entry in entries]}] if host.groups_handlers else entries
+
+
+def remove_hooks(data: Table, which: Callable[[Handler], bool] = lambda handler: handler.is_ours) -> None:
+    doomed = list(filter(which, handlers_in(data)))
+    for event in {handler.event for handler in doomed}:
+        _remove(data["hooks"][event], [handler for handler in doomed if handler.event == event])
+        if not data["hooks"][event]:
+            del data["hooks"][event]
+    if doomed and not data["hooks"]:
+        del data["hooks"]
+
+
+def server_in(data: Mapping[str, Any]) -> list[str] | None:
+    """The command line of our MCP server, where it is registered."""
+    for table in _SERVER_TABLES.values():
+        entry = servers.get(SERVER) if isinstance(servers := data.get(table), Mapping) else None
+        if isinstance(entry, Mapping) and isinstance(arguments := entry.get("args"), list) and arguments[:1] == ["mcp"]:
+            return [str(word) for word in (entry.get("command"), *arguments)]
+    return None
+
+
+def add_server(data: Table, host: Host, launcher: Launcher) -> None:
+    """Other keys in an existing entry, such as the person's tool approvals, are kept."""
+    servers = _part(data, _SERVER_TABLES[host.mcp_file.suffix], dict, {SERVER: {"command": ""}})
+    entry = _part(servers, SERVER, dict)
+    if server_in(data) is None and isinstance(environment := entry.get("env"), dict):
+        # The Node.js CarpeOS tied its server to one folder and one zone with these.
+        for name in [name for name in environment if name.startswith("CARPEOS_MCP_")]:
+            del environment[name]
+    wanted = {"command": str(launcher.program), "args": launcher.mcp_arguments()}
+    for key, value in (wanted | ({"type": "stdio"} if host.name == "claude" else {})).items():
+        if entry.get(key) != value:
+            entry[key] = value
+    for name, value in carried_environment().items():
+        _part(entry, "env", dict)[name] = value
+
+
+def remove_server(data: Table, *, whoever_wrote_it: bool = False) -> None:
+    for table in _SERVER_TABLES.values():
+        if (
+            isinstance(servers := data.get(table), Mapping)
+            and SERVER in servers
+            and (whoever_wrote_it or server_in(data))
+        ):
+            if len(servers) > 1:
+                del data[table][SERVER]
+            else:
+                del data[table]
+
+
+def _part(table: Table, key: str, kind: type, new: object = None) -> Any:
+    if table.get(key) is None:
+        table[key] = new or kind()
+    if not isinstance(table[key], kind):
+        raise Misshapen(f"`{key}` is not {'a list' if kind is list else 'an object'}")
+    return table[key]
+
+
+def _remove(groups: list[Any], handlers: list[Handler]) -> None:
+    for group_number, number in sorted((handler.position for handler in handlers), reverse=True):
+        members = _members(groups[group_number])
+        del members[number]
+        if not members:
+            del groups[group_number]
+
+
+def _members(group: Any) -> list[Any]:
+    """In Cursor's flat lists, each handler is a group of its own."""
+    members = group.get("hooks") if isinstance(group, Mapping) else None
+    return members if isinstance(members, list) else [group]
+
+
+def _words(entry: object) -> list[str]:
+    command = entry.get("command") if isinstance(entry, Mapping) else None
+    try:
+        return shlex.split(command) if isinstance(command, str) else []
+    except ValueError:
+        return []

@@ -1,0 +1,109 @@
+"""How hosts and people start CarpeOS.
+
+Hosts are given a small wrapper at a fixed path, so that their command lines survive an upgrade or a new virtual
+environment. Codex switches a hook off, silently, when its command line changes.
+"""
+
+import os
+import shlex
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+import attrs
+
+from carpeos_adapters.home import find_home
+from carpeos_adapters.hosts.setup.changes import Change
+
+_OPENING = b"#!/bin/sh\n# Written by `carpeos setup`, which also keeps it up to date.\n"
+_WRAPPERS = {"carpeos": "", "carpeos-mcp-server": " mcp"}
+# Codex and the schedulers start us with hardly any environment.
+_CARRIED_VARIABLES = ("CARPEOS_MODELS", "HF_HOME", "XDG_CACHE_HOME")
+
+
+def find_bin_dir(given: str | None = None) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(given or os.environ.get("CARPEOS_BIN_DIR") or "~/.local/bin")))
+
+
+def installed_program() -> Path:
+    """The `carpeos` script of the installation that is running."""
+    started = Path(os.path.abspath(sys.argv[0]))
+    if started.stem == "carpeos" and started.is_file():
+        return started
+    scripts = sysconfig.get_path("scripts")
+    return Path(shutil.which("carpeos", path=scripts) or os.path.join(scripts, "carpeos"))
+
+
+def typed_program() -> str:
+    """Plain `carpeos` if the shell would find this very installation by that name."""
+    found, installed = shutil.which("carpeos"), installed_program()
+    is_this_one = found and (Path(found).resolve() == installed.resolve() or _begins_with(Path(found), _script("")))
+    return "carpeos" if is_this_one else str(installed)
+
+
+def carried_environment() -> dict[str, str]:
+    return {name: os.environ[name] for name in _CARRIED_VARIABLES if os.environ.get(name)}
+
+
+@attrs.frozen
+class Launcher:
+    home: str
+    bin_dir: Path = attrs.Factory(find_bin_dir)
+
+    @property
+    def program(self) -> Path:
+        """The wrapper, unless another program has its name."""
+        return installed_program() if self.is_displaced or os.name != "posix" else self.bin_dir / "carpeos"
+
+    @property
+    def is_displaced(self) -> bool:
+        path = self.bin_dir / "carpeos"
+        return not _is_ours_to_write(path) and path.resolve() != installed_program().resolve()
+
+    def hook_command(self, hook: str, provider: str) -> str:
+        # Python exits 2 for a missing script, and on that a host swallows the prompt or never stops.
+        return f"{shlex.join([str(self.program), hook, '--provider', provider, *self._home_flag()])} || true"
+
+    def mcp_arguments(self) -> list[str]:
+        return ["mcp", *self._home_flag()]
+
+    def typed(self, *words: str) -> str:
+        """A command that works as typed in the person's shell."""
+        home = [] if self.home == find_home() else ["--home", self.home]
+        return shlex.join([typed_program(), *words, *home])
+
+    def wrappers_to_write(self) -> list[Change]:
+        changes = []
+        for name, arguments in _WRAPPERS.items() if os.name == "posix" else ():
+            path, script = self.bin_dir / name, _script(arguments)
+            if _is_ours_to_write(path) and not (os.access(path, os.X_OK) and _begins_with(path, script)):
+                changes.append(Change(path=path, purpose="wrapper", content=script, mode=0o755))
+        return changes
+
+    def wrappers_to_remove(self) -> list[Change]:
+        paths = (self.bin_dir / name for name in _WRAPPERS)
+        return [Change(path=path, purpose="wrapper", content=None) for path in paths if _is_wrapper(path)]
+
+    def _home_flag(self) -> list[str]:
+        return [] if self.home == find_home("~/.carpeos") else ["--home", self.home]
+
+
+def _is_ours_to_write(path: Path) -> bool:
+    return not os.path.lexists(path) or _is_wrapper(path)
+
+
+def _script(arguments: str) -> bytes:
+    return _OPENING + os.fsencode(f'exec {shlex.quote(str(installed_program()))}{arguments} "$@"\n')
+
+
+def _is_wrapper(path: Path) -> bool:
+    return _begins_with(path, _OPENING)
+
+
+def _begins_with(path: Path, start: bytes) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(len(start)) == start
+    except OSError:
+        return False

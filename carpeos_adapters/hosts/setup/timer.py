@@ -1,0 +1,105 @@
+"""The half-hourly job. The scheduler only knows the path of a script in the home, which says what to run."""
+
+import hashlib
+import os
+import re
+import shlex
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+import attrs
+
+from carpeos.errors import CarpeOSError, InvalidInput, StorageUnavailable
+from carpeos_adapters.files import make_private_folder, read_or_none
+from carpeos_adapters.home import find_home
+from carpeos_adapters.hosts.setup.changes import Change
+from carpeos_adapters.hosts.setup.launcher import carried_environment, installed_program
+from carpeos_adapters.hosts.setup.schedulers import Scheduler, schedulers
+
+_SCRIPT = """\
+#!/bin/sh
+# Written by `carpeos agentic timer install` for {scheduler}.
+home=$(dirname "$0")
+status=0
+{exports}{switch}{program} agentic flush --all-zones --home "$home"{network} >/dev/null || status=$?
+{program} sync cycle --all-zones --home "$home" >/dev/null || status=$?
+echo $status >"$home/timer.last"
+exit $status
+"""
+
+
+@attrs.frozen(kw_only=True)
+class TimerStatus:
+    installed: bool = False
+    active: bool = False
+    scheduler: str | None = None
+    allow_network: bool = False
+    last_run_at: datetime | None = None
+    last_run_failed: bool = False
+
+
+class Timer:
+    def __init__(self, home: str) -> None:
+        self.script = Path(home, "timer.sh")
+        self._last_run = Path(home, "timer.last")
+        suffix = "" if home == find_home("~/.carpeos") else f"-{hashlib.sha256(os.fsencode(home)).hexdigest()[:8]}"
+        self._schedulers = schedulers(f"carpeos-agentic{suffix}")
+
+    def install(self, scheduler_name: str | None = None, *, allow_network: bool = False) -> None:
+        if "\n" in str(self.script):
+            raise InvalidInput("No scheduler can run a job from a home with a line break in its path.")
+        scheduler, earlier = self._choose(scheduler_name), self._installed()
+        if earlier and earlier is not scheduler:
+            self.uninstall()
+        script = _SCRIPT.format(
+            scheduler=scheduler.name,
+            exports="".join(f"export {name}={shlex.quote(value)}\n" for name, value in carried_environment().items()),
+            switch="" if allow_network else "CARPEOS_AGENTIC_NETWORK=off ",
+            program=shlex.quote(str(installed_program())),
+            network=" --allow-network" if allow_network else "",
+        )
+        make_private_folder(str(self.script.parent))
+        Change(path=self.script, purpose="timer", content=os.fsencode(script), mode=0o700).apply()
+        try:
+            scheduler.install(self.script)
+        except CarpeOSError:
+            with suppress(CarpeOSError):
+                scheduler.uninstall()
+            self.script.unlink()
+            raise
+
+    def uninstall(self) -> bool:
+        """Whether there was a timer."""
+        if scheduler := self._installed():
+            scheduler.uninstall()
+        self.script.unlink(missing_ok=True)
+        self._last_run.unlink(missing_ok=True)
+        return scheduler is not None
+
+    def status(self) -> TimerStatus:
+        if not (scheduler := self._installed()):
+            return TimerStatus()
+        outcome = read_or_none(str(self._last_run))
+        return TimerStatus(
+            installed=True,
+            active=scheduler.is_active(),
+            scheduler=scheduler.name,
+            allow_network=b"--allow-network" in self.script.read_bytes(),
+            last_run_at=datetime.fromtimestamp(self._last_run.stat().st_mtime, UTC) if outcome else None,
+            last_run_failed=outcome is not None and outcome.strip() != b"0",
+        )
+
+    def _installed(self) -> Scheduler | None:
+        named = re.search(rb"` for (\w+)\.", read_or_none(str(self.script)) or b"")
+        return self._schedulers.get(named[1].decode()) if named else None
+
+    def _choose(self, name: str | None) -> Scheduler:
+        if name:
+            return self._schedulers[name]
+        if available := next((each for each in self._schedulers.values() if each.is_available()), None):
+            return available
+        raise StorageUnavailable(
+            "Found no systemd user session, launchd or crontab, so no timer was installed. "
+            "Memory still forms at the end of each turn."
+        )

@@ -1,0 +1,153 @@
+"""`carpeos setup`."""
+
+import os
+import sys
+
+import click
+
+from carpeos.errors import ModelUnavailable
+from carpeos_adapters.home import ZoneFolder
+from carpeos_adapters.hosts.setup.launcher import Launcher, find_bin_dir
+from carpeos_adapters.hosts.setup.planning import plan_install, plan_uninstall
+from carpeos_adapters.hosts.setup.timer import Timer
+from carpeos_adapters.hosts.setup.wired import survey
+from carpeos_adapters.keys import open_keyring
+from carpeos_adapters.models import catalog
+from carpeos_adapters.models.spec import models_folder
+from carpeos_adapters.settings import Settings
+from carpeos_cli.commands import doctor
+from carpeos_cli.commands.control import render_settings, settings_json
+from carpeos_cli.commands.setup_options import Request, requested
+from carpeos_cli.commands.setup_report import Report
+from carpeos_cli.groups import DefaultingGroup
+from carpeos_cli.invocation import Invocation, invoked
+from carpeos_cli.output import note, one_line
+
+
+@click.group("setup", cls=DefaultingGroup, default="run", commands=[doctor.command])
+def command() -> None:
+    """Wire up your agents: hooks, MCP and the local models.
+
+    \b
+    carpeos setup plan          see what would change
+    carpeos setup run --apply   do it
+
+    Nothing changes without --apply. `carpeos setup run --help` lists the flags: --home, --bin-dir, --trust-zone,
+    --register-mcp, --register-hooks, --workspace-root and more.
+    """
+
+
+@command.command()
+@requested
+@invoked
+def run(invocation: Invocation, request: Request) -> None:
+    """Make the home, wire up each host that is found, and fetch the local models."""
+    _set_up(invocation, request)
+
+
+@command.command()
+@requested
+@invoked
+def plan(invocation: Invocation, request: Request) -> None:
+    """Show what `run --apply` would change."""
+    _set_up(invocation, request.as_plan())
+
+
+@command.command()
+@requested
+@invoked
+def uninstall(invocation: Invocation, request: Request) -> None:
+    """Take out the hooks, the MCP server, the wrappers and the timer. Your memory stays."""
+    launcher, timer = _launcher(invocation, request), Timer(invocation.home)
+    changes = plan_uninstall(request.hooks.to_unwire(), request.mcp.to_unwire())
+    report = Report(invocation, request, launcher, changes, removing=True)
+    if request.is_for_everything:
+        changes.changes += launcher.wrappers_to_remove()
+        if timer.script.exists():
+            report.also("timer", timer.script)
+            if request.apply:
+                timer.uninstall()
+    report.apply_files()
+    report.remarks.append(f"Your memory stays in {invocation.home}.")
+    report.emit()
+
+
+@command.command()
+@invoked
+def show(invocation: Invocation) -> None:
+    """Print the settings, and which hosts are wired up."""
+    settings, hosts = Settings(invocation.home), survey()
+    config = {"home": invocation.home, "trust_zone_id": settings.get("trust_zone"), **settings_json(settings)}
+    wired = {each.host.name: {"hooks": bool(each.hooks), "mcp": bool(each.server)} for each in hosts}
+    lines = [f"{each.host.title:20} {each.summary}" for each in hosts]
+    invocation.emit({"config": config, "hosts": wired}, "\n".join([*lines, render_settings(settings)]))
+
+
+@command.group(cls=DefaultingGroup, default="plan", commands={"doctor": doctor.hooks_command})
+def hooks() -> None:
+    """The hooks alone: capture, and recall without searching."""
+
+
+@hooks.command("install")
+@requested
+@invoked
+def install_hooks(invocation: Invocation, request: Request) -> None:
+    """Add the hooks after your own."""
+    _set_up(invocation, request.hooks_only())
+
+
+@hooks.command("plan")
+@requested
+@invoked
+def plan_hooks(invocation: Invocation, request: Request) -> None:
+    """Show what `install --apply` would change."""
+    _set_up(invocation, request.hooks_only().as_plan())
+
+
+@hooks.command("uninstall")
+@requested
+@invoked
+def uninstall_hooks(invocation: Invocation, request: Request) -> None:
+    """Take the hooks out, and leave your own."""
+    changes = plan_uninstall(request.hooks.to_unwire(), [])
+    report = Report(invocation, request.hooks_only(), _launcher(invocation, request), changes, removing=True)
+    report.apply_files()
+    report.emit()
+
+
+def _set_up(invocation: Invocation, request: Request) -> None:
+    launcher, settings = _launcher(invocation, request), Settings(invocation.home)
+    folder = ZoneFolder(invocation.home, invocation.trust_zone or str(settings.get("trust_zone")))
+    hook_hosts, mcp_hosts = request.hooks.to_wire(), request.mcp.to_wire()
+    changes = plan_install(launcher, hook_hosts, mcp_hosts, replace_original=request.replace_original)
+    report = Report(invocation, request, launcher, changes, removing=False)
+    if folder.zone != settings.get("trust_zone") or not os.path.isdir(folder.path):
+        report.also(f"home, with zone {folder.zone}", folder.home)
+    if request.apply:
+        open_keyring(folder)
+        if folder.zone != settings.get("trust_zone"):
+            settings.save({"trust_zone": folder.zone})
+    # Before the download, which may take minutes: a running host rewrites its files too.
+    report.apply_files()
+    if request.models and catalog.missing():
+        _fetch_models(report)
+    report.advise(hook_hosts, mcp_hosts)
+    report.emit(trust_zone_id=folder.zone)
+
+
+def _fetch_models(report: Report) -> None:
+    try:
+        if report.request.apply:
+            note("Fetching the local models from Hugging Face, once for this machine. --no-models skips this.")
+            catalog.download_all(progress_bar=sys.stderr.isatty())
+        report.also("local models, from Hugging Face", models_folder())
+    except ModelUnavailable as error:
+        report.warnings.append(
+            f"The local models were not fetched: {one_line(str(error).splitlines()[0])} "
+            "Memory works on rules and words without them."
+        )
+        report.steps.append(("Fetch the models when you are online", report.launcher.typed("model", "download")))
+
+
+def _launcher(invocation: Invocation, request: Request) -> Launcher:
+    return Launcher(invocation.home, find_bin_dir(request.bin_dir))

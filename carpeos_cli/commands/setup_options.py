@@ -1,0 +1,100 @@
+"""The flags of `carpeos setup`, and what they ask for."""
+
+import functools
+from typing import Any, Self
+
+import attrs
+import click
+
+from carpeos_adapters.hosts.detection import host_of
+from carpeos_adapters.hosts.setup.hosts import WIRED_BY_HAND, Host, known_hosts
+from carpeos_adapters.transcripts.fields import Fields
+from carpeos_cli.parameters import Command, stacked
+
+
+@attrs.frozen
+class Choice:
+    """Some hosts by name, or with None those that are found."""
+
+    names: tuple[str, ...] | None = None
+
+    def to_wire(self) -> list[Host]:
+        return [host for host in self.to_unwire() if self.names is not None or host.is_present]
+
+    def to_unwire(self) -> list[Host]:
+        return [host for name, host in known_hosts().items() if self.names is None or name in self.names]
+
+
+@attrs.frozen(kw_only=True)
+class Request:
+    apply: bool
+    bin_dir: str | None
+    hooks: Choice
+    mcp: Choice
+    models: bool
+    replace_original: bool
+    is_for_hooks: bool = False
+
+    @property
+    def is_for_everything(self) -> bool:
+        return self.hooks.names is None and self.mcp.names is None
+
+    @property
+    def wired_by_hand(self) -> list[str]:
+        return [name for name in WIRED_BY_HAND if name in (*(self.hooks.names or ()), *(self.mcp.names or ()))]
+
+    def as_plan(self) -> Self:
+        return attrs.evolve(self, apply=False)
+
+    def hooks_only(self) -> Self:
+        return attrs.evolve(self, mcp=Choice(()), models=False, is_for_hooks=True)
+
+
+def _choice(_context: click.Context, _option: click.Parameter, value: str | None) -> Choice | None:
+    if value is None:
+        return None
+    words = value.lower().replace(",", " ").split()
+    if words in (["auto"], ["none"]):
+        return Choice(None if words == ["auto"] else ())
+    names, known = tuple(host_of(Fields(), word, {}) for word in words), (*known_hosts(), *WIRED_BY_HAND)
+    if not names or not set(names).issubset(known):
+        raise click.BadParameter(f"give auto, none, or some of {', '.join(known)}, with commas between.")
+    return Choice(names)
+
+
+def _gather(command: Command) -> Command:
+    @functools.wraps(command)
+    def run(
+        *, apply: bool, dry_run: bool, hosts: Choice | None, hooks: Choice | None, mcp: Choice | None, **options: Any
+    ) -> None:
+        request = Request(
+            apply=apply and not dry_run,
+            hooks=hooks or hosts or Choice(),
+            mcp=mcp or hosts or Choice(),
+            **{name: options.pop(name) for name in ("bin_dir", "models", "replace_original")},
+        )
+        command(request=request, **options)
+
+    return run
+
+
+hosts_option = functools.partial(click.option, metavar="auto|none|LIST", callback=_choice)
+bin_dir_option = click.option("--bin-dir", metavar="FOLDER", help="Where the wrappers go.  [default: ~/.local/bin]")
+requested = stacked(
+    click.option("--apply", "--yes", "-y", "apply", is_flag=True, help="Make the changes. Without it they are shown."),
+    click.option("--dry-run", is_flag=True, help="Only show the changes, even with --apply."),
+    hosts_option("--hosts", help="Of claude, codex, grok, gemini and cursor.  [default: auto, those found]"),
+    hosts_option("--register-hooks", "hooks", help="The hosts for hooks, if other than --hosts."),
+    hosts_option("--register-mcp", "mcp", help="The hosts for MCP, if other than --hosts."),
+    bin_dir_option,
+    click.option("--models/--no-models", default=True, help="Whether `run` fetches the local models."),
+    click.option("--replace-original", is_flag=True, help="Take out the hooks of the Node.js CarpeOS."),
+    click.option(
+        "--workspace-root",
+        metavar="FOLDER",
+        expose_value=False,
+        help="Accepted, and not needed: each session's own folder gives its project.",
+    ),
+    _gather,
+)
+"""Goes above `invoked`, and gives the command `request`."""

@@ -1,0 +1,139 @@
+"""What `carpeos setup` did or would do, and what is left for the person."""
+
+import os
+import shlex
+import sys
+from collections.abc import Sequence
+from itertools import dropwhile
+from pathlib import Path
+
+import click
+
+from carpeos_adapters.health.codex import TRUST_STEP, lacks_recorded_trust
+from carpeos_adapters.health.hosts import check_original
+from carpeos_adapters.hosts.setup.hosts import Host, known_hosts
+from carpeos_adapters.hosts.setup.launcher import Launcher, typed_program
+from carpeos_adapters.hosts.setup.planning import Plan
+from carpeos_adapters.hosts.setup.wired import wiring_of
+from carpeos_adapters.transcripts.sources import hosts_history
+from carpeos_cli.commands.setup_options import Request
+from carpeos_cli.invocation import Invocation
+from carpeos_cli.output import Failure, plain
+
+
+class Report:
+    def __init__(
+        self, invocation: Invocation, request: Request, launcher: Launcher, plan: Plan, *, removing: bool
+    ) -> None:
+        self.request = request
+        self.launcher = launcher
+        self.remarks: list[str] = []
+        self.warnings: list[str] = []
+        self.steps: list[tuple[str, str]] = []
+        """What to do, and the command for it."""
+        self._invocation = invocation
+        self._plan = plan
+        self._removing = removing
+        self._done: list[tuple[Path, str]] = []
+        self._hosts: list[str] = []
+
+    def also(self, purpose: str, path: str | Path) -> None:
+        self._done.append((Path(path), purpose))
+
+    def apply_files(self) -> None:
+        if self.request.apply:
+            self._plan.apply()
+        self._done += [(change.path, change.purpose) for change in self._plan.changes]
+
+    def advise(self, hooks: Sequence[Host], mcp: Sequence[Host]) -> None:
+        self._hosts = list(dict.fromkeys(host.name for host in (*hooks, *mcp)))
+        self._warn()
+        if not self.request.apply:
+            return
+        codex = known_hosts()["codex"]
+        is_rewritten = any(change.path == codex.hooks_file for change in self._plan.changes)
+        if codex in hooks and (is_rewritten or lacks_recorded_trust(wiring_of(codex))):
+            self.steps.insert(0, (f"{TRUST_STEP} Until then Codex runs none of them, and says nothing", "codex"))
+        if any(folder.is_dir() for folder in hosts_history(os.environ)):
+            self.steps.append(("Bring in what you have already told your agents", self.launcher.typed("import")))
+        else:
+            example = self.launcher.typed("remember", "Never commit secrets.")
+            self.steps.append(("No history was found to import. Work as usual, or state a first memory", example))
+        self.steps.append(("Check that everything works", self.launcher.typed("doctor")))
+        if self._hosts and self._done:
+            self.remarks.append("Sessions that are open now need a restart.")
+
+    def emit(self, **more: object) -> None:
+        """Raises Failure if a file had to be left alone."""
+        if self._done and not self.request.apply:
+            self.steps.append(("Nothing was changed. To do this", self._with_apply()))
+        data = {
+            "applied": self.request.apply,
+            "home": self.launcher.home,
+            "bin_dir": str(self.launcher.bin_dir),
+            "hosts": self._hosts,
+            "changes": [{"path": str(path), "purpose": purpose} for path, purpose in self._done],
+            "unchanged": [{"path": str(path), "purpose": purpose} for path, purpose in self._plan.unchanged],
+            "warnings": self.warnings,
+            "next": [{"step": step, "command": command} for step, command in self.steps],
+            **more,
+        }
+        if not self._plan.problems:
+            self._invocation.emit(data, self._text())
+            return
+        if not self._invocation.as_json:
+            click.echo(f"{self._text()}\n")
+        raise Failure("invalid_input", "\n".join(self._plan.problems), **data)
+
+    def _warn(self) -> None:
+        if not self._hosts and None in (self.request.hooks.names, self.request.mcp.names):
+            self.warnings.append(
+                "No agent was found. Run this again once one is installed, or name it: --hosts claude."
+            )
+        for name in self.request.wired_by_hand:
+            self.warnings.append(f"{name} has to be wired by hand; examples/hosts in the repository shows how.")
+        if self.launcher.is_displaced:
+            self.warnings.append(
+                f"{self.launcher.bin_dir / 'carpeos'} is another program, perhaps the Node.js CarpeOS, and was left "
+                f"alone. The hosts will run {self.launcher.program}."
+            )
+        if self.request.apply or not self.request.replace_original:
+            self.warnings += [
+                f"{each.message} To take them out: {each.fix}" if each.fix else each.message
+                for each in check_original(self.launcher)
+            ]
+
+    def _with_apply(self) -> str:
+        """The command that was just given, with its flags, made to take effect."""
+        flags = list(dropwhile(lambda word: not word.startswith("-"), sys.argv[1:]))
+        kept = [flag for flag in flags if flag not in ("--dry-run", "--json", "--apply", "--yes", "-y")]
+        verb = ["uninstall"] if self._removing else ["install"] if self.request.is_for_hooks else ["run"]
+        group = ["setup", "hooks"] if self.request.is_for_hooks else ["setup"]
+        return shlex.join([typed_program(), *group, *verb, "--apply", *kept])
+
+    def _text(self) -> str:
+        verbs = ("Removed", "Would remove") if self._removing else ("Set up", "Would set up")
+        sections = {
+            f"{verbs[not self.request.apply]}:": _table(self._done),
+            "Already in place:": _table(self._plan.unchanged),
+            "Note:": self.warnings,
+            "Next:": [
+                f"{number}. {step}:\n       {command}" for number, (step, command) in enumerate(self.steps, start=1)
+            ],
+        }
+        parts = [
+            "\n  ".join([click.style(title, bold=True), *map(plain, lines)])
+            for title, lines in sections.items()
+            if lines
+        ]
+        nothing = [] if self._done or self._plan.problems else ["Nothing to change."]
+        return "\n\n".join([*nothing, *parts, *map(plain, self.remarks)])
+
+
+def _table(rows: Sequence[tuple[Path, str]]) -> list[str]:
+    width = max((len(purpose) for _, purpose in rows), default=0)
+    return [f"{purpose:{width}}  {_shortened(path)}" for path, purpose in rows]
+
+
+def _shortened(path: Path) -> Path:
+    return "~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path
