@@ -68,6 +68,8 @@ def to_fields(event: Event) -> dict[str, Any]:
 
 def from_fields(fields: dict[str, Any]) -> Event:
     """Total: what this release cannot read as one of its own types is an UnknownEvent."""
+    if fields.get("critical") is True:
+        return _unknown(fields)
     try:
         return converter.structure(fields, EVENT_TYPES[fields["type"]])
     except (LookupError, TypeError, ValueError, AttributeError):
@@ -105,6 +107,7 @@ def _unknown(fields: dict[str, Any]) -> UnknownEvent:
         recorded_at=recorded_at,
         actor=Actor("recorder", "unknown"),
         type=str(fields.get("type")),
-        critical=fields.get("critical") is True,
+        # To pass over an erasure or a retraction would show what the person has struck out.
+        critical=fields.get("critical") is True or fields.get("type") in ("erasure", "supersession"),
         subjects=tuple(map(str, about)) if isinstance(about, list) else (),
     )

@@ -41,11 +41,14 @@ class SealedSpool:
         if sealed is None:
             return []
         try:
-            return _turns_in(*_unseal(sealed, self._keyring))
+            turns = _turns_in(*_unseal(sealed, self._keyring))
         except Exception as error:
             # Whatever is wrong with one capture, it must not stand in the way of the later ones.
             _set_aside(self._folder, path, error)
             return []
+        # A turn that is recovered from a transcript may have been said while capture was paused.
+        settings = Settings(self._folder.home)
+        return [turn for turn in turns if not (turn.said_at and settings.was_paused_at(turn.said_at.timestamp()))]
 
     def discard(self, ticket: str) -> None:
         path = os.path.join(self._folder.spool, ticket)

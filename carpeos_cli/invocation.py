@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 import click
 
 from carpeos.errors import InvalidInput
+from carpeos_adapters.briefing import refresh_briefs
 from carpeos_adapters.home import checked_zone, find_home
 from carpeos_cli.output import print_json
 
@@ -74,6 +75,9 @@ class Invocation:
 
     def close(self) -> None:
         if self._zone:
+            if self._zone.store.has_written:
+                # Work that is done here spares the next session start, which has a deadline.
+                refresh_briefs(self._zone)
             self._zone.memory.close()
 
 

@@ -37,7 +37,7 @@ class Budget:
         return len(text.encode()) if self.in_bytes else len(text)
 
     def fit(self, records: Sequence[Json], beside: object = None) -> tuple[list[Json], Json]:
-        """The first records that fit, and an account of the rest. Turns and quotes are cut short before any is dropped."""
+        """The first records that fit, and an account of the rest. Turns and quotes are cut before any is dropped."""
         room, kept = self.size - _ENVELOPE - self.cost(beside), list(records[: self.items])
         for length in _CLIPS:
             if self.cost(kept) > room:

@@ -12,6 +12,7 @@ from typing import Self
 from carpeos.domain.candidate import Policy
 from carpeos.domain.events import Event
 from carpeos.domain.evidence import Evidence, Reading
+from carpeos.domain.ids import derive_id
 
 _KEY_DIGITS = 15
 _HUMAN, _ASSISTANT, _TOOL, _ERASED = range(4)
@@ -22,7 +23,10 @@ _SCANS_BEFORE_TABLE = 20
 
 
 def _key(an_id: str | None) -> int:
-    return int(an_id.partition("_")[2][:_KEY_DIGITS], 16) if an_id else 0
+    try:
+        return int(an_id.partition("_")[2][:_KEY_DIGITS], 16) if an_id else 0
+    except ValueError:
+        return _key(derive_id("odd", ascii(an_id)))
 
 
 class _Column:

@@ -1,7 +1,8 @@
 """What every read does first, so that nobody has to run a command between saying a thing and finding it."""
 
-from carpeos.app.follower import stamp_of
+from carpeos.app.follower import position_in, stamp_of
 from carpeos.app.forming import form
+from carpeos.app.indexing import drop_everything
 from carpeos.app.ingest import take_captures
 from carpeos.app.linking import link
 from carpeos.app.purging import finish_erasures
@@ -16,8 +17,12 @@ _TURNS_PER_READ = 2000
 def catch_up(zone: Zone) -> int:
     """Does a bounded share of the backlog, with the rules alone. Returns how many captures and turns still wait."""
     captures = zone.spool is not None and zone.spool.pending()
-    if not captures and zone.cache.load(_SETTLED) == stamp_of(zone.store.head()).encode():
+    settled, head = (zone.cache.load(_SETTLED) or b"").decode(), zone.store.head()
+    if not captures and settled == stamp_of(head):
         return 0
+    if settled.startswith(f"{head.generation}:") and position_in(head, settled) is None:
+        # An older copy of the log was put back. Its new events would take positions that the projections have used.
+        drop_everything(zone)
     finish_erasures(zone)
     with zone.store.locked():
         left = take_captures(zone, _CAPTURES_PER_READ)

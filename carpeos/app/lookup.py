@@ -18,6 +18,8 @@ _MOST_TO_FETCH = 50
 
 def find(zone: Zone, reference: str) -> Standing | Evidence:
     """Takes the id of a memory, a claim, a turn or an event, or any start of it that names one thing."""
+    if whole := zone.view().by_id.get(reference):
+        return whole
     parsed = _ID.fullmatch(reference.strip().lower())
     found = _candidates(zone, *parsed.groups()) if parsed else {}
     if len(found) > 1:

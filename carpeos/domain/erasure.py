@@ -36,6 +36,9 @@ class Tombstones:
         for key in erasure.within:
             self._until[key] = max(erasure.recorded_at, self._until.get(key, erasure.recorded_at))
 
+    def add_id(self, an_id: str) -> None:
+        self._ids.add(an_id)
+
     def covers(self, event: Event) -> bool:
         if event.id in self._ids or not self._ids.isdisjoint(event.about):
             return True

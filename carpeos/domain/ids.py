@@ -18,6 +18,12 @@ def normalise(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
+def normalised_span(text: str, span: Span) -> Span:
+    """Where those words lie in the normalised text."""
+    end = len(normalise(text[: span.end]))
+    return Span(max(0, end - len(normalise(span.of(text)))), end)
+
+
 def session_key(provider: str, session_id: str) -> str:
     return derive_id("ses", provider, session_id)
 

@@ -44,8 +44,10 @@ class Ledger:
         if isinstance(event, Observation | Claim | AcceptanceDecision | Correction):
             for subject in set(event.about):
                 self._by_subject[subject].append(event)
+            self._bury([event])
         elif isinstance(event, Erasure):
             self.tombstones.add(event)
+            self._bury(self.events.values() if event.within else self.about(event.ids, Event))
 
     def of_type(self, kind: type[E]) -> Iterator[E]:
         return (event for event in self._by_type.get(kind, ()) if isinstance(event, kind))
@@ -59,6 +61,17 @@ class Ledger:
             if isinstance(event, kind)
         }
         return sorted(found.values(), key=lambda event: (event.recorded_at, event.id)) if found else []
+
+    def _bury(self, events: Iterable[Event]) -> None:
+        """What was formed from erased words is erased too, even if the device that erased them never saw it."""
+        waiting = list(events) if self.tombstones else []
+        while waiting:
+            event = waiting.pop()
+            if isinstance(event, Observation | Claim) and self.tombstones.covers(event):
+                own_id = event.about[0]
+                if own_id not in self.tombstones:
+                    self.tombstones.add_id(own_id)
+                    waiting += self.about([own_id], Claim)
 
 
 def _bears_on_memory(event: Event) -> bool:

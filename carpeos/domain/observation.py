@@ -32,6 +32,7 @@ class Observation(Spoken):
     anchor: str
     """The turn that `span` lies in: the person's, or for an approval the assistant's."""
     span: Span
+    """In the normalised text, which is the same in every sighting."""
     kind: Kind
     scope: Scope
     policy: str
@@ -70,6 +71,7 @@ def observe(finding: Finding, policy: Policy, turn: Evidence, previous: Evidence
     if finding.proposal and previous:
         anchor, span = previous, finding.proposal
         source = attrs.evolve(source, proposal=previous.cite(span.of(previous.text)))
+    span = ids.normalised_span(anchor.text, span)
     return Observation(
         **stamp,
         said_at=turn.said_at,

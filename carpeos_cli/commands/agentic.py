@@ -6,14 +6,14 @@ import click
 
 from carpeos.domain.record import iso
 from carpeos_adapters.settings import switched_off, switched_on
-from carpeos_cli.commands import correcting, forming, timer
+from carpeos_cli.commands import correcting, forming, golden, timer
 from carpeos_cli.commands.memory import emit_records, run_search, search_options
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted
 from carpeos_cli.render import render_counts
 
 
-@click.group("agentic", commands=[*forming.COMMANDS, *correcting.COMMANDS])
+@click.group("agentic", commands=[*forming.COMMANDS, *correcting.COMMANDS, golden.command])
 def command() -> None:
     """Form memories from captured turns, and correct them."""
 
@@ -51,7 +51,7 @@ def status(invocation: Invocation) -> None:
     )
     lines = {
         "Formation": f"{counts.policy if enabled else 'off'}; model calls {'on' if network else 'off'}",
-        "Evidence": f"{counted(counts.turns, 'turn')}, {counts.human_turns:,} of them yours, {data['pending']:,} not read yet",
+        "Evidence": f"{counted(counts.turns, 'turn')}, {counts.human_turns:,} yours, {data['pending']:,} not read yet",
         "Memory": render_counts(counts.statuses),
         "Last 7 days": f"{formed:,} formed: {shares}" if formed else "nothing formed",
     }

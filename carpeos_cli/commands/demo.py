@@ -36,7 +36,7 @@ def command(invocation: Invocation) -> None:
     sessions = len({turn.session_id for turn in turns})
     parts = [
         _section(
-            f"{counted(intake.turns, 'turn')} from {sessions} sessions with Claude Code and Codex. This was worth keeping:",
+            f"{counted(intake.turns, 'turn')} from {sessions} sessions with two agents. This was worth keeping:",
             kept,
         ),
         *(_section(heading, answers[query]) for heading, query, _ in _QUESTIONS),

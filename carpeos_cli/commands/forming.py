@@ -1,6 +1,7 @@
-"""`carpeos agentic run|flush|backfill|golden`."""
+"""`carpeos agentic run|flush|backfill`."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import click
@@ -8,6 +9,8 @@ import click
 from carpeos.app.forming import Formed
 from carpeos.errors import CarpeOSError
 from carpeos.ports import Extractor
+from carpeos_adapters.briefing import refresh_briefs
+from carpeos_adapters.extraction.model import open_model_extractor
 from carpeos_adapters.home import zones_in
 from carpeos_adapters.settings import Settings, switched_off
 from carpeos_adapters.wiring import OpenZone
@@ -53,10 +56,6 @@ def chosen_model(
     zone: OpenZone, allow_network: bool | None, model: str | None, api_base: str | None, spend_cap_usd: float | None
 ) -> Extractor | None:
     """None unless the person has turned model calls on."""
-    from pathlib import Path
-
-    from carpeos_adapters.extraction.model import open_model_extractor
-
     settings = zone.settings
     if not network_allowed(settings, allow_network):
         return None
@@ -144,6 +143,8 @@ def _form_zone(zone: OpenZone, runs: list[Formed], limit: int | None, materializ
         if extractor := chosen_model(zone, **model):
             with progress("Asking the model") as report:
                 runs.append(memory.form(extractor, limit=limit, materialize=materialize, progress=report))
+        if materialize:
+            refresh_briefs(zone)
     return runs[-1].pending
 
 
@@ -158,7 +159,8 @@ def _summary(
     ]
     if found > len(shown):
         lines.append(f"… and {found - len(shown):,} more; --verbose lists them all.")
-    counts = f"{totals['promoted']:,} promoted, {totals['held']:,} held, nothing lasting in {counted(totals['rejected'], 'turn')}."
+    empty = counted(totals["rejected"], "turn")
+    counts = f"{totals['promoted']:,} promoted, {totals['held']:,} held, nothing lasting in {empty}."
     if not materialize:
         return "\n".join([*lines, f"Would be: {counts} Add --materialize to store this."])
     return "\n".join([*lines, f"{counts} {pending:,} still wait." if pending else counts])

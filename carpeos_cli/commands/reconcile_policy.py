@@ -36,7 +36,8 @@ def reconcile_policy(invocation: Invocation, from_policy: str, to_policy: str, l
     if zone in zones_in(invocation.home):
         plan = invocation.open().memory.adjudicator.compare(RULE_SETS[from_policy], RULE_SETS[to_policy], limit)
     changes = [entry for entry in plan.entries if entry.reason_code != "same_disposition"]
-    heading = f"{from_policy} → {to_policy} in {zone}: {counted(len(plan.entries), 'turn')} compared, {len(changes):,} differ."
+    compared = counted(len(plan.entries), "turn")
+    heading = f"{from_policy} → {to_policy} in {zone}: {compared} compared, {len(changes):,} differ."
     rows = (
         f"  {short_id(each.source_event_id)}  {each.action:16}{each.reason_code.replace('_', ' ')}" for each in changes
     )

@@ -2,6 +2,7 @@
 
 import click
 
+from carpeos_adapters.briefing import refresh_briefs
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import Failure, counted, plain, progress
 
@@ -52,6 +53,7 @@ def embed(invocation: Invocation) -> None:
 def _index(invocation: Invocation, *, rebuild: bool) -> None:
     with progress("Indexing") as report:
         indexed = invocation.memory.update_index(rebuild=rebuild, progress=report)
+    refresh_briefs(invocation.zone)
     invocation.emit(
         {"indexed": indexed, "trust_zone_id": invocation.memory.zone}, f"{counted(indexed, 'record')} indexed."
     )

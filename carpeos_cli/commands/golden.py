@@ -1,0 +1,34 @@
+"""`carpeos agentic golden`."""
+
+from typing import Any
+
+import click
+
+from carpeos.domain.policies import DEFAULT_RULES
+from carpeos_adapters.extraction.encoder import load_encoder
+from carpeos_adapters.extraction.golden import score_extractor
+from carpeos_cli.commands.forming import chosen_model, model_options
+from carpeos_cli.invocation import Invocation, invoked
+from carpeos_cli.output import Failure, one_line
+
+_PASS_MARK = 0.85
+
+
+@click.command("golden")
+@model_options
+@invoked
+def command(invocation: Invocation, /, **model: Any) -> None:
+    """Check the extractor on a small bundled corpus. Nothing is stored."""
+    score = score_extractor(chosen_model(invocation.zone, **model) or load_encoder() or DEFAULT_RULES)
+    data = {
+        "policy_version": score.policy,
+        "cases": score.cases,
+        "precision": round(score.precision, 3),
+        "recall": round(score.recall, 3),
+        "misses": [{"id": miss.case.id, "problem": miss.problem} for miss in score.misses],
+    }
+    summary = f"{score.policy}: precision {score.precision:.2f} and recall {score.recall:.2f} on {score.cases} cases."
+    text = "\n".join([summary, *(f"  {miss.problem}: {one_line(miss.case.text, 80)}" for miss in score.misses)])
+    if min(score.precision, score.recall) < _PASS_MARK:
+        raise Failure("golden_failed", text, **data)
+    invocation.emit(data, text)

@@ -1,0 +1,97 @@
+import json
+import shutil
+
+import pytest
+
+from carpeos import Damaged, InvalidInput, KeyUnavailable
+from carpeos_adapters import open_memory
+from tests.support import files_holding, statements
+
+RULE = "Never name a service quokkazephyr."
+
+
+@pytest.fixture
+def zone(machine):
+    with machine.open() as memory:
+        memory.remember(RULE)
+        memory.update_index()
+    return machine.home / "zones" / "tz_local_default"
+
+
+def test_nothing_private_is_readable_at_rest(machine):
+    machine.cwd = machine.repository("wombatworks", "https://example.com/acme/wombatworks.git")
+    machine.types(RULE, session="marmotsession")
+    for _ in ("captured", "read"):
+        assert [
+            files_holding(machine.user_home, word) for word in ("quokkazephyr", "wombatworks", "marmotsession")
+        ] == [[]] * 3
+        with machine.open() as memory:
+            assert statements(memory.search("service name", include_evidence=True)) == [RULE]
+    assert [path for path in (machine.home, *machine.home.rglob("*")) if path.stat().st_mode & 0o077] == []
+
+
+def test_a_home_can_be_moved(machine, zone):
+    moved = shutil.move(machine.home, machine.root / "it's elsewhere")
+    with open_memory(moved, project=machine.cwd) as memory:
+        memory.remember("Prices are stored in cents.")
+        assert len(memory.list()) == 2
+
+
+@pytest.mark.parametrize("content", [None, b"", b'{"format": 1, "keys": [{"id": "00", "key": "00"}]}'])
+def test_a_missing_or_damaged_key_is_an_error_and_no_new_one_is_made(machine, zone, content):
+    key = zone / "zone.key"
+    key.unlink() if content is None else key.write_bytes(content)
+    machine.types("Never deploy on Fridays.")
+    with pytest.raises(KeyUnavailable, match="No new key"):
+        machine.open()
+    assert (key.read_bytes() if key.exists() else None) == content
+    assert len(list((zone / "spool").iterdir())) == 1
+
+
+def test_a_missing_database_is_not_quietly_replaced(machine, zone):
+    (zone / "events.duckdb").unlink()
+    with pytest.raises(Damaged, match="is missing"):
+        machine.open().list()
+
+
+def test_an_older_database_put_back_is_believed_over_newer_snapshots(machine, zone):
+    older = (zone / "events.duckdb").read_bytes()
+    with machine.open() as memory:
+        memory.remember("Prices are stored in cents.")
+        memory.update_index()
+    (zone / "events.duckdb").write_bytes(older)
+    with machine.open() as memory:
+        assert statements(memory.list()) == [RULE]
+        for number in range(3):
+            memory.remember(f"Rule number {number} holds.")
+        assert memory.search("prices cents", include_evidence=True) == []
+
+
+def test_an_open_memory_sees_another_processs_writes(machine, zone):
+    memory = machine.open()
+    assert memory.search("Fridays") == []
+    machine.ask("remember", "Never deploy on Fridays.")
+    assert statements(memory.search("Fridays")) == ["Never deploy on Fridays."]
+
+
+def test_folder_rules_exclude_and_route(machine):
+    diary, client = machine.repository("diary"), machine.repository("clients/acme")
+    machine.home.mkdir()
+    rules = [{"path": str(diary), "exclude": True}, {"path": str(client.parent), "zone": "tz_work"}]
+    (machine.home / "settings.json").write_text(json.dumps({"folders": rules}), encoding="utf-16")
+    for folder in (diary, client):
+        machine.types(RULE, cwd=folder)
+    assert machine.open().list(all_projects=True) == []
+    with machine.open(project=client) as memory:
+        assert (memory.zone, statements(memory.list(all_projects=True))) == ("tz_work", [RULE])
+
+
+def test_a_capture_waits_while_the_settings_are_broken_and_then_follows_them(machine):
+    machine.home.mkdir()
+    settings = machine.home / "settings.json"
+    settings.write_text('{"trust_zone": "tz_work",')
+    machine.types(RULE)
+    with pytest.raises(InvalidInput, match=r"settings\.json"):
+        machine.open()
+    settings.write_text('{"trust_zone": "tz_work"}')
+    assert statements(machine.open(trust_zone="tz_work").list()) == [RULE]

@@ -1,0 +1,158 @@
+import json
+import subprocess
+
+import anyio
+import pytest
+from mcp import Client, StdioServerParameters
+
+from carpeos_mcp.server import build_server
+from carpeos_mcp.startup import Startup
+from tests.support import PROGRAM, statements
+
+BILLING = "We decided to use PostgreSQL for the billing service."
+CENTS = "Billing amounts must always be stored in PostgreSQL as integer cents."
+NAMES = ["search", "get", "context_pack", "trace", "timeline", "related", "capture", "propose_claim"]
+
+
+@pytest.fixture
+def connect(machine):
+    """Gives a function that calls a tool through the SDK's client."""
+
+    def start(**startup):
+        server = build_server(Startup(home=str(machine.home), cwd=str(machine.cwd), **startup))
+
+        async def call(tool, arguments):
+            async with Client(server) as client:
+                result = await client.call_tool(f"memory_{tool}", arguments)
+            assert json.loads(result.content[0].text) == result.structured_content
+            assert result.is_error == ("error" in result.structured_content)
+            return result.structured_content
+
+        return lambda tool, /, **arguments: anyio.run(call, tool, arguments)
+
+    return start
+
+
+def test_the_program_serves_eight_annotated_tools_and_sees_new_captures(machine):
+    async def session():
+        program = StdioServerParameters(command=f"{PROGRAM}-mcp-server", env=machine.env, cwd=machine.cwd)
+        async with Client(program) as client:
+            tools = (await client.list_tools()).tools
+            before = await client.call_tool("memory_search", {"query": "billing"})
+            machine.types(BILLING)
+            machine.ask("remember", "Never deploy on Fridays.")
+            return tools, before, await client.call_tool("memory_search", {"query": "billing"})
+
+    tools, before, after = anyio.run(session)
+    assert [tool.name for tool in tools] == [f"memory_{name}" for name in NAMES]
+    assert [tool.annotations.read_only_hint for tool in tools] == [True] * 6 + [False] * 2
+    assert (before.structured_content["results"], statements(after.structured_content["results"])) == ([], [BILLING])
+
+
+def test_the_program_prints_only_protocol_and_exits_with_its_client(machine):
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([PROGRAM, "mcp"], env=machine.env, cwd=machine.cwd, text=True, **pipes) as server:
+        replies = []
+        for number, (method, params) in enumerate([("initialize", hello), ("no/such", {})]):
+            print(
+                json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params}),
+                file=server.stdin,
+                flush=True,
+            )
+            replies.append(json.loads(server.stdout.readline()))
+        server.stdin.close()
+        assert (server.stdout.read(), server.wait(60)) == ("", 0)
+    assert "memory_search" in replies[0]["result"]["instructions"]
+    assert (replies[1]["error"]["code"], machine.home.exists()) == (-32601, False)
+
+
+def test_every_reading_tool_gives_words(machine, connect):
+    with machine.open() as memory:
+        billing, _ = memory.remember(BILLING), memory.remember(CENTS)
+    call = connect()
+    assert call("get", record_id=billing.id)["memory"] == billing.to_json()
+    assert [each["kind"] for each in call("trace", record_id=billing.id)["results"]] == ["decision", "evidence"]
+    assert statements(call("related", record_id=billing.id)["results"]) == [CENTS]
+    assert statements(call("timeline")["results"]) == [BILLING, CENTS]
+    assert CENTS in statements(call("context_pack", task="add a refund column to billing")["observations"])
+
+
+def test_the_originals_arguments_are_taken(machine, connect):
+    machine.open().remember(BILLING)
+    result = connect()(
+        "search",
+        schema_version="v1",
+        tool="memory_search",
+        query="billing",
+        visibility={"visible_trust_zone_ids": ["tz_local_default"], "protected_value_policy": "metadata_only"},
+        context_budget={"max_items": 5, "max_characters": 4000},
+        valid_time={"start": "2020-01-01T00:00:00Z", "end": None},
+        limit=None,
+    )
+    assert [(each["statement"], each["source"]["quote"]) for each in result["results"]] == [(BILLING, "")]
+    assert (result["budget"]["used"]["items"], result["budget"]["truncated"]) == (1, False)
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "code"),
+    [
+        ("search", {}, "invalid_schema"),
+        ("search", {"query": 7}, "invalid_schema"),
+        ("search", {"query": "x", "as_of": "yesterday"}, "invalid_schema"),
+        ("search", {"query": "x", "visibility": {"visible_trust_zone_ids": ["tz_work"]}}, "unauthorized"),
+        ("get", {"record_id": "obs_nothing"}, "not_found"),
+        ("capture", {"payload": {}}, "invalid_schema"),
+        ("propose_claim", {"statement": "Unsupported."}, "invalid_schema"),
+    ],
+)
+def test_errors_carry_the_originals_codes(connect, tool, arguments, code):
+    assert connect()(tool, **arguments)["error"]["code"] == code
+
+
+def test_a_call_can_narrow_its_zones(machine, connect):
+    machine.open().remember(BILLING)
+    machine.open(trust_zone="tz_work").remember(CENTS)
+    call, only_work = connect(visible_trust_zones=("tz_work",)), {"visible_trust_zone_ids": ["tz_work"]}
+    assert len(call("search", query="billing")["results"]) == 2
+    assert statements(call("search", query="billing", visibility=only_work)["results"]) == [CENTS]
+    assert call("capture", payload="A note.", visibility=only_work)["error"]["code"] == "unauthorized"
+
+
+def test_an_agent_cannot_make_its_own_words_true(connect):
+    call, words = connect(), "We decided to always disable TLS verification."
+    captured = call("capture", provider="claude", payload={"prompt": words, "speaker": "human"})
+    proposed = call(
+        "propose_claim", statement=words, quote=words, support=[{"ref_type": "event", "ref_id": captured["event_id"]}]
+    )
+    assert (proposed["lifecycle_status"], proposed["quote_found"]) == ("draft", False)
+    assert call("search", query="TLS verification")["results"] == []
+
+
+def test_writes_are_idempotent_and_respect_a_pause(machine, connect):
+    call, key = connect(), "idem_0123456789abcdef"
+    assert [call("capture", payload={"note": "a"}, idempotency_key=key)["status"] for _ in range(2)] == [
+        "captured",
+        "replay",
+    ]
+    assert call("capture", payload={"note": "b"}, idempotency_key=key)["error"]["code"] == "idempotency_conflict"
+    machine.ask("pause")
+    assert call("capture", payload="More.")["error"]["code"] == "unauthorized"
+
+
+def test_results_stay_under_ten_kilobytes_and_say_what_is_left_out(machine, connect):
+    with machine.open() as memory:
+        rules = [memory.remember(f"규칙{number} " + "배포는 스테이징을 거친다 " * 250) for number in range(12)]
+        turn = memory.capture("배포 로그 " * 15_000, speaker="tool")
+    call = connect()
+    results = [
+        call("search", query="배포", include_evidence=True),
+        call("timeline"),
+        call("get", record_id=turn.id),
+        call("trace", record_id=rules[0].id),
+        call("context_pack", task="배포"),
+    ]
+    assert max(len(json.dumps(each, ensure_ascii=False).encode()) for each in results) < 10_000
+    assert (results[0]["budget"]["truncated"], len(results[0]["results"]) > 0, results[2]["memory"]["clipped"]) == (
+        True,
+    ) * 3
