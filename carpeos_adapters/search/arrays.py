@@ -51,6 +51,6 @@ def best(scores: Floats, count: int) -> Rows:
 
 def unit(vectors: Floats) -> Floats:
     """Scaled to length 1 along the last axis."""
-    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    lengths = np.sqrt(np.vecdot(vectors, vectors))
     scaled: Floats = vectors / np.maximum(lengths, 1e-12)[..., None]
     return scaled

@@ -36,7 +36,7 @@ class LocalEmbedder:
             for position, reading in zip(foreign, readings, strict=True):
                 # Of Korean or Russian, the English model sees only the letters and any English names.
                 trust = 0.4 if languages[position] == "other" else 1.0
-                vectors[position] = unit(trust * vectors[position] + reading @ self._alignment)
+                vectors[position] = unit(trust * vectors[position] + np.einsum("i,ij", reading, self._alignment))
         return [vector.tolist() for vector in vectors]
 
     @cached_property

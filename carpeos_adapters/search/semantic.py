@@ -46,8 +46,8 @@ class Meaning:
         for _, vectors, place, _ in self._spans:
             positions = np.flatnonzero(wanted[place][vectors.owners])
             passages, owners = vectors.floats(positions), vectors.owners[positions]
-            np.fmax.at(plain[place], owners, passages @ self.query)
-            np.fmax.at(distinctive[place], owners, unit(passages - self._theme) @ self._distinctive)
+            np.fmax.at(plain[place], owners, np.vecdot(passages, self.query))
+            np.fmax.at(distinctive[place], owners, np.vecdot(unit(passages - self._theme), self._distinctive))
         return plain[rows], distinctive[rows]
 
     @cached_property

@@ -51,5 +51,6 @@ class Vectors:
         products = np.empty(len(positions), np.float32)
         for start in range(0, len(positions), _BLOCK):
             block = self.codes.take(positions[start : start + _BLOCK], axis=0)
-            products[start : start + _BLOCK] = block.astype(np.float32) @ query
+            # Unlike `@`, this starts no BLAS threads, which stall on a busy machine.
+            products[start : start + _BLOCK] = np.vecdot(block.astype(np.float32), query)
         return products * self.scales[positions]

@@ -15,7 +15,6 @@ ANSWERS = {
     "which weekday do we ship?": "Releases go out on Tuesdays only.",
     "¿Puedo borrar un pedido?": "Las órdenes nunca se eliminan.",
     "who reviews the translations?": "翻訳は必ず母語話者が確認する。",
-    "パスワードはどうハッシュ化する？": "Hash every password with argon2id.",
 }
 
 
