@@ -71,7 +71,8 @@ def the_last_word_stands_in_any_order_of_arrival(parts: Parts, folder: Path, ste
     for step in steps[apart:]:
         told.play([step]).device.records()
     exchange(first, other)
-    for told.device in (first, other):
+    for device in (first, other):
+        told.device = device
         told.expect_agreement()
 
 
@@ -138,20 +139,21 @@ def nothing_revives_what_was_retracted_or_erased(
     offline.play([*steps, Reread(201)])
     told.play([Correct("erase" if erase else "retract", 0), Reimport(), Reread(200)]).expect_agreement()
     exchange(told.device, offline.device)
-    for told.device in (told.device, offline.device):
+    for device in (told.device, offline.device):
+        told.device = device
         told.play([Reimport(), Reread(202)]).expect_agreement()
 
 
 @requirement("ERASE-4", said=story.sayings, retracted=st.booleans(), offline=st.booleans())
 def erased_words_are_left_nowhere(parts: Parts, folder: Path, said: Say, retracted: bool, offline: bool) -> None:
     """The other device either got the words from this one, or took them in by itself and passes them on late."""
-    before = [said, *[Correct("retract", 0)] * retracted]
+    before: list[Step] = [said, Correct("retract", 0)] if retracted else [said]
     told, other = _told(parts, folder, before), _told(parts, folder, before if offline else [], "other").device
     if not offline:
         exchange(told.device, other)
     for device in (told.device, other):
         answers(device)
-    told.play([Correct("erase", 0)])
+    told.play([Correct("erase", 0), Reimport()])
     exchange(other, told.device)
     for device in (told.device, other):
         expect_equal(answers(device)[1][said.decision.choice], [], "What a search finds")

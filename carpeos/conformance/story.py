@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
+from itertools import chain
 from typing import Literal, Protocol, TypeVar, get_args
 
 import attrs
@@ -168,5 +169,9 @@ automatic_steps: st.SearchStrategy[Step] = st.one_of(
 )
 corrections = st.builds(Correct, st.sampled_from(["retract", "restore", "erase"]), _numbers)
 verdicts = st.builds(Decide, st.sampled_from(["accepted", "rejected"]), _numbers)
-_sequels = st.lists(st.one_of(sayings, corrections, verdicts, automatic_steps), min_size=1, max_size=8)
-histories = st.builds(lambda start, rest: [*start, *rest], st.lists(sayings, min_size=2, max_size=4), _sequels)
+# Left to chance, few short histories would hold a correction with something to correct.
+histories = st.tuples(
+    st.lists(sayings, min_size=2, max_size=4),
+    st.lists(corrections, min_size=1, max_size=2),
+    st.lists(st.one_of(sayings, corrections, verdicts, automatic_steps), max_size=6),
+).map(lambda parts: list(chain(*parts)))

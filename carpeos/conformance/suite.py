@@ -77,7 +77,12 @@ def checks(
 
 def _memory_checks(factories: dict[str, Any], effort: settings) -> list[Check]:
     parts = Parts(**factories)
-    run_machine = partial(run_state_machine_as_test, lambda: machine.MemoryMachine(parts), settings=effort)
+
+    class Machine(machine.MemoryMachine):
+        def __init__(self) -> None:
+            super().__init__(parts)
+
+    run_machine = partial(run_state_machine_as_test, Machine, settings=effort)
     return [
         *_checks_in(memories, parts, effort),
         Check(machine.REQUIREMENTS, "a memory agrees with the model whatever happens to it", run_machine),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import attrs
 from hypothesis import strategies as st
@@ -41,8 +42,9 @@ def any_changed_or_missing_byte_is_damage(open_vault: Open, _: Path, part: str, 
     sealed: bytes = getattr(entry, part)
     for at, byte in enumerate(sealed):
         for changed in (sealed[:at] + bytes([byte ^ 1 << bit]) + sealed[at + 1 :], sealed[:at]):
+            change: dict[str, Any] = {part: changed}
             with expect_error(Damaged, f"for a change at byte {at} of `{part}`"):
-                vault.open(Entry(**attrs.asdict(entry) | {part: changed}))
+                vault.open(attrs.evolve(entry, **change))
 
 
 @requirement("VAULT-3")

@@ -1,0 +1,35 @@
+"""The adapters that we ship, and the one in examples/, pass. HYPOTHESIS_PROFILE=long tries many more examples."""
+
+import pytest
+from hypothesis import settings
+
+from carpeos.conformance import Adapters, checks
+from carpeos_adapters.conforming import BUILT_IN
+from carpeos_adapters.search.embedders import open_embedder
+from examples import sqlite_store
+from tests.conformance.volatile import IN_MEMORY
+
+EXAMPLES = settings.default.max_examples
+
+
+@pytest.mark.parametrize("check", checks(IN_MEMORY, examples=EXAMPLES // 6), ids=str)
+def test_the_in_memory_adapters_conform(check):
+    check()
+
+
+@pytest.mark.parametrize("check", checks(BUILT_IN, examples=EXAMPLES // 30), ids=str)
+def test_the_default_adapters_conform(check):
+    check()
+
+
+@pytest.mark.parametrize("check", checks(sqlite_store.adapters(), beside=IN_MEMORY, examples=EXAMPLES // 20), ids=str)
+def test_a_third_partys_store_conforms(check):
+    check()
+
+
+@pytest.mark.models
+def test_the_local_embedder_conforms():
+    embedder = open_embedder(None, None)
+    assert embedder is not None
+    for check in checks(Adapters(embedder=lambda: embedder), examples=10):
+        check()

@@ -1,0 +1,138 @@
+"""Each deliberate fault fails the requirement that forbids it."""
+
+import attrs
+import pytest
+
+from carpeos import Memory, codec
+from carpeos.app import ingest, purging
+from carpeos.app.snapshot import LedgerSnapshot
+from carpeos.app.zone import Zone
+from carpeos.conformance import Adapters, Violation, checks
+from carpeos.domain import Actor, Ledger, Observation, Supersession, ids
+from carpeos.domain.erasure import Tombstones
+from carpeos.domain.events import UnknownEvent
+from carpeos.domain.status import claims, memories
+from carpeos.domain.status.judgement import Moment
+from tests.conformance.broken import BROKEN, Blobs, Letters, shared
+from tests.conformance.volatile import IN_MEMORY
+
+MODEL = "the model"
+
+
+def run(adapters, wanted):
+    for check in checks(adapters, examples=200, shrink=False):
+        if check.requirements == (wanted,) or wanted in check.name:
+            check()
+
+
+@pytest.mark.parametrize("fault", BROKEN)
+def test_a_broken_adapter_fails_its_contract(fault):
+    requirement, adapters = BROKEN[fault]
+    with pytest.raises(Violation, match=f"^{requirement}: "):
+        run(adapters, requirement)
+
+
+def test_the_adapters_that_were_spoiled_pass_when_whole():
+    for check in checks(Adapters(blobs=shared(Blobs), embedder=Letters)):
+        check()
+
+
+def test_every_port_requirement_has_a_broken_adapter():
+    everything = Adapters(**dict.fromkeys(attrs.fields_dict(Adapters), object))
+    of_memory = {check.name for check in checks(IN_MEMORY)} - {
+        check.name for port in attrs.fields_dict(Adapters) for check in checks(Adapters(**{port: object}))
+    }
+    of_ports = {check.requirements[0] for check in checks(everything) if check.name not in of_memory}
+    assert of_ports == {requirement for requirement, _ in BROKEN.values()}
+
+
+def drops_early_retractions(apply):
+    def applied(ledger, event):
+        if not isinstance(event, Supersession) or ledger.about(event.targets, Observation):
+            apply(ledger, event)
+
+    return applied
+
+
+def forgets_retractions(dump):
+    def dumped(snapshot):
+        kept = [event for event in snapshot.ledger.events.values() if not isinstance(event, Supersession)]
+        return dump(LedgerSnapshot(Ledger(kept, snapshot.ledger.places)))
+
+    return dumped
+
+
+def goes_by_arrival(judge):
+    return lambda saying, moment: attrs.evolve(judge(saying, moment), occasions=[saying.observations[0].recorded_at])
+
+
+def lets_clocks_choose(_):
+    return lambda decisions: sorted(decisions, key=lambda each: each.recorded_at)[-1:]
+
+
+def lets_later_policies_win(judge):
+    def judged(saying, moment):
+        found = judge(saying, moment)
+        outranked = found.retraction and saying.winner.recorded_at > found.retraction.recorded_at
+        return attrs.evolve(found, retraction=None) if outranked else found
+
+    return judged
+
+
+def stops_at_unknown_events(from_fields):
+    def read(fields):
+        event = from_fields(fields)
+        return attrs.evolve(event, critical=True) if isinstance(event, UnknownEvent) else event
+
+    return read
+
+
+def ignores_critical(from_fields):
+    return lambda fields: from_fields(fields | {"critical": False})
+
+
+def keeps_words_in_the_body(_):
+    return lambda event: (codec.dump_json(fields := codec.to_fields(event)), codec.dump_json(fields.get("words")))
+
+
+def believes_the_agent(evidence_of):
+    return lambda zone, turn, via: evidence_of(zone, turn, "library")
+
+
+BROKEN_CORES = {
+    "a reducer that needs events in order": ("STATUS-1", Ledger, "apply", drops_early_retractions),
+    "a reducer that the model sees through": (MODEL, Ledger, "apply", drops_early_retractions),
+    "a snapshot without retractions": ("STATUS-2", LedgerSnapshot, "dump", forgets_retractions),
+    "reversals by arrival": ("STATUS-7", memories, "judge_saying", goes_by_arrival),
+    "no reversals": (MODEL, memories, "_mark_reversals", lambda _: lambda *_: None),
+    "no retractions": (MODEL, Moment, "retraction", lambda _: lambda *_: None),
+    "the latest clock decides": ("STATUS-9", claims, "unreplaced", lets_clocks_choose),
+    "ids from the raw text": ("ID-4", ids, "normalise", lambda _: lambda text: text),
+    "an agent speaks as the person": ("POLICY-1", ingest, "evidence_of", believes_the_agent),
+    "an agent acts as the person": (
+        "POLICY-5",
+        Zone,
+        "stamp_as_person",
+        lambda _: lambda zone: zone.stamp(Actor("person", zone.via)),
+    ),
+    "a later policy revives": ("POLICY-6", memories, "judge_saying", lets_later_policies_win),
+    "tombstones that miss imported turns": (
+        "ERASE-4",
+        Tombstones,
+        "covers",
+        lambda covers: lambda self, event: covers(self, event) and event.actor.via != "import",
+    ),
+    "erasure only hides": ("ERASE-4", purging, "without_words", lambda _: lambda entry: entry),
+    "words in the body": ("RECORD-6", codec, "encode", keeps_words_in_the_body),
+    "no sign of another zone": ("ZONE-2", Memory, "_marked", lambda _: lambda _self, _zone, record: record),
+    "unknown events stop reads": ("EVENT-4", codec, "from_fields", stops_at_unknown_events),
+    "critical events are ignored": ("EVENT-5", codec, "from_fields", ignores_critical),
+}
+
+
+@pytest.mark.parametrize("fault", BROKEN_CORES)
+def test_a_broken_core_fails_its_property(fault, monkeypatch):
+    wanted, owner, name, spoil = BROKEN_CORES[fault]
+    monkeypatch.setattr(owner, name, spoil(getattr(owner, name)))
+    with pytest.raises(Violation, match=r"^[A-Z]+-\d+: " if wanted == MODEL else f"^{wanted}: "):
+        run(IN_MEMORY, wanted)
