@@ -1,0 +1,1 @@
+"""The local page behind `carpeos ui`, and the review queue that it shares with `carpeos review`."""

@@ -1,0 +1,50 @@
+// How records, times and numbers are put into words.
+
+import { h } from "./dom.js";
+
+export const KINDS = {
+  decision: "Decision",
+  constraint: "Constraint",
+  preference: "Preference",
+  procedure: "Procedure",
+  fact_candidate: "Fact",
+  claim: "Claim",
+  evidence: "Turn",
+};
+
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export const date = (time) => DATE.format(new Date(time));
+export const moment = (time) => MOMENT.format(new Date(time));
+export const number = (count) => count.toLocaleString();
+export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const isPast = (record) => ["outdated", "retracted", "rejected", "erased"].includes(record.status);
+
+export const kindBadge = (record) => h("span.kind", { "data-kind": record.kind }, KINDS[record.kind] ?? record.kind);
+
+export function statusBadge(record) {
+  const status = record.status === "active" && record.conflicts_with ? "conflicted" : record.status;
+  const label = { active: "in force", conflicted: "in conflict" }[status] ?? status;
+  return status !== "evidence" && h("span.status", { "data-status": status }, capitalised(label));
+}
+
+export function origin(record) {
+  if (record.kind === "claim" && !record.source.quote) return "proposed by an agent";
+  return `${record.source.proposal ? "approved" : "said"} by ${record.speaker}`;
+}
+
+/** Text with `code` spans set as code, and each of `terms` marked. */
+export function prose(text, terms = []) {
+  return text
+    .split(/(?<!`)`([^`\n]+)`(?!`)/)
+    .map((part, index) => (index % 2 ? h("code", marked(part, terms)) : marked(part, terms)));
+}
+
+function marked(text, terms) {
+  if (!terms.length) return text;
+  const anyTerm = terms.map((term) => term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
+  return text.split(new RegExp(`(${anyTerm})`, "i")).map((part, index) => (index % 2 ? h("mark", part) : part));
+}
