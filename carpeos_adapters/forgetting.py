@@ -6,7 +6,10 @@ import attrs
 
 from carpeos.app.erasing import ErasurePlan
 from carpeos.app.sync import Bounds
-from carpeos.errors import CarpeOSError
+from carpeos.errors import CarpeOSError, Damaged
+from carpeos_adapters.abandoned import remove_abandoned
+from carpeos_adapters.exports import managed
+from carpeos_adapters.home import ZoneFolder
 from carpeos_adapters.spooling import tickets_in
 from carpeos_adapters.sync.link import is_linked
 from carpeos_adapters.sync.linked import sync
@@ -50,9 +53,8 @@ def forget(zone: OpenZone, plan: ErasurePlan) -> Receipt:
     """Trouble with the remote is in the receipt, and is no error: the next sync finishes the job."""
     zone.memory.erase(plan)
     erased = tuple(record.id for record in (*plan.memories, *plan.turns, *plan.echoes))
-    out_of_reach = list(_ALWAYS_OUT_OF_REACH)
-    if tickets_in(zone.folder.set_aside):
-        out_of_reach.append(f"the captures that could not be read, in {zone.folder.set_aside}")
+    remove_abandoned(zone.folder.spool)
+    out_of_reach = [*_ALWAYS_OUT_OF_REACH, *_left_on_this_device(zone.folder)]
     if not is_linked(zone.folder):
         return Receipt(erased=erased, remote="off", out_of_reach=tuple(out_of_reach))
     out_of_reach += ("the remote's version history or trash", "devices that never sync again")
@@ -60,6 +62,16 @@ def forget(zone: OpenZone, plan: ErasurePlan) -> Receipt:
     return Receipt(
         erased=erased, remote="pending" if cause else "erased", remote_cause=cause, out_of_reach=tuple(out_of_reach)
     )
+
+
+def _left_on_this_device(folder: ZoneFolder) -> list[str]:
+    try:
+        left = [f"{path}, in an export but edited or not reachable" for path in managed.out_of_reach(folder)]
+    except Damaged:
+        left = ["the Obsidian and OKF exports, whose list is damaged"]
+    if tickets_in(folder.set_aside):
+        left.append(f"{folder.set_aside}, which holds captures that could not be read")
+    return left
 
 
 def _erase_remotely(zone: OpenZone) -> str | None:

@@ -6,23 +6,23 @@ import attrs
 
 from carpeos.app.excerpt import excerpt
 from carpeos.app.lookup import find, record_of
-from carpeos.app.purging import finish_erasures
+from carpeos.app.purging import derived_from, finish_erasures
 from carpeos.app.scope import place_named
 from carpeos.app.zone import Zone
 from carpeos.domain.claim import AcceptanceDecision, Claim
 from carpeos.domain.correction import Rewording, Supersession
 from carpeos.domain.echoes import EchoFinder
 from carpeos.domain.erasure import Erasure
-from carpeos.domain.events import Event
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ids import normalise
 from carpeos.domain.observation import Observation
 from carpeos.domain.projects import place_key
 from carpeos.domain.record import Record
-from carpeos.domain.view import Standing
+from carpeos.domain.view import Standing, View
 from carpeos.errors import InvalidInput, NotFound
 
 _MIN_MATCH = 2
+_LONGEST_ASSENT = 40
 
 
 @attrs.frozen(kw_only=True)
@@ -40,10 +40,11 @@ class ErasurePlan:
 
 @attrs.frozen(kw_only=True)
 class _Target:
-    takes_turn: Callable[[Evidence], bool]
+    takes_turn: Callable[[Evidence], bool] = lambda _: False
     takes_record: Callable[[Standing], bool] = lambda _: False
     echoes: EchoFinder | None = None
     text: str = ""
+    ids: Collection[str] = ()
 
 
 def plan(
@@ -55,7 +56,7 @@ def plan(
     if reference is not None:
         target = _by_reference(zone, reference)
     elif matching is not None:
-        target = _by_text(matching)
+        target = _by_text(zone, matching)
     elif session is not None:
         target = _Target(takes_turn=lambda turn: bool(turn.words and turn.words.session_id == session))
     else:
@@ -78,32 +79,37 @@ def _by_reference(zone: Zone, reference: str) -> _Target:
     if found.place is None:
         raise NotFound(f"{record.id} has been erased already.")
     if record.kind == "claim":
-        return _Target(takes_turn=lambda _: False, takes_record=lambda each: each.record.id == record.id)
+        return _Target(takes_record=lambda each: each.record.id == record.id)
     if isinstance(found, Standing):
-        twins = [
-            each for each in view.standings if (each.realm, each.record.statement) == (found.realm, record.statement)
-        ]
+        same = (found.realm, record.statement)
+        twins = [each for each in view.standings if (each.realm, each.record.statement) == same]
         cited = {turn for each in twins if each.record.kind != "claim" for turn in each.evidence_ids}
     else:
-        cited = {found.evidence_id}
+        twins, cited = [], {found.evidence_id}
     places = None if record.scope == "personal" else view.projects.places_of(found.place)
-    echoes = EchoFinder([record.statement, record.source.quote], places, _answers_to(zone, cited))
+    wordings = [record.statement, (record.source.proposal or record.source).quote]
+    echoes = EchoFinder(wordings, record.said_at, places, _answers_to(zone, cited))
+    named = {record.id, *(each.record.id for each in twins)}
     return _Target(
-        takes_turn=lambda turn: turn.evidence_id in cited,
-        takes_record=lambda each: each.record.kind == "claim" and echoes.repeats(each.record.statement, each.place),
+        takes_turn=lambda turn: turn.evidence_id == record.id,
+        takes_record=lambda each: (
+            each.record.id in named
+            or (each.record.kind == "claim" and echoes.is_restated_by(each.record.statement, each.place))
+        ),
         echoes=echoes,
         text=record.statement,
     )
 
 
-def _by_text(matching: str) -> _Target:
+def _by_text(zone: Zone, matching: str) -> _Target:
     wanted = normalise(matching).casefold()
     if len(wanted) < _MIN_MATCH:
         raise InvalidInput(f"The text to match needs at least {_MIN_MATCH} characters.")
     return _Target(
-        takes_turn=lambda turn: wanted in normalise(turn.text).casefold(),
-        takes_record=lambda each: wanted in normalise(each.record.statement).casefold(),
+        takes_turn=lambda turn: _holds(turn.text, wanted),
+        takes_record=lambda each: _holds(each.record.statement, wanted),
         text=wanted,
+        ids=_worded_with(zone, wanted),
     )
 
 
@@ -120,52 +126,81 @@ def _answers_to(zone: Zone, cited: Collection[str]) -> set[str]:
 
 
 def _gather(zone: Zone, target: _Target, within: set[str], *, whole_sessions: bool) -> ErasurePlan:
-    view, tombstones = zone.view(), zone.ledger().tombstones
+    view, ledger = zone.view(), zone.ledger()
     named = [each for each in view.standings if each.place and target.takes_record(each)]
-    cited = {turn for each in named if each.record.kind != "claim" and not within for turn in each.evidence_ids}
-    turns: dict[str, Record] = {}
-    echoes: dict[str, Record] = {}
-    ids: set[str] = set()
+    ids = {an_id for each in named for an_id in each.ids}
+    cited, approvals = _turns_behind(zone, set() if within else ids)
+    turns: list[Evidence] = []
     for _, turn in zone.log.events():
-        if not isinstance(turn, Evidence) or turn.words is None or tombstones.covers(turn):
+        if not isinstance(turn, Evidence) or turn.words is None or ledger.tombstones.covers(turn):
             continue
-        taken = turn.evidence_id in cited or target.takes_turn(turn)
-        if taken or (target.echoes and target.echoes.is_echo(turn, is_cited=bool(view.citing(turn.evidence_id)))):
-            (turns if taken else echoes)[turn.evidence_id] = record_of(zone, turn, excerpt(turn.text, target.text))
+        is_approval = turn.evidence_id in approvals
+        if turn.evidence_id in cited or target.takes_turn(turn) or (is_approval and len(turn.text) > _LONGEST_ASSENT):
             ids.update(turn.about)
             if whole_sessions and turn.session:
                 within.add(turn.session)
-    for each in named:
-        ids.update(each.ids)
-    ids.update(_derived_from(zone, ids), _notes_holding(zone, target.text))
+        elif is_approval and not _is_cited_by_others(view, turn, ids):
+            # Every "yes" of a session has one evidence id, so erasing by that would take all the later ones too.
+            ids.add(turn.id)
+        else:
+            if target.echoes:
+                target.echoes.consider(turn, is_cited=_is_cited_by_others(view, turn, ids))
+            continue
+        turns.append(_in_part(turn, target.text))
+    echoes = target.echoes.echoes() if target.echoes else []
+    ids.update(an_id for turn in echoes for an_id in turn.about)
+    ids.update(_notes_holding(zone, target.text), target.ids)
+    ids.update(derived_from(ledger, ids))
     if not ids:
         raise NotFound("Nothing matches, so there is nothing to forget.")
-    memories = [each.record for each in view.standings if each.place and not ids.isdisjoint(each.ids)]
     return ErasurePlan(
-        memories=tuple(memories),
-        turns=tuple(turns.values()),
-        echoes=tuple(echoes.values()),
+        memories=tuple(each.record for each in view.standings if each.place and not ids.isdisjoint(each.ids)),
+        turns=_records_of(zone, turns),
+        echoes=_records_of(zone, [_in_part(turn, target.text) for turn in echoes]),
         ids=tuple(sorted(ids)),
         within=tuple(sorted(within)),
     )
 
 
-def _derived_from(zone: Zone, ids: set[str]) -> set[str]:
-    """The observations formed from these turns, and the claims that rest on any of them."""
-    derived, newest = set[str](), ids
-    while newest:
-        events = [each for each in zone.ledger().about(newest, Event) if isinstance(each, Observation | Claim)]
-        newest = {event.about[0] for event in events} - derived - ids
-        derived |= newest
-    return derived
+def _turns_behind(zone: Zone, ids: set[str]) -> tuple[set[str], set[str]]:
+    """The turns that these observations quote, and those in which the person only approved what they quote."""
+    observations = [each for each in zone.ledger().about(ids, Observation) if each.observation_id in ids]
+    quoted = {each.anchor for each in observations}
+    return quoted, {each.evidence_id for each in observations} - quoted
+
+
+def _is_cited_by_others(view: View, turn: Evidence, going: set[str]) -> bool:
+    return any(each.place and going.isdisjoint(each.ids) for each in view.citing(turn.evidence_id))
+
+
+def _in_part(turn: Evidence, around: str) -> Evidence:
+    """A plan for a whole project would otherwise hold all of its text."""
+    return attrs.evolve(turn, words=turn.words and attrs.evolve(turn.words, text=excerpt(turn.text, around)))
+
+
+def _records_of(zone: Zone, turns: list[Evidence]) -> tuple[Record, ...]:
+    return tuple(record_of(zone, turn) for turn in {each.evidence_id: each for each in turns}.values())
+
+
+def _worded_with(zone: Zone, text: str) -> list[str]:
+    """Also by wordings that are not shown: another policy's, or the one before a person's rewording."""
+    stated: list[Observation | Claim] = [*zone.ledger().of_type(Observation), *zone.ledger().of_type(Claim)]
+    return [
+        each.about[0]
+        for each in stated
+        if each.words and _holds(f"{each.words.statement} {each.words.source.quote}", text)
+    ]
 
 
 def _notes_holding(zone: Zone, text: str) -> list[str]:
     return [
         event.id
         for event in zone.ledger().events.values()
-        if text
-        and isinstance(event, Supersession | Rewording | AcceptanceDecision)
+        if isinstance(event, Supersession | Rewording | AcceptanceDecision)
         and event.words
-        and text.casefold() in normalise(event.words.text).casefold()
+        and _holds(event.words.text, text)
     ]
+
+
+def _holds(text: str, wanted: str) -> bool:
+    return bool(wanted) and normalise(wanted).casefold() in normalise(text).casefold()

@@ -1,18 +1,14 @@
 """A remote in a folder, which Dropbox, Syncthing or a network drive may carry to other machines."""
 
 import os
-import re
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from carpeos.errors import StorageUnavailable
+from carpeos_adapters.abandoned import is_unfinished, remove_abandoned
 from carpeos_adapters.blobs.limits import CHUNK_BYTES, checked_name, read_bounded
-from carpeos_adapters.files import TEMPORARY_PREFIX, make_private_folder, unavailable, write_atomically
-
-_UNFINISHED = re.compile(rf"{TEMPORARY_PREFIX}[0-9a-f]{{16}}")
-_ABANDONED_SECONDS = 600
+from carpeos_adapters.files import make_private_folder, unavailable, write_atomically
 
 
 class FolderBlobStore:
@@ -25,7 +21,7 @@ class FolderBlobStore:
         with self._at(name, "write") as path:
             make_private_folder(str(path.parent))
             write_atomically(str(path), data)
-            _sweep(path.parent)
+            remove_abandoned(path.parent)
 
     def get(self, name: str) -> bytes | None:
         with self._at(name, "read") as path, suppress(FileNotFoundError, NotADirectoryError), path.open("rb") as file:
@@ -61,13 +57,5 @@ def _files_under(folder: Path, prefix: str) -> Iterator[str]:
             if each.is_dir(follow_symlinks=False):
                 with suppress(PermissionError):
                     yield from _files_under(Path(each.path), f"{prefix}{each.name}/")
-            elif each.is_file() and not _UNFINISHED.fullmatch(each.name):
+            elif each.is_file() and not is_unfinished(each.name):
                 yield prefix + each.name
-
-
-def _sweep(folder: Path) -> None:
-    """What a killed writer left behind may hold words that were erased since."""
-    for path in folder.glob(f"{TEMPORARY_PREFIX}*"):
-        with suppress(OSError):
-            if _UNFINISHED.fullmatch(path.name) and time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
-                path.unlink()

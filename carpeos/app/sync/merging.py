@@ -44,7 +44,7 @@ def merge(zone: Zone, opened: Sequence[Opened]) -> Merged:
         }
         kept = [_stripped(zone, entry) if entry.event_id in erased else (entry, event) for entry, event in opened]
         kept.sort(key=lambda each: each[1].recorded_at)
-        new = zone.store.append([entry for entry, _ in kept]) if kept else 0
+        new = zone.append([entry for entry, _ in kept], [event for _, event in kept]) if kept else 0
     return Merged(new, bool(erased))
 
 
