@@ -15,8 +15,7 @@ from carpeos_adapters.problems import note_problem
 from carpeos_adapters.settings import Settings
 from carpeos_adapters.spooling import tickets_in
 
-# A host gives a hook ten seconds.
-_LONGEST_WAIT = 8.0
+_LONGEST_WAIT = 600
 
 
 class Briefer:

@@ -5,6 +5,7 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, MutableMapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -65,18 +66,32 @@ class Document:
     def _toml(self, edit: Edit) -> str:
         import tomlkit
 
-        try:
+        def in_place() -> str:
             document = tomlkit.parse(self._text)
             edit(document)
-            text = tomlkit.dumps(document)
-            if tomllib.loads(text) == self.after(edit):
-                return text
-        except (ValueError, tomlkit.exceptions.TOMLKitError):
-            pass
+            return tomlkit.dumps(document)
+
+        def appended() -> str:
+            return f"{self._text}\n{tomlkit.dumps(_additions(self.data, wanted))}"
+
+        wanted = self.after(edit)
+        # tomlkit misplaces a new table among dotted keys, so each result is read back.
+        for render in (in_place, appended):
+            with suppress(ValueError, tomlkit.exceptions.TOMLKitError):
+                if tomllib.loads(text := render()) == wanted:
+                    return text
         raise self._refusal("is laid out in a way that cannot be edited safely")
 
     def _refusal(self, cause: str) -> InvalidInput:
         return InvalidInput(f"{self.path} {cause}. It was left alone; mend it and try again.")
+
+
+def _additions(before: Table, after: Table) -> dict[str, Any]:
+    return {
+        key: _additions(before[key], value) if isinstance(before.get(key), dict) and isinstance(value, dict) else value
+        for key, value in after.items()
+        if before.get(key) != value
+    }
 
 
 def _parse_json(text: str) -> dict[str, Any]:

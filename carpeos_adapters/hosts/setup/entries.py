@@ -1,7 +1,7 @@
 """Our entries in a host's configuration. They are known by their command lines, so no record of them is kept."""
 
 import shlex
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from pathlib import PurePath
 from typing import Any
 
@@ -85,7 +85,7 @@ def add_server(data: Table, host: Host, launcher: Launcher) -> None:
     """Other keys in an existing entry, such as the person's tool approvals, are kept."""
     servers = _part(data, _SERVER_TABLES[host.mcp_file.suffix], dict, {SERVER: {"command": ""}})
     entry = _part(servers, SERVER, dict)
-    if server_in(data) is None and isinstance(environment := entry.get("env"), dict):
+    if server_in(data) is None and isinstance(environment := entry.get("env"), MutableMapping):
         # The Node.js CarpeOS tied its server to one folder and one zone with these.
         for name in [name for name in environment if name.startswith("CARPEOS_MCP_")]:
             del environment[name]
@@ -113,7 +113,7 @@ def remove_server(data: Table, *, whoever_wrote_it: bool = False) -> None:
 def _part(table: Table, key: str, kind: type, new: object = None) -> Any:
     if table.get(key) is None:
         table[key] = new or kind()
-    if not isinstance(table[key], kind):
+    if not isinstance(table[key], Mapping if kind is dict else kind):
         raise Misshapen(f"`{key}` is not {'a list' if kind is list else 'an object'}")
     return table[key]
 

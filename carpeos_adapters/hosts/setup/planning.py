@@ -17,6 +17,13 @@ from carpeos_adapters.hosts.setup.documents import Document, Edit, Table
 from carpeos_adapters.hosts.setup.hosts import Host
 from carpeos_adapters.hosts.setup.launcher import Launcher
 
+# What an install may have added around our entries.
+_FRAME: dict[str, tuple[object, ...]] = {
+    "hooks": (None, {}),
+    "mcpServers": (None, {}),
+    "mcp_servers": ({},),
+    "version": (1,),
+}
 _Wish = tuple[Host, Literal["hooks", "MCP"], Edit]
 
 
@@ -107,5 +114,4 @@ def _theirs(document: Document) -> object:
     data = document.after(partial(_each, [entries.remove_hooks, partial(entries.remove_server, whoever_wrote_it=True)]))
     if isinstance(events := data.get("hooks"), dict):
         data["hooks"] = {event: groups for event, groups in events.items() if groups}
-    frame = {"hooks": (None, {}), "mcpServers": (None, {}), "mcp_servers": ({},), "version": (1,)}
-    return {key: value for key, value in data.items() if value not in frame.get(key, ())}, document.comments
+    return {key: value for key, value in data.items() if value not in _FRAME.get(key, ())}, document.comments

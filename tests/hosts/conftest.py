@@ -1,0 +1,30 @@
+import shutil
+
+import pytest
+
+from tests.hosts.support import Programs
+
+
+@pytest.fixture
+def programs(tmp_path, monkeypatch):
+    """The whole PATH, so that no real agent or scheduler can be found."""
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    for name in ("git", "cat", "dirname"):
+        (folder / name).symlink_to(shutil.which(name))
+    monkeypatch.setenv("PATH", str(folder))
+    return Programs(folder)
+
+
+@pytest.fixture
+def machine(machine, programs):
+    machine.env |= {"PATH": str(programs.folder), "HF_HUB_OFFLINE": "1"}
+    return machine
+
+
+@pytest.fixture
+def patient(machine):
+    """A machine whose recall hook waits for its catch-up, however busy the test run keeps the processor."""
+    machine.home.mkdir(mode=0o700)
+    (machine.home / "settings.json").write_text('{"recall_seconds": 120}')
+    return machine

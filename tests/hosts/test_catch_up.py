@@ -1,0 +1,69 @@
+"""The work that follows the end of a turn."""
+
+import os
+import shutil
+
+from carpeos_adapters import upkeep
+from carpeos_adapters.home import DEFAULT_ZONE, ZoneFolder
+from carpeos_adapters.locking import file_lock
+from carpeos_adapters.settings import Settings
+from carpeos_adapters.spooling import tickets_in
+from tests.hosts.support import told, zone_of
+
+RULE = "From now on use pnpm, never npm."
+
+
+def folder_of(machine):
+    return ZoneFolder(str(machine.home), DEFAULT_ZONE)
+
+
+def test_it_leaves_every_projects_brief_ready(machine):
+    blog = machine.repository("blog")
+    machine.types(RULE)
+    machine.types("Never publish drafts.", cwd=blog, session="s2")
+    assert machine.ask("catch-up")["rounds"] == 1
+    Settings(str(machine.home)).save({"recall_seconds": 0})
+    assert "pnpm" in told(machine)
+    assert "drafts" in told(machine, cwd=blog)
+
+
+def test_a_capture_that_arrives_meanwhile_gets_another_round(machine, monkeypatch):
+    machine.types(RULE)
+    late = ["Never publish drafts."]
+    monkeypatch.setattr(upkeep, "forget_old_sessions", lambda *_: late and machine.types(late.pop()))
+    assert upkeep.catch_up(folder_of(machine)) == 2
+    assert tickets_in(folder_of(machine).spool) == []
+
+
+def test_only_one_runs_at_a_time(machine):
+    machine.types(RULE)
+    with file_lock(os.path.join(folder_of(machine).path, "catch-up.lock"), 0):
+        assert upkeep.catch_up(folder_of(machine)) == 0
+    assert len(tickets_in(folder_of(machine).spool)) == 1
+
+
+def test_a_deleted_home_stays_deleted(machine):
+    machine.types(RULE)
+    shutil.rmtree(machine.home)
+    assert machine.ask("catch-up")["rounds"] == 0
+    assert not machine.home.exists()
+
+
+def test_a_failure_is_noted_for_doctor_and_the_capture_kept(machine):
+    machine.types(RULE)
+    os.remove(folder_of(machine).key)
+    assert machine.run("catch-up").returncode == 1
+    assert "catch-up\tThe key" in (machine.home / "problems.log").read_text()
+    assert len(tickets_in(folder_of(machine).spool)) == 1
+
+
+def test_old_sessions_are_forgotten(patient):
+    patient.types(RULE)
+    told(patient, session="old")
+    cache = zone_of(patient).cache
+    (old,) = cache.names("state-session-")
+    os.utime(os.path.join(folder_of(patient).cache, old), (0, 0))
+    told(patient, session="new")
+    upkeep.catch_up(folder_of(patient))
+    (kept,) = cache.names("state-session-")
+    assert kept != old

@@ -1,0 +1,109 @@
+"""`carpeos doctor` sees each fault, and its commands mend them."""
+
+import json
+import subprocess
+
+import pytest
+
+from carpeos_adapters.health.codex import check_trust
+from carpeos_adapters.health.rpc import NoAnswer, peer
+from carpeos_adapters.health.zones import ZoneDoctor
+from carpeos_adapters.home import ZoneFolder, find_home
+from carpeos_adapters.hosts.setup.hosts import known_hosts
+from carpeos_adapters.hosts.setup.launcher import Launcher
+from carpeos_adapters.hosts.setup.planning import plan_install
+from carpeos_adapters.hosts.setup.wired import wiring_of
+from tests.hosts.support import files_in, zone_of
+
+KEYS = [
+    f"hooks.json:{key}" for key in ("session_start:0:0", "user_prompt_submit:0:0", "user_prompt_submit:0:1", "stop:0:0")
+]
+
+
+def doctor(machine, *arguments):
+    done = machine.run(*arguments or ["doctor"], "--json")
+    return done.returncode, {check["name"]: check for check in json.loads(done.stdout)["checks"]}
+
+
+def zone_checks(machine):
+    folder = ZoneFolder(str(machine.home), "tz_local_default")
+    return {check.name: check for check in ZoneDoctor(folder, Launcher(folder.home), can_open=True).checks()}
+
+
+def test_no_home_is_a_warning_and_none_is_made(machine):
+    status, checks = doctor(machine)
+    assert (status, checks["home"]["status"], checks["models"]["status"]) == (0, "warning", "warning")
+    assert "8 tools" in checks["MCP"]["message"]
+    assert list(machine.user_home.iterdir()) == []
+
+
+def test_a_home_in_which_everything_is_damaged_fails_and_is_left_alone(machine):
+    zone_of(machine, trust_zone="tz_work").memory.remember("Prices are stored in cents.")
+    (machine.home / "settings.json").touch()
+    for path in files_in(machine.home):
+        path.write_bytes(b"damaged")
+    status, checks = doctor(machine, "setup", "doctor", "--require-units")
+    assert status == 1
+    assert {name for name, check in checks.items() if check["status"] == "failure"} == {"settings", "key", "in force"}
+    assert set(files_in(machine.home).values()) == {b"damaged"}
+
+
+def test_a_broken_hook_fails_and_the_fix_mends_it(machine):
+    assert doctor(machine, "setup", "hooks", "doctor", "--require-hooks")[0] == 1
+    machine.ask("setup", "hooks", "install", "--apply", "--hosts", "claude")
+    machine.run("capture-hook", stdin=b"{}", CARPEOS_TRUST_ZONE="no zone")
+    (machine.user_home / ".local/bin/carpeos").unlink()
+    status, checks = doctor(machine, "setup", "hooks", "doctor")
+    assert (status, checks["hook errors"]["status"]) == (1, "warning")
+    subprocess.run(checks["Claude Code hooks"]["fix"], shell=True, env=machine.env, check=True, capture_output=True)
+    assert doctor(machine, "setup", "hooks", "doctor", "--require-hooks")[0] == 0
+
+
+def test_counts_policy_and_failed_captures_are_reported(machine):
+    memory = zone_of(machine).memory
+    assert zone_checks(machine)["store"].status == "warning"
+    memory.retract(memory.remember("Never use tabs.").id, reason="wrong")
+    machine.types("From now on use pnpm, never npm.")
+    (machine.home / "zones/tz_local_default/spool/1.sealed").write_bytes(b"damaged")
+    checks = zone_checks(machine)
+    assert checks["store"].details["statuses"] == {"active": 1, "retracted": 1}
+    assert checks["formation"].details["counts"]["adj_v3"]["promote"] == 1
+    assert (checks["captures"].status, checks["captures"].details["failed"]) == ("warning", 1)
+    assert checks["default search"].status == "ok"
+
+
+def test_a_search_that_lets_a_retracted_memory_through_fails(machine, monkeypatch):
+    memory = zone_of(machine).memory
+    memory.retract(memory.remember("Never use tabs.").id, reason="wrong")
+    monkeypatch.setattr("carpeos.memory.statuses_for", lambda **_: frozenset({"active", "retracted"}))
+    assert zone_checks(machine)["default search"].status == "failure"
+
+
+def test_a_damaged_database_fails(machine):
+    zone = zone_of(machine)
+    zone.memory.remember("Never use tabs.")
+    (machine.home / zone.folder.database).write_bytes(b"damaged")
+    assert zone_checks(machine)["store"].status == "failure"
+
+
+@pytest.mark.parametrize(
+    ("recorded", "answer", "status"),
+    [(KEYS, "trusted", "ok"), (KEYS, "modified", "warning"), (KEYS[1:], "trusted", "warning")],
+)
+def test_codex_is_asked_whether_recorded_trust_still_holds(programs, recorded, answer, status):
+    codex = known_hosts()["codex"]
+    plan_install(Launcher(find_home()), [codex], []).apply()
+    codex.mcp_file.write_text("".join(f'[hooks.state."/{key}"]\ntrusted_hash = "x"\n' for key in recorded))
+    hooks = [{"key": key, "source": "user", "enabled": True, "trustStatus": answer} for key in KEYS]
+    replies = [{"id": "initialize", "result": {}}, {"id": "hooks/list", "result": {"data": [{"hooks": hooks}]}}]
+    programs.add("codex", "\n".join(f"read line; echo '{json.dumps(reply)}'" for reply in replies))
+    assert check_trust(wiring_of(codex)).status == status
+
+
+@pytest.mark.parametrize(
+    ("body", "seconds", "cause"),
+    [("exit 1", 60, "ended"), ("echo Welcome", 60, "other than JSON-RPC"), ("cat >/dev/null", 0.1, "in time")],
+)
+def test_a_server_that_misbehaves_is_described(programs, body, seconds, cause):
+    with pytest.raises(NoAnswer, match=cause), peer([programs.add("server", body)], seconds) as server:
+        server.request("initialize")

@@ -1,0 +1,88 @@
+"""The real Claude Code and Codex, offline. $CLIENTS is the npm prefix that holds them."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.hosts.support import zone_of
+from tests.support import PROGRAM
+
+pytestmark = pytest.mark.hosts
+
+SYSTEM_PATH = os.environ["PATH"]
+OFFLINE = [shutil.which("unshare") or "unshare", "-n" if os.geteuid() == 0 else "-rn"]
+
+
+@pytest.fixture
+def wired(patient, programs):
+    assert os.environ.get("CLIENTS"), "Set CLIENTS, or run `make test-hosts`."
+    for name in ("claude", "codex"):
+        (programs.folder / name).symlink_to(
+            Path(os.environ["CLIENTS"], "node_modules", ".bin", name).resolve(strict=True)
+        )
+    for name in ("node", "sh", "bash"):
+        (programs.folder / name).symlink_to(shutil.which(name, path=SYSTEM_PATH))
+    private = patient.user_home / "tmp"
+    private.mkdir(mode=0o700)
+    patient.env = {name: patient.env[name] for name in ("HOME", "PATH", "HF_HOME", "CARPEOS_BACKGROUND")}
+    patient.env |= dict.fromkeys(("TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"), str(private))
+    patient.env |= {"LANG": "C.UTF-8", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+    assert patient.ask("setup", "run", "--apply", "--no-models")["hosts"] == ["claude", "codex"]
+    return patient
+
+
+def offline(machine, *command, stdin=""):
+    root = Path(__file__).parents[2]
+    done = subprocess.run([*OFFLINE, *command], input=stdin, env=machine.env, cwd=root, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return json.loads(done.stdout)
+
+
+def turn(machine, host, prompt, **options):
+    """Each request that the model got, as text."""
+    order = json.dumps({"host": host, "prompt": prompt, "cwd": str(machine.cwd), **options})
+    return list(map(json.dumps, offline(machine, sys.executable, "-m", "tests.hosts.rig", stdin=order)))
+
+
+def test_tell_one_agent_and_the_other_knows(wired):
+    turn(wired, "claude", "We decided to name the ledger service quokkazephyr.")
+    assert "quokkazephyr" in turn(wired, "codex", "From now on always run migrations with Alembic.")[0]
+    assert "Alembic" in turn(wired, "claude", "Hello.", reply="As you decided, we always use Alembic.")[0]
+    assert wired.ask("import")["human_turns"] == 0
+    assert [record.source.provider for record in zone_of(wired).memory.list()] == ["codex", "claude"]
+
+
+@pytest.mark.parametrize("host", ["claude", "codex"])
+def test_the_agent_can_search(wired, host):
+    wired.ask("config", "set", "brief_characters", "0")
+    wired.ask("remember", "The ledger service is named quokkazephyr.")
+    first, *_, last = turn(wired, host, "Hello.", call=("mcp__carpeos__memory_search", {"query": "ledger service"}))
+    assert "quokkazephyr" not in first
+    assert "quokkazephyr" in last
+
+
+@pytest.mark.parametrize("host", ["claude", "codex"])
+def test_a_broken_home_does_not_break_the_host(wired, host):
+    for path in filter(Path.is_file, wired.home.rglob("*")):
+        path.write_bytes(b"damaged")
+    requests = turn(wired, host, "Say marker41x.")
+    assert "marker41x" in requests[0]
+    assert len(requests) <= 2
+
+
+def test_doctor_follows_codex_trust(wired):
+    def trust():
+        checks = offline(wired, PROGRAM, "setup", "hooks", "doctor", "--json")["checks"]
+        return next(check["status"] for check in checks if check["name"] == "Codex trust")
+
+    assert trust() == "warning"
+    turn(wired, "codex", "Hello.")
+    wired.ask("setup", "run", "--apply", "--no-models")
+    assert trust() == "ok"
+    wired.ask("setup", "hooks", "install", "--apply", "--bin-dir", "~/elsewhere")
+    assert trust() == "warning"

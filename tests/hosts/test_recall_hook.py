@@ -1,0 +1,141 @@
+"""`recall-hook`, run as a host runs it."""
+
+import shutil
+
+import pytest
+
+from carpeos_adapters.briefing import refresh_briefs, session_brief
+from carpeos_adapters.settings import Settings
+from tests.hosts.support import recall, reminded, told, zone_of
+from tests.support import files_holding
+
+RULE = "Never deploy on Fridays."
+DECISION = "We decided to use PostgreSQL for the billing service."
+
+
+@pytest.fixture
+def zone(patient):
+    """Two memories, with their brief ready."""
+    opened = zone_of(patient)
+    opened.memory.remember(RULE)
+    opened.memory.remember(DECISION)
+    refresh_briefs(opened)
+    return opened
+
+
+def change(machine, **settings):
+    Settings(str(machine.home)).save(settings)
+
+
+def test_what_was_typed_a_moment_ago_is_told_to_the_next_agent(patient):
+    patient.types("We decided to name the ledger service quokkazephyr.")
+    answer = recall(patient, provider="codex", source="startup")
+    assert list(answer) == ["hookSpecificOutput"]
+    assert answer["hookSpecificOutput"]["hookEventName"] == "SessionStart"
+    assert "quokkazephyr" in answer["hookSpecificOutput"]["additionalContext"]
+    assert not files_holding(patient.home, "quokkazephyr")
+    assert not files_holding(patient.home, "acme/shop")
+
+
+def test_the_preview_is_what_the_session_is_told(machine, zone):
+    assert RULE in session_brief(zone)
+    assert told(machine) == session_brief(zone) == session_brief(zone, "shop")
+
+
+def test_a_ready_brief_loads_no_engine(machine, zone):
+    done = machine.run("recall-hook", stdin=machine.payload("SessionStart"), PYTHONPROFILEIMPORTTIME="1")
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
+    assert b"Fridays" in done.stdout
+    assert "json" in loaded
+    assert not loaded & {"attrs", "cattrs", "click", "duckdb", "numpy"}
+
+
+def test_another_project_gets_only_what_holds_everywhere(machine, zone):
+    zone.memory.remember("Answer me in British English.", scope="personal")
+    brief = told(machine, cwd=machine.repository("client/shop", "https://example.com/other/shop.git"))
+    assert "British English" in brief
+    assert RULE not in brief
+
+
+def test_a_retracted_memory_is_not_told_even_when_there_is_no_time_to_catch_up(machine, zone):
+    zone.memory.retract(zone.memory.search("Fridays")[0].id, reason="wrong")
+    change(machine, recall_seconds=0.2)
+    with zone.store.locked():
+        assert told(machine) == ""
+    change(machine, recall_seconds=120)
+    late = reminded(machine, "Hello.")
+    assert DECISION in late, "the brief that was missed comes with the first prompt"
+    assert RULE not in late
+    assert reminded(machine, "Hello again.") == ""
+
+
+def test_behind_a_lock_it_gives_what_is_ready(machine, zone):
+    machine.types("From now on use pnpm, never npm.")
+    change(machine, recall_seconds=0.2)
+    with zone.store.locked():
+        brief = told(machine)
+    assert RULE in brief
+    assert "pnpm" not in brief
+
+
+def test_a_session_is_reminded_once_and_again_after_compaction(machine, zone):
+    change(machine, brief_characters=0)
+    prompt = "Add an index to the billing database in PostgreSQL"
+    assert DECISION in reminded(machine, prompt)
+    assert reminded(machine, prompt) == ""
+    assert told(machine, source="resume") == reminded(machine, prompt) == ""
+    told(machine, source="compact")
+    assert DECISION in reminded(machine, prompt)
+
+
+def test_a_session_is_not_reminded_of_its_brief_or_of_its_own_words(machine, zone):
+    told(machine)
+    zone.memory.capture("From now on always run migrations with Alembic.", session_id="next")
+    refresh_briefs(zone)
+    assert reminded(machine, "Is billing on PostgreSQL?") == reminded(machine, "Write the Alembic migration") == ""
+    assert "Alembic" in reminded(machine, "Write the Alembic migration", session="another")
+
+
+def test_only_a_persons_prompt_gets_a_reminder_and_only_if_they_want_it(machine, zone):
+    prompt = "Is billing on PostgreSQL?"
+    assert reminded(machine, prompt, agent_id="a1") == ""
+    assert reminded(machine, f"<task-notification>{prompt}</task-notification>") == ""
+    change(machine, prompt_recall=False)
+    assert reminded(machine, prompt) == ""
+    change(machine, prompt_recall=True)
+    assert DECISION in reminded(machine, prompt)
+
+
+def test_each_host_gets_its_own_format(machine, zone):
+    assert RULE in recall(machine, "sessionStart", provider="cursor")["additional_context"]
+    answer = recall(machine, "BeforeAgent", provider="gemini", session="g", prompt="Can we deploy on Friday?")
+    assert answer["hookSpecificOutput"]["hookEventName"] == "BeforeAgent"
+    assert recall(machine, env={"GROK_HOOK_EVENT": "session_start"}) is None
+    assert recall(machine, "Stop") is None
+
+
+def test_pause_folder_rules_and_the_switch_silence_it(machine, zone):
+    assert told(machine, env={"CARPEOS_CAPTURE": "off"}) == ""
+    for settings in ({"paused": True}, {"paused": False, "folders": [{"path": str(machine.cwd), "exclude": True}]}):
+        change(machine, **settings)
+        assert told(machine) == session_brief(zone) == ""
+    change(machine, folders=[{"path": str(machine.cwd), "zone": "tz_work"}])
+    assert told(machine) == ""
+
+
+def test_injected_text_that_comes_back_forms_no_memory(machine, zone):
+    machine.types(f"{told(machine)}\nHello.", session="next")
+    assert [record.confirmed_at for record in zone.memory.list(status="all")] == [(), ()]
+
+
+@pytest.mark.parametrize("payload", [b"", b"{", b"[1]", b"\xff\xfe", b'{"hook_event_name": "SessionStart", "cwd": 7}'])
+def test_a_bad_payload_gets_nothing_and_makes_no_home(machine, payload):
+    done = machine.run("recall-hook", "--no-such-flag", stdin=payload)
+    assert (done.returncode, done.stdout, machine.home.exists()) == (0, b"", False)
+
+
+def test_a_damaged_store_gets_nothing_and_is_noted(machine, zone):
+    shutil.rmtree(zone.folder.cache)
+    (machine.home / zone.folder.database).write_bytes(b"damaged")
+    assert told(machine) == ""
+    assert "recall-hook" in (machine.home / "problems.log").read_text()
