@@ -38,6 +38,7 @@ class Forker:
         self.can_mount = bool(shutil.which("unshare")) and subprocess.run(probe, capture_output=True).returncode == 0
         command = [*(PRIVATE_MOUNTS if self.can_mount else []), sys.executable, Path(__file__).with_name("forker.py")]
         env = {"PATH": os.environ["PATH"], "HOME": str(folder), "HF_HOME": str(folder), "CARPEOS_BACKGROUND": "off"}
+        env["PYTHONPATH"] = os.environ.get("PYTHONPATH", "")
         # Only a process with one thread can fork safely.
         env |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, text=True)

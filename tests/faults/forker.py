@@ -14,7 +14,7 @@ import traceback
 from importlib import import_module
 from itertools import count
 
-WARM = ("duckdb", "carpeos_adapters.wiring", "carpeos_adapters.hosts.payloads")
+ADAPTERS = ("wiring", "duckdb_file", "hosts.payloads", "upkeep", "forgetting", "exports.managed", "sync.linked")
 COMMANDS = ("catch-up", "forget", "import", "memory", "remember", "sync", "verify")
 
 
@@ -22,8 +22,8 @@ def warm_up():
     from carpeos_adapters import in_memory
     from carpeos_cli.main import cli
 
-    for module in WARM:
-        import_module(module)
+    for module in ADAPTERS:
+        import_module(f"carpeos_adapters.{module}")
     for name in COMMANDS:
         cli.get_command(None, name)
     memory = in_memory()

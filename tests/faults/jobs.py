@@ -8,7 +8,8 @@ import attrs
 
 from carpeos.codec import decode
 from carpeos.domain import Evidence
-from carpeos_adapters.wiring import open_zone
+from carpeos_adapters import HybridIndex
+from carpeos_adapters.wiring import OpenZone, open_zone
 from tests.support import files_holding
 
 SECRET = "Never mention Zanzibarqux in the release notes."
@@ -70,7 +71,7 @@ class Site:
         events = [decode(entry.event_id, *opened.vault.open(entry)) for entry in entries]
         texts = Counter(event.text for event in events if isinstance(event, Evidence) and event.words)
         memories = sorted((each.status, each.statement, len(each.confirmed_at)) for each in records)
-        return State(texts, memories, entries, opened.vault)
+        return State(texts, memories, entries, opened)
 
 
 @attrs.frozen
@@ -78,10 +79,10 @@ class State:
     texts: Counter
     memories: list
     entries: list = attrs.field(eq=False, repr=False)
-    vault: object = attrs.field(eq=False, repr=False)
+    opened: OpenZone = attrs.field(eq=False, repr=False)
 
     def sealed_parts_of(self, word):
-        holding = [entry for entry in self.entries if word.encode() in (self.vault.open(entry)[1] or b"")]
+        holding = [entry for entry in self.entries if word.encode() in (self.opened.vault.open(entry)[1] or b"")]
         return [part for entry in holding for part in (entry.wrapped_key, entry.value)]
 
 
@@ -159,11 +160,13 @@ class Erasure(Job):
     def expect_erased(self, state):
         assert state.sealed_parts_of("Zanzibarqux") == []
         assert [path for part in self.secret_parts for path in files_holding(self.site.home, part)] == []
-        assert self.site.ask("memory", "search", "Zanzibarqux", "--include-evidence")["results"] == []
+        index = HybridIndex(state.opened.cache)
+        assert "Zanzibarqux" not in str([index.contents("memories"), index.contents("evidence")])
 
     def finish(self):
-        state = self.expect_sound()
-        return super().finish() if SECRET in state.texts else state
+        ended = self.site.run(self.call)
+        assert ended.status == 0 or "erased already" in ended.stdout, ended
+        return self.expect_sound()
 
 
 class Sync(Erasure):
@@ -178,7 +181,6 @@ class Sync(Erasure):
         site.ask("sync", "once", home=self.other)
         site.ask("remember", DECISIONS[1], home=self.other)
         site.ask("forget", self.secret_id, "--yes", home=self.other)
-        site.ask("sync", "once", home=self.other)
         site.types("Never deploy on Fridays.")
         return site.call("sync", "once")
 
@@ -186,6 +188,7 @@ class Sync(Erasure):
         state = Job.finish(self)
         self.site.ask("sync", "once", home=self.other)
         assert self.site.state(self.other) == state
+        assert [path for part in self.secret_parts for path in files_holding(self.site.root, part)] == []
         return state
 
 

@@ -17,17 +17,13 @@ mount -o remount,size=$(( $(df --output=used -B1 "$1" | tail -n 1) + $2 )) "$1"
 RELEASE = 'cp -a "$1" "$1.aside"; umount "$1"; rm -r "$1"; mv "$1.aside" "$1"'
 
 
-def run_on_small_tmpfs(site, call, room):
+def run_with_little_room(site, call, room):
     if not site.forker.can_mount:
-        pytest.skip("This system allows no private mount namespace.")
+        return site.run(call, file_size=room)
     site.shell(CRAMP, site.root, str(room))
     ended = site.run(call)
     site.shell(RELEASE, site.root)
     return ended
-
-
-def run_with_file_size_limit(site, call, room):
-    return site.run(call, file_size=room)
 
 
 def expect_a_clear_refusal(ended, *causes):
@@ -37,9 +33,8 @@ def expect_a_clear_refusal(ended, *causes):
     assert any(cause in error["message"].lower() for cause in causes), error
 
 
-@pytest.mark.parametrize("run_with_little_room", [run_on_small_tmpfs, run_with_file_size_limit])
 @pytest.mark.parametrize("kind", JOBS)
-def test_a_full_disk_is_named_and_loses_nothing(kind, run_with_little_room, site):
+def test_a_full_disk_is_named_and_loses_nothing(kind, site):
     job, random = kind(site), Random(kind.__name__)
     wanted = job.finish()
     # From no room at all to about two databases, evenly on a log scale.

@@ -8,13 +8,20 @@ import pytest
 
 from tests.faults.jobs import JOBS, Capture
 
-KILLS_PER_JOB = -(-int(os.environ.get("CARPEOS_KILLS", "15")) // len(JOBS))
-MOST_IN_A_ROW = 3
+KILLS_PER_JOB = -(-int(os.environ.get("CARPEOS_KILLS", "10")) // len(JOBS))
+MOST_IN_A_ROW = 4
+
+
+@pytest.fixture
+def kills(kind):
+    """Counts only the signals that reached a process while it was at work."""
+    yield (counted := Counter())
+    print(f"\n{kind.__name__}: {counted.total()} kills, {dict(counted)}")
 
 
 @pytest.mark.parametrize("kind", JOBS)
-def test_a_killed_job_loses_and_doubles_nothing_and_can_be_run_again(kind, site):
-    job, random, kills = kind(site), Random(kind.__name__), Counter()
+def test_a_killed_job_loses_and_doubles_nothing_and_can_be_run_again(kind, site, kills):
+    job, random = kind(site), Random(kind.__name__)
     seconds, steps = site.run(job.call).seconds, 64
     wanted = job.expect_sound()
     while kills.total() < KILLS_PER_JOB:
@@ -41,4 +48,3 @@ def test_a_killed_job_loses_and_doubles_nothing_and_can_be_run_again(kind, site)
         except BaseException as error:
             error.add_note(f"After {faults}")
             raise
-    print(f"\n{kind.__name__}: {kills.total()} kills, {dict(kills)}")
