@@ -1,7 +1,7 @@
 """What the hooks cost, as multiples of a bare interpreter's start: python benchmarks/hooks.py [TURNS]
 
 The store holds generated turns, a tenth of them rules, all in one project. Each figure is the median of 21 runs of the
-installed program, taken in turn so that a busy moment hits all alike. Exits 1 if a ratio of wall time is over its limit.
+installed program, taken in turn so that a busy moment hits all alike. Exits 1 if wall time is over a limit.
 """
 
 import json

@@ -1,13 +1,11 @@
 """Answers a hook from the ready brief, and opens the store only when that will not do."""
 
-import os
 import time
 
-from carpeos_adapters.briefing.ready import Ready, load_ready
+from carpeos_adapters.briefing.ready import Ready, address_of, load_ready
 from carpeos_adapters.briefing.sessions import Session
 from carpeos_adapters.briefing.wording import Told, brief_of, reminder_of
 from carpeos_adapters.cache import SealedCache
-from carpeos_adapters.checkout import Checkout
 from carpeos_adapters.head_note import noted_head
 from carpeos_adapters.home import ZoneFolder
 from carpeos_adapters.keys import open_keyring
@@ -21,14 +19,12 @@ _LONGEST_WAIT = 600
 class Briefer:
     """For one run of the hook. A catch-up that misses the deadline is left running on a thread: see `is_behind`."""
 
-    def __init__(
-        self, folder: ZoneFolder, settings: Settings, cwd: str, checkout: Checkout | None, session_id: str
-    ) -> None:
+    def __init__(self, folder: ZoneFolder, settings: Settings, cwd: str, session_id: str) -> None:
         self._deadline = time.monotonic() + min(settings.number("recall_seconds"), _LONGEST_WAIT)
         self._folder = folder
         self._settings = settings
         self._cwd = cwd
-        self._address = (checkout.remote or checkout.path) if checkout else os.path.realpath(cwd)
+        self._address = address_of(cwd)
         self._keyring = open_keyring(folder)
         self._cache = SealedCache(folder.cache, self._keyring.cache_key)
         self._session = Session(self._cache, self._keyring, session_id)

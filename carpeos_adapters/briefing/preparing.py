@@ -2,10 +2,12 @@
 
 import json
 import os
+from contextlib import suppress
 
 from carpeos.domain.record import Record
+from carpeos.errors import InvalidInput
 from carpeos_adapters.briefing.ranking import by_importance
-from carpeos_adapters.briefing.ready import PREFIX, Item, Ready, cache_name
+from carpeos_adapters.briefing.ready import PREFIX, Item, Ready, address_of, cache_name
 from carpeos_adapters.briefing.wording import brief_of
 from carpeos_adapters.settings import Settings
 from carpeos_adapters.wiring import OpenZone
@@ -26,7 +28,7 @@ def preview(opened: OpenZone, project: str | None) -> str:
 def prepare_here(opened: OpenZone, address: str) -> Ready:
     """The brief of the project that the zone was opened on."""
     with opened.store.locked():
-        visits = [*(visit for visit in _visited(opened).items() if visit[0] != address)][-_VISITS_KEPT:]
+        visits = [visit for visit in _visited(opened).items() if visit[0] != address][-_VISITS_KEPT:]
         opened.cache.save(_VISITED, json.dumps(dict(visits) | {address: opened.memory.place.path}).encode())
         return _prepare(opened, address, None)
 
@@ -34,14 +36,17 @@ def prepare_here(opened: OpenZone, address: str) -> Ready:
 def prepare_all(opened: OpenZone) -> None:
     projects = _visited(opened) | {address: address for address in opened.memory.projects()}
     for address, project in projects.items():
-        _prepare(opened, address, project)
+        # A project that a program gave a mere name may share it with another. No hook asks for those.
+        with suppress(InvalidInput):
+            _prepare(opened, address, project)
     for name in set(opened.cache.names(PREFIX)) - {cache_name(PREFIX, each, opened.keyring) for each in projects}:
         opened.cache.delete(name)
 
 
 def _visited(opened: OpenZone) -> dict[str, str]:
     visited: dict[str, str] = json.loads(opened.cache.load(_VISITED) or b"{}")
-    return visited
+    # By now a folder may hold another repository.
+    return {address: folder for address, folder in visited.items() if address_of(folder) == address}
 
 
 def _prepare(opened: OpenZone, address: str, project: str | None) -> Ready:

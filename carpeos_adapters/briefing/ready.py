@@ -1,11 +1,13 @@
 """A project's memories in force, kept sealed in the form that a hook reads without opening the store."""
 
 import json
+import os
 import time
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
 from carpeos_adapters.cache import SealedCache
+from carpeos_adapters.checkout import find_checkout
 from carpeos_adapters.keys import Keyring
 
 PREFIX = "brief-1-"
@@ -53,7 +55,12 @@ def cache_name(prefix: str, private: str, keyring: Keyring) -> str:
     return prefix + blake2b(private.encode(errors="replace"), key=keyring.cache_key, digest_size=12).hexdigest()
 
 
+def address_of(folder: str) -> str:
+    """What a hook can tell of a folder's project without git or the store: its remote, else its path."""
+    checkout = find_checkout(folder)
+    return (checkout.remote or checkout.path) if checkout else os.path.realpath(folder)
+
+
 def load_ready(cache: SealedCache, keyring: Keyring, address: str) -> Ready | None:
-    """A project's `address` is its remote, else its path."""
     content = cache.load(cache_name(PREFIX, address, keyring))
     return Ready(content) if content else None

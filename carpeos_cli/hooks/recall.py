@@ -54,7 +54,7 @@ def _recall(call: HookCall) -> None:
         return
     from carpeos_adapters.briefing.briefer import Briefer
 
-    briefer = Briefer(folder, settings, cwd, checkout, fields.label("session_id", "conversation_id") or "")
+    briefer = Briefer(folder, settings, cwd, fields.label("session_id", "conversation_id") or "")
     if event == "SessionStart":
         text = briefer.at_start(resumed=fields.kind("source") == "resume")
     else:

@@ -57,6 +57,22 @@ def test_another_project_gets_only_what_holds_everywhere(machine, zone):
     assert RULE not in brief
 
 
+def test_a_folder_that_holds_another_repository_now_lends_it_no_brief(machine, zone):
+    blog = "https://example.com/acme/blog.git"
+    reused = machine.repository("scratch", blog)
+    assert told(machine, cwd=reused) == ""
+    machine.git(reused, "remote", "set-url", "origin", "https://example.com/acme/shop.git")
+    refresh_briefs(zone_of(machine))
+    assert told(machine, cwd=machine.repository("blog", blog)) == ""
+
+
+def test_projects_that_share_a_name_do_not_stop_the_refresh(machine):
+    zone_of(machine, project="notes").memory.remember(RULE)
+    zone_of(machine, cwd=machine.repository("notes")).memory.remember(DECISION)
+    refresh_briefs(opened := zone_of(machine))
+    assert len(opened.cache.names("brief-")) == 2
+
+
 def test_a_retracted_memory_is_not_told_even_when_there_is_no_time_to_catch_up(machine, zone):
     zone.memory.retract(zone.memory.search("Fridays")[0].id, reason="wrong")
     change(machine, recall_seconds=0.2)
