@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import cattrs
+from cattrs.errors import CattrsError
 
 from carpeos.domain.candidate import Span
 from carpeos.domain.claim import AcceptanceDecision, Claim
@@ -72,7 +73,7 @@ def from_fields(fields: dict[str, Any]) -> Event:
         return _unknown(fields)
     try:
         return converter.structure(fields, EVENT_TYPES[fields["type"]])
-    except (LookupError, TypeError, ValueError, AttributeError):
+    except (LookupError, TypeError, ValueError, AttributeError, CattrsError):
         return _unknown(fields)
 
 

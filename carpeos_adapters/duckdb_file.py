@@ -1,5 +1,7 @@
 """One DuckDB file of entries: the SQL, and what DuckDB's errors mean. It is only ever handed ciphertext."""
 
+import os
+import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -21,7 +23,9 @@ _ROW_GROUP = 2048
 _RAW = "USING COMPRESSION uncompressed"
 # DuckDB keeps every block that it touches until the file is closed.
 _BYTES_PER_OPENING = 24_000_000
-_PASSING_CAUSES = ("no space", "permission denied", "read-only", "quota", "file too large", "lock", "out of memory")
+_PASSING_CAUSE = re.compile(
+    "no space left|permission denied|read-only|quota exceeded|file too large|could not set lock|out of memory", re.I
+)
 
 
 def _size(entry: Entry) -> int:
@@ -37,7 +41,9 @@ class Database:
     def attach(self) -> None:
         self._bytes_moved = 0
         quoted = self._path.replace("'", "''")
-        self._run(f"ATTACH '{quoted}' AS log (TYPE duckdb, ROW_GROUP_SIZE {_ROW_GROUP})")
+        is_read_only = os.path.exists(self._path) and not os.access(self._path, os.W_OK)
+        mode = "READ_ONLY" if is_read_only else f"ROW_GROUP_SIZE {_ROW_GROUP}"
+        self._run(f"ATTACH '{quoted}' AS log (TYPE duckdb, {mode})")
 
     def detach(self) -> None:
         self._run("DETACH DATABASE IF EXISTS log")
@@ -105,8 +111,10 @@ class Database:
 
     def _translated(self, error: Exception) -> CarpeOSError:
         cause = str(error).partition("\n")[0][:300]
-        if any(word in cause.lower().replace("block", "") for word in _PASSING_CAUSES):
-            return StorageUnavailable(f"Cannot use {self._path}: {cause}. Nothing was lost; mend that and try again.")
+        if passing := _PASSING_CAUSE.search(str(error).replace(self._path, "")):
+            return StorageUnavailable(
+                f"Cannot use {self._path}: {passing[0]}. Nothing was lost; mend that and try again."
+            )
         return self._damaged(cause)
 
     def _damaged(self, cause: str) -> Damaged:

@@ -23,7 +23,9 @@ class Busy(StorageUnavailable):
 def file_lock(path: str, timeout: float) -> Iterator[None]:
     """Not re-entrant. With a timeout of 0 it raises Busy at once when the lock is taken."""
     try:
-        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+        # A home that is read-only can still be read and verified.
+        is_read_only = os.path.exists(path) and not os.access(path, os.W_OK)
+        descriptor = os.open(path, os.O_RDONLY if is_read_only else os.O_RDWR | os.O_CREAT, 0o600)
     except OSError as error:
         raise unavailable("lock", path, error) from error
     try:

@@ -1,5 +1,6 @@
 """The command tree, and the one place where errors become messages and exit codes."""
 
+import gc
 import io
 import os
 import sys
@@ -94,6 +95,8 @@ def run(arguments: list[str]) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # Loading modules and events makes many objects and no garbage, so the default spends a tenth of the time looking.
+    gc.set_threshold(100_000)
     as_json = "--json" in arguments
     try:
         status = cli.main(arguments, prog_name="carpeos", standalone_mode=False)

@@ -23,12 +23,13 @@ def catch_up(zone: Zone) -> int:
     if settled.startswith(f"{head.generation}:") and position_in(head, settled) is None:
         # An older copy of the log was put back. Its new events would take positions that the projections have used.
         drop_everything(zone)
-    finish_erasures(zone)
+    erasures_are_done = finish_erasures(zone)
+    # Outside the lock, so that the store has closed its file before a capture leaves the spool.
+    left = take_captures(zone, _CAPTURES_PER_READ)
     with zone.store.locked():
-        left = take_captures(zone, _CAPTURES_PER_READ)
         left += form(zone, DEFAULT_RULES, limit=_TURNS_PER_READ).pending
         link(zone)
         zone.save()
-        if not left:
+        if erasures_are_done and not left:
             zone.cache.save(_SETTLED, stamp_of(zone.store.head()).encode())
     return left

@@ -8,7 +8,8 @@ from carpeos import codec
 from carpeos.domain.events import Event
 from carpeos.ports import Entry, EventStore, Vault
 
-_PAGE = 1000
+_FIRST_PAGE = 128
+_PAGE_BYTES = 2_000_000
 
 
 @attrs.frozen
@@ -23,9 +24,12 @@ class Log:
         return codec.decode(entry.event_id, *self.vault.open(entry))
 
     def entries(self, after: int = 0) -> Iterator[tuple[int, Entry]]:
-        while page := self.store.read(after, _PAGE):
+        count = _FIRST_PAGE
+        while page := self.store.read(after, count):
             yield from page
-            after = page[-1][0]
+            # Most entries are small and some turns are very long, so a page is sized by the one before it.
+            size = sum(len(entry.record) + len(entry.value or b"") for _, entry in page)
+            after, count = page[-1][0], max(1, min(2 * count, _PAGE_BYTES * len(page) // size))
 
     def events(self, after: int = 0) -> Iterator[tuple[int, Event]]:
         return ((position, self.open(entry)) for position, entry in self.entries(after))

@@ -25,7 +25,7 @@ def command() -> None:
 )
 @model_options
 @invoked
-def draft(invocation: Invocation, text: str | None, limit: int, **model: Any) -> None:
+def draft(invocation: Invocation, /, text: str | None, limit: int, **model: Any) -> None:
     """Show a model's drafts for this project's latest turns."""
     extractor = chosen_model(invocation.zone, **model)
     if extractor is None:

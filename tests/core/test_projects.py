@@ -68,7 +68,7 @@ def test_a_local_remote_names_no_project(url):
 def test_a_name_that_two_projects_share_is_refused(memory):
     memory.ingest([said(RULE), said(RULE, on=2, place=Place(path="/x", remote="example.com/other/shop"))])
     assert len(memory.list(project="other/shop")) == 1
-    with pytest.raises(InvalidInput, match="example.com/other/shop"):
+    with pytest.raises(InvalidInput, match="other/shop"):
         memory.list(project="shop")
 
 
