@@ -1,6 +1,7 @@
 """Embeds the documents that have no vectors yet, while other processes may be merging and removing."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -24,6 +25,8 @@ class Enricher:
         self._shelf = shelf
         self._embedder = embedder
         self._model = model_tag(embedder.name)
+        # One at a time, so that embedding a long history takes no more memory than a short one.
+        self._segment = lru_cache(maxsize=1)(shelf.segment)
 
     def waiting(self) -> dict[str, int]:
         """By segment, oldest first. Reads names only."""
@@ -35,7 +38,7 @@ class Enricher:
     def step(self, limit: int) -> int:
         """Embed one batch of the newest waiting documents, and return its size."""
         for name in reversed(self.waiting()):
-            segment = self._shelf.segment(name)
+            segment = self._segment(name)
             rows = self._unembedded(name, segment)[::-1][: min(limit, BATCH)] if segment else []
             if segment and len(rows):
                 passages = [(row, text) for row in rows for text in _passages(segment, row)]
@@ -50,7 +53,7 @@ class Enricher:
             return
         # Merged meanwhile: follow each document, unless it was removed, or replaced by another text.
         for successor_name in self.waiting():
-            if successor := self._shelf.segment(successor_name):
+            if successor := self._segment(successor_name):
                 self._attach(successor_name, fresh.moved(_follow(segment, fresh.owners, successor)), successor)
 
     def _attach(self, name: str, fresh: Vectors, segment: Segment) -> None:

@@ -1,11 +1,12 @@
 """Approximate nearest neighbours through hnswlib, for large shelves in processes that search many times.
 
 A graph is saved as hnswlib's own state, scalars and arrays, because `save_index` would write it unsealed.
+hnswlib holds floats, so it is given only the vectors' principal components: it shortlists, and the scan decides.
 """
 
 import json
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,16 +17,21 @@ from carpeos_adapters.search.vector_store import Part
 from carpeos_adapters.search.vectors import Vectors
 
 # Below these sizes the scan is quick enough that building and loading a graph do not pay.
-MIN_SHELF, MIN_SEGMENT = 30_000, 8_000
+MIN_SHELF, MIN_SEGMENT = 30_000, 4_000
 # Loading the graphs costs about as much as they save in this many searches.
 SEARCHES_BEFORE_LOADING = 30
-_LINKS, _BUILD_EFFORT = 16, 100
+_LINKS, _BUILD_EFFORT, _COMPONENTS = 16, 100, 128
+
+
+class _Graph(NamedTuple):
+    index: Any
+    basis: Floats
 
 
 class GraphStore:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
-        self._loaded: dict[Part, Any] = {}
+        self._loaded: dict[Part, _Graph | None] = {}
 
     def build_missing(self, shelf: ShelfStore, model: str) -> None:
         """For the large, fully embedded segments of a large shelf. Does nothing where hnswlib is not installed."""
@@ -43,13 +49,15 @@ class GraphStore:
     def _build(self, part: Part, vectors: Vectors) -> None:
         import hnswlib
 
-        graph = hnswlib.Index(space="ip", dim=vectors.codes.shape[1])
+        floats = vectors.floats(slice(None))
+        basis = np.linalg.eigh(np.cov(floats.T))[1].T[-_COMPONENTS:].astype(np.float32)
+        graph = hnswlib.Index(space="ip", dim=len(basis))
         graph.init_index(len(vectors.codes), M=_LINKS, ef_construction=_BUILD_EFFORT)
-        graph.add_items(vectors.floats(slice(None)), num_threads=1)
+        graph.add_items((floats - floats.mean(axis=0)) @ basis.T, num_threads=1)
         state = graph.__getstate__()[0]
         arrays = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
         scalars = json.dumps({name: value for name, value in state.items() if name not in arrays}).encode()
-        self._cache.save(part.graph_name, pack(arrays | {"scalars": np.frombuffer(scalars, np.uint8)}))
+        self._cache.save(part.graph_name, pack(arrays | {"basis": basis, "scalars": np.frombuffer(scalars, np.uint8)}))
 
     def nearest(self, part: Part, query: Floats, count: int) -> Rows | None:
         """Positions among the part's vectors, or None when there is no graph to ask."""
@@ -59,7 +67,9 @@ class GraphStore:
         if graph is None:
             return None
         try:
-            positions: Rows = graph.knn_query(query, k=count, num_threads=1)[0][0].astype(np.int64)
+            positions: Rows = graph.index.knn_query(np.vecdot(graph.basis, query), k=count, num_threads=1)[0][0].astype(
+                np.int64
+            )
         except RuntimeError:  # Fewer than `count` are reachable, as among many copies of one text.
             return None
         return positions
@@ -67,7 +77,7 @@ class GraphStore:
     def retain(self, parts: list[Part]) -> None:
         self._loaded = {part: graph for part, graph in self._loaded.items() if part in parts}
 
-    def _load(self, part: Part) -> Any:
+    def _load(self, part: Part) -> _Graph | None:
         arrays = unpack(self._cache.load(part.graph_name))
         if arrays is None:
             self._cache.delete(part.graph_name)
@@ -75,6 +85,7 @@ class GraphStore:
         try:
             import hnswlib
 
-            return hnswlib.Index(json.loads(arrays.pop("scalars").tobytes()) | arrays)
+            basis, scalars = arrays.pop("basis"), json.loads(arrays.pop("scalars").tobytes())
+            return _Graph(hnswlib.Index(scalars | arrays), basis)
         except (ImportError, RuntimeError):
             return None

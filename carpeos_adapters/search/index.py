@@ -12,7 +12,7 @@ from carpeos_adapters.search import hnsw
 from carpeos_adapters.search.corpus import Corpus, Scope
 from carpeos_adapters.search.enrichment import Enricher, embed
 from carpeos_adapters.search.ranking import rank
-from carpeos_adapters.search.semantic import Meaning
+from carpeos_adapters.search.semantic import Meaning, Space
 from carpeos_adapters.search.shelf import ShelfStore
 from carpeos_adapters.search.vector_store import model_tag
 
@@ -34,6 +34,7 @@ class HybridIndex:
         self._reranker = reranker
         self._graphs = hnsw.GraphStore(cache)
         self._corpora: dict[bool, Corpus] = {}
+        self._space: Space | None = None
         self._large_searches = 0
         self._lock = threading.RLock()
 
@@ -60,7 +61,7 @@ class HybridIndex:
         with self._lock:
             for shelf in self._shelves.values():
                 shelf.clear()
-            self._corpora.clear()
+            self._corpora, self._space = {}, None
 
     def enrich(self, limit: int | None = None, progress: Progress | None = None, *, shelf: Shelf | None = None) -> int:
         """When the embedder fails, the documents keep waiting. Graphs are built only when there is no limit."""
@@ -119,7 +120,7 @@ class HybridIndex:
             for name, part in shelf.vectors.current(model).items():
                 current.append(part)
                 if name in scope.corpus.segments and (vectors := shelf.vectors.load(part)):
-                    loaded[name] = part, vectors
+                    loaded[part] = vectors
         self._graphs.retain(current)
         if not loaded:
             return None
@@ -129,7 +130,9 @@ class HybridIndex:
             return None
         self._large_searches += scope.size >= hnsw.MIN_SEGMENT
         long_lived = self._large_searches > hnsw.SEARCHES_BEFORE_LOADING
-        return Meaning(vector, scope, loaded, self._graphs if long_lived else None)
+        if self._space is None or self._space.scope is not scope or self._space.parts != set(loaded):
+            self._space = Space(scope, loaded)
+        return Meaning(vector, self._space, self._graphs if long_lived else None)
 
 
 def _reranked(query: str, matches: list[Match], reranker: Reranker) -> list[Match]:

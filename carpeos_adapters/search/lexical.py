@@ -1,6 +1,5 @@
 """How well each document's words answer a query: BM25, as a share of what the query could score."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,6 +16,8 @@ K1, B = 0.9, 0.4
 MAX_TERMS = 128
 # A word also matches its clipped and lengthened forms (auth, authentication), for less.
 KIN_WEIGHT, KIN_LETTERS = 0.4, 4
+# A speaker's name covers a term of the query, but adds nothing to BM25.
+_AS_SPEAKER = 0.0
 # In a small store most words are unknown by chance. From about this size, an unknown word suggests another subject.
 _TELLING_SIZE, _LEAST_TELLING = 200, 0.3
 # Among a handful of documents, a word that all of them hold is not yet a common word.
@@ -36,79 +37,75 @@ class WordScores:
 
 
 class _Range(NamedTuple):
-    term: str
+    """Terms of the index, from `first` to `last`, that count towards one term of the query."""
+
     first: str
     last: str
+    term: int
     weight: float
 
 
-class _Holders(NamedTuple):
-    """The allowed rows that hold a term."""
+class _Hits(NamedTuple):
+    """One entry for each query term and allowed row that holds it."""
 
+    terms: Rows
     rows: Rows
     counts: Floats
     presence: Floats
     """1 where the term itself is there, and KIN_WEIGHT where only another form of it is."""
-
-
-_NOBODY = _Holders(np.empty(0, np.int64), np.empty(0, np.float32), np.empty(0, np.float32))
+    spoken: Flags
+    """The term is in the name of the row's speaker."""
 
 
 def score_words(query: str, scope: Scope) -> WordScores:
     weights = dict(list(query_terms(query).items())[:MAX_TERMS])
-    found = _lookup([span for term in weights for span in _ranges(term)], scope)
-    strength, coverage = np.zeros((2, scope.corpus.size), np.float32)
-    named = np.zeros(scope.corpus.size, bool)
-    lengths = scope.corpus.column("length")
-    known, unknown = 0.0, 1e-9
-    for term, weight in weights.items():
-        rows, counts, presence = found[term]
-        spoken = found[SPOKEN_BY + term].rows
-        holders = float(presence.sum()) + len(spoken)
-        worth = weight * _rarity(holders, scope.size)
-        strength[rows] += worth * counts * (K1 + 1) / (counts + K1 * (1 - B + B * lengths[rows] / scope.mean_length))
-        coverage[rows] += worth * presence
-        coverage[spoken] += worth
-        named[spoken] = True
-        known, unknown = (known + worth, unknown) if holders else (known, unknown + worth)
+    size = scope.corpus.size
+    strength, coverage = np.zeros((2, size), np.float32)
+    named = np.zeros(size, bool)
+    if not weights:
+        return WordScores(strength, coverage, 0.0, named)
+    hits = _lookup([span for number, term in enumerate(weights) for span in _ranges(term, number)], scope)
+    holders = np.bincount(hits.terms, hits.presence, len(weights))
+    rarity = np.log(1 + (scope.size - holders + _UNSEEN_DOCUMENTS) / (holders + 0.5))
+    worth = (rarity * list(weights.values())).astype(np.float32)
+    known, unknown = float(worth[holders > 0].sum()), float(worth[holders == 0].sum())
     expected = known + unknown * max(_LEAST_TELLING, scope.size / (scope.size + _TELLING_SIZE))
-    return WordScores(strength / (known + unknown), coverage / expected, known / expected, named)
+
+    lengths = scope.corpus.column("length")[hits.rows] / scope.mean_length
+    saturated = hits.counts * (K1 + 1) / (hits.counts + K1 * (1 - B + B * lengths))
+    np.add.at(strength, hits.rows, (worth / (known + unknown))[hits.terms] * saturated)
+    np.add.at(coverage, hits.rows, (worth / expected)[hits.terms] * hits.presence)
+    named[hits.rows[hits.spoken]] = True
+    return WordScores(strength, coverage, known / expected, named)
 
 
-def _rarity(holders: float, documents: int) -> float:
-    return math.log(1 + (max(documents - holders, 0) + _UNSEEN_DOCUMENTS) / (holders + 0.5))
-
-
-def _ranges(term: str) -> list[_Range]:
-    name = SPOKEN_BY + term
-    ranges = [_Range(term, term, term, 1.0), _Range(name, name, name, 1.0)]
+def _ranges(term: str, number: int) -> list[_Range]:
+    ranges = [_Range(term, term, number, 1.0), _Range(SPOKEN_BY + term, SPOKEN_BY + term, number, _AS_SPEAKER)]
     if term.isascii() and term.isalpha() and KIN_LETTERS <= len(term) < KEY_BYTES - 1:
-        ranges.append(_Range(term, term + "a", term + "{", KIN_WEIGHT))
-        ranges += [_Range(term, term[:end], term[:end], KIN_WEIGHT) for end in range(KIN_LETTERS, len(term))]
+        ranges.append(_Range(term + "a", term + "{", number, KIN_WEIGHT))
+        ranges += [_Range(term[:end], term[:end], number, KIN_WEIGHT) for end in range(KIN_LETTERS, len(term))]
     return ranges
 
 
-def _lookup(ranges: Sequence[_Range], scope: Scope) -> dict[str, _Holders]:
-    first, last = keys_of(span.first for span in ranges), keys_of(span.last for span in ranges)
-    pieces: dict[str, list[_Holders]] = {span.term: [] for span in ranges}
+def _lookup(ranges: Sequence[_Range], scope: Scope) -> _Hits:
+    firsts, lasts, terms, weights = zip(*ranges, strict=True)
+    first, last = keys_of(firsts), keys_of(lasts)
+    pieces = []
     for _, segment, place in scope.corpus.spans():
-        postings = segment.postings
-        for span, begin, end in zip(ranges, *postings.spans(first, last), strict=True):
-            if begin < end:
-                presence = np.full(end - begin, span.weight, np.float32)
-                rows = postings.rows[begin:end] + np.int64(place.start)
-                pieces[span.term].append(_Holders(rows, postings.counts[begin:end] * presence, presence))
-    return {term: _combined(own, scope) for term, own in pieces.items()}
+        sources, rows, counts = segment.postings.find(first, last)
+        pieces.append((sources, rows + np.int64(place.start), counts))
+    sources, rows, counts = map(np.concatenate, zip(*pieces, strict=True))
 
-
-def _combined(pieces: Sequence[_Holders], scope: Scope) -> _Holders:
-    """With each allowed row once."""
-    if not pieces:
-        return _NOBODY
-    rows, counts, presence = map(np.concatenate, zip(*pieces, strict=True))
+    pairs = np.array(terms)[sources] * scope.corpus.size + rows
     order = np.flatnonzero(scope.allowed[rows])
-    order = order[np.argsort(rows[order], kind="stable")]
-    firsts = np.flatnonzero(np.diff(rows[order], prepend=-1))
-    return _Holders(
-        rows[order[firsts]], np.add.reduceat(counts[order], firsts), np.maximum.reduceat(presence[order], firsts)
+    order = order[np.argsort(pairs[order], kind="stable")]
+    starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
+    weight = np.array(weights, np.float32)[sources[order]]
+    spoken = np.logical_or.reduceat(weight == _AS_SPEAKER, starts)
+    return _Hits(
+        terms=np.array(terms)[sources[order[starts]]],
+        rows=rows[order[starts]],
+        counts=np.add.reduceat(counts[order] * weight, starts),
+        presence=np.maximum(np.maximum.reduceat(weight, starts), spoken),
+        spoken=spoken,
     )

@@ -68,7 +68,10 @@ class Postings:
     def to_arrays(self) -> Arrays:
         return attrs.asdict(self) | {"vocabulary": self.vocabulary.view(np.uint8)}
 
-    def spans(self, first: Keys, last: Keys) -> tuple[list[int], list[int]]:
-        """For each inclusive range of keys, where its postings begin and end."""
-        begins, ends = self.vocabulary.searchsorted(first), self.vocabulary.searchsorted(last, "right")
-        return self.starts[begins].tolist(), self.starts[ends].tolist()
+    def find(self, first: Keys, last: Keys) -> tuple[Rows, NDArray[np.uint16], NDArray[np.uint8]]:
+        """The postings in each inclusive range of keys: the range's number, the row and the count."""
+        begins = self.starts[self.vocabulary.searchsorted(first)]
+        sizes = self.starts[self.vocabulary.searchsorted(last, "right")] - begins
+        ends = sizes.cumsum()
+        positions = np.arange(ends[-1]) + (begins + sizes - ends).repeat(sizes)
+        return np.arange(len(sizes)).repeat(sizes), self.rows[positions], self.counts[positions]

@@ -1,9 +1,8 @@
 """How close each document's meaning is to one query."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from typing import NamedTuple
 
-import attrs
 import numpy as np
 
 from carpeos_adapters.search.arrays import Flags, Floats, Rows, best, unit
@@ -12,71 +11,74 @@ from carpeos_adapters.search.hnsw import GraphStore
 from carpeos_adapters.search.vector_store import Part
 from carpeos_adapters.search.vectors import Vectors
 
-_GRAPH_NEIGHBOURS = 100
+_GRAPH_NEIGHBOURS = 75
 _SAMPLE = 512
 # The mean of a few documents is no theme, so it is pulled towards zero as if by this many more.
 _THEME_DOUBT = 50
 
 
-@attrs.frozen(eq=False)
+class _Span(NamedTuple):
+    part: Part
+    vectors: Vectors
+    rows: Rows
+    """Each vector's row in the corpus."""
+    allowed: Flags
+    """For each vector."""
+
+
+class Space:
+    """The vectors of a scope, and the theme that they share. It serves any number of queries."""
+
+    def __init__(self, scope: Scope, loaded: Mapping[Part, Vectors]) -> None:
+        self.scope = scope
+        self.parts = set(loaded)
+        starts = {name: place.start for name, _, place in scope.corpus.spans()}
+        rows = {part: vectors.owners + np.int64(starts[part.segment]) for part, vectors in loaded.items()}
+        self.spans = [_Span(part, loaded[part], own, scope.allowed[own]) for part, own in rows.items()]
+        stride = 1 + sum(int(span.allowed.sum()) for span in self.spans) // _SAMPLE
+        sample = np.concatenate([span.vectors.floats(np.flatnonzero(span.allowed)[::stride]) for span in self.spans])
+        self.theme: Floats = sample.sum(axis=0) / (len(sample) + _THEME_DOUBT)
+
+
 class Meaning:
-    query: Floats
-    scope: Scope
-    vectors: Mapping[str, tuple[Part, Vectors]]
-    """By segment."""
-    graphs: GraphStore | None
+    def __init__(self, query: Floats, space: Space, graphs: GraphStore | None) -> None:
+        self._query = query
+        self._distinctive = unit(query - space.theme)
+        self._space = space
+        self._graphs = graphs
 
     def nearest(self, count: int) -> Rows:
         """The allowed rows that are closest, in no order."""
-        # Cosines start at -1, and `best` takes only what is positive.
-        closeness = np.zeros(self.scope.corpus.size, np.float32)
-        for part, vectors, place, allowed in self._spans:
-            positions = self._shortlist(part, allowed, count)
-            np.maximum.at(closeness[place], vectors.owners[positions], 2 + vectors.scan(self._distinctive, positions))
+        closeness = np.zeros(self._space.scope.corpus.size, np.float32)
+        for span in self._space.spans:
+            positions = self._shortlist(span, count)
+            # Shifted, because cosines start at -1 and `best` takes only what is positive.
+            np.maximum.at(closeness, span.rows[positions], 2 + span.vectors.scan(self._distinctive, positions))
         return best(closeness, count)
 
     def cosines(self, rows: Rows) -> tuple[Floats, Floats]:
-        """Exact cosines: plain, and with the theme that the whole scope shares taken out of both sides.
+        """Exact cosines of sorted rows: plain, and with the scope's theme taken out of both sides.
 
         A long document has those of its best passage, and one without a vector has NaN.
         """
-        wanted = np.zeros(self.scope.corpus.size, bool)
+        wanted = np.zeros(self._space.scope.corpus.size, bool)
         wanted[rows] = True
-        plain, distinctive = np.full((2, self.scope.corpus.size), np.nan, np.float32)
-        for _, vectors, place, _ in self._spans:
-            positions = np.flatnonzero(wanted[place][vectors.owners])
-            passages, owners = vectors.floats(positions), vectors.owners[positions]
-            np.fmax.at(plain[place], owners, np.vecdot(passages, self.query))
-            np.fmax.at(distinctive[place], owners, np.vecdot(unit(passages - self._theme), self._distinctive))
-        return plain[rows], distinctive[rows]
+        chosen = [(span, np.flatnonzero(wanted[span.rows])) for span in self._space.spans]
+        passages = np.concatenate([span.vectors.floats(positions) for span, positions in chosen])
+        owners = rows.searchsorted(np.concatenate([span.rows[positions] for span, positions in chosen]))
+        plain, distinctive = np.full((2, len(rows)), np.nan, np.float32)
+        np.fmax.at(plain, owners, np.vecdot(passages, self._query))
+        passages -= self._space.theme
+        lengths = np.sqrt(np.vecdot(passages, passages))
+        np.fmax.at(distinctive, owners, np.vecdot(passages, self._distinctive) / lengths)
+        return plain, distinctive
 
-    @cached_property
-    def _spans(self) -> list[tuple[Part, Vectors, slice, Flags]]:
-        embedded = [
-            (*self.vectors[name], place) for name, _, place in self.scope.corpus.spans() if name in self.vectors
-        ]
-        return [(part, vectors, place, self.scope.allowed[place][vectors.owners]) for part, vectors, place in embedded]
-
-    @cached_property
-    def _theme(self) -> Floats:
-        stride = 1 + self.scope.size // _SAMPLE
-        samples = [
-            vectors.floats(np.flatnonzero(allowed)[stride - 1 :: stride]) for _, vectors, _, allowed in self._spans
-        ]
-        sample = np.concatenate(samples)
-        theme: Floats = sample.sum(axis=0) / (len(sample) + _THEME_DOUBT)
-        return theme
-
-    @cached_property
-    def _distinctive(self) -> Floats:
-        return unit(self.query - self._theme)
-
-    def _shortlist(self, part: Part, allowed: Flags, count: int) -> Rows:
-        share = np.count_nonzero(allowed) / len(allowed)
+    def _shortlist(self, span: _Span, count: int) -> Rows:
+        share = np.count_nonzero(span.allowed) / len(span.allowed)
         # A graph knows nothing of the selection, so a narrow one is scanned.
-        if self.graphs and share >= 0.5:
+        if self._graphs and share >= 0.5:
             wanted = max(_GRAPH_NEIGHBOURS, count // 2)
-            found = self.graphs.nearest(part, self._distinctive, int(wanted / share))
-            if found is not None and np.count_nonzero(allowed[found]) >= wanted // 2:
-                return found[allowed[found]]
-        return np.flatnonzero(allowed)
+            found = self._graphs.nearest(span.part, self._distinctive, int(wanted / share))
+            if found is not None and np.count_nonzero(span.allowed[found]) >= wanted // 2:
+                return found[span.allowed[found]]
+        return np.flatnonzero(span.allowed)

@@ -24,8 +24,8 @@ from carpeos_adapters.search.vector_store import VectorStore
 
 # Raise it when the parts or the terms change: a shelf of another format reads as empty, and so is rebuilt.
 FORMAT = 1
-# A segment of long texts counts as full sooner, so that no merge or removal rewrites more than about 32 MB.
-_BYTES_PER_DOCUMENT = 2048
+# A segment of long texts counts as full sooner, so that no merge or removal rewrites more than about 16 MB of text.
+_BYTES_PER_DOCUMENT = 1024
 _READ_ATTEMPTS = 5
 
 
@@ -76,13 +76,14 @@ class ShelfStore:
         """All of the shelf by name, in order, or none of it."""
         for _ in range(_READ_ATTEMPTS):
             listed = self.listed()
-            loaded = {entry.name: segment for entry in listed if (segment := self.segment(entry.name))}
-            if len(loaded) == len(listed):
+            self._segments = {entry.name: segment for entry in listed if (segment := self.segment(entry.name))}
+            if len(self._segments) == len(listed):
                 self._retain(listed)
-                return loaded
+                return self._segments
         return {}
 
     def segment(self, name: str) -> Segment | None:
+        """Unlike `segments`, this keeps nothing in memory."""
         try:
             return self._segment(name)
         except _PartLost:
@@ -170,7 +171,7 @@ class ShelfStore:
 
     def _retain(self, listed: Sequence[Listed]) -> None:
         live = {entry.name for entry in listed}
-        self._segments = {name: segment for name, segment in self._segments.copy().items() if name in live}
+        self._segments = {name: segment for name, segment in self._segments.items() if name in live}
         self._keys = {name: keys for name, keys in self._keys.items() if name in live}
         self.vectors.retain(live)
 
@@ -186,9 +187,7 @@ class ShelfStore:
         return all(f"{entry.name}-{part}" in present for entry in manifest.segments for part in ("keys", "documents"))
 
     def _segment(self, name: str) -> Segment:
-        segment = self._segments.get(name) or Segment.from_arrays(self._part(f"{name}-documents"))
-        self._segments[name] = segment
-        return segment
+        return self._segments.get(name) or Segment.from_arrays(self._part(f"{name}-documents"))
 
     def _keys_of(self, name: str) -> NDArray[np.uint64]:
         if name not in self._keys:

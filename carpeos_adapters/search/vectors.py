@@ -44,7 +44,9 @@ class Vectors:
         return int(np.count_nonzero(np.bincount(self.owners)))
 
     def floats(self, positions: Rows | slice) -> Floats:
-        return self.codes[positions] * self.scales[positions, None]
+        floats = self.codes[positions].astype(np.float32)
+        floats *= self.scales[positions, None]
+        return floats
 
     def scan(self, query: Floats, positions: Rows) -> Floats:
         """The dot products of the vectors at those positions with the query."""
