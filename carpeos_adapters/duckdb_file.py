@@ -2,13 +2,17 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import duckdb
 
 from carpeos.errors import CarpeOSError, Damaged, StorageUnavailable
 from carpeos.ports import Entry, Head
+
+Row = tuple[Any, ...]
 
 _CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -19,10 +23,12 @@ _CONFIG: dict[str, Any] = {
 }
 # Closing the file rewrites its last row group, so small groups keep one more turn cheap.
 _ROW_GROUP = 2048
+# A row group is held in memory whole, so a long value is spread over several rows.
+_PART_BYTES = 2000
 # Ciphertext does not compress, and trying takes time.
 _RAW = "USING COMPRESSION uncompressed"
 # DuckDB keeps every block that it touches until the file is closed.
-_BYTES_PER_OPENING = 24_000_000
+_BYTES_PER_OPENING = 12_000_000
 _PASSING_CAUSE = re.compile(
     "no space left|permission denied|read-only|quota exceeded|file too large|could not set lock|out of memory", re.I
 )
@@ -30,6 +36,18 @@ _PASSING_CAUSE = re.compile(
 
 def _size(entry: Entry) -> int:
     return len(entry.record) + len(entry.value or b"")
+
+
+def _rows(position: int, entry: Entry) -> Iterator[Row]:
+    value = entry.value
+    yield position, 0, entry.event_id, entry.record, entry.wrapped_key, value and value[:_PART_BYTES]
+    for part, start in enumerate(range(_PART_BYTES, len(value or b""), _PART_BYTES), 1):
+        yield position, part, None, None, None, value and value[start : start + _PART_BYTES]
+
+
+def _entry(first: Row, *rest: Row) -> Entry:
+    _, _, event_id, record, wrapped_key, value = first
+    return Entry(event_id, record, wrapped_key, b"".join(row[-1] for row in (first, *rest)) if rest else value)
 
 
 class Database:
@@ -54,8 +72,8 @@ class Database:
     def create(self, generation: str) -> None:
         self._run("CREATE TABLE log.about AS SELECT 1 AS format, ?::VARCHAR AS generation", generation)
         self._run(
-            f"CREATE TABLE log.events (position BIGINT NOT NULL, event_id VARCHAR NOT NULL {_RAW},"
-            f" record BLOB NOT NULL {_RAW}, wrapped_key BLOB {_RAW}, value BLOB {_RAW})"
+            f"CREATE TABLE log.events (position BIGINT NOT NULL, part INTEGER NOT NULL, event_id VARCHAR {_RAW},"
+            f" record BLOB {_RAW}, wrapped_key BLOB {_RAW}, value BLOB {_RAW})"
         )
 
     def head(self) -> Head:
@@ -73,14 +91,11 @@ class Database:
     def insert(self, after: int, entries: Sequence[Entry]) -> None:
         self._let_go_of_blocks()
         self._bytes_moved += sum(map(_size, entries))
+        rows = [row for position, entry in enumerate(entries, after + 1) for row in _rows(position, entry)]
         self._run(
-            "INSERT INTO log.events SELECT unnest(?::BIGINT[]), unnest(?::VARCHAR[]),"
+            "INSERT INTO log.events SELECT unnest(?::BIGINT[]), unnest(?::INTEGER[]), unnest(?::VARCHAR[]),"
             " unnest(?::BLOB[]), unnest(?::BLOB[]), unnest(?::BLOB[])",
-            list(range(after + 1, after + 1 + len(entries))),
-            [entry.event_id for entry in entries],
-            [entry.record for entry in entries],
-            [entry.wrapped_key for entry in entries],
-            [entry.value for entry in entries],
+            *map(list, zip(*rows, strict=True)),
         )
 
     def between(self, first: int, last: int) -> list[tuple[int, Entry]]:
@@ -93,8 +108,8 @@ class Database:
 
     def _entries(self, condition: str) -> list[tuple[int, Entry]]:
         self._let_go_of_blocks()
-        rows = self._run(f"SELECT position, event_id, record, wrapped_key, value FROM log.events WHERE {condition}")
-        entries = [(row[0], Entry(*row[1:])) for row in sorted(rows)]
+        rows = sorted(self._run(f"SELECT * FROM log.events WHERE {condition}"), key=itemgetter(0, 1))
+        entries = [(position, _entry(*parts)) for position, parts in groupby(rows, itemgetter(0))]
         self._bytes_moved += sum(_size(entry) for _, entry in entries)
         return entries
 
@@ -103,7 +118,7 @@ class Database:
             self.detach()
             self.attach()
 
-    def _run(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
+    def _run(self, sql: str, *parameters: object) -> list[Row]:
         try:
             return self._connection.execute(sql, parameters).fetchall()
         except (duckdb.Error, UnicodeDecodeError) as error:

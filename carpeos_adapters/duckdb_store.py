@@ -19,7 +19,7 @@ from carpeos_adapters.locking import file_lock
 if TYPE_CHECKING:
     from carpeos_adapters.duckdb_file import Database
 
-_PAGE = 2048
+_PAGE = 1000
 
 
 class DuckDBEventStore:

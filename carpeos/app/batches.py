@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 T = TypeVar("T")
-_MAX_WEIGHT = 4_000_000
+_MAX_WEIGHT = 1_500_000
 
 
 def batches(items: Iterable[T], size: int, weight: Callable[[T], int] = lambda _: 0) -> Iterator[list[T]]:
-    """At most `size` items each, and fewer once their weight in bytes or characters passes a few million."""
+    """At most `size` items each, and fewer once their weight in bytes or characters passes a limit."""
     batch: list[T] = []
     load = 0
     for item in items:
