@@ -6,15 +6,17 @@ import attrs
 
 from carpeos.app.excerpt import excerpt
 from carpeos.app.lookup import find, record_of
-from carpeos.app.purging import derived_from, finish_erasures
+from carpeos.app.purging import finish_erasures
 from carpeos.app.scope import place_named
 from carpeos.app.zone import Zone
 from carpeos.domain.claim import AcceptanceDecision, Claim
 from carpeos.domain.correction import Rewording, Supersession
 from carpeos.domain.echoes import EchoFinder
 from carpeos.domain.erasure import Erasure
+from carpeos.domain.events import Event
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ids import normalise
+from carpeos.domain.ledger import Ledger
 from carpeos.domain.observation import Observation
 from carpeos.domain.projects import place_key
 from carpeos.domain.record import Record
@@ -150,7 +152,7 @@ def _gather(zone: Zone, target: _Target, within: set[str], *, whole_sessions: bo
     echoes = target.echoes.echoes() if target.echoes else []
     ids.update(an_id for turn in echoes for an_id in turn.about)
     ids.update(_notes_holding(zone, target.text), target.ids)
-    ids.update(derived_from(ledger, ids))
+    ids.update(_derived_from(ledger, ids))
     if not ids:
         raise NotFound("Nothing matches, so there is nothing to forget.")
     return ErasurePlan(
@@ -180,6 +182,16 @@ def _in_part(turn: Evidence, around: str) -> Evidence:
 
 def _records_of(zone: Zone, turns: list[Evidence]) -> tuple[Record, ...]:
     return tuple(record_of(zone, turn) for turn in {each.evidence_id: each for each in turns}.values())
+
+
+def _derived_from(ledger: Ledger, ids: set[str]) -> set[str]:
+    """The observations formed from these turns, and the claims that rest on any of them."""
+    derived, newest = set[str](), ids
+    while newest:
+        events = [each for each in ledger.about(newest, Event) if isinstance(each, Observation | Claim)]
+        newest = {event.about[0] for event in events} - derived
+        derived |= newest
+    return derived
 
 
 def _worded_with(zone: Zone, text: str) -> list[str]:

@@ -1,17 +1,13 @@
 """Carries out tombstones. Every step is safe to repeat, so a crash only means that the next read does it again."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from itertools import chain
 from weakref import WeakSet
 
 from carpeos.app import indexing
 from carpeos.app.follower import position_in, stamp_of
 from carpeos.app.zone import KEPT_PREFIX, Zone
-from carpeos.domain.claim import Claim
 from carpeos.domain.erasure import Erasure
-from carpeos.domain.events import Event
-from carpeos.domain.ledger import Ledger
-from carpeos.domain.observation import Observation
 from carpeos.ports import Entry
 
 _CARRIED_OUT = f"{KEPT_PREFIX}erasures"
@@ -40,36 +36,13 @@ def finish_erasures(zone: Zone) -> bool:
     return True
 
 
-def erased_in(ledger: Ledger) -> Callable[[Event], bool]:
-    """Tells what a tombstone covers, and what rests on that: a device that was offline may have built on it."""
-    covers = ledger.tombstones.covers
-    if not ledger.tombstones:
-        return covers
-    stated: list[Observation | Claim] = [*ledger.of_type(Observation), *ledger.of_type(Claim)]
-    gone = {each.about[0] for each in stated if each.words is None or covers(each)}
-    gone |= derived_from(ledger, gone)
-    return lambda event: covers(event) or not gone.isdisjoint(event.about)
-
-
-def derived_from(ledger: Ledger, ids: Iterable[str]) -> set[str]:
-    """The observations formed from these turns, and the claims that rest on any of them."""
-    derived, newest = set[str](), set(ids)
-    while newest:
-        events = [each for each in ledger.about(newest, Event) if isinstance(each, Observation | Claim)]
-        newest = {event.about[0] for event in events} - derived
-        derived |= newest
-    return derived
-
-
 def unpurged(zone: Zone, after: int = 0) -> set[str]:
-    """The events that still have words although they are erased."""
-    is_erased = erased_in(zone.ledger())
-    worded = (entry for _, entry in zone.log.entries(after) if entry.wrapped_key is not None)
-    late = {entry.event_id for entry in worded if is_erased(zone.log.open(entry))}
+    """The events that still have words although a tombstone covers them."""
+    ledger = zone.ledger()
+    logged = (zone.log.open(entry) for _, entry in zone.log.entries(after) if entry.wrapped_key is not None)
     # What arrived late may be the link between a tombstone and an event that was here before.
-    return late | {
-        each.id for each in zone.ledger().events.values() if getattr(each, "words", None) and is_erased(each)
-    }
+    earlier = (event for event in ledger.events.values() if getattr(event, "words", None))
+    return {event.id for event in chain(logged, earlier) if ledger.tombstones.covers(event)}
 
 
 def _purge(zone: Zone) -> bool:

@@ -1,7 +1,6 @@
 """Turning sync on and off. The remote is checked first, so a wrong address or invite changes nothing."""
 
 import os
-from contextlib import suppress
 
 import attrs
 
@@ -41,12 +40,14 @@ def start(zone: OpenZone, remote: str, token: str | None, *, new_key: bool = Fal
     return invite
 
 
-def check_invite(invite: Invite) -> None:
-    if _key_fits(invite) is False:
+def check_invite(invite: Invite) -> bool:
+    """Returns whether the remote holds the zone. It may be wiped, or still on its way, and that is no error."""
+    if (fits := _key_fits(invite)) is False:
         raise Unauthorized(
             "The invite's key does not open what the remote holds. Run `carpeos sync invite` on a device that syncs"
             " there; nothing was changed."
         )
+    return bool(fits)
 
 
 def join(zone: OpenZone, invite: Invite) -> None:
@@ -90,12 +91,14 @@ def _key_fits(invite: Invite) -> bool | None:
     for path in remote.names(link.prefix):
         name = path.removeprefix(link.prefix)
         if is_pack_name(name) and (data := remote.get(path)) is not None:
-            with suppress(Damaged):
-                try:
-                    read_pack(vault, name, data)
-                    return True
-                except OtherKey:
-                    fits = False
+            try:
+                read_pack(vault, name, data)
+            except OtherKey:
+                fits = False
+            except Damaged:
+                continue
+            else:
+                return True
     return fits
 
 

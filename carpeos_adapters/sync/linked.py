@@ -12,6 +12,7 @@ from carpeos.domain.ids import derive_id
 from carpeos.errors import InvalidInput
 from carpeos.ports import Progress
 from carpeos_adapters.blobs.addresses import open_remote
+from carpeos_adapters.home import ZoneFolder, zones_in
 from carpeos_adapters.locking import file_lock
 from carpeos_adapters.sync.link import Link, is_linked, read_link
 from carpeos_adapters.wiring import OpenZone
@@ -26,9 +27,11 @@ class SyncIsOff(InvalidInput):
 def link_of(zone: OpenZone) -> Link:
     link = read_link(zone.folder, zone.keyring)
     if link is None:
+        others = [name for name in zones_in(zone.folder.home) if is_linked(ZoneFolder(zone.folder.home, name))]
         raise SyncIsOff(
             f"Sync is off for zone {zone.folder.zone}. Start it with `carpeos sync init --remote URL`,"
             " or give another device's invite to `carpeos sync join`."
+            + (f" It is on for --trust-zone {', '.join(others)}." if others else "")
         )
     return link
 

@@ -79,7 +79,8 @@ def join(invocation: Invocation, remote: str | None, credential_file: str | None
     if is_folder(address) and not os.path.isdir(address):
         raise NotFound(f"The remote folder {address} is not on this device. Say where it is here with --remote.")
     link = attrs.evolve(given.link, remote=address, token=token_for(address, credential_file) or given.link.token)
-    joining.check_invite(Invite(given.key, link))
+    if not joining.check_invite(Invite(given.key, link)) and not invocation.as_json:
+        note("The remote holds nothing of this zone yet. If it should, check the address, or wait for it to arrive.")
     invocation.trust_zone = invocation.trust_zone or os.environ.get("CARPEOS_TRUST_ZONE") or link.zone
     joining.join(invocation.zone, Invite(given.key, link))
     zone = invocation.memory.zone

@@ -1,5 +1,6 @@
 """`carpeos sync`: exchanging events with the remote."""
 
+import copy
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -77,20 +78,18 @@ def cycle(invocation: Invocation, /, all_zones: bool, **options: Any) -> None:
     """`once` for a timer: bounded in time, and silent where sync is off or already running."""
     from carpeos.app.sync import SyncResult
     from carpeos_adapters.sync.link import is_linked
-    from carpeos_adapters.sync.linked import sync
-    from carpeos_adapters.wiring import open_zone
 
+    if all_zones and (options["url"] or options["sync_key_file"]):
+        raise click.UsageError("--url and --sync-key-file are for one zone, so they do not go with --all-zones.")
     if options["max_seconds"] is None:
         options["max_seconds"] = _CYCLE_SECONDS
     total, zones, errors = SyncResult(), {}, []
     for name in zones_in(invocation.home) if all_zones else [invocation.zone.folder.zone]:
-        if not is_linked(ZoneFolder(invocation.home, name)) and (all_zones or not options["url"]):
+        if not is_linked(ZoneFolder(invocation.home, name)) and not options["url"]:
             zones[name] = "off"
             continue
         try:
-            zone = open_zone(invocation.home, trust_zone=name, via="flag") if all_zones else invocation.zone
-            with zone.memory:
-                total.add(sync(zone, link=_link_for(zone, options), bounds=_bounds(options), wait=0))
+            total.add(_cycle(invocation, name, options))
             zones[name] = "synced"
         except Busy:
             zones[name] = "busy"
@@ -121,6 +120,16 @@ def repair(invocation: Invocation, yes: bool) -> None:
     deleted = [each.name for each in result.problems if each.is_damage]
     result.problems = [each for each in result.problems if not each.is_damage]
     _report(invocation, result, remark=f" {counted(len(deleted), 'damaged object')} deleted.", deleted=deleted)
+
+
+def _cycle(invocation: Invocation, name: str, options: dict[str, Any]) -> "SyncResult":
+    from carpeos_adapters.sync.linked import sync
+
+    within = copy.copy(invocation)
+    within.trust_zone = name
+    result = sync(within.zone, link=_link_for(within.zone, options), bounds=_bounds(options), wait=0)
+    within.close()
+    return result
 
 
 def _run(invocation: Invocation, mode: "Mode", options: dict[str, Any]) -> None:

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support import Machine
 from tests.sync.devices import Device, Remote
+from tests.sync.homes import Home
 
 
 @pytest.fixture
@@ -20,6 +20,6 @@ def laptop(remote):
 
 
 @pytest.fixture
-def another(tmp_path):
-    """Makes further machines, by name."""
-    return lambda name: Machine(tmp_path.resolve() / name)
+def homes(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return [Home(tmp_path / name, capsys, monkeypatch) for name in ("first", "second", "third")]

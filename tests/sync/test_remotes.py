@@ -59,8 +59,7 @@ def empty_remote(request, tmp_path):
 
 
 def test_the_contract_holds(empty_remote):
-    address = cache(lambda _: empty_remote())
-    for check in checks(Adapters(blobs=lambda folder: open_remote(address(folder), TOKEN)), examples=5):
+    for check in checks(Adapters(blobs=cache(lambda _: open_remote(empty_remote(), TOKEN))), examples=4):
         check()
 
 

@@ -8,8 +8,9 @@ from carpeos.app.log import Log
 from carpeos.app.purging import without_words
 from carpeos.app.sync.packs import is_current
 from carpeos.app.zone import Zone
-from carpeos.domain.erasure import Erasure, Tombstones
+from carpeos.domain.erasure import Erasure
 from carpeos.domain.events import Event
+from carpeos.domain.ledger import Ledger
 from carpeos.ports import Entry, Vault
 
 Opened = tuple[Entry, Event]
@@ -33,19 +34,19 @@ def under_current_key(vault: Vault, entry: Entry, source: Vault | None = None) -
 
 def merge(zone: Zone, opened: Sequence[Opened]) -> Merged:
     """Tombstones among the entries are only recorded: catching up carries them out on the rest of the log."""
-    arriving = Tombstones()
-    for _, event in opened:
-        if isinstance(event, Erasure):
-            arriving.add(event)
     with zone.store.locked():
-        tombstones = [each for each in (zone.ledger().tombstones, arriving) if each]
-        erased = {
-            entry.event_id for each in tombstones for entry, event in opened if entry.wrapped_key and each.covers(event)
-        }
+        erased = _erased_among(opened, zone.ledger())
         kept = [_stripped(zone, entry) if entry.event_id in erased else (entry, event) for entry, event in opened]
         kept.sort(key=lambda each: each[1].recorded_at)
         new = zone.append([entry for entry, _ in kept], [event for _, event in kept]) if kept else 0
     return Merged(new, bool(erased))
+
+
+def _erased_among(opened: Sequence[Opened], ledger: Ledger) -> set[str]:
+    # The entries may bring tombstones of their own, and rest on each other.
+    together = Ledger([*ledger.of_type(Erasure), *(event for _, event in opened)]).tombstones
+    worded = [event for entry, event in opened if entry.wrapped_key] if together else []
+    return {event.id for event in worded if together.covers(event) or ledger.tombstones.covers(event)}
 
 
 def _stripped(zone: Zone, entry: Entry) -> Opened:

@@ -1,0 +1,148 @@
+"""Addresses, invites, and what the clients make of a remote that misbehaves."""
+
+import os
+import textwrap
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from carpeos.errors import InvalidInput, StorageUnavailable, UpgradeNeeded
+from carpeos_adapters.blobs import limits, worker
+from carpeos_adapters.blobs.addresses import canonical
+from carpeos_adapters.blobs.folder import FolderBlobStore
+from carpeos_adapters.sync.invite import Invite
+from carpeos_adapters.sync.link import Link
+
+INVITE = Invite(bytes(range(32)), Link(remote="/mnt/共有/memory", zone="tz_work", token="t" * 32))
+WORD = INVITE.encode()
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("file:///mnt/My%20Drive/", "/mnt/My Drive"),
+        ("s3://bucket/", "s3://bucket"),
+        (
+            "S3://bucket/a/b/?endpoint=https://r2.example/&region=auto",
+            "s3://bucket/a/b?endpoint=https://r2.example&region=auto",
+        ),
+        ("https://sync.example/ ", "https://sync.example"),
+        ("http://[::1]:8787", "http://[::1]:8787"),
+    ],
+)
+def test_an_address_has_one_form(typed, meant):
+    assert canonical(typed) == canonical(meant) == meant
+
+
+def test_an_endpoint_from_the_environment_becomes_part_of_the_address(monkeypatch):
+    monkeypatch.setenv("AWS_ENDPOINT_URL", "https://r2.example")
+    assert canonical("s3://bucket") == "s3://bucket?endpoint=https://r2.example"
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "",
+        "ftp://sync.example",
+        "http://sync.example",
+        "http://127.0.0.1.sync.example",
+        "https://",
+        "https://sync.example:port",
+        "https://me:secret@sync.example",
+        "s3://",
+        "s3://key:secret@bucket",
+        "s3://bucket?endpoint=http://sync.example",
+        "s3://bucket?secret=1",
+    ],
+)
+def test_an_unusable_address_is_refused_without_quoting_it(typed):
+    with pytest.raises(InvalidInput) as refused:
+        canonical(typed)
+    assert "secret" not in str(refused.value)
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [f"\ufeff{WORD}\r\n", textwrap.fill(WORD, 40), f'{{"invite": "{WORD}"}}', f"Here it is: {WORD} and thanks"],
+)
+def test_an_invite_is_read_however_it_was_copied(pasted):
+    assert Invite.decode(pasted) == INVITE
+
+
+@given(at=st.integers(0, len(WORD) - 1), character=st.sampled_from("AQgw9_-"))
+def test_a_mistyped_invite_is_never_read_as_another(at, character):
+    if WORD[at] != character:
+        with pytest.raises((InvalidInput, UpgradeNeeded)):
+            Invite.decode(WORD[:at] + character + WORD[at + 1 :])
+
+
+def test_a_folder_hides_unfinished_files_and_removes_the_abandoned(tmp_path):
+    fresh, abandoned, anothers = (tmp_path / name for name in (f"tmp-{'a' * 16}", f"tmp-{'b' * 16}", "tmp-notes"))
+    for path in (fresh, abandoned, anothers):
+        path.write_bytes(b"x")
+    for path in (abandoned, anothers):
+        os.utime(path, (0, 0))
+    blobs = FolderBlobStore(tmp_path)
+    blobs.put("one", b"1")
+    assert sorted(blobs.names("")) == ["one", "tmp-notes"]
+    assert fresh.exists() and not abandoned.exists()
+
+
+def test_a_folder_refuses_names_outside_it_and_objects_over_the_limit(tmp_path, monkeypatch):
+    blobs = FolderBlobStore(tmp_path)
+    with pytest.raises(InvalidInput):
+        blobs.put("../outside", b"")
+    blobs.put("large", b"12345")
+    monkeypatch.setattr(limits, "MAX_BLOB_BYTES", 4)
+    with pytest.raises(StorageUnavailable, match="limit"):
+        blobs.get("large")
+
+
+@pytest.fixture
+def scripted(monkeypatch):
+    """A Worker client whose server gives these answers in turn, and the answers that are left."""
+    answers = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            status, body = answers.pop(0)
+            self.send_response(status)
+            self.send_header("Location", "/elsewhere")
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    monkeypatch.setattr(worker, "_FIRST_PAUSE_SECONDS", 0)
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield worker.WorkerBlobStore(f"http://127.0.0.1:{server.server_port}", "token"), answers
+        server.shutdown()
+
+
+def test_the_worker_client_tries_again_after_a_passing_failure(scripted):
+    blobs, answers = scripted
+    answers += [(503, b""), (429, b""), (200, b"data")]
+    assert blobs.get("name") == b"data"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        [(500, b"")] * limits.ATTEMPTS,
+        [(302, b"")],
+        [(404, b"")],
+        [(200, b"<html>Sign in to the network</html>")],
+        [(200, b'{"names": ["a"], "more": true}')] * 2,
+    ],
+)
+def test_a_server_that_is_no_worker_is_not_taken_for_an_empty_remote(scripted, script):
+    blobs, answers = scripted
+    answers += script
+    with pytest.raises(StorageUnavailable):
+        list(blobs.names(""))
+    assert not answers
