@@ -8,6 +8,7 @@ from pathlib import Path
 from carpeos.conformance import Adapters
 from carpeos.domain.policies import DEFAULT_RULES
 from carpeos.domain.turn import Turn
+from carpeos_adapters.blobs.addresses import open_remote
 from carpeos_adapters.cache import SealedCache
 from carpeos_adapters.duckdb_store import DuckDBEventStore
 from carpeos_adapters.home import DEFAULT_ZONE, ZoneFolder
@@ -39,5 +40,6 @@ BUILT_IN = Adapters(
     cache=_cache,
     index=lambda folder: HybridIndex(_cache(folder)),
     spool=_spool,
+    blobs=lambda folder: open_remote(str(folder), None),
     extractor=lambda: DEFAULT_RULES,
 )

@@ -11,12 +11,12 @@ from carpeos.ports import BlobStore
 
 Open = Callable[[Path], BlobStore]
 
-_PREFIXES = ("segments/", "keys/")
+_PREFIXES = ("tz_work/", "tz_work_too/")
 _LARGE = 3_000_000
 
 
 def _name(prefix: str, data: bytes) -> str:
-    return prefix + hashlib.sha256(data).hexdigest()
+    return f"{prefix}{hashlib.sha256(data).hexdigest()}.pack"
 
 
 _objects = st.lists(st.tuples(st.sampled_from(_PREFIXES), st.binary(max_size=200)), min_size=1, max_size=5).map(
@@ -56,7 +56,7 @@ def what_is_absent_is_none(open_blobs: Open, folder: Path, objects: dict[str, by
 def names_are_listed_by_prefix_once_each(open_blobs: Open, folder: Path, objects: dict[str, bytes]) -> None:
     expect_equal(list(open_blobs(folder).names("")), [], "The names in an empty store")
     _filled(open_blobs(folder), objects)
-    for prefix in ("", *_PREFIXES, "other/"):
+    for prefix in ("", *_PREFIXES, "tz_other/"):
         wanted = sorted(name for name in objects if name.startswith(prefix))
         expect_equal(sorted(open_blobs(folder).names(prefix)), wanted, f"The names under {prefix!r}")
 

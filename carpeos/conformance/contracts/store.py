@@ -16,6 +16,7 @@ Batches = list[list[Entry]]
 
 _EVERYTHING = 10_000
 _MANY = 2500
+_LONG_BYTES = 400_000
 # How long a rival gets to slip past the lock. A store that excludes it passes however slow the machine is.
 _RIVAL_SECONDS = 0.3
 
@@ -55,8 +56,9 @@ def entries_are_kept_in_order_and_without_gaps(open_store: Open, folder: Path, b
 
 
 @requirement("STORE-1")
-def a_large_batch_is_kept_whole(open_store: Open, folder: Path) -> None:
-    log = _fill(open_store(folder), [[_entry(number) for number in range(_MANY)]])
+def a_large_batch_and_a_long_value_are_kept_whole(open_store: Open, folder: Path) -> None:
+    long = _entry(_MANY, words=(b"key", hashlib.shake_128().digest(_LONG_BYTES)))
+    log = _fill(open_store(folder), [[long, *map(_entry, range(1, _MANY))]])
     open_store(folder).rewrite(lambda entry: entry)
     expect(open_store(folder).read(0, _EVERYTHING) == log, f"{_MANY:,} entries survive an append and a rewrite")
     expect(open_store(folder).fetch(range(1, _MANY + 1)) == dict(log), "all of them can be fetched at once")

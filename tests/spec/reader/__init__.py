@@ -1,0 +1,1 @@
+"""A reader written from spec/ alone. It imports nothing of CarpeOS."""

@@ -1,0 +1,65 @@
+"""CarpeOS and the independent reader, against the vectors and against each other."""
+
+from itertools import permutations
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from carpeos import codec
+from carpeos.domain import Ledger, derive
+from carpeos.domain.observation import POINTED, STATED
+from carpeos.domain.policies import RULE_SETS
+from tests.spec.reader.erasure import covered
+from tests.spec.reader.records import known
+from tests.spec.reader.status import memories
+from tests.spec.vectors import EVENTS, KNOWN, load
+
+POLICIES, ERASURES = load("vectors/policies"), load("vectors/erasure")
+CASES = [*load("vectors/status"), *POLICIES["cases"], *ERASURES]
+
+
+def label(case):
+    return f"{case['requirement']} {case['name']}"
+
+
+def record_id(name):
+    return EVENTS[name].get("observation_id") or EVENTS[name]["claim_id"]
+
+
+def by_carpeos(events):
+    view = derive(Ledger(map(codec.from_fields, events)))
+    return {an_id: (each.record.status, each.record.statement) for an_id, each in view.by_id.items()}
+
+
+def statuses(found):
+    return {an_id: status for an_id, (status, _) in found.items()}
+
+
+@pytest.mark.parametrize("case", CASES, ids=label)
+def test_statuses_match_in_every_order(case):
+    events = [EVENTS[name] for name in case["events"]]
+    for found in (memories(list(known(events))), *(by_carpeos([*order, order[0]]) for order in permutations(events))):
+        assert statuses(found) == {record_id(name): status for name, status in case["statuses"].items()}
+        assert all(found[record_id(name)][1] == text for name, text in case.get("statements", {}).items())
+
+
+@pytest.mark.parametrize("case", ERASURES, ids=label)
+def test_tombstones_cover_the_same_events_in_every_order(case):
+    events, wanted = [EVENTS[name] for name in case["events"]], {EVENTS[name]["id"] for name in case["covered"]}
+    assert covered(events) == wanted
+    for order in permutations(map(codec.from_fields, events)):
+        tombstones = Ledger(order).tombstones
+        assert {event.id for event in order if tombstones.covers(event)} == wanted
+
+
+@settings(max_examples=4 * settings.default.max_examples)
+@given(st.randoms(use_true_random=True), st.integers(5, 35))
+def test_any_set_of_events_means_the_same_to_both(random, size):
+    events = random.sample(list(KNOWN.values()), size)
+    assert statuses(by_carpeos(events)) == statuses(memories(events))
+
+
+def test_released_policies_keep_their_ranks():
+    policies = [*(rules.policy for rules in RULE_SETS.values()), POINTED, STATED]
+    assert POLICIES["ranks"].items() <= {policy.name: policy.rank for policy in policies}.items()
