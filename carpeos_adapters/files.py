@@ -1,5 +1,6 @@
 """Small file operations. The hooks use them, so paths are plain strings: `pathlib` is slow to import."""
 
+import errno
 import os
 
 from carpeos.errors import StorageUnavailable
@@ -61,6 +62,10 @@ def sync_folder(path: str) -> None:
         descriptor = os.open(path, os.O_RDONLY)
         try:
             os.fsync(descriptor)
+        except OSError as error:
+            # Network and FUSE mounts cannot sync a folder.
+            if error.errno not in (errno.EINVAL, errno.ENOTSUP):
+                raise
         finally:
             os.close(descriptor)
 

@@ -1,0 +1,41 @@
+"""Installs what is committed, outside the checkout. PYTHONS names the interpreters, by default this one."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.packaging
+ROOT = Path(__file__).parents[2]
+# Taken before each test gets its scratch HOME, so that pip keeps its configuration and its built wheels.
+INSTALLING = dict(os.environ)
+
+
+def run(*command, **options):
+    done = subprocess.run([*map(str, command)], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    run("git", "clone", "--quiet", ROOT, folder / "clone", env=INSTALLING)
+    run(sys.executable, "-m", "build", "--outdir", folder, folder / "clone", env=INSTALLING)
+    return [*folder.glob("*.whl"), *folder.glob("*.tar.gz"), f"git+{(folder / 'clone').as_uri()}"]
+
+
+@pytest.mark.parametrize("python", os.environ.get("PYTHONS", sys.executable).split())
+def test_the_wheel_the_sdist_and_a_git_url_each_run_the_demo(sources, python, tmp_path):
+    run(python, "-m", "venv", tmp_path / "venv", env=INSTALLING)
+    programs = tmp_path / "venv" / "bin"
+    assert len(sources) == 3
+    for source in sources:
+        run(programs / "pip", "install", "--quiet", source, cwd=tmp_path, env=INSTALLING)
+        found = json.loads(run(programs / "carpeos", "demo", "--json", cwd=tmp_path))["answers"]["billing database"]
+        assert "PostgreSQL" in found[0]["statement"]
+        run(programs / "carpeos", "agentic", "golden", cwd=tmp_path)
+        run(programs / "pip", "uninstall", "--yes", "carpeos", env=INSTALLING)
