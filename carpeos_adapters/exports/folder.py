@@ -1,6 +1,7 @@
 """Brings a folder in line with a set of files, touching only those that we wrote and nobody has changed."""
 
 import os
+import re
 import stat
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -14,6 +15,7 @@ from carpeos_adapters.exports.manifest import Manifest, digest, parse_manifest
 from carpeos_adapters.files import read_or_none, remove
 
 _NOT_A_FILE = "not a plain file"
+_RECORD_ID = re.compile(rb'^carpeos_id: "?(\w+)', re.M)
 
 
 @attrs.frozen(kw_only=True)
@@ -46,7 +48,8 @@ class ManagedFolder:
         wanted = {path: digest(text.encode()) for path, text in texts.items()}
         # Deleting comes first: where case does not count, a new name may be an old one.
         deleted, abandoned = self._delete({path: ours[path] for path in ours if path not in wanted})
-        abandoned += [path for path in self.behind() if path not in wanted and path not in ours]
+        strays = {*self.behind(), *self._copies_of_all_but(set(records))}
+        abandoned += sorted(strays - wanted.keys() - ours.keys())
         found = {path: self._digest_of(path) for path in wanted}
         differing = [path for path in wanted if found[path] != wanted[path]]
         kept = {path for path in differing if found[path] and found[path] not in ours.get(path, ())}
@@ -77,6 +80,17 @@ class ManagedFolder:
         digests = set(self.manifest.behind if self.manifest else ())
         return sorted(path for path in self._notes() if _path_digest(path) in digests) if digests else []
 
+    def _copies_of_all_but(self, staying: set[str]) -> Iterator[str]:
+        """The notes that the person moved or copied, of memories that now leave the export."""
+        known = self.manifest or Manifest()
+        if self._stored is None or (self.manifest and staying.issuperset(known.records)):
+            return
+        leaving = set(known.records) - staying
+        for path in self._notes():
+            found = path not in known.files and _RECORD_ID.search(self._content_of(path) or b"")
+            if found and (an_id := found[1].decode()) not in staying and (an_id in leaving or not self.manifest):
+                yield path
+
     def _delete(self, files: Mapping[str, list[str]]) -> tuple[list[str], list[str]]:
         deleted, edited = [], []
         for path, digests in sorted(files.items()):
@@ -93,13 +107,16 @@ class ManagedFolder:
         return deleted, edited
 
     def _digest_of(self, path: str) -> str | None:
+        """None where nothing is in the way."""
         if not all(map(self._is_inside, _parents(path))):
             return _NOT_A_FILE
-        try:
-            mode = os.lstat(self._at(path)).st_mode
-        except FileNotFoundError:
+        if not os.path.lexists(self._at(path)):
             return None
-        return digest(read_or_none(self._at(path)) or b"") if stat.S_ISREG(mode) else _NOT_A_FILE
+        content = self._content_of(path)
+        return _NOT_A_FILE if content is None else digest(content)
+
+    def _content_of(self, path: str) -> bytes | None:
+        return read_or_none(self._at(path)) if stat.S_ISREG(os.lstat(self._at(path)).st_mode) else None
 
     def _has_no_links(self, folder: str) -> bool:
         steps = map(self._at, (*_parents(folder), folder))
@@ -108,7 +125,8 @@ class ManagedFolder:
     def _notes(self) -> Iterator[str]:
         for folder, subfolders, names in os.walk(self._root):
             subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-            yield from (os.path.relpath(os.path.join(folder, name), self._root).replace(os.sep, "/") for name in names)
+            paths = (os.path.join(folder, name) for name in names if name.endswith(".md"))
+            yield from (os.path.relpath(path, self._root).replace(os.sep, "/") for path in paths)
 
     def _save(self, manifest: Manifest) -> None:
         if manifest != self.manifest:

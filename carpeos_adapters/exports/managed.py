@@ -60,7 +60,7 @@ class Exporter:
 
     def follow_erasure(self) -> None:
         """Takes what was erased out of every export. It runs inside ordinary reads, so a failure is only noted."""
-        # Reading memory before the erasure is marked done may call this again.
+        # Two zones that share an export open each other, and may both have an erasure to finish.
         if self._folder.path in _following.get():
             return
         token = _following.set(_following.get() | {self._folder.path})
@@ -82,7 +82,8 @@ class Exporter:
                 elif manifest:
                     self._update(export, adding=False)
                     self._registry.put(attrs.evolve(export, owed=False))
-            except OSError as error:
+            except Exception as error:
+                # The export stays owed, which `forget` reports. It must not stop the others, nor the read.
                 note_problem(self._home, "exports", error)
 
     def _update(self, export: Export, *, adding: bool) -> Outcome:

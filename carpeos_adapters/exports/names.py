@@ -6,7 +6,7 @@ from collections import Counter
 
 _TITLE_CHARACTERS = 70
 _NAME_BYTES = 120
-_PUNCTUATION = frozenset(".,-_+'’()、。")
+_PUNCTUATION = frozenset(".,-_+'’()、。…")
 # Windows' devices, OKF's own files, and the files that coding agents load as instructions.
 _RESERVED = re.compile(
     r"(con|prn|aux|nul|(com|lpt)[0-9¹²³]|index|log|readme|skill|agents?|claude|gemini) *(\.|$)", re.I

@@ -117,12 +117,12 @@ def _verifiers(record: Record) -> list[dict[str, str]]:
     return [{"by": _process(f"carpeos-{record.policy}"), "at": iso(record.recorded_at)}]
 
 
-def _source(name: str, source: Source, record: Record) -> dict[str, str]:
+def _source(name: str, source: Source, record: Record) -> dict[str, str | None]:
     return {
         "id": name,
         "resource": f"carpeos:evidence:{source.evidence_id}",
         "author": _PERSON if source.speaker == "human" else _process(f"{source.provider}-{source.speaker}"),
-        "last_modified": iso(record.said_at),
+        "last_modified": iso(record.said_at) if source is record.source else None,
     }
 
 

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from typing import Literal
 
 import attrs
+from cattrs import structure
 
 from carpeos.errors import Damaged
 from carpeos_adapters.files import read_or_none, write_atomically
@@ -25,7 +26,7 @@ class Export:
     layout: Layout
     out: str
     """An absolute path."""
-    zones: tuple[str, ...] = attrs.field(converter=tuple)
+    zones: tuple[str, ...]
     project: str | None = None
     """None for all."""
     include_held: bool = False
@@ -46,8 +47,7 @@ class Registry:
             return []
         if (content := unseal(self._key(), sealed, _NAME.encode())) is None:
             raise Damaged(f"The list of exports is damaged: {self._path}. Delete it, and run each export again.")
-        known = attrs.fields_dict(Export)
-        return [Export(**{name: each[name] for name in each if name in known}) for each in json.loads(content)]
+        return structure(json.loads(content), list[Export])
 
     def put(self, export: Export) -> None:
         self._change(lambda exports: [*(each for each in exports if not each.is_at(export)), export])

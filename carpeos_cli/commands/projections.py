@@ -1,13 +1,15 @@
 """`carpeos obsidian` and `carpeos okf`."""
 
 import os
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import click
 
 from carpeos.errors import NotFound
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted, one_line
+from carpeos_cli.parameters import Command
 
 if TYPE_CHECKING:
     from carpeos_adapters.exports.folder import Outcome
@@ -24,7 +26,7 @@ def _absolute(_context: click.Context, _option: click.Parameter, value: str | No
     return value and os.path.realpath(os.path.expanduser(value))
 
 
-def _out(help_text: str, *, required: bool) -> Any:
+def _out(help_text: str, *, required: bool) -> Callable[[Command], Command]:
     return click.option("--out", metavar="FOLDER", required=required, callback=_absolute, help=help_text)
 
 
@@ -127,7 +129,7 @@ def _as_text(export: "Export", outcome: "Outcome") -> str:
         f"{changes if outcome.written or outcome.deleted else 'nothing to change'}."
     ]
     if outcome.manifest_status == "corrupt":
-        lines.append("The manifest was damaged, so no file was removed or replaced. A new one is written.")
+        lines.append("The manifest was damaged, so no earlier file was removed or replaced. A new one is written.")
     if outcome.kept:
         lines.append(f"Kept {counted(len(outcome.kept), 'file')} that you edited or made. Delete one to get ours back:")
         lines += [f"  {one_line(path)}" for path in outcome.kept[:_MOST_LISTED]]

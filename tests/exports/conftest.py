@@ -18,7 +18,7 @@ class Desk:
         self.out = root / "out"
 
     def export(self, **options):
-        export = Export(**{"layout": self.layout, "out": str(self.out), "zones": [self.memory.zone], **options})
+        export = Export(**{"layout": self.layout, "out": str(self.out), "zones": (self.memory.zone,), **options})
         return open_exporter(self.memory, self.opened.folder).write(export)
 
     def forget(self, record):

@@ -8,7 +8,7 @@ from carpeos_adapters.exports.folder import ManagedFolder, manifest_name
 from carpeos_adapters.exports.managed import out_of_reach
 from carpeos_adapters.wiring import open_zone
 from tests.exports.conftest import Desk
-from tests.support import files_holding
+from tests.support import Machine, files_holding
 
 SECRET = "We acquire Quokkazephyr in March."
 
@@ -99,6 +99,14 @@ def test_an_edited_note_of_a_forgotten_memory_is_reported_and_not_named_in_the_m
     assert out_of_reach(desk.opened.folder) == []
 
 
+def test_a_moved_note_of_a_forgotten_memory_is_reported(desk):
+    record = desk.memory.remember(SECRET)
+    desk.export()
+    moved = desk.note_of(record).rename(desk.out / "Plans.md")
+    desk.forget(record)
+    assert out_of_reach(desk.opened.folder) == [str(moved)] and moved.exists()
+
+
 def test_an_unreachable_folder_breaks_no_read_and_is_reported(desk, tmp_path):
     record = desk.memory.remember(SECRET)
     desk.export()
@@ -115,7 +123,7 @@ def test_forget_in_one_zone_reaches_an_export_of_two(desk, tmp_path):
     work = Desk(tmp_path, desk.layout, "tz_work")
     record = work.memory.remember(SECRET)
     desk.memory.remember("Prices are stored in cents.")
-    assert desk.export(zones=[desk.memory.zone, "tz_work"]).memories == 2
+    assert desk.export(zones=(desk.memory.zone, "tz_work")).memories == 2
     work.forget(record)
     assert files_holding(desk.out, "cents") and not files_holding(desk.out, "Quokkazephyr")
 
@@ -166,6 +174,18 @@ def test_projects_that_share_a_name_stay_apart(desk, tmp_path):
     ]
     desk.export()
     assert len({desk.note_of(record).parent for record in records}) == 2
+
+
+def test_an_erasure_on_another_device_reaches_the_export(machine, tmp_path):
+    other, out = Machine(tmp_path / "other"), tmp_path / "out"
+    record = machine.ask("remember", SECRET)["memory"]
+    other.ask("sync", "join", stdin=machine.ask("sync", "init", "--remote", tmp_path / "remote")["invite"].encode())
+    for device in (machine, other):
+        device.ask("sync", "once")
+    assert other.ask("okf", "export", "--out", out)["concept_count"] == 1
+    machine.ask("forget", record["id"], "--yes")
+    other.ask("sync", "once")
+    assert not files_holding(out, "Quokkazephyr")
 
 
 def test_the_commands_export_rebuild_and_detach(machine):
