@@ -54,7 +54,8 @@ def records(zone: OpenZone, fields: Fields) -> Json:
     """A page of one list, from `offset` on."""
     found = _listed(zone.memory, fields)
     start = int(fields["offset"]) if fields["offset"].isdecimal() and len(fields["offset"]) < 10 else 0
-    rows = {record.id: row(zone.memory, record) | {"replaces": []} for record in found[start : start + PAGE]}
+    page = found[start : start + PAGE]
+    rows: dict[str, Json] = {record.id: row(zone.memory, record) | {"replaces": []} for record in page}
     for earlier in found:
         if earlier.replaced_by in rows:
             rows[earlier.replaced_by]["replaces"].append(card(earlier))

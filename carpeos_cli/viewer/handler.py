@@ -32,8 +32,7 @@ class Handler(BaseHTTPRequestHandler):
         path, _, query = self.path.partition("?")
         fields = Fields(parse_qsl(query))
         if path.startswith("/api/") or not self.server.guard.is_local(self.headers):
-            if self._is_admitted():
-                self._stream_changes() if path == "/api/changes" else self._call(READS.get(path), fields)
+            self._read(path, fields)
         elif path == "/":
             self._open_page(fields)
         elif (name := path.removeprefix("/static/")) in _static_files():
@@ -65,6 +64,14 @@ class Handler(BaseHTTPRequestHandler):
         else:
             return True
         return False
+
+    def _read(self, path: str, fields: Fields) -> None:
+        if not self._is_admitted():
+            return
+        if path == "/api/changes":
+            self._stream_changes()
+        else:
+            self._call(READS.get(path), fields)
 
     def _open_page(self, fields: Fields) -> None:
         guard = self.server.guard
@@ -104,8 +111,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(HTTPStatus.OK)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        for stamp in self.server.watch():
-            self.wfile.write(f"data: {stamp}\n\n".encode())
+        self.server.watch(lambda stamp: self.wfile.write(f"data: {stamp}\n\n".encode()))
 
     def _send_file(self, status: HTTPStatus, name: str) -> None:
         self._send(status, _TYPES[os.path.splitext(name)[1]], _static_files()[name])

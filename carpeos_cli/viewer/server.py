@@ -4,7 +4,8 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Iterator
+import traceback
+from collections.abc import Callable
 from socketserver import ThreadingTCPServer
 
 from carpeos.errors import InvalidInput
@@ -30,6 +31,7 @@ class Viewer(ThreadingTCPServer):
         self._zone = zone
         self._using_memory = threading.Lock()
         self._stopped = threading.Event()
+        self._pages: set[object] = set()
         self._linger_seconds = linger_seconds
         self._stops_at = time.monotonic() + wait_seconds
         try:
@@ -49,7 +51,7 @@ class Viewer(ThreadingTCPServer):
 
     def serve_while_open(self) -> None:
         try:
-            while not self._stopped.is_set() and time.monotonic() < self._stops_at:
+            while not self._stopped.is_set() and (self._pages or time.monotonic() < self._stops_at):
                 self.handle_request()
         finally:
             self.stop()
@@ -65,19 +67,19 @@ class Viewer(ThreadingTCPServer):
         with self._using_memory:
             return route(self._zone, fields)
 
-    def watch(self) -> Iterator[str]:
-        """A stamp of the zone's state at each beat. The server stays up for as long as somebody takes them."""
-        while not self._stopped.is_set():
-            # Reading the state can wait long for another process, and the page is open all the while.
-            self._stops_at = float("inf")
-            try:
-                head, captures = self._zone.store.head(), len(self._zone.spool.pending())
-            finally:
-                self._stops_at = time.monotonic() + _BEAT_SECONDS + self._linger_seconds
-            yield f"{head.generation}-{head.position}-{captures}"
-            self._stopped.wait(_BEAT_SECONDS)
+    def watch(self, tell: Callable[[str], object]) -> None:
+        """Tells a page the zone's state at each beat, until that fails. The server stays up meanwhile."""
+        self._pages.add(tell)
+        try:
+            while not self._stopped.is_set():
+                head = self._zone.store.head()
+                tell(f"{head.generation}-{head.position}-{len(self._zone.spool.pending())}")
+                self._stopped.wait(_BEAT_SECONDS)
+        finally:
+            self._stops_at = time.monotonic() + self._linger_seconds
+            self._pages.remove(tell)
 
     def handle_error(self, request: object, client_address: object) -> None:
         """A page that goes away is no error, and a traceback may quote private text."""
         if os.environ.get("CARPEOS_DEBUG") and not isinstance(sys.exception(), ConnectionError):
-            sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
+            traceback.print_exc()

@@ -1,0 +1,57 @@
+import json
+import threading
+from datetime import UTC, datetime
+from http.client import HTTPConnection
+from urllib.parse import urlencode
+
+import pytest
+
+from carpeos_adapters.wiring import open_zone
+from carpeos_cli.viewer.server import Viewer
+
+
+class Served:
+    """A running viewer, and a second Memory on its home, as another process would have."""
+
+    def __init__(self, home, **options):
+        self.home = home
+        self.memory = open_zone(home, project="shop").memory
+        self.viewer = Viewer(open_zone(home, project="shop", via="viewer"), **options)
+        self.port = self.viewer.server_address[1]
+        self.thread = threading.Thread(target=self.viewer.serve_while_open, daemon=True)
+        self.thread.start()
+
+    def request(self, path, body=None, **headers):
+        connection = HTTPConnection("127.0.0.1", self.port, timeout=60)
+        headers = {"Authorization": f"Bearer {self.viewer.guard.token}"} | headers
+        connection.request("GET" if body is None else "POST", path, body, headers)
+        return connection.getresponse()
+
+    def read(self, name, **fields):
+        return json.load(self.request(f"/api/{name}?{urlencode(fields)}"))
+
+    def write(self, name, **fields):
+        return json.load(self.request(f"/api/{name}", json.dumps(fields)))
+
+    def hold(self, *texts):
+        holding = open_zone(self.home, project="shop", hold_first=True).memory
+        for text in texts:
+            holding.capture(text)
+        return holding.list(status="held")
+
+    def reverse(self):
+        """The outdated one of a pair."""
+        for day, text in enumerate(["Always use npm in this repo.", "CI broke. From now on use pnpm instead of npm."]):
+            self.memory.capture(text, said_at=datetime(2026, 3, day + 1, 12, tzinfo=UTC))
+        return self.memory.list(status="outdated")[0]
+
+    def stop(self):
+        self.viewer.stop()
+        self.thread.join()
+
+
+@pytest.fixture
+def served(tmp_path):
+    running = Served(tmp_path / "home")
+    yield running
+    running.stop()
