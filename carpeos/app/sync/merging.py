@@ -35,6 +35,8 @@ def under_current_key(vault: Vault, entry: Entry, source: Vault | None = None) -
 def merge(zone: Zone, opened: Sequence[Opened]) -> Merged:
     """Tombstones among the entries are only recorded: catching up carries them out on the rest of the log."""
     with zone.store.locked():
+        # Once level with the log, the catalog takes the events as they are appended and need not read them back.
+        zone.catalog()
         erased = _erased_among(opened, zone.ledger())
         kept = [_stripped(zone, entry) if entry.event_id in erased else (entry, event) for entry, event in opened]
         kept.sort(key=lambda each: each[1].recorded_at)

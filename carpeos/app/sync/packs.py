@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
-from typing import Protocol, runtime_checkable
 
 import attrs
 
@@ -23,11 +22,6 @@ class OtherKey(Damaged):
     """A pack is whole, but was not made with this zone's key."""
 
 
-@runtime_checkable
-class _HoldsOlderKeys(Protocol):
-    def is_current(self, entry: Entry) -> bool: ...
-
-
 @attrs.frozen
 class Pack:
     name: str
@@ -42,8 +36,8 @@ def is_pack_name(name: str) -> bool:
 
 
 def is_current(vault: Vault, entry: Entry) -> bool:
-    """Other devices hold only the newest of this one's keys."""
-    return not isinstance(vault, _HoldsOlderKeys) or vault.is_current(entry)
+    """A vault that also opens older keys has `is_current`. Other devices hold only the newest."""
+    return not hasattr(vault, "is_current") or bool(vault.is_current(entry))
 
 
 def write_pack(vault: Vault, cover_id: str, entries: Sequence[Entry], devices: Sequence[Device]) -> tuple[Pack, bytes]:
