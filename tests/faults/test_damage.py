@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from tests.faults.jobs import CatchUp
+from tests.faults.jobs import DECISIONS, SECRET, CatchUp, Sync
 
 FLIPS = int(os.environ.get("CARPEOS_FLIPS", "2"))
 READ = ("memory", "search", "database ticket", "--include-evidence", "--include-outdated", "--limit", 50)
@@ -111,3 +111,25 @@ def test_a_lost_key_or_log_is_never_replaced_by_a_new_one(site, wanted):
         assert site.run(site.call(*READ)).status == 1
         expect_named(site, [site.zone / name], ("damaged", "key_unavailable"))
         assert not (site.zone / name).exists()
+
+
+def test_a_capture_waits_while_the_settings_are_damaged(site):
+    settings, whole = site.home / "settings.json", '{"folders": [{"path": "/diary", "exclude": true}]}'
+    site.types("Hello.")
+    settings.write_text(whole[:20])
+    assert site.run(site.hook("Thanks.")).status == 0
+    expect_named(site, [settings], ("invalid_input",))
+    settings.write_text(whole)
+    assert site.state().texts == {"Hello.": 1, "Thanks.": 1}
+
+
+def test_damage_to_the_link_or_the_remote_is_named_by_sync_and_loses_nothing(site):
+    job = Sync(site)
+    for pattern in ("sync.link", "../../../remote/*/*"):
+        for paths in damaged_in_turn(site, pattern, flip):
+            ended = site.run(job.call)
+            state = job.expect_sound()
+            # This home does not read again the packs that it has taken in.
+            if ended.status or DECISIONS[1] not in state.texts or SECRET in state.texts:
+                assert ended.status == 1
+                assert any(path.name in ended.stdout for path in paths), ended
