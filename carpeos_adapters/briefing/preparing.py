@@ -7,7 +7,7 @@ from contextlib import suppress
 from carpeos.domain.record import Record
 from carpeos.errors import InvalidInput
 from carpeos_adapters.briefing.ranking import by_importance
-from carpeos_adapters.briefing.ready import PREFIX, Item, Ready, address_of, cache_name
+from carpeos_adapters.briefing.ready import PREFIX, Item, Ready, address_of, cache_name, load_ready
 from carpeos_adapters.briefing.wording import brief_of
 from carpeos_adapters.settings import Settings
 from carpeos_adapters.wiring import OpenZone
@@ -35,7 +35,11 @@ def prepare_here(opened: OpenZone, address: str) -> Ready:
 
 def prepare_all(opened: OpenZone) -> None:
     projects = _visited(opened) | {address: address for address in opened.memory.projects()}
+    head = opened.store.head()
     for address, project in projects.items():
+        ready = load_ready(opened.cache, opened.keyring, address)
+        if ready is not None and ready.holds_at((head.generation, head.position)) and not ready.backlog:
+            continue
         # A project that a program gave a mere name may share it with another. No hook asks for those.
         with suppress(InvalidInput):
             _prepare(opened, address, project)

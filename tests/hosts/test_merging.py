@@ -118,6 +118,7 @@ def test_every_toml_layout_keeps_its_meaning(user_home, write, toml):
     assert install("codex").problems == install("codex", home=user_home).problems == []
     after = tomllib.loads(path.read_text())
     assert after["mcp_servers"].pop("carpeos")["args"] == ["mcp", "--home", str(user_home)]
+    assert after.pop("mcp_optional_startup_grace_ms") > 1000
     assert after == tomllib.loads(toml)
     path.write_text(f'{path.read_text()}\n[hooks.state.x]\ntrusted_hash = "1"\n')
     assert uninstall("codex").problems == []
@@ -133,6 +134,13 @@ def test_a_file_that_cannot_be_merged_is_named_and_the_others_are_done(write, co
     assert str(path) in problem
     assert path.read_bytes() == content
     assert wiring_of(known_hosts()["codex"]).hooks
+
+
+def test_the_persons_own_wait_for_codex_servers_is_kept(write):
+    path = write(".codex/config.toml", b"mcp_optional_startup_grace_ms = 200\n")
+    for step in (install, uninstall):
+        step("codex")
+        assert tomllib.loads(path.read_text())["mcp_optional_startup_grace_ms"] == 200
 
 
 def test_the_hosts_own_variables_move_their_files(user_home, monkeypatch):

@@ -71,12 +71,14 @@ class Document:
             edit(document)
             return tomlkit.dumps(document)
 
-        def appended() -> str:
-            return f"{self._text}\n{tomlkit.dumps(_additions(self.data, wanted))}"
+        def around() -> str:
+            added = _additions(self.data, wanted)
+            tables = {key: added.pop(key) for key in list(added) if isinstance(added[key], dict)}
+            return f"{tomlkit.dumps(added)}{self._text}\n{tomlkit.dumps(tables)}"
 
         wanted = self.after(edit)
         # tomlkit misplaces a new table among dotted keys, so each result is read back.
-        for render in (in_place, appended):
+        for render in (in_place, around):
             with suppress(ValueError, tomlkit.exceptions.TOMLKitError):
                 if tomllib.loads(text := render()) == wanted:
                     return text

@@ -13,6 +13,9 @@ from carpeos_adapters.hosts.setup.launcher import Launcher, carried_environment
 
 SERVER = "carpeos"
 _SERVER_TABLES = {".json": "mcpServers", ".toml": "mcp_servers"}
+# Codex begins a turn without the tools of a server that takes over a second to start, as ours does on a busy machine.
+# The odd value marks the setting as ours to take out again.
+_CODEX_GRACE, _GRACE_MILLISECONDS = "mcp_optional_startup_grace_ms", 8001
 
 
 @attrs.frozen
@@ -83,6 +86,8 @@ def server_in(data: Mapping[str, Any]) -> list[str] | None:
 
 def add_server(data: Table, host: Host, launcher: Launcher) -> None:
     """Other keys in an existing entry, such as the person's tool approvals, are kept."""
+    if host.name == "codex" and _CODEX_GRACE not in data:
+        data[_CODEX_GRACE] = _GRACE_MILLISECONDS
     servers = _part(data, _SERVER_TABLES[host.mcp_file.suffix], dict, {SERVER: {"command": ""}})
     entry = _part(servers, SERVER, dict)
     if server_in(data) is None and isinstance(environment := entry.get("env"), MutableMapping):
@@ -98,6 +103,8 @@ def add_server(data: Table, host: Host, launcher: Launcher) -> None:
 
 
 def remove_server(data: Table, *, whoever_wrote_it: bool = False) -> None:
+    if data.get(_CODEX_GRACE) == _GRACE_MILLISECONDS:
+        del data[_CODEX_GRACE]
     for table in _SERVER_TABLES.values():
         if (
             isinstance(servers := data.get(table), Mapping)
