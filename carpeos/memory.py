@@ -96,7 +96,9 @@ class Memory:
         self.backlog = 0
         """How many captures and turns the last call left for later. `form` works them off."""
         if project is not None:
-            self._zone.move_to(place_named(self._caught_up(), project))
+            # The name may be known only from a capture that still waits.
+            ingest.take_captures(self._zone)
+            self._zone.move_to(place_named(self._zone, project))
 
     def __enter__(self) -> Self:
         return self

@@ -12,7 +12,7 @@ from nacl.bindings import crypto_box_seal_open
 from nacl.exceptions import CryptoError
 
 from carpeos.domain.turn import Place, Turn
-from carpeos.errors import Damaged
+from carpeos.errors import Damaged, InvalidInput
 from carpeos_adapters.files import make_private_folder, read_or_none, remove, unavailable
 from carpeos_adapters.home import DEFAULT_ZONE, ZoneFolder
 from carpeos_adapters.keys import Keyring, open_keyring
@@ -76,16 +76,15 @@ class SealedSpool:
 def route_parked(home: str, settings: Settings) -> None:
     """Deliver the captures that were made while the settings could not be read."""
     folder = ZoneFolder(home, DEFAULT_ZONE)
+    if settings.flag("paused"):
+        return
     with suppress(OSError):
         for path in (os.path.join(folder.unrouted, ticket) for ticket in tickets_in(folder.unrouted)):
             if sealed := read_or_none(path):
                 try:
-                    capture = _unseal(sealed, open_keyring(folder))
-                except Damaged as error:
+                    deliver(home, settings, *_unseal(sealed, open_keyring(folder)))
+                except (Damaged, InvalidInput) as error:
                     _set_aside(folder, path, error)
-                    continue
-                if not settings.flag("paused"):
-                    deliver(home, settings, *capture)
             remove(path)
 
 

@@ -8,6 +8,7 @@ from carpeos.app.lookup import standings_named
 from carpeos.app.stating import checked, checked_scope
 from carpeos.app.zone import Zone
 from carpeos.domain.candidate import Scope
+from carpeos.domain.claim import Claim, Support
 from carpeos.domain.correction import Coexistence, Correction, Rescoping, Restoration, Review, Rewording, Supersession
 from carpeos.domain.events import Note
 from carpeos.domain.observation import Observation, Relation
@@ -27,7 +28,8 @@ def retract(zone: Zone, reference: str, reason: str | None, replacement: str | N
         if successor in each.ids:
             raise InvalidInput("A memory cannot replace itself.")
         if each.record.status != "retracted":
-            yield Supersession(**zone.stamp_as_person(), targets=each.ids, replacement=successor, words=note)
+            targets = (*each.ids, *_claims_restating(zone, each))
+            yield Supersession(**zone.stamp_as_person(), targets=targets, replacement=successor, words=note)
 
     return _correct(zone, reference, "retracted", (*_MEMORY, *_CLAIM, "retracted"), supersede)
 
@@ -106,6 +108,14 @@ def _correct(
         zone.commit([act for each in fit for act in acts_for(each)])
         link(zone)
         return zone.view().by_id[fit[0].record.id].record
+
+
+def _claims_restating(zone: Zone, standing: Standing) -> list[str]:
+    """A claim that was drafted from a memory would keep its words in force."""
+    drafted = {Support(an_id, "derived_from") for an_id in standing.ids if standing.record.kind != "claim"}
+    return [
+        claim.claim_id for claim in zone.ledger().about(standing.ids, Claim) if not drafted.isdisjoint(claim.support)
+    ]
 
 
 def _earlier(zone: Zone, standing: Standing, kind: type[Correction]) -> tuple[str, ...]:

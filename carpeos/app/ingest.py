@@ -14,6 +14,7 @@ from carpeos.domain.turn import Turn
 from carpeos.errors import IdempotencyConflict, InvalidInput
 
 _BATCH = 2000
+_YEARS = range(1969, 9000)
 _SPEAKERS = ("human", "assistant", "tool")
 
 
@@ -94,6 +95,8 @@ def evidence_of(zone: Zone, turn: Turn, via: str) -> Evidence:
         raise InvalidInput(f"A speaker is one of {', '.join(_SPEAKERS)}.")
     if turn.said_at and turn.said_at.tzinfo is None:
         raise InvalidInput("A turn's time needs a time zone, such as tzinfo=UTC.")
+    if turn.said_at and turn.said_at.year not in _YEARS:
+        raise InvalidInput(f"A turn's time must lie between the years {_YEARS[0]} and {_YEARS[-1]}.")
     if via == "mcp" and turn.speaker == "human":
         # Whatever comes through MCP was written by the agent, whoever it says spoke.
         turn = attrs.evolve(turn, speaker="assistant")

@@ -1,4 +1,4 @@
-"""Looks for reversals and repeats among promoted memories, and records what it finds."""
+"""Looks for reversals and repeats among memories, and records what it finds."""
 
 import hashlib
 from collections import defaultdict
@@ -16,11 +16,13 @@ def link(zone: Zone, *, everything: bool = False) -> int:
     """Compares the memories that are new, reworded or rescoped with the rest. Returns how many links are new."""
     with zone.store.locked():
         view = zone.view()
-        promoted = {_digest(each): each for each in view.standings if each.record.status in ("active", "outdated")}
+        current = {
+            _digest(each): each for each in view.standings if each.record.status in ("active", "outdated", "held")
+        }
         compared = set() if everything else set((zone.cache.load(_COMPARED) or b"").decode().split())
-        fresh = {each.record.id for digest, each in promoted.items() if digest not in compared}
+        fresh = {each.record.id for digest, each in current.items() if digest not in compared}
         realms: dict[str | None, list[Stated]] = defaultdict(list)
-        for each in promoted.values():
+        for each in current.values():
             realms[each.realm].append(Stated(each.record.id, each.record.statement, each.record.said_at))
         known = {frozenset((each.first, each.second)) for each in zone.ledger().of_type(Relation)}
         relations = [
@@ -32,8 +34,8 @@ def link(zone: Zone, *, everything: bool = False) -> int:
             and not _same_breath(view.by_id[found.earlier], view.by_id[found.later])
         ]
         zone.commit(relations)
-        if promoted.keys() != compared:
-            zone.cache.save(_COMPARED, " ".join(promoted).encode())
+        if current.keys() != compared:
+            zone.cache.save(_COMPARED, " ".join(current).encode())
     return len(relations)
 
 

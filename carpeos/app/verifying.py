@@ -50,13 +50,8 @@ def verify(zone: Zone) -> Verification:
                 problems += _misquotes(zone, ledger, turns)
         except Damaged as error:
             problems.append(str(error))
-    # Without its words an event no longer shows its place, so an erased project explains any of them.
-    if not ledger.tombstones.erases_places:
-        problems += (
-            f"Event {each.id} has lost its words, and nobody erased them."
-            for each in wordless
-            if not ledger.tombstones.covers(each)
-        )
+    lost = (each.id for each in wordless if not ledger.is_erased(each))
+    problems += (f"Event {event_id} has lost its words, and nobody erased them." for event_id in lost)
     return Verification(count, tuple(problems), unknown)
 
 

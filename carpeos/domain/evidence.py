@@ -47,6 +47,13 @@ class Evidence(Spoken):
         return self.words.place if self.words else None
 
     @property
+    def ids_to_erase(self) -> tuple[str, ...]:
+        """A hook gives no origin, but a fork's copy of the turn may take the turn's id for one."""
+        if self.words is None or self.words.turn_id is None:
+            return self.about
+        return (*self.about, ids.origin_key(self.words.turn_id, self.speaker, self.text))
+
+    @property
     def text(self) -> str:
         return self.words.text if self.words else ""
 

@@ -62,12 +62,16 @@ class Ledger:
         }
         return sorted(found.values(), key=lambda event: (event.recorded_at, event.id)) if found else []
 
+    def is_erased(self, event: Spoken) -> bool:
+        # Without its words an event no longer shows its place, so an erased project explains any that lacks them.
+        return self.tombstones.covers(event) or (event.place is None and self.tombstones.erases_places)
+
     def _bury(self, events: Iterable[Event]) -> None:
         """What was formed from erased words is erased too, even if the device that erased them never saw it."""
         waiting = list(events) if self.tombstones else []
         while waiting:
             event = waiting.pop()
-            if isinstance(event, Observation | Claim) and self.tombstones.covers(event):
+            if isinstance(event, Observation | Claim) and self.is_erased(event):
                 own_id = event.about[0]
                 if own_id not in self.tombstones:
                     self.tombstones.add_id(own_id)

@@ -77,3 +77,12 @@ def test_pointing_at_anything_else_promotes_nothing(memory, fields):
     memory.ingest([said(QUOTE, **fields)])
     assert not memory.propose_claim(ClaimRequest(statement=QUOTE, quote=QUOTE)).quote_found
     assert memory.list(all_projects=True) == []
+
+
+def test_a_claim_made_from_a_memory_is_retracted_and_restored_with_it(memory):
+    rule = memory.remember(FACT)
+    memory.decide_claim(rule.id)
+    memory.retract(rule.id)
+    assert memory.list() == []
+    memory.restore(rule.id)
+    assert {each.status for each in memory.list()} == {"active", "accepted"}

@@ -122,3 +122,22 @@ def test_an_agent_cannot_act_in_the_persons_name():
     with pytest.raises(Unauthorized):
         memory.remember(RULE)
     assert memory.statistics().events == 0
+
+
+def test_old_history_does_not_revive_what_was_reworded_and_then_retracted(memory):
+    memory.ingest([said(RULE, on=5)])
+    memory.retract(memory.reword(memory.list()[0].id, "Never commit build artefacts.").id)
+    memory.ingest([said(RULE, on=1)])
+    assert memory.list() == []
+
+
+def test_two_sightings_of_one_saying_are_no_confirmation(memory):
+    memory.ingest([said(RULE), said(RULE, turn_id="p1", said_at=day(1.00001))])
+    assert memory.list()[0].confirmed_at == ()
+
+
+@pytest.mark.parametrize(("unsure", "statuses"), [(NPM, ["outdated", "active"]), (PNPM, ["active", "held"])])
+def test_what_is_held_can_be_outdated_but_outdates_nothing(memory, unsure, statuses):
+    memory.ingest([said(NPM, on=1), said(PNPM, on=2)])
+    memory.form(Picks(sure=tuple({NPM, PNPM} - {unsure}), unsure=(unsure,)))
+    assert [status for _, status in standing(memory)] == statuses

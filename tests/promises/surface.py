@@ -24,7 +24,8 @@ def parameters(name, function):
     for place, each in enumerate(inspect.signature(function).parameters.values()):
         position = "keyword" if each.kind in (each.KEYWORD_ONLY, each.VAR_KEYWORD) else place
         yield f"python {name}({each.name}) {position}"
-        yield f"python {name}({each.name}) {'required' if each.default is each.empty and each.kind != each.VAR_KEYWORD else 'optional'}"
+        is_required = each.default is each.empty and each.kind != each.VAR_KEYWORD
+        yield f"python {name}({each.name}) {'required' if is_required else 'optional'}"
 
 
 def python_names():

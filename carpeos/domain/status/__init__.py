@@ -5,8 +5,8 @@ For a memory, the first rule that applies decides:
 1. erased     a tombstone covers it, or its words are gone.
 2. retracted  a person's Supersession names it, or names the same words said no later, and is not restored.
 3. rejected   a person's review, or else the highest-ranking policy, rejects it.
-4. held       that policy holds it, or it nearly duplicates an earlier active memory.
-5. outdated   a promoted memory that applies in the same place and was said later contradicts it.
+4. outdated   a promoted memory that applies in the same place and was said later contradicts it.
+5. held       that policy holds it, or it nearly duplicates an earlier active memory.
 6. active     otherwise.
 
 Repeats with one status are a single record, named after the first. For a claim, after rules 1 and 2: a draft until a

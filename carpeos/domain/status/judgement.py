@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import attrs
 
@@ -80,8 +80,20 @@ class Judgement:
         """The same for word-for-word repeats that apply in the same place."""
         if self.words is None:
             return self.saying.id
-        plain = _PAUSES.sub(" ", unicodedata.normalize("NFKC", self.words.statement).casefold())
-        return f"{self.realm}\n{' '.join(plain.split())}"
+        return _twin_key(self.realm, self.words.statement)
+
+    @property
+    def first_twin_key(self) -> str:
+        """As it was before the person reworded or rescoped it."""
+        if self.words is None or self.winner.words is None:
+            return self.saying.id
+        return _twin_key(PERSONAL if self.winner.scope == "personal" else self.project, self.winner.words.statement)
+
+
+@lru_cache(maxsize=100_000)
+def _twin_key(realm: str | None, statement: str) -> str:
+    plain = _PAUSES.sub(" ", unicodedata.normalize("NFKC", statement).casefold())
+    return f"{realm}\n{' '.join(plain.split())}"
 
 
 def judge_saying(saying: Saying, moment: Moment) -> Judgement:

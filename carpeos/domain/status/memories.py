@@ -2,8 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
-from datetime import datetime
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+from itertools import pairwise
+from operator import attrgetter
 
 import attrs
 
@@ -13,6 +15,8 @@ from carpeos.domain.record import Record, Source, Status
 from carpeos.domain.saying import sayings_of
 from carpeos.domain.status.judgement import Judgement, Moment, judge_saying
 from carpeos.domain.view import Standing
+
+_SAME_BREATH = timedelta(seconds=10)
 
 
 @attrs.define(eq=False)
@@ -82,22 +86,30 @@ def _related(judgements: list[Judgement], moment: Moment) -> Iterator[tuple[Judg
 
 def _topics(judgements: list[Judgement], related: list[tuple[Judgement, Judgement, str]]) -> Classes:
     topics = Classes()
-    twins: dict[str, list[Judgement]] = defaultdict(list)
-    for each in judgements:
-        twins[each.twin_key].append(each)
-    for same in twins.values():
-        if len(same) > 1:
-            _share_fate(same)
-            for each in same:
-                topics.join(same[0].saying.id, each.saying.id)
+    for twins in _sharing(judgements, attrgetter("first_twin_key")):
+        _fall_together(twins)
+    for twins in _sharing(judgements, attrgetter("twin_key")):
+        _fall_together(twins)
+        confirmed = any(each.stands for each in twins)
+        for each in twins:
+            topics.join(twins[0].saying.id, each.saying.id)
+            if confirmed and each.verdict == "hold" and not each.reviewed_at:
+                each.verdict = "promote"
     for one, other, relation in related:
-        if relation == "repeats":
+        if relation == "repeats" and one.verdict == other.verdict == "promote":
             topics.join(one.saying.id, other.saying.id)
     return topics
 
 
-def _share_fate(twins: list[Judgement]) -> None:
-    """The same words from another session fall with a retraction made after them, and confirm what is promoted."""
+def _sharing(judgements: list[Judgement], key: Callable[[Judgement], str]) -> list[list[Judgement]]:
+    groups: dict[str, list[Judgement]] = defaultdict(list)
+    for each in judgements:
+        groups[key(each)].append(each)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _fall_together(twins: list[Judgement]) -> None:
+    """The same words from another session fall with a retraction or a rejection that was made after them."""
     retractions = [each.retraction for each in twins if each.retraction]
     latest = max(retractions, key=lambda act: (act.recorded_at, act.id), default=None)
     rejected_at = max(
@@ -108,10 +120,6 @@ def _share_fate(twins: list[Judgement]) -> None:
             each.retraction = latest
         if rejected_at and not each.reviewed_at and each.occasions[-1] <= rejected_at:
             each.verdict = "reject"
-    if any(each.stands for each in twins):
-        for each in twins:
-            if each.verdict == "hold" and not each.reviewed_at:
-                each.verdict = "promote"
 
 
 def _own_status(judgement: Judgement) -> Status:
@@ -131,10 +139,12 @@ def _mark_reversals(outcomes: dict[Judgement, _Outcome], contradictions: list[tu
             opposed[second].add(first)
     voices: dict[str, list[_Outcome]] = defaultdict(list)
     for outcome in outcomes.values():
-        if outcome.topic in opposed and outcome.judgement.stands:
+        if outcome.topic in opposed and outcome.status in ("active", "held"):
             voices[outcome.topic].append(outcome)
     for topic, members in voices.items():
-        against = [each.judgement for other in opposed[topic] for each in voices.get(other, ())]
+        against = [
+            each.judgement for other in opposed[topic] for each in voices.get(other, ()) if each.judgement.stands
+        ]
         timeline = sorted(
             ((time, each) for each in against for time in each.occasions), key=lambda pair: (pair[0], pair[1].saying.id)
         )
@@ -148,7 +158,7 @@ def _place_among(outcome: _Outcome, against: list[tuple[datetime, Judgement]]) -
     after = bisect_right(against, occasions[-1], key=lambda pair: pair[0])
     if after < len(against):
         outcome.status, outcome.successor = "outdated", against[after][1]
-    else:
+    elif outcome.judgement.stands:
         # Said at the very same moment: neither is the later word, so both stay and a person is shown the pair.
         outcome.rivals = [rival for _, rival in against[before:after]]
     if before:
@@ -186,7 +196,9 @@ def _standing(group: list[_Outcome], names: dict[str, str], moment: Moment) -> S
         source=_source(lead, first.since),
         replaced_by=names.get(replacement, replacement) if replacement else None,
         scope=lead.scope,
-        confirmed_at=tuple(sorted(time for member in members for time in member.occasions if time > first.since)),
+        confirmed_at=tuple(
+            sorted(time for member in members for time in _distinct(member.occasions) if time > first.since)
+        ),
         conflicts_with=tuple(sorted({names[rival.saying.id] for outcome in group for rival in outcome.rivals})),
         policy=winner.policy,
         reasons=(*winner.reasons, "near_duplicate") if first.near_duplicate else winner.reasons,
@@ -202,6 +214,11 @@ def _standing(group: list[_Outcome], names: dict[str, str], moment: Moment) -> S
         place=words.place if words else None,
         project=lead.project,
     )
+
+
+def _distinct(occasions: list[datetime]) -> list[datetime]:
+    """A hook that gives no turn id and its transcript are two sightings of what was said once."""
+    return [occasions[0], *(later for earlier, later in pairwise(occasions) if later - earlier > _SAME_BREATH)]
 
 
 def _source(judgement: Judgement, since: datetime) -> Source:
