@@ -13,12 +13,12 @@ import attrs
 
 from carpeos.domain.candidate import Candidate, Exchange, Finding, Kind, Span, Verdict
 from carpeos.domain.language.approval import Approval, approval_in
-from carpeos.domain.language.asides import CHANGE_OF_SUBJECT, tidy, without_fillers
+from carpeos.domain.language.asides import CHANGE_OF_SUBJECT, ERRAND, tidy, without_fillers
 from carpeos.domain.language.cues import is_marked_as_lasting
 from carpeos.domain.language.kinds import kind_of, scope_of
 from carpeos.domain.language.paraphrase import is_faithful
 from carpeos.domain.language.tokens import content
-from carpeos.domain.language.widening import LONGEST_SENTENCE, Passage, Reading
+from carpeos.domain.language.widening import LONGEST_SENTENCE, Passage, Reading, says_nothing
 
 __all__ = ["judge", "kind_of", "locate", "scope_of"]
 
@@ -82,10 +82,7 @@ def _sanitised(candidate: Candidate, text: str) -> Candidate | None:
 
 def _findings(reading: Reading, approval: Approval | None, candidate: Candidate) -> Iterator[Finding]:
     if approval and _is_about(approval, candidate, reading.text):
-        mistaken = candidate.proposal is not None and not candidate.proposal.overlaps(approval.proposal)
-        finding = _finding(candidate, approval.span, approval.statement, "unclear_approval" if mistaken else None)
-        # The assistant's words never make a memory reach further than this project.
-        yield attrs.evolve(finding, proposal=approval.proposal, scope="project", reasons=_also(finding, "approved"))
+        yield _approved(approval, candidate, approval.span.of(reading.text))
         return
     numbers = reading.touched(candidate.span)
     if not numbers or candidate.proposal is not None:
@@ -102,11 +99,22 @@ def _findings(reading: Reading, approval: Approval | None, candidate: Candidate)
 
 
 def _is_about(approval: Approval, candidate: Candidate, text: str) -> bool:
-    """A reply that says enough by itself ("let's use Drizzle as the ORM") is judged as the person's own words."""
-    if candidate.proposal is not None:
+    """A reply that goes on to say something ("yes, and the sheet wins over the db") is judged as its own words."""
+    if candidate.proposal is not None or not candidate.span.overlaps(approval.span):
         return candidate.span.overlaps(approval.span)
-    rest = text[approval.span.end : candidate.span.end]
-    return candidate.span.overlaps(approval.span) and not is_marked_as_lasting(rest[:LONGEST_SENTENCE])
+    rest = text[approval.span.end : candidate.span.end][:LONGEST_SENTENCE].lstrip(" ,.!")
+    is_errand = (ERRAND.opens(rest) or CHANGE_OF_SUBJECT.opens(rest)) and not is_marked_as_lasting(rest)
+    return is_errand or set(content(rest)) <= set(content(approval.statement))
+
+
+def _approved(approval: Approval, candidate: Candidate, said: str) -> Finding:
+    if candidate.proposal is None:
+        objection = "one_turn" if approval.is_next_step and not is_marked_as_lasting(said) else None
+    else:
+        objection = None if candidate.proposal.overlaps(approval.proposal) else "unclear_approval"
+    finding = _finding(candidate, approval.span, approval.statement, objection)
+    # The assistant's words never make a memory reach further than this project.
+    return attrs.evolve(finding, proposal=approval.proposal, scope="project", reasons=_also(finding, "approved"))
 
 
 def _statement(text: str, passage: Passage) -> str:
@@ -120,7 +128,7 @@ def _objection(passage: Passage, statement: str) -> str | None:
         return "task"
     if len(statement) > 2 * LONGEST_SENTENCE:
         return "too_long"
-    return None if content(statement) and not statement.endswith((":", "：")) else "needs_context"
+    return "needs_context" if statement.endswith((":", "：")) or says_nothing(statement) else None
 
 
 def _finding(candidate: Candidate, span: Span, statement: str, objection: str | None) -> Finding:

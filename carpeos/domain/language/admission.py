@@ -4,18 +4,22 @@ import re
 from collections.abc import Iterator
 
 from carpeos.domain.candidate import Span
-from carpeos.domain.language.patterns import CJK, Pattern
+from carpeos.domain.language.patterns import Pattern
 from carpeos.domain.language.quotation import blank_quotations, quotations
 
 _LINE = re.compile(r"[^\r\n]+")
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t\r]*\n")
 _BLOCK_OPENER = re.compile(r'```|~~~|"""|<!--|/\*(?=[\s*])|<([A-Za-z][\w-]{1,40})(?: [^<>\n]{0,200})?>')
 _BLOCK_CLOSERS = {"<!--": "-->", "/*": "*/"}
-_BULLET = re.compile(r"[ \t]*(?:(?:[-*+•–]|\d{1,2}[.)]|[a-z]\)|#{1,6})[ \t]+(?:\[[ xX]\][ \t]+)?|[・●]|\d{1,2}[、）])?")
+_BULLET = re.compile(
+    r"[ \t]*(?:(?:[-*+•–]|\d{1,2}[.)]|\(?[a-zA-Z1-9]\)|#{1,6})[ \t]+(?:\[[ xX]\][ \t]+)?|[・●]|\d{1,2}[、）])?"
+)
 _LINE_SAMPLE = 400
+_LEAD_IN_REACH = 120
 
 _MACHINE_LINE = Pattern(
-    r"[>|│┃╭╰├└⎿⏺✓✔✗✘×❯➜]|\$ |PS [A-Z]:|//|@@ |\+\+\+ |--- \S|diff --git|\[(?:image|pasted|request interrupted)",
+    r"[>|│┃╭╰├└⎿⏺✓✔✗✘×❯➜]|\$ |PS [A-Z]:|//|@@ |(?:old|new|before|after): |\+\+\+ |--- \S|diff --git"
+    r"|\[(?:image|pasted|request interrupted)",
     r"\[?\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:|\[?\d\d:\d\d:\d\d|\[\d\d?:\d\d(?: ?[ap]m)?\]|\d+ *[|│→]",
     r"(?-i:\[?(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|TRACE|FAIL|FAILED|PASS|CRITICAL|NOTICE)\b)|(?-i:E {2,})",
     r"(?:uncaught |unhandled )?[\w.]{0,60}(?:error|exception|warning)(?: ?\[[\w-]+\]| [a-z]{1,3}\d+)?:",
@@ -34,14 +38,33 @@ _DOCUMENT = (
     r"|ticket|issue|text|paragraph|passage|excerpt|snippet|transcript|tweet|page|changelog|notes|reply|response|answer"
     r"|draft|prompt|letter|sentence|policy|spec|wiki|handbook|manual|copy)"
 )
+_REWORKING = (
+    r"«(?:summari[sz]e|summary of|translate|proofread|rephrase|reword|paraphrase|critique|fact-?check|tl;?dr"
+    r"|(?:fix|check) the (?:grammar|spelling|typos)"
+    r"|resum[ea]|traduc[ei]|traduis|résume|übersetze|переведи)»|要約|翻訳|訳して|요약|번역|总结|翻译"
+)
+_WORKS_ON_A_TEXT = Pattern(
+    rf"(?:{_REWORKING})[^.]{{0,30}}«(?:this|these|that|the following|below|above)»|«(?:the|text|everything) above»",
+    rf"«(?:this|these|that|following) (?:\w+ ){{0,2}}(?:{_DOCUMENT}|chat|advice|quote)s?»[^.]{{0,40}}"
+    r"(?:\?|«(?:into|below)»)",
+    r"«what do you (?:think|make) of (?:this|these|the following)»"
+    r"|«(?:thoughts on|is) (?:this|that)(?: good)? (?:advice|true|right)»",
+    r"(?:以下|次|この|上記).{0,12}(?:要約|翻訳|訳して)|(?:다음|아래|이|위) .{0,12}(?:요약|번역)"
+    r"|(?:总结|翻译).{0,4}(?:下面|以下|这|上面)",
+)
 _DOCUMENT_LEAD_IN = Pattern(
-    r"«(?:summari[sz]e|translate|proofread|rewrite|rephrase|reword|paraphrase|critique|tl;?dr)»",
+    _REWORKING,
+    r"«(?:rewrite|review|explain|improve|polish|edit|shorten|read|look at|check out|mean|interpret|reply to"
+    r"|respond to)»[^:]{0,20}«(?:this|these|following)»",
+    r"«(?:this|these)»[^:]{0,20}«(?:mean|from)»|«(?:example|sample|placeholder|for instance)»"
+    r"|«(?:add|insert|print|display|use|with) (?:this|the following) (?:\w+ )?"
+    r"(?:text|line|sentence|copy|message|string)",
     r"«(?:says?|said|wrote|writes|reads|replied|sent(?: me| us)?|posted|suggest(?:s|ed)|told me|claims|states)»"
     r"(?: this| the following)?\W*$",
-    rf"«(?:here(?:'?s| is| are)|this is|this|from|pasted?|pasting|found|read|got|their|his|her)»[^:]{{0,40}}«{_DOCUMENT}»",
+    r"«(?:here(?:'?s| is| are)|this is|this|from|pasted?|pasting|found|read|got|their|his"
+    rf"|her)»[^:]{{0,40}}«{_DOCUMENT}»",
     r"«(?:according to|copied from|pasted|quote|forwarded|fwd|what do you (?:think|make) of)»",
-    r"«(?:resum[ea]|traduc[ei]|traduis|résume|übersetze|dice|dit|schreibt|переведи|пишет)»",
-    r"要約|翻訳|訳して|記事|書いてあ|요약|번역|总结|翻译|文章|写道",
+    r"«(?:dice|dit|schreibt|пишет)»|記事|書いてあ|文章|写道",
 )
 _OUTPUT_LEAD_IN = Pattern(
     r"«(?:errors?|warnings?|logs?|output|trace|traceback|exception|console|terminal|stdout|stderr|prints?|printed)»"
@@ -51,10 +74,11 @@ _OUTPUT_LEAD_IN = Pattern(
 )
 _OWN_LEAD_IN = Pattern(
     r"«(?:i|we)(?:'ve| have)? (?:just |already )?(?:said|say|wrote|told you)»",
-    r"«(?:rules?|conventions?|decisions?|policy|preferences?) (?:for|here|from now|going)»|«(?:our|my|new) (?:\w+ )?(?:rules?|policy)»",
+    r"«(?:rules?|conventions?|decisions?|policy|preferences?) (?:for|here|from now|going)»"
+    r"|«(?:our|my|new) (?:\w+ )?(?:rules?|policy)»",
     r"^(?:for|about|on|regarding|re) |«(?:from now on|from here on|going forward|always|never)»",
 )
-_COLON = re.compile(rf":(?=\s|$|[\"“{CJK}])|：")
+_COLON = re.compile(r":(?![!#-~])|：")
 _SENTENCE_BREAK = re.compile(r"[.!?]\s|[。！？]")
 _BACK_TO_CHAT = Pattern(r"\s*(?:anyway|btw|by the way|for us|on our side|ok|okay|so|please|can you|fix)»")
 
@@ -64,6 +88,7 @@ def own_lines(text: str) -> list[Span]:
     visible = _blank(text, _blocks(text))
     visible = _blank(visible, _quoted_passages(visible))
     visible = _blank(visible, _introduced_passages(visible))
+    visible = _blank(visible, _worked_on_passage(visible))
     return [span for line in _LINE.finditer(visible) for span in _prose_in(line)]
 
 
@@ -118,12 +143,24 @@ def _introduced_passages(text: str) -> Iterator[Span]:
     """What follows "Summarise this post:" or "I get this error:"."""
     position = 0
     while colon := _COLON.search(text, position):
-        before = text[max(colon.start() - 120, position) : colon.end()].rpartition("\n")[2]
+        before = text[max(colon.start() - _LEAD_IN_REACH, position) : colon.end()].rpartition("\n")[2]
         lead_in, position = _SENTENCE_BREAK.split(before)[-1].strip(), colon.end()
         is_document = _DOCUMENT_LEAD_IN.within(lead_in)
         if (is_document or _OUTPUT_LEAD_IN.within(lead_in)) and not _OWN_LEAD_IN.within(lead_in):
             position = _passage_end(text, position, is_document=is_document)
             yield Span(colon.end(), position)
+
+
+def _worked_on_passage(text: str) -> Iterator[Span]:
+    """The rest of a turn whose first or last line asks, with no colon, to have "this" summarised or judged."""
+    body, start = text.strip(), len(text) - len(text.lstrip())
+    first, last = body.partition("\n")[0].rstrip(), body.rpartition("\n")[2]
+    if "\n" not in body or "\n" * 8 in body:
+        return  # One line, or the passage was marked off and is blanked already.
+    if len(first) < _LEAD_IN_REACH and _WORKS_ON_A_TEXT.within(first):
+        yield Span(start + len(first), _passage_end(text, start + len(first), is_document=True))
+    elif len(last) < _LEAD_IN_REACH and _WORKS_ON_A_TEXT.within(last):
+        yield Span(start, start + len(body) - len(last))
 
 
 def _passage_end(text: str, start: int, *, is_document: bool) -> int:
@@ -154,5 +191,5 @@ def _is_machine_made(line: str) -> bool:
     bare = blank_quotations(line[:_LINE_SAMPLE])
     letters = len(_LETTERS.findall(bare))
     if not letters:
-        return not line[0].isdigit() or len(line) > 3
+        return len(line) > 4
     return bool(_CODE_ENDING.search(line[-2:])) or len(_SYMBOL.findall(bare)) > 4 + letters / 8

@@ -9,7 +9,7 @@ from carpeos.domain.language.admission import own_lines
 from carpeos.domain.language.patterns import Pattern
 from carpeos.domain.language.quotation import blank_quotations
 
-_SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[)*]{0,2}(?=\s|[\u3400-\u9fff\uac00-\ud7af])|[。！？]+")
+_SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[)*]{0,2}(?![\x21-\u024f”’])|[。！？]+")
 _ABBREVIATION = Pattern(r"«(?:e\.g|i\.e|eg|ie|vs|cf|approx|incl|esp|mr|mrs|dr|z\.b|d\.h|bzw|ggf|p\.ej|np|т\.е)\.$")
 _UNFINISHED = Pattern(
     r"(?:,|«(?:not|never|don'?t|always|the|an?|to|of|and|or|with|for|in|than|unless|except|if|use|must|should|be))$"
@@ -77,7 +77,7 @@ def _between(text: str, whole: Span, gaps: Iterable[Span]) -> Iterator[Span]:
     start, length = whole.start, whole.end - whole.start
     for gap in (*gaps, Span(length, length)):
         piece = text[start : whole.start + gap.start]
-        if any(character.isalnum() for character in piece):
+        if any(character.isalnum() or character == "👍" for character in piece):
             first = start + len(piece) - len(piece.lstrip())
             yield Span(first, first + len(piece.strip()))
         start = whole.start + gap.end

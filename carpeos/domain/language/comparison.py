@@ -1,35 +1,36 @@
 """Whether a later statement overturns an earlier one, or only says it again. In doubt, neither."""
 
-from collections.abc import Collection, Iterable, Sequence
-from functools import cache
-from itertools import pairwise
-
-import attrs
+from collections.abc import Collection
 
 from carpeos.domain.language import rivals
+from carpeos.domain.language.overlap import job_words, modifiers, overlap_of
+from carpeos.domain.language.quantities import is_amount, is_label, is_version
 from carpeos.domain.language.stance import Force, Position, Stance
-from carpeos.domain.language.tokens import content
 
 
-@attrs.frozen
-class _Overlap:
-    """How the subjects of two positions compare, once the words that are at issue are set aside."""
-
-    shared: frozenset[str]
-    only_earlier: frozenset[str]
-    only_later: frozenset[str]
-    earlier_is_narrower: bool
-    later_is_narrower: bool
-    differ_in_one_slot: bool
-
-    @property
-    def is_exact(self) -> bool:
-        return not self.only_earlier and not self.only_later
+def handles(stance: Stance) -> set[frozenset[str]]:
+    """Sets of words, one of which another statement must hold whole to be about the same thing."""
+    found = set()
+    for position in stance.positions:
+        jobs = job_words(position.values)
+        subject = [word for word in position.subject if word not in jobs]
+        if not subject:
+            found |= {frozenset([family]) for family in position.values if not is_amount(family)}
+            found.add(frozenset(position.subject))
+            continue
+        identity = frozenset(word for word in subject if word in position.places or is_label(word))
+        # A statement that announces a change may word the rest anew.
+        found.add(frozenset(subject) if position.force is Force.NONE else identity or frozenset(subject[:1]))
+        if position.force > Force.NONE and position.names:
+            found.add(frozenset(subject) - position.names)
+        if position.force is Force.SWITCH and not any(map(is_label, subject[1:2])):
+            found.add(frozenset(subject[:1]))
+    return found - {frozenset()}
 
 
 def overturns(later: Stance, earlier: Stance) -> bool:
     return any(
-        _conflict(old, new, later.force)
+        _conflict(old, new)
         for old in earlier.positions
         if not any(_same(old, new) for new in later.positions)
         for new in later.positions
@@ -50,15 +51,16 @@ def _essentials(stance: Stance) -> list[Position]:
 def _same(old: Position, new: Position) -> bool:
     if (old.against, old.permits, old.values, old.sequence) != (new.against, new.permits, new.values, new.sequence):
         return False
-    jobs = job_words(family for family in old.values if rivals.is_exclusive(family))
-    return _same_verb(old, new) and [w for w in _ordered(old) if w not in jobs] == [
-        w for w in _ordered(new) if w not in jobs
-    ]
+    same_shade = old.shades <= new.shades or new.shades <= old.shades
+    return same_shade and _same_verb(old, new) and _ordered(old) == _ordered(new)
 
 
 def _ordered(position: Position) -> list[str]:
     """Word order can carry a direction ("A calls B"); where the place is said does not."""
-    subject = position.subject
+    jobs = (
+        job_words(filter(rivals.is_exclusive, position.values)) if len(position.values) <= len(position.chosen) else ()
+    )
+    subject = [word for word in position.subject if word not in jobs]
     return [word for word in subject if word not in position.places] + sorted(position.places.intersection(subject))
 
 
@@ -66,7 +68,8 @@ def _same_verb(old: Position, new: Position) -> bool:
     return not old.verbs or not new.verbs or bool(old.verbs & new.verbs)
 
 
-def _conflict(old: Position, new: Position, force: Force) -> bool:
+def _conflict(old: Position, new: Position) -> bool:
+    force = new.force
     if old.sequence and new.sequence and old.sequence != new.sequence and not old.values:
         return False
     if old.against != new.against:
@@ -75,33 +78,40 @@ def _conflict(old: Position, new: Position, force: Force) -> bool:
     disputed = [family for family in shared_families if not old.values[family] & new.values[family]]
     if disputed and (not old.against or _are_limits(disputed)):
         return _is_outbid(old, new, disputed, force)
-    return not old.against and not shared_families and force is Force.SWITCH and _is_reassigned(old, new)
+    if old.against or shared_families or force is Force.NONE:
+        return False
+    return _is_renamed(old, new) or (force is Force.SWITCH and _is_reassigned(old, new))
 
 
 def _are_limits(families: Collection[str]) -> bool:
-    """ "Never more than 80" and "never more than 100" disagree, though both are bans."""
-    return all(family[0] == "#" for family in families)
+    """Two limits can disagree even when both are bans: "never more than 80", "never more than 100"."""
+    return all(map(is_amount, families))
 
 
 def _is_outbid(old: Position, new: Position, disputed: list[str], force: Force) -> bool:
     """Another choice or number for the same job."""
-    if len(disputed) > 1 and force < Force.CHANGE and not _share_a_member(old, disputed):
-        return False
-    exclusive = any(rivals.is_exclusive(family) or family[0] == "@" for family in disputed)
-    at_issue = {value for family in disputed for side in (old, new) for value in side.values[family]}
-    numbers = {v for side in (old, new) for family, values in side.values.items() if family[0] in "#@" for v in values}
-    jobs = job_words({*disputed, *(f for f in old.values.keys() & new.values.keys() if rivals.is_exclusive(f))})
-    overlap = _overlap(old, new, at_issue | numbers, jobs, only_places_narrow=exclusive)
-    if not overlap.shared and not exclusive:
-        needs_a_subject = _are_limits(disputed) or rivals.CONVENTIONS.issuperset(disputed)
-        same_job = bool(jobs.intersection(old.words, new.words))
-        if (needs_a_subject and not same_job) or (force < Force.CHANGE and disputed == ["language"]):
+    is_one_dispute = bool(set.intersection(*(old.values[family] for family in disputed)))
+    if not is_one_dispute and force < Force.CHANGE:
+        return False  # "Postgres with Python" and "MySQL with Java" are about two things.
+    exclusive = any(rivals.is_exclusive(family) or is_version(family) for family in disputed)
+    at_issue = {
+        value
+        for side in (old, new)
+        for family, values in side.values.items()
+        for value in values
+        if family in disputed or is_amount(family) or is_version(family)
+    }
+    jobs = job_words([*disputed, *filter(rivals.is_exclusive, old.values.keys() & new.values.keys())])
+    overlap = overlap_of(old, new, at_issue=at_issue, jobs=jobs, only_places_narrow=exclusive)
+    if not overlap.shared and not exclusive and not jobs.intersection(old.words, new.words):
+        is_vague = _are_limits(disputed) or rivals.CONVENTIONS.issuperset(disputed)
+        if is_vague or (force < Force.CHANGE and disputed == ["language"]):
             return overlap.is_exact and force is Force.SWITCH
-    return _same_verb(old, new) and _reaches(overlap, force)
-
-
-def _share_a_member(position: Position, families: list[str]) -> bool:
-    return bool(set.intersection(*(position.values[family] for family in families)))
+    # With no subject in common, "npm publish runs in CI" only mentions npm.
+    only_mentions = not overlap.earlier.only_says_where or (force is Force.NONE and not overlap.later.only_says_where)
+    if not overlap.shared and (only_mentions or (new.names_the_old and not exclusive and not overlap.is_exact)):
+        return False
+    return _same_verb(old, new) and overlap.later_covers_earlier(force)
 
 
 def _is_flipped(old: Position, new: Position, force: Force) -> bool:
@@ -110,79 +120,48 @@ def _is_flipped(old: Position, new: Position, force: Force) -> bool:
     head = ban.words[0]
     if head not in wish.words or not _same_verb(old, new) or (ban.verbs and not wish.verbs and force < Force.CHANGE):
         return False
-    names_it = ban.replaced or head in ban.chosen
     families = [family for family, values in ban.values.items() if head in values]
-    if ban is old and ban.replaced and not families and force < Force.CHANGE:
-        return False
-    exclusive = any(map(rivals.is_exclusive, families))
-    overlap = _overlap(old, new, {head}, job_words(families), only_places_narrow=exclusive or ban.replaced)
-    if names_it and ban is new and not rivals.CONVENTIONS.intersection(families):
-        force = max(force, Force.CHANGE)
+    is_outright = ban.replaced or (any(map(rivals.is_exclusive, families)) and not ban.subject)
+    overlap = overlap_of(old, new, at_issue={head}, jobs=job_words(families), only_places_narrow=is_outright)
+    is_named = head in ban.names or (bool(families) and rivals.CONVENTIONS.isdisjoint(families))
+    if ban is new and is_named:
+        force = max(force, Force.CHANGE)  # Naming the old choice is as plain as saying "no longer".
+    if not overlap.shared and not is_named and not families:
+        # One common word is little to go on, and in a side clause ("..., tell me") it is nothing.
+        is_lone = overlap.is_exact or (ban is new and not overlap.later.words and overlap.earlier.only_says_where)
+        return is_lone and old.is_main and (force >= Force.CHANGE or (new.is_main and overlap.is_exact))
     if overlap.is_exact:
         return True
-    if ban is old and overlap.only_earlier and not new.permits and force < Force.CHANGE:
+    if ban is old and overlap.earlier.words and not new.permits and force < Force.CHANGE:
         return False  # Asking for the general thing does not lift a ban on one form of it.
-    return force > Force.NONE and _reaches(overlap, force, anchors=1 + ban.replaced)
+    return force > Force.NONE and overlap.later_covers_earlier(force, anchors=1 + ban.replaced)
+
+
+def _is_renamed(old: Position, new: Position) -> bool:
+    """The same sentence but for one name, which no list of rivals knows: "use Leaflet for the maps"."""
+    before, after = set(old.words) - set(new.words), set(new.words) - set(old.words)
+    if not before or not after or before == set(old.words) or (before <= old.chosen and after <= new.chosen):
+        return False
+    jobs = job_words([*old.values, *new.values])
+    return all(
+        extra <= side.names | side.chosen | modifiers(side.words, jobs - extra) and extra - (side.places & side.names)
+        for side, extra in ((old, before), (new, after))
+    )
 
 
 def _is_reassigned(old: Position, new: Position) -> bool:
-    """After "change of plan", the same subject is given something else, which no list of rivals knows."""
+    """After "change of plan", the same subject is given something else."""
     shared = set(old.subject) & set(new.subject)
-    rest = [set(side.words) - shared for side in (old, new)]
-    if not shared or not all(rest) or not _same_verb(old, new) or max(map(len, rest)) > len(shared) + 1:
+    rests = [set(side.words) - shared for side in (old, new)]
+    if (
+        not shared
+        or not old.is_main
+        or not all(rests)
+        or not _same_verb(old, new)
+        or max(map(len, rests)) > len(shared) + 1
+    ):
         return False
-    if all(_modifiers(side.words, shared) - shared - side.chosen for side in (old, new)) and not shared <= old.places:
-        return False
-    return all(side.subject[0] in shared or shared & side.places for side in (old, new)) and not (
-        shared.isdisjoint(old.places) and all(side.subject[0] not in shared for side in (old, new))
-    )
-
-
-def _reaches(overlap: _Overlap, force: Force, anchors: int = 0) -> bool:
-    """Whether the later position covers the ground of the earlier, rather than other ground or a corner of it."""
-    if overlap.later_is_narrower:
-        return force >= Force.CHANGE and bool(overlap.shared) and not overlap.only_earlier
-    if overlap.only_earlier and overlap.only_later:
-        enough = len(overlap.shared) + anchors >= (1 if force >= Force.CHANGE else 2)
-        return force > Force.NONE and (enough or not overlap.earlier_is_narrower) and not overlap.differ_in_one_slot
-    return force > Force.NONE or not overlap.earlier_is_narrower
-
-
-def _overlap(
-    old: Position, new: Position, at_issue: set[str], jobs: frozenset[str], *, only_places_narrow: bool
-) -> _Overlap:
-    earlier, later = (frozenset(side.words) - at_issue - jobs for side in (old, new))
-    shared = earlier & later
-    common = set(old.words) & set(new.words)
-
-    def narrows(position: Position, extra: frozenset[str]) -> bool:
-        if not shared and not only_places_narrow:
-            return bool(extra)
-        return bool(extra & (position.places | _modifiers(position.words, common - at_issue)))
-
-    slots = [
-        {a for a, b in pairwise(side.words) if a in common and b in extra}
-        for side, extra in ((old, earlier - later), (new, later - earlier))
-    ]
-    return _Overlap(
-        shared,
-        earlier - later,
-        later - earlier,
-        narrows(old, earlier - later),
-        narrows(new, later - earlier),
-        bool(slots[0] & slots[1]),
-    )
-
-
-def _modifiers(words: Sequence[str], heads: Collection[str]) -> set[str]:
-    return {word for word, following in pairwise(words) if following in heads}
-
-
-def job_words(families: Iterable[str]) -> frozenset[str]:
-    """The words that only name what the families are for, as "package manager" does for npm and pnpm."""
-    return frozenset().union(*map(_job_words, families))
-
-
-@cache
-def _job_words(family: str) -> frozenset[str]:
-    return frozenset(token.form for token in content(rivals.job_words(family)))
+    if all(rest & side.chosen for rest, side in zip(rests, (old, new), strict=True)):
+        return False  # Two known things that are no rivals.
+    is_about_it = all(side.subject[0] in shared for side in (old, new)) or shared <= old.places & new.places
+    return is_about_it and not any(word[0] == "#" for rest in rests for word in rest)

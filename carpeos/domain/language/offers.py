@@ -14,27 +14,48 @@ _LONGEST = 400
 _MOST_SENTENCES = 24
 
 RECOMMENDING = Pattern(
-    r"«(?:i|we)(?:'d| would)?(?: strongly| also)? (?:recommend|suggest|propose|advise|lean towards?|vote for)»(?: that| we| you)*",
-    r"«(?:my (?:recommendation|suggestion|proposal|advice|pick)(?: is| would be|:)(?: that| to)?|(?:proposal|recommendation|suggestion):)",
-    r"«(?:i(?:'d| would) (?=go|use|pick|keep|stick|make|put|store)|i think (?=we should)|(?=we (?:should|could|can)»|let'?s»))",
-    r"«(?=(?:is|would be|seems) (?:the |a )?(?:best|better|right|safest|good) (?:fit|choice|option)|recomiendo|propongo|empfehle|schlage|je (?:propose|recommande))",
+    r"«(?:i|we)(?:'d| would)?(?: strongly| also)? (?:recommend|suggest|propose|advise|lean towards?|vote for)»"
+    r"(?: that| we| you)*",
+    r"«(?:my (?:recommendation|suggestion|proposal|advice|pick)(?: is| would be|:)(?: that| to)?"
+    r"|(?:proposal|recommendation|suggestion):)",
+    r"«(?:i(?:'d| would) (?=go|use|pick|keep|stick|make|put|store)|i think (?=we should)"
+    r"|(?=we (?:should|could|can)»|let'?s»))",
+    r"«(?=(?:the |a )(?:best|better|right|safest|cleanest|simplest|good) (?:fit|choice|option|approach|policy|way)"
+    r"|would be (?:safer|better|best|cleaner)|recomiendo|propongo|empfehle|schlage|je (?:propose|recommande))",
     r"(?=おすすめ|お勧め|推奨|提案|추천|제안|권장|建议|推荐)",
 )
 _ASKING = Pattern(
     r"(?:(?:so|and|then),? )?(?:(?:shall|should|can|could) (?:we|i)|(?:do you want|would you like|want)(?: me| us)? to"
-    r"|(?:how|what) about(?: we)?|what if we|why don'?t we|(?:is it |are you )?(?:ok|okay|happy) (?:if (?:we|i)|to|with))» ?"
+    r"|(?:how|what) about(?: we)?|what if we|why don'?t we"
+    r"|(?:is it |are you |would it be |would you be )?(?:ok|okay|happy) (?:if (?:we|i)|to|with))» ?"
 )
 _ONLY_ASKS = Pattern(
-    r"«(?:sounds?|looks?|works?|thoughts|think|proceed|objections?|agree|happy|alright|right|deal|sense|approach|plan|start|ahead"
-    r"|apply|implement|wire|direction|route|confirm|approve|parece|acuerdo|einverstanden|passt|d'accord|know|official)»",
-    r"よろしい|いかが|どう|進め|いい|어떨까요|어떠세요|어때요|진행\w*|할까요|될까요|괜찮\w*|可以吗|好吗|怎么样|如何|[吗呢]",
+    r"«(?:sounds?|looks?|works?|thoughts|think|proceed|objections?|agree|happy|alright|right|deal|sense|approach|plan"
+    r"|start|ahead"
+    r"|apply|best|acceptable|reasonable|cool|idea|feel|implement|wire|direction|route|confirm|approve|te|parece"
+    r"|acuerdo|einverstanden|passt|d'accord|know|official)»",
+    r"よろしい|いかが|どう|進め|いい|어떨까요|어떠세요|어때요|진행\w*|할까요|될까요|괜찮\w*|可以吗|好吗|你?觉得|怎么样"
+    r"|如何|[吗呢]",
 )
-_MARKER = re.compile(r"(?:^|\n)[ \t]*(?:(\d|[a-eA-E])[.)、）]|[-*•・])[ \t]*$")
+_ONLY_INTRODUCES = Pattern(
+    r"«(?:options|ways|choices|approaches|alternatives)\W*$|^(?:i|we) (?:can|could)(?: either)?\W*$"
+)
+_INVITING = Pattern(r"(?:just |please )?(?:pick|choose|let me know|tell me which|your call|say the word|confirm)»")
+_OPEN = Pattern(r"(?:pick|choose|let me know|tell me|your call|say the word|confirm|which|what|how|where|who|why)»")
+_ASKS_WHAT_SHOULD_BE = Pattern(
+    r"^(?:should|shall|do (?:we|you) want|want|use|go with|adopt|standardi[sz]e)»|ましょうか|ますか|까요|要不要|[吗]"
+)
+_PLANNING = Pattern(
+    r"«(?:will|would|should|must|could|can|going to|(?:i|we)'(?:ll|d)|from now on|going forward)»|ましょう|します"
+    r"|겠습니다|可以|应该"
+)
+_MARKER = re.compile(r"(?:^|\n)[ \t]*(?:\(?(\d|[a-eA-E])[.)、）]|[-*•・])[ \t]*$")
 _LABEL = Pattern(r"\**(?:(?:option|approach|plan|方案|案|옵션) ?(?:\d|[a-e])»|[a-e][.):])\**[\s:.)：—–-]*")
 _INLINE_LABEL = Pattern(r"\((?:\d|[a-e])\)\s*|(?<=\s)(?:\d|[a-e])\)\s*|«option (?:\d|[a-e])(?::| is) ")
 _OR = Pattern(r",? «(?:or|o|oder|ou|или)» |，?还是|、?それとも|,? 아니면 ")
 _LIST_TALK = Pattern(
-    r"^(?:(?:there are|here are|i see|we have|you have) )?(?:\w+ ){0,2}(?:options|ways|choices|approaches|candidates|alternatives)(?: (?:for|to|of))?\s*"
+    r"^(?:(?:there are|here are|i see|we have|you have) )?(?:\w+ ){0,2}"
+    r"(?:options|ways|choices|approaches|candidates|alternatives)(?: (?:for|to|of))?\s*"
 )
 
 
@@ -61,27 +82,29 @@ def offers_in(text: str) -> Offers:
     asked = next((span for span in reversed(own[-2:]) if _asks(span.of(text))), None)
     options, topic = _listed(text, own)
     if not options:
-        options, topic = _inline(text, [span for span in own[-3:] if span is asked or _OR.within(span.of(text))])
-    question = asked.of(text) if asked else ""
-    return Offers(proposal=_proposal(text, own, asked), options=options, topic=topic, question=question)
+        options, topic = _inline(text, own[-3:])
+    question = asked.of(text) if asked else topic if _asks(topic) else ""
+    return Offers(proposal=_proposal(text, own, asked), options=options, topic=_topic(topic), question=question)
 
 
 def _asks(sentence: str) -> bool:
-    return sentence.rstrip("*").endswith(("?", "？", "か。"))
+    return sentence.rstrip("*").endswith(("?", "？", "か。")) or _INVITING.opens(sentence)
 
 
 def _proposal(text: str, own: list[Span], asked: Span | None) -> Offer | None:
-    if asked and not _OR.within(question := asked.of(text)):
-        asking = _ASKING.regex.match(question)
-        proposed = question[asking.end() if asking else 0 :].rstrip("?？* ")
-        about = content(_ONLY_ASKS.regex.sub("", proposed))
-        if about and not _refers_back(proposed, len(about)):
-            is_open = question.lower().startswith(("which", "what", "how", "where", "who", "why")) and not asking
-            return _recommendation(text, own) if is_open else Offer(asked, proposed)
+    question = asked.of(text) if asked else ""
     before = [span for span in own if asked is None or span.end <= asked.start]
-    if recommended := _recommendation(text, before):
-        return recommended
-    return Offer(before[-1], before[-1].of(text)) if asked and before and not _OR.within(asked.of(text)) else None
+    if asked is None or _OR.within(question) or (_OPEN.opens(question) and not _ASKING.opens(question)):
+        return _recommendation(text, before)
+    asking = _ASKING.regex.match(question)
+    proposed = question[asking.end() if asking else 0 :].rstrip("?？* ")
+    about = content(_ONLY_ASKS.removed_from(proposed))
+    if not about or _refers_back(proposed, len(about)):
+        plans = (Offer(span, span.of(text)) for span in before[-1:] if _PLANNING.within(span.of(text)))
+        return _recommendation(text, before) or next(plans, None)
+    if asking:
+        return Offer(asked, proposed)
+    return Offer(asked, f"{question} Yes") if _ASKS_WHAT_SHOULD_BE.within(question) else None
 
 
 def _refers_back(proposed: str, words: int) -> bool:
@@ -113,7 +136,7 @@ def _listed(text: str, own: list[Span]) -> tuple[tuple[Offer, ...], str]:
             options, topic = [], own[number - 1].of(text) if number else ""
         options.append(Offer(span, words[label.end() if label else 0 :]))
         last = number
-    return (tuple(options), _topic(topic)) if len(options) > 1 else ((), "")
+    return (tuple(options), topic) if len(options) > 1 else ((), "")
 
 
 def _inline(text: str, candidates: list[Span]) -> tuple[tuple[Offer, ...], str]:
@@ -124,7 +147,7 @@ def _inline(text: str, candidates: list[Span]) -> tuple[tuple[Offer, ...], str]:
         if len(labels) > 1:
             ends = [*(label.start() for label in labels[1:]), len(words)]
             ranges = [(label.end(), end) for label, end in zip(labels, ends, strict=True)]
-            return _options_at(words, span.start, ranges), _topic(words[: labels[0].start()])
+            return _options_at(words, span.start, ranges), words[: labels[0].start()]
         if either := _OR.regex.search(words):
             return _either_or(words, span.start, either)
     return (), ""
@@ -138,7 +161,7 @@ def _either_or(words: str, offset: int, either: re.Match[str]) -> tuple[tuple[Of
     lead = list(re.finditer(r"[:：，] ?|用|\b(?:use|prefer|want|with|as|in|be|to|on|between) ", left))
     start = lead[-1].end() if lead else len(" ".join(left.split(" ")[: -len(second.split())]))
     ranges = [(start, len(left)), (either.end(), either.end() + len(second))]
-    return _options_at(words, offset, ranges), _topic(f"{left[:start].strip()} {right[len(second) :].strip()}")
+    return _options_at(words, offset, ranges), f"{left[:start].strip()} {right[len(second) :].strip()}"
 
 
 def _options_at(words: str, offset: int, ranges: list[tuple[int, int]]) -> tuple[Offer, ...]:
@@ -147,7 +170,11 @@ def _options_at(words: str, offset: int, ranges: list[tuple[int, int]]) -> tuple
 
 
 def _topic(lead_in: str) -> str:
-    topic = _ASKING.regex.sub("", _LIST_TALK.regex.sub("", lead_in))
+    topic = _ASKING.removed_from(_LIST_TALK.removed_from(lead_in))
+    if _ONLY_INTRODUCES.within(topic):
+        return ""
+    if _OPEN.opens(lead_in) and _asks(lead_in):
+        return lead_in
     return re.sub(r"(?i)\b(?:do|would) you (?:prefer|want|like)\b|\bwe (?:could|can)\b", "", topic).strip(
         " :：.。?？,*"
     )

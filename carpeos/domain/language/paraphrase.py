@@ -2,9 +2,7 @@
 
 import re
 
-from carpeos.domain.language.patterns import CJK
-
-_TOKEN = re.compile(rf"[^\W{CJK}]+(?:'\w+)?|\S")
+_TOKEN = re.compile(r"\w+(?:'\w+)?|\S")
 _IGNORED = frozenset("a an the we i please pls just let's lets".split())
 _SAME = {
     "db": "database",

@@ -1,30 +1,61 @@
 """Regular expressions that cost nothing until they are used, since every read imports the rules."""
 
 import re
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-# Unlike \b, these also hold where a Latin word touches Japanese, Korean or Chinese, and not inside "read-only".
-_LETTER = r"[0-9A-Za-z_\u00c0-\u024f\u0400-\u04ff]"
-WORD_START = rf"(?<!{_LETTER})(?<!{_LETTER}[-/'])"
-WORD_END = rf"(?!{_LETTER}|[-'/]{_LETTER})"
+# Unlike \b alone, these do not hold inside "read-only" or "src/always".
+_WORD_START = r"\b(?<![-/'])"
+_WORD_END = r"\b(?![-/']\w)"
+_SYNTAX = re.compile(r"\\.|\[(?:\\.|[^\]])+\]|[()|]")
+_LATIN = re.compile(r"(?<!\\)[a-z]|\\d")
 
 
 class Pattern:
     """Any of several alternatives, ignoring case. In each, `«` and `»` stand for the start and end of a word."""
 
     def __init__(self, *alternatives: str) -> None:
-        self.source = "|".join(f"(?:{alternative})" for alternative in alternatives)
+        self.source = "|".join(alternatives)
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
-        return re.compile(self.source.replace("«", WORD_START).replace("»", WORD_END), re.IGNORECASE)
+        return _compiled(_branches(self.source))
+
+    @cached_property
+    def _for_ascii(self) -> re.Pattern[str]:
+        """Without the branches in other scripts, which most turns need neither compiled nor tried."""
+        branches = _branches(self.source)
+        return _compiled(b for b in branches if _LATIN.search(b) or "[" in b[:1] or b.strip("«»").isascii())
 
     def within(self, text: str) -> bool:
-        return self.regex.search(text) is not None
+        return (self._for_ascii if text.isascii() else self.regex).search(text) is not None
 
     def opens(self, text: str) -> bool:
-        return self.regex.match(text) is not None
+        return (self._for_ascii if text.isascii() else self.regex).match(text) is not None
 
     def covers(self, text: str) -> bool:
         return self.regex.fullmatch(text) is not None
+
+    def removed_from(self, text: str) -> str:
+        return self.regex.sub("", text)
+
+
+def _branches(source: str) -> Iterator[str]:
+    depth = start = 0
+    for mark in _SYNTAX.finditer(source):
+        depth += {"(": 1, ")": -1}.get(mark[0], 0)
+        if mark[0] == "|" and depth == 0:
+            yield source[start : mark.start()]
+            start = mark.end()
+    yield source[start:]
+
+
+def _compiled(branches: Iterable[str]) -> re.Pattern[str]:
+    """Branches that begin a word share one test for it, which most positions fail."""
+    words: list[str] = []
+    others: list[str] = []
+    for branch in branches:
+        (words if branch.startswith("«") else others).append(branch.removeprefix("«"))
+    source = "|".join([f"«(?=\\w)(?:{'|'.join(words)})", *others] if words else others) or "(?!)"
+    return re.compile(source.replace("«", _WORD_START).replace("»", _WORD_END), re.IGNORECASE)

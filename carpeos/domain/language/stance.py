@@ -1,13 +1,13 @@
 """What a statement is for or against, and about what: the form in which two statements can be compared."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
-from functools import cache
+from itertools import zip_longest
 
 import attrs
 
-from carpeos.domain.language import lexicon
-from carpeos.domain.language.tokens import Token, content, stem, tokens
+from carpeos.domain.language.contrast import split_reason, split_rejected, token_clauses
+from carpeos.domain.language.tokens import Token
 
 
 class Force(IntEnum):
@@ -27,7 +27,6 @@ _FORCES = {
     "switch": Force.SWITCH,
     "replace": Force.SWITCH,
 }
-_ENDS_A_REJECTION = frozenset({"place", "to", "order", "reason", "standing", "switch"})
 
 
 @attrs.define
@@ -40,12 +39,19 @@ class Position:
     """The choices and numbers that it names, by family."""
     places: set[str] = attrs.Factory(set)
     """The words that narrow where it applies."""
+    names: set[str] = attrs.Factory(set)
+    """The words that were written as proper names."""
     verbs: set[str] = attrs.Factory(set)
+    shades: set[str] = attrs.Factory(set)
     sequence: str = ""
     """What it comes before or after."""
+    force: Force = Force.NONE
     against: bool = False
     replaced: bool = False
     """It is what another clause is said instead of."""
+    names_the_old: bool = False
+    """A clause beside it says which choice it is instead of."""
+    is_main: bool = False
     permits: bool = False
     points_back: bool = False
 
@@ -62,171 +68,114 @@ class Position:
 @attrs.frozen
 class Stance:
     positions: tuple[Position, ...]
-    force: Force
     explanation: frozenset[str]
     """The words of its reasons, which do not change what it asks for."""
 
 
 def stance_of(row: Sequence[Token]) -> Stance:
-    row = list(_with_quantities(row))
     positions: list[Position] = []
     explanation: set[str] = set()
-    for clause in _clauses(row):
-        said, reason = _split_reason(clause)
+    clauses = list(token_clauses(row))
+    for clause in clauses:
+        said, reason = split_reason(clause)
         explanation.update(token.form for token in reason if token.role == "word")
-        kept, rejected = _split_rejected(said)
-        positions += [position for position in (_position(kept), _position(rejected, replaced=True)) if position.words]
-    force = max((_FORCES.get(token.role, Force.NONE) for token in row), default=Force.NONE)
-    if any(position.replaced for position in positions):
-        force = max(force, Force.CHANGE)
-    return Stance(tuple(_with_shared_subjects(positions)), force, frozenset(explanation))
+        kept, rejected = split_rejected(said)
+        position, replaced = _position(kept), _position(rejected, replaced=True)
+        if position.words or (positions and _rules_on_the_last(position, kept, positions[-1])):
+            positions.append(position)
+        if replaced.words:
+            positions.append(replaced)
+    announced = max((_force(clause) for clause in clauses if not _position(clause).words), default=Force.NONE)
+    positions = _with_shared_subjects(positions)
+    _spread_force(positions, announced)
+    return Stance(tuple(positions), frozenset(explanation))
 
 
-def _with_quantities(row: Sequence[Token]) -> Iterator[Token]:
-    """Turns each number into a choice among numbers of its kind, or into a word where it is a label."""
-    skip_to = 0
-    for n, token in enumerate(row):
-        if n < skip_to:
-            continue
-        if token.role != "number":
-            yield token
-            continue
-        before, after = row[n - 1] if n else token, [following.form for following in row[n + 1 : n + 3]]
-        unit = next((after[:size] for size in (2, 1) if tuple(after[:size]) in _units()), [])
-        if unit:
-            dimension, scale = _units()[tuple(unit)]
-            skip_to = n + 1 + len(unit)
-            yield Token("choice", f"{_scaled(token.form, scale)} {dimension}", (f"#{dimension}",))
-        elif after[:1] == ["spaces"] or before.role == "choice":
-            yield Token("choice", token.form, (f"@{'spaces' if after[:1] == ['spaces'] else before.form}",))
-        elif _is_label(before, after):
-            yield Token("word", f"#{token.form}")
-        else:
-            yield Token("choice", token.form, ("#count",))
+def _spread_force(positions: list[Position], announced: Force) -> None:
+    """A bare "change of plan" bears on every clause; "stop using Jest" bears only on the one about Vitest."""
+    own = [position.force for position in positions]
+    for n, position in enumerate(positions):
+        related = [
+            m for m, other in enumerate(positions) if abs(m - n) <= 1 and (m == n or _are_related(position, other))
+        ]
+        position.names_the_old = any(positions[m].against and positions[m].chosen for m in related if m != n)
+        is_replacing = any(positions[m].replaced for m in related)
+        position.force = max(announced, Force.CHANGE if is_replacing else Force.NONE, *(own[m] for m in related))
+        position.is_main = n == 0
 
 
-def _scaled(number: str, scale: float) -> str:
-    return f"{float(number) * scale:g}" if number.count(".") < 2 and number.isascii() else number
+def _are_related(one: Position, other: Position) -> bool:
+    return bool(one.values.keys() & other.values.keys()) or not set(one.words).isdisjoint(other.words)
 
 
-def _is_label(before: Token, after: list[str]) -> bool:
-    if after and after[0][0] in "번号番":
-        return True
-    return before.role == "noun" or (before.role == "word" and before.form.isascii() and before.form not in _measures())
+def _force(clause: Sequence[Token]) -> Force:
+    return max((_FORCES.get(token.role, Force.NONE) for token in clause), default=Force.NONE)
 
 
-@cache
-def _units() -> dict[tuple[str, ...], tuple[str, float]]:
-    return {
-        tuple(token.form for token in tokens(unit)): (dimension, scale)
-        for dimension, scales in lexicon.UNITS.items()
-        for units, scale in scales.items()
-        for unit in units.split()
-        if tokens(unit)
-    }
-
-
-@cache
-def _measures() -> frozenset[str]:
-    return frozenset(token.form for token in content(lexicon.MEASURES))
-
-
-def _clauses(row: Sequence[Token]) -> Iterator[list[Token]]:
-    """Divides at punctuation, and at an "and" with a choice or a negation on each side of it."""
-    clause: list[Token] = []
-    for n, token in enumerate(row):
-        if token.role == "break" or (token.role == "and" and _divides(clause, row[n + 1 : n + 6])):
-            yield clause
-            clause = []
-        else:
-            clause.append(token)
-    yield clause
-
-
-def _divides(clause: Sequence[Token], following: Sequence[Token]) -> bool:
-    if not clause or not following or (clause[-1].role == following[0].role == "choice" and len(following) < 3):
-        return False
-    return all(any(token.role in ("choice", "negation", "stop") for token in side) for side in (clause, following))
-
-
-def _split_reason(clause: list[Token]) -> tuple[list[Token], list[Token]]:
-    for n, token in enumerate(clause):
-        if token.role == "reason":
-            return clause[:n], clause[n:]
-        if token.role == "explains":
-            return clause[n + 1 :], clause[:n]
-    return clause, []
-
-
-def _split_rejected(clause: list[Token]) -> tuple[list[Token], list[Token]]:
-    """Parts "pnpm instead of npm", "from npm to pnpm" and "npm ではなく pnpm" into what stays and what goes."""
-    roles = [token.role for token in clause]
-    for n, role in enumerate(roles):
-        if role == "rejects_last" and n:
-            return clause[: n - 1] + clause[n + 1 :], clause[n - 1 : n]
-        is_contrast = role == "negation" and n > 0 and roles[n - 1] == "choice" and roles[n + 1 : n + 2] == ["choice"]
-        is_origin = role == "from" and ("switch" in roles or "change" in roles)
-        is_swap = role == "stop" and roles[n + 1 : n + 4] in (["choice", "place", "choice"], ["choice", "to", "choice"])
-        if role in ("rejects_next", "replace") or is_contrast or is_origin or is_swap:
-            end = _end_of_rejection(roles, n + 1)
-            return clause[:n] + clause[end + is_swap :], clause[n + 1 : end]
-    if "switch" in roles and (old := _first_of_two_rivals(clause)) is not None:
-        return clause[:old] + clause[old + 1 :], clause[old : old + 1]
-    return clause, []
-
-
-def _end_of_rejection(roles: Sequence[str], start: int) -> int:
-    for n in range(start, len(roles)):
-        if roles[n] in _ENDS_A_REJECTION:
-            return n
-        if roles[n] == "choice" and roles[n + 1 : n + 2] != ["choice"]:
-            return n + 1
-    return len(roles)
-
-
-def _first_of_two_rivals(clause: Sequence[Token]) -> int | None:
-    choices = [n for n, token in enumerate(clause) if token.role == "choice"]
-    is_pair = len(choices) == 2 and set(clause[choices[0]].families) & set(clause[choices[1]].families)
-    return choices[0] if is_pair else None
+def _rules_on_the_last(position: Position, clause: Sequence[Token], last: Position) -> bool:
+    """The second half of "about comments, I never want them"."""
+    rules = position.against or position.permits or any(token.role == "standing" for token in clause)
+    return position.points_back and rules and not last.against and bool(last.subject)
 
 
 def _position(clause: Sequence[Token], *, replaced: bool = False) -> Position:
-    position = Position(against=replaced, replaced=replaced)
-    opened_by = ""
-    for n, token in enumerate(clause):
-        if token.role in ("word", "choice"):
-            position.words.append(token.form)
-            for family in token.families:
-                position.values.setdefault(family, set()).add(token.form)
-            if opened_by == "place" or (n + 1 < len(clause) and clause[n + 1].role == "noun"):
-                position.places.add(token.form)
-            if opened_by == "order" and token.role == "word":
-                position.sequence, opened_by = f"{position.sequence} {token.form}", ""
-        elif token.role in ("negation", "stop"):
-            position.against = not position.against
-        elif token.role == "verb":
-            position.verbs.add(token.form)
-        elif token.role in ("place", "order", "to"):
-            opened_by = token.role
-            position.sequence = token.form if token.role == "order" else position.sequence
-    position.permits = any(token.role == "permit" for token in clause)
-    position.points_back = any(token.role == "pronoun" and token.form != stem("this") for token in clause)
+    roles = [token.role for token in clause]
+    position = Position(
+        verbs={token.form for token in clause if token.role == "verb"},
+        shades={token.form for token in clause if token.role == "shade"},
+        force=_force(clause),
+        against=(roles.count("negation") + roles.count("stop") + replaced) % 2 == 1,
+        replaced=replaced,
+        permits="permit" in roles,
+        points_back="pronoun" in roles,
+    )
+    opener = Token("break", "")
+    for token, following in zip_longest(clause, roles[1:]):
+        if token.role in ("place", "order", "from", "to"):
+            opener = token
+        elif token.role in ("word", "choice"):
+            _add(position, token, opener, is_place=opener.role == "place" or following == "noun")
     return position
 
 
-def _with_shared_subjects(positions: list[Position]) -> Iterable[Position]:
-    """ "For billing, use Postgres, not MongoDB" says "for billing" once, and means it three times."""
+def _add(position: Position, token: Token, opener: Token, *, is_place: bool) -> None:
+    position.words.append(token.form)
+    for family in token.families:
+        position.values.setdefault(family, set()).add(token.form)
+    if token.is_name:
+        position.names.add(token.form)
+    if is_place:
+        position.places.add(token.form)
+    if opener.role == "from":
+        position.shades.add(f"from {token.form}")
+    if opener.role == "order" and token.role == "word" and not position.sequence:
+        position.sequence = f"{opener.form} {token.form}"
+
+
+def _with_shared_subjects(positions: list[Position]) -> list[Position]:
+    """Carries a subject that is said once ("for billing, use Postgres, not MongoDB") to each clause that means it."""
     kept: list[Position] = []
     for position in positions:
         last = kept[-1] if kept else None
         if last and _only_says_where(last):
             _borrow(position, kept.pop())
+        elif last and _is_left_behind(last, position):
+            kept[-1] = Position(words=last.words[:1], values=last.values, against=True, replaced=True)
+            _borrow(kept[-1], position)
         elif last and (position.replaced or (not position.subject and _continues(position, last))):
             _borrow(position, last)
         elif last and not last.subject and last.against and last.values.keys() & position.values.keys():
             _borrow(last, position)
         kept.append(position)
-    return kept
+    return [position for position in kept if position.words]
+
+
+def _is_left_behind(last: Position, position: Position) -> bool:
+    """The first half of "Jest keeps hanging, so we're moving to Vitest"."""
+    if last.against or position.against or last.places or not last.chosen.intersection(last.words[:1]):
+        return False
+    has_a_rival = any(not last.values[f] & position.values[f] for f in last.values.keys() & position.values.keys())
+    return has_a_rival and position.force > last.force
 
 
 def _only_says_where(position: Position) -> bool:

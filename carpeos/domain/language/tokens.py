@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -14,18 +14,20 @@ _PIECE = re.compile(
     rf"[{CJK}]+|\d+(?:[.,]\d+)*(?=[a-z]{{0,3}}\b|[{CJK}])|[^\W{CJK}]+(?:['./-][^\W{CJK}]+)*(?:\+\+|#)?"
     r"|[,;:.!?](?=\s|$)|[。、，；：！？—%()]|\s-\s"
 )
+_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]\w*")
 _UNSPACED = re.compile(rf"[{CJK}]")
 _PUNCTUATION = frozenset(",;:.!?。、—()") | {" - "}
 _PARTICLE = re.compile(r"(?<=.)(?:에서는|에서|에는|으로|[은는이가을를에로도만의])$")
 _PARTICLES = re.compile(r"(?:에서는?|에는?|으로|이랑|이야|이다|입니다|까지|[은는이가을를로도만의와과랑야다개칸])+")
 _LONGEST_PHRASE = 4
-_SUFFIXES = (("ies", "ied", "s"), ("ing", "ed"), ("ation", "ment", "er"), ("e", "y"))
+_SUFFIXES = (("ies", "ied", "s"), ("ing", "ed"), ("ation", "ment"), ("e", "y"))
 
 
 class Token(NamedTuple):
     role: Role
     form: str
     families: tuple[str, ...] = ()
+    is_name: bool = False
 
 
 @lru_cache(maxsize=50_000)
@@ -36,7 +38,7 @@ def stem(word: str) -> str:
         return word
     for suffixes in _SUFFIXES:
         suffix = next((suffix for suffix in suffixes if word.endswith(suffix)), "")
-        if suffix and len(word) - len(suffix) >= (4 if suffix == "er" else 3) and not word.endswith("ss"):
+        if suffix and len(word) - len(suffix) >= (4 if suffix == "ment" else 3) and not word.endswith("ss"):
             word = word.removesuffix(suffix)
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1] != "s" else word
 
@@ -45,6 +47,7 @@ def tokens(text: str) -> list[Token]:
     pieces = _PIECE.findall(_normal(text))
     stems = [stem(piece) for piece in pieces]
     phrases, openers = _phrases()
+    names = {name.casefold() for name in _NAME.findall(text)}
     found: list[Token] = []
     position = 0
     while position < len(pieces):
@@ -55,6 +58,8 @@ def tokens(text: str) -> list[Token]:
             found.append(phrases[" ".join(stems[position : position + length])])
         elif piece[0].isdigit() and piece.replace(",", "").replace(".", "").isdigit():
             found.append(Token("number", piece.replace(",", "")))
+        elif piece in names and _read(piece)[0].role == "word":
+            found.append(Token("word", stem(piece), is_name=True))
         else:
             found += _read(piece)
         position += length
@@ -66,8 +71,30 @@ def content(text: str) -> list[Token]:
     return [token for token in tokens(text) if token.role in ("word", "choice", "number")]
 
 
+def mentioning(texts: Iterable[str], wanted: Collection[str]) -> Iterator[str]:
+    """The texts that may have a token with one of the wanted forms or families. Far cheaper than reading them all."""
+
+    def is_wanted(token: Token) -> bool:
+        return token.form in wanted or any(family in wanted for family in token.families)
+
+    openers = {phrase.partition(" ")[0] for phrase, token in _phrases()[0].items() if is_wanted(token)}
+
+    @cache
+    def may_give(piece: str) -> bool:
+        forms = [piece.replace(",", ""), *(token.form for token in _read(piece))]
+        return (
+            stem(piece) in openers or any(map(is_wanted, _read(piece))) or any(f"#{form}" in wanted for form in forms)
+        )
+
+    return (text for text in texts if any(map(may_give, _PIECE.findall(_normal(text)))))
+
+
 def names_a_tool(text: str) -> bool:
-    return any(token.families and not rivals.CONVENTIONS.issuperset(token.families) for token in tokens(text))
+    """Whether it names something that has rivals. An everyday word counts only beside one of its rivals."""
+    named = {token for token in tokens(text) if token.families}
+    families = [family for token in named for family in token.families]
+    is_plain = (t.form not in rivals.EVERYDAY and not rivals.CONVENTIONS.issuperset(t.families) for t in named)
+    return any(is_plain) or len(set(families)) < len(families)
 
 
 def _normal(text: str) -> str:
@@ -82,11 +109,9 @@ def _read(piece: str) -> tuple[Token, ...]:
         return (Token("break", piece),)
     if _UNSPACED.match(piece):
         return tuple(_read_unspaced(piece))
-    if piece in lexicon.NUMBERS:
-        return (Token("number", str(lexicon.NUMBERS[piece])),)
     if known := _exact().get(piece) or _phrases()[0].get(stem(piece)):
         return (known,)
-    if "-" in piece and not piece[-1].isdigit():
+    if "-" in piece and not piece[-1].isdigit() and "/" not in piece:
         return tuple(token for part in piece.split("-") for token in tokens(part))
     return (Token("word", stem(piece)),)
 
@@ -121,6 +146,8 @@ def _exact() -> dict[str, Token]:
         known = exact.get(spelling)
         exact[spelling] = Token("choice", name, (*(known.families if known else ()), family))
     plurals = {f"{spelling}s": token for spelling, token in exact.items() if token.role == "choice"}
+    numbers = (entry.split("=") for entry in lexicon.NUMBERS.split())
+    exact |= {word: Token("number", digits) for word, digits in numbers}
     return plurals | exact | {word: Token("negation", word) for word in ("not", "none")}
 
 

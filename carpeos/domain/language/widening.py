@@ -7,6 +7,7 @@ import attrs
 
 from carpeos.domain.candidate import Span
 from carpeos.domain.language import asides, mood
+from carpeos.domain.language.assent import reply_in
 from carpeos.domain.language.clauses import clauses, sentences
 from carpeos.domain.language.cues import NEGATION, is_marked_as_lasting
 from carpeos.domain.language.patterns import Pattern
@@ -25,6 +26,7 @@ _OPENS_POINTING_BACK = Pattern(
     r"(?:it|that)(?:'?s| is| was| will| should| must| stays| goes)»|(?:they|those)(?:'re| are)»|this is»"
 )
 _SUBORDINATE = Pattern(r"(?:if|when|whenever|before|after|unless|once|since|because|for|in|on|as|given|from|going)»")
+_ABOUT_US = Pattern(r"«(?:here|this (?:repo|project)|from now on)»")
 _LEANS_ON_THE_LAST = Pattern(r"(?:but|because|so|then|or|not|which)»")
 
 
@@ -66,8 +68,10 @@ class Reading:
         doubt = self._quoted(sentence, pointed) or self._doubt(number, words, above)
         if heading and NEGATION.within(above):
             span, above = Span(heading.start, span.end), ""
-        elif span.start == sentence.start or asides.FILLER.covers(self.text[sentence.start : span.start]):
-            span = self._with_antecedent(number, span)
+        elif antecedent := self._antecedent(number, span):
+            span = Span(antecedent.start, span.end)
+            # "Never do that" rules on a question before it; "ok" leaves it a question.
+            doubt = doubt or (None if is_marked_as_lasting(words) else mood.doubt_about(antecedent.of(self.text)))
         if asides.QUALIFICATION.opens(following := self._words(number + 1)) and self._joins(number):
             span = Span(span.start, self.sentences[number + 1].end)
             doubt = doubt or mood.doubt_about(following)
@@ -104,22 +108,19 @@ class Reading:
         following = self._words(number + 1)
         if mood.WITHDRAWAL.within(following):
             return "withdrawn"
-        if mood.TEMPORARY.within(following) and not content(mood.TEMPORARY.regex.sub("", following)):
+        if mood.TEMPORARY.within(following) and not content(mood.TEMPORARY.removed_from(following)):
             return "one_turn"
         frame = [blank_quotations(self._words(earlier)) for earlier in range(number - _FRAME_REACH, number)]
         if any(mood.SUPPOSING.opens(sentence) for sentence in frame):
             return "hypothetical"
-        return "reported" if mood.ELSEWHERE.within(frame[-1]) and not self._about_us(words) else None
+        return "reported" if mood.ELSEWHERE.within(frame[-1]) and not _ABOUT_US.within(words) else None
 
-    @staticmethod
-    def _about_us(words: str) -> bool:
-        return any(mark in words.lower() for mark in ("here", "this repo", "this project", "from now on"))
-
-    def _with_antecedent(self, number: int, span: Span) -> Span:
-        earlier = self._words(number - 1)
-        if earlier and self._joins(number - 1) and content(earlier) and _is_dangling(span.of(self.text)):
-            return Span(self.sentences[number - 1].start, span.end)
-        return span
+    def _antecedent(self, number: int, span: Span) -> Span | None:
+        """The sentence before, when these words cannot stand without it."""
+        skipped, earlier = self.text[self.sentences[number].start : span.start], self._words(number - 1)
+        if not earlier or not self._joins(number - 1) or (skipped and not asides.FILLER.covers(skipped)):
+            return None
+        return self.sentences[number - 1] if content(earlier) and _is_dangling(span.of(self.text)) else None
 
 
 def standing_part(text: str, sentence: Span) -> Span:
@@ -133,12 +134,19 @@ def standing_part(text: str, sentence: Span) -> Span:
     return Span(parts[0].start, parts[-1].end) if parts else sentence
 
 
+def says_nothing(words: str) -> bool:
+    """Whether, alone, the words are about nothing: "never do that again", "sounds good", "option 2"."""
+    reply = reply_in(words)
+    if reply and reply.agreement and not reply.rest:
+        return True
+    return not content(words) and (len(words.split()) < 3 or _POINTS_BACK.within(words))
+
+
 def _is_dangling(words: str) -> bool:
     words = asides.without_fillers(words)
     if asides.QUALIFICATION.opens(words) or _OPENS_POINTING_BACK.opens(words):
         return True
-    about = content(words)
-    return not about or (len(about) <= 1 and _POINTS_BACK.within(words))
+    return says_nothing(words) or (len(content(words)) <= 1 and _POINTS_BACK.within(words))
 
 
 def _is_leading_aside(clause: str, rest: str) -> bool:
@@ -149,25 +157,30 @@ def _is_leading_aside(clause: str, rest: str) -> bool:
 
 
 def _is_trailing_filler(clause: str) -> bool:
-    """ "..., ok?" only asks to be heard, but "..., right?" asks whether it is so, and "..., no" may deny it."""
+    """A closing "ok?" only asks to be heard, but "right?" asks whether it is so, and "no" may deny it."""
     return asides.FILLER.covers(clause) and not clause.lower().startswith(("right", "n", "y", "wait"))
 
 
 def _first_trailing_errand(text: str, parts: Sequence[Span]) -> int:
     for number in range(1, len(parts)):
         kept, rest = text[parts[0].start : parts[number - 1].end], text[parts[number].start : parts[-1].end]
-        if (number == 1 and _SUBORDINATE.opens(kept)) or not content(kept) or is_marked_as_lasting(rest):
-            continue
-        if asides.CHANGE_OF_SUBJECT.opens(rest) and not asides.CONDITION.within(rest):
-            return number
-        if mood.INTERROGATIVE.opens(rest) and is_marked_as_lasting(kept) and not mood.is_question(kept):
-            return number
-        # After a ban, an order may be what to do in its place: "never edit the output, fix the generator".
-        is_remedy = NEGATION.within(kept) and not asides.DEICTIC.within(rest)
-        is_step = asides.CONDITION.within(kept.replace("instead", "")) or _bears_on_the_rest(rest)
-        if asides.ERRAND.opens(rest) and not is_remedy and not is_step and not _continues_an_order(kept, rest):
+        is_unfinished = number == 1 and _SUBORDINATE.opens(kept)
+        if not is_unfinished and _is_errand(kept, rest) and content(kept) and not is_marked_as_lasting(rest):
             return number
     return len(parts)
+
+
+def _is_errand(kept: str, rest: str) -> bool:
+    if asides.CHANGE_OF_SUBJECT.opens(rest):
+        return not asides.CONDITION.within(rest)
+    if mood.INTERROGATIVE.opens(rest):
+        return is_marked_as_lasting(kept) and not mood.is_question(kept)
+    if not asides.ERRAND.opens(rest):
+        return False
+    # After a ban, an order may be what to do in its place: "never edit the output, fix the generator".
+    is_remedy = NEGATION.within(kept) and not asides.DEICTIC.within(rest)
+    is_step = asides.CONDITION.within(kept.replace("instead", "")) or _bears_on_the_rest(rest)
+    return not is_remedy and not is_step and not _continues_an_order(kept, rest)
 
 
 def _continues_an_order(kept: str, rest: str) -> bool:

@@ -4,14 +4,17 @@ from collections.abc import Iterator
 
 from carpeos.domain.candidate import Candidate, Exchange, Span
 from carpeos.domain.language.approval import Approval, approval_in
-from carpeos.domain.language.asides import without_fillers
+from carpeos.domain.language.asides import FILLER
 from carpeos.domain.language.kinds import kind_of
+from carpeos.domain.language.offers import RECOMMENDING
 from carpeos.domain.language.quotation import blank_quotations
 from carpeos.domain.language.tokens import names_a_tool
 from carpeos.domain.language.widening import LONGEST_SENTENCE, Reading, standing_part
 from carpeos.domain.policies import signs
 
 SURE, POSSIBLE = 4, 3
+_SHORT_TURN = 300
+_LONG_ANSWER = 1000
 _LONG_TURN = 12
 """Past this many sentences a turn is mostly a specification or a paste, whose rules are for one task."""
 
@@ -19,7 +22,7 @@ _LONG_TURN = 12
 def propose(exchange: Exchange) -> Iterator[Candidate]:
     reading = Reading(exchange.text)
     approval = approval_in(exchange)
-    if approval and _lasts(approval):
+    if approval and _lasts(approval, exchange.previous or ""):
         yield Candidate(span=approval.span, kind=kind_of(approval.statement), sure=True, proposal=approval.proposal)
     for number, sentence in enumerate(reading.sentences):
         if sentence.end - sentence.start <= LONGEST_SENTENCE and (candidate := _weigh(reading, number)):
@@ -33,8 +36,11 @@ def _weigh(reading: Reading, number: int) -> Candidate | None:
         return None
     span = standing_part(reading.text, sentence)
     words = _plain(reading.text, span)
-    found = signs.found_in(words) | signs.found_above(above) | signs.found_above(_plain(reading.text, sentence))
-    score = sum(found.values()) - (len(reading.sentences) > _LONG_TURN)
+    opening = _plain(reading.text, Span(sentence.start, span.start))
+    found = signs.found_in(f"{opening} {words}" if FILLER.covers(opening) else words) | signs.found_above(
+        f"{above} {opening}".strip()
+    )
+    score = signs.score(found) - (len(reading.sentences) > _LONG_TURN)
     if score < POSSIBLE:
         return None
     reasons = tuple(code for code, weight in found.items() if weight > 0)
@@ -46,11 +52,16 @@ def _plain(text: str, span: Span) -> str:
     return blank_quotations(" ".join(span.of(text).replace("’", "'").replace("**", "").split()))
 
 
-def _lasts(approval: Approval) -> bool:
-    """Most things that people agree to are the next step of a task."""
-    statement = approval.statement
-    if signs.POLICY_TALK.within(f"{statement} {approval.question}"):
+def _lasts(approval: Approval, previous: str) -> bool:
+    statement, asked = approval.statement, f"{approval.statement} {approval.question}"
+    if approval.is_policy:
         return True
-    if signs.NEXT_STEP.opens(without_fillers(statement)):
+    if approval.is_next_step or len(previous) > _LONG_ANSWER:
         return False
-    return names_a_tool(statement) or sum(signs.found_in(statement).values()) >= POSSIBLE
+    if approval.is_choice and not signs.DELIBERATING.within(asked):
+        return bool(approval.question) and names_a_tool(approval.offered)
+    if names_a_tool(statement) or signs.SWEEPING.within(statement) or signs.score(signs.found_in(statement)) >= SURE:
+        return True
+    # A short turn that does nothing but advise is about the advice.
+    advises = approval.is_choice or RECOMMENDING.within(previous)
+    return advises and len(previous) <= _SHORT_TURN and not signs.OF_THE_MOMENT.within(asked)
