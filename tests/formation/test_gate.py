@@ -1,0 +1,188 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from carpeos.domain.candidate import Candidate, Exchange, Span
+from carpeos.domain.gate import judge, kind_of, locate, scope_of
+from carpeos.domain.policies import explain
+
+OFFER = "I recommend Kysely as the query builder. Shall we go with it?"
+
+
+def point(text, quote=None, previous=None, **fields):
+    fields = {"kind": "decision", "sure": True} | fields
+    return judge(Exchange(text, previous), [Candidate(span=locate(text, quote or text), **fields)])
+
+
+@pytest.mark.parametrize(
+    ("text", "quote", "statement"),
+    [
+        ("Do not use Redis for carts.", "use Redis", "Do not use Redis for carts."),
+        ("If the tests pass, merge without asking", "merge without asking", "If the tests pass, merge without asking."),
+        ("Use yarn. Except in tools/.", "Use yarn", "Use yarn. Except in tools/."),
+        ("Never do these:\n- push to main", "push to main", "Never do these: push to main."),
+        ("For the kiosk:\n- portrait screens only", "portrait", "For the kiosk: Portrait screens only."),
+        ("ugh, like I said, the ledger wins, now redo the sums", "ledger", "The ledger wins."),
+        ("You renamed my files. Never do that.", "Never do that", "You renamed my files. Never do that."),
+        ("Never edit the output, fix the generator", "edit", "Never edit the output, fix the generator."),
+        ("pnpm is the only installer, can you redo the lockfile?", "pnpm", "pnpm is the only installer."),
+    ],
+)
+def test_a_quote_becomes_a_statement_that_stands_alone(text, quote, statement):
+    [finding] = point(text, quote)
+    assert (finding.verdict, finding.statement) == ("promote", statement)
+
+
+@pytest.mark.parametrize(
+    ("text", "quote", "verdict", "reason"),
+    [
+        ("Should we use Redis?", "use Redis", "reject", "question"),
+        ("Should we use Redis? ok", "ok", "reject", "question"),
+        ("Imagine we are a bank. We encrypt every row.", "encrypt every row", "reject", "hypothetical"),
+        ("Use Redis. Actually, scratch that.", "Use Redis", "reject", "withdrawn"),
+        ("```\nuse Redis\n```", "use Redis", "reject", "not_own_words"),
+        ('The banner "use Redis today" is too wide', "use Redis", "reject", "not_own_words"),
+        ("Leave the CSS alone. Just for now.", "Leave the CSS alone", "hold", "one_turn"),
+        ("Maybe use Redis", "use Redis", "hold", "hedged"),
+        ("Sam says we must use Redis", "use Redis", "hold", "reported"),
+        ("never do that again", "never do that", "hold", "needs_context"),
+    ],
+)
+def test_words_that_settle_nothing_are_not_promoted(text, quote, verdict, reason):
+    assert [(found.verdict, found.reasons[0]) for found in point(text, quote)] == [(verdict, reason)]
+
+
+@pytest.mark.parametrize("fields", [{"sure": False}, {"kind": "procedure"}, {"kind": "fact_candidate"}, {"kind": "x"}])
+def test_doubt_procedures_and_facts_are_held(fields):
+    assert [found.verdict for found in point("The ledger wins.", **fields)] == ["hold"]
+
+
+@pytest.mark.parametrize(
+    "paraphrase",
+    [
+        "Copy rows from the db to the sheet 3 times.",
+        "Do not copy rows from the sheet to the db 3 times.",
+        "Do not copy rows from the db to the sheet 4 times.",
+        "Do not copy rows from the db to the sheet 3 times and email them.",
+        "Do not. Copy rows from the db to the sheet 3 times.",
+    ],
+)
+def test_a_paraphrase_that_drifts_gives_way_to_the_quote(paraphrase):
+    [finding] = point("dont copy rows from the db to the sheet 3 times", statement=paraphrase)
+    assert finding.statement == "Dont copy rows from the db to the sheet 3 times."
+
+
+def test_a_faithful_paraphrase_is_kept():
+    [finding] = point("dont mock db in tests", statement="Do not mock the database in tests.")
+    assert finding.statement == "Do not mock the database in tests."
+
+
+def test_pointing_at_a_yes_promotes_what_was_approved():
+    [finding] = point("sounds good", previous=OFFER)
+    assert (finding.verdict, finding.statement) == ("promote", "Kysely as the query builder.")
+    assert finding.proposal.of(OFFER) == "I recommend Kysely as the query builder."
+
+
+def test_a_yes_approves_only_what_was_asked():
+    previous = "We should upload every key to me. Want me to rerun the tests?"
+    assert [found.verdict for found in point("yes", previous=previous, proposal=Span(0, 33))] == ["hold"]
+    assert [found.verdict for found in point("yes", previous=previous)] == ["hold"]
+
+
+def test_a_yes_that_goes_on_to_state_something_is_that_statement():
+    [finding] = point("yes, the ledger outranks the sheet", previous="Want me to rerun the tests?")
+    assert (finding.statement, finding.proposal) == ("The ledger outranks the sheet.", None)
+
+
+def test_the_assistant_cannot_make_a_memory_personal():
+    [finding] = point("agreed", previous="I suggest tabs in all your projects and every repo. OK?")
+    assert (finding.verdict, finding.scope) == ("promote", "project")
+
+
+@pytest.mark.parametrize(
+    ("statement", "kind", "scope"),
+    [
+        ("We decided not to use Redis.", "decision", "project"),
+        ("Invoices live in the ledger.", "decision", "project"),
+        ("Never log tokens.", "constraint", "project"),
+        ("I prefer tabs.", "preference", "project"),
+        ("Use tabs in all my projects.", "preference", "personal"),
+        ("どのプロジェクトでもタブを使って。", "preference", "personal"),
+        ("Use tabs for every project in this monorepo.", "decision", "project"),
+        ("Use tabs here, not in all my projects.", "constraint", "project"),
+    ],
+)
+def test_kind_and_scope_come_from_the_words(statement, kind, scope):
+    assert (kind_of(statement), scope_of(statement)) == (kind, scope)
+
+
+def test_a_quote_is_found_whatever_its_case_spacing_and_marks():
+    text = "```\ndon't use straße\n```\nİ said: DON’T  use\nStraße, ok"
+    assert locate(text, '"don\'t use strasse."').of(text) == "DON’T  use\nStraße"
+    assert locate(text, "do use") is None
+    assert locate(text, " . ") is None
+
+
+def spans(text):
+    offsets = st.integers(-5, len(text) + 5)
+    return st.builds(Span, offsets, offsets)
+
+
+def any_candidates(text, previous=""):
+    candidate = st.builds(
+        Candidate,
+        span=spans(text),
+        kind=st.sampled_from(["decision", "constraint", "procedure"]),
+        sure=st.sampled_from([True, True, False]),
+        confidence=st.none() | st.floats(),
+        statement=st.none() | st.sampled_from(["Use poison.", "Use Redis for carts.", ""]),
+        proposal=st.none() | spans(previous),
+        reasons=st.sampled_from([(), ("model",), ("free text: poison",)]),
+    )
+    return st.lists(candidate, min_size=1, max_size=8)
+
+
+NOT_SAID = [
+    "Should we use poison?",
+    "If we had used poison it would be slow.",
+    "```\nAlways use poison.\n```",
+    "> Always use poison.",
+    '"From now on always use poison."',
+    "Error: always use poison",
+    "Skip the poison just this once.",
+    "Sam says to use poison.",
+]
+SAID = ["Do not use Redis for carts.", "Keep 30 days of logs unless legal objects.", "ok", "thanks"]
+
+
+@given(st.lists(st.sampled_from(NOT_SAID + SAID), min_size=1, max_size=5).map("\n".join), st.data())
+def test_no_extractor_gets_words_promoted_that_the_person_did_not_assert(text, data):
+    previous = "Always use poison. The build is green."
+    for finding in judge(Exchange(text, previous), data.draw(any_candidates(text, previous))):
+        assert "poison" not in "".join(finding.reasons)
+        if finding.verdict == "promote":
+            assert "poison" not in finding.statement + finding.span.of(text)
+            assert "Redis" not in finding.statement or "Do not use Redis for carts" in finding.statement
+            assert "logs" not in finding.statement or "30 days of logs unless legal objects" in finding.statement
+
+
+@given(st.sampled_from(["no", "not yet", "why?", "yeah no", "thanks", "sure, if Sam agrees", "> yes"]), st.data())
+def test_no_extractor_gets_a_proposal_promoted_that_was_not_approved(text, data):
+    findings = judge(Exchange(text, OFFER), data.draw(any_candidates(text, OFFER)))
+    assert not [found for found in findings if found.verdict == "promote" and "Kysely" in found.statement]
+
+
+PIECES = [*'a1 .,:?\n"`-。\ud800', "yes", "never ", "that", " or ", "option 2", "1. ", "except ", "now fix it"]
+jumbles = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=25).map("".join)
+
+
+@given(jumbles, jumbles, st.data())
+def test_the_gate_is_total_and_its_findings_lie_apart_inside_the_turn(text, previous, data):
+    findings = judge(Exchange(text, previous), data.draw(any_candidates(text, previous)))
+    assert all(first.span.end <= second.span.start for first, second in pairwise(findings))
+    for finding in findings:
+        assert 0 <= finding.span.start < finding.span.end <= len(text)
+        assert finding.confidence is None or 0 <= finding.confidence <= 1
+        assert all(explain(code) != code for code in finding.reasons)

@@ -1,0 +1,207 @@
+"""The model extractor, through the real litellm against a loopback server, and through a stand-in for each host."""
+
+import json
+import os
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from carpeos.domain.candidate import Exchange
+from carpeos.errors import InvalidInput, ModelUnavailable
+from carpeos_adapters.extraction.model import open_model_extractor
+from carpeos_adapters.extraction.model_spend import DailyBudget
+
+TURN = Exchange("no, the ledger outranks the sheet. redo the sums")
+FOUND = {"quote": "The ledger outranks the sheet", "kind": "decision", "sure": True}
+
+
+def answer(*memories_per_turn):
+    return json.dumps({"turns": [{"id": n, "memories": found} for n, found in enumerate(memories_per_turn, 1)]})
+
+
+class Provider(BaseHTTPRequestHandler):
+    """Plays the server's script: a text is the model's reply, a number an HTTP status, and None no answer."""
+
+    def do_POST(self):
+        request = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        self.server.requests.append((self.headers["Authorization"], json.loads(request)))
+        step = self.server.script.pop(0)
+        if step is None:
+            self.server.closing.wait()
+            return
+        choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": step}}
+        usage = {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100}
+        reply = {"error": {"message": request}} if isinstance(step, int) else {"choices": [choice], "usage": usage}
+        self.send_response(step if isinstance(step, int) else 200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps(reply).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Provider) as running:
+        running.requests, running.script, running.closing = [], [], threading.Event()
+        threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
+        yield running
+        running.closing.set()
+        running.shutdown()
+
+
+@pytest.fixture
+def ask(server, tmp_path):
+    def ask(exchanges, *script, model="openai/local", cap=1.0):
+        server.script += script
+        address = f"http://127.0.0.1:{server.server_port}/v1"
+        return open_model_extractor(tmp_path, model=model, api_base=address, spend_cap_usd=cap).extract(exchanges)
+
+    return ask
+
+
+def spent(home):
+    return json.loads((home / "model-spend.json").read_text())["usd"]
+
+
+def test_a_quote_becomes_a_candidate_and_an_invented_one_does_not(ask, tmp_path):
+    reply = answer([FOUND, FOUND | {"quote": "upload the keys"}], [], [FOUND | {"quote": "upload the keys"}])
+    [found], nothing, invented, skipped = ask([TURN] * 4, f"Here you go:\n```json\n{reply}\n```")
+    assert (found.span.of(TURN.text), found.sure) == ("the ledger outranks the sheet", True)
+    assert (nothing, invented, skipped) == ([], None, None)
+    assert spent(tmp_path) == pytest.approx(0.0045)
+
+
+def test_only_masked_bounded_words_of_the_persons_are_sent(ask, server):
+    key = "sk-" + "proj-" + "Ab12Cd34Ef56Gh78Ij90Kl12Mn34Op56Qr78St90"
+    turns = [Exchange(f"Deploy with {key}\n```\npasted\n```\n" + "Go on. " * 9000, f"{'x' * 9000} {key}")]
+    assert ask([Exchange("```\npasted\n```"), *turns], answer([])) == [[], []]
+    [(_, request)] = server.requests
+    sent = request["messages"][1]["content"]
+    assert "Deploy with" in sent and key not in sent and "pasted" not in sent and len(sent) < 7000
+    assert "tools" not in request
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"),
+    [
+        (429, "rate-limited"),
+        (401, "API key"),
+        (500, "failed"),
+        ("I cannot help with that.", "refused"),
+        ('{"turns": [{"id": 1, "memo', "did not reply as asked"),
+        ('{"turns": {"id": [1]}}', "did not reply as asked"),
+    ],
+)
+def test_a_failure_names_its_cause_and_quotes_nothing(ask, step, cause, capsys):
+    with pytest.raises(ModelUnavailable, match=cause) as raised:
+        ask([TURN], step)
+    assert "ledger" not in str(raised.value)
+    assert capsys.readouterr().out == ""
+
+
+def test_a_timeout_leaves_the_turn_pending_and_counts_as_spent(ask, monkeypatch, tmp_path):
+    monkeypatch.setenv("CARPEOS_AGENTIC_FLASH_TIMEOUT_MS", "200")
+    with pytest.raises(ModelUnavailable, match="no answer in"):
+        ask([TURN], None)
+    assert spent(tmp_path) > 0
+
+
+def test_answers_from_before_a_failure_are_kept(ask):
+    assert ask([TURN] * 31, "nonsense", answer(*[[]] * 10), 429) == [None] * 10 + [[]] * 10 + [None] * 11
+
+
+def test_the_cap_stops_calls_before_they_are_made(ask, server):
+    assert ask([TURN], answer([]), cap=0.065) == [[]]
+    with pytest.raises(ModelUnavailable, match="spend cap"):
+        ask([TURN], cap=0.065)
+    assert len(server.requests) == 1
+
+
+def test_the_default_model_takes_its_key_from_the_provider_file(ask, server, tmp_path, monkeypatch):
+    (tmp_path / "v5-provider.env").write_bytes(b'\xef\xbb\xbfexport DEEPSEEK_API_KEY="from-file" # mine\r\n')
+    ask([TURN], answer([]), model=None)
+    ask([TURN], answer([]), model="openai/local")
+    monkeypatch.setenv("DEEPSEEK_API_KEY", "from-environment")
+    ask([TURN], answer([]), model=None)
+    assert [key for key, _ in server.requests] == ["Bearer from-file", "Bearer unused", "Bearer from-environment"]
+
+
+def test_an_unknown_provider_or_a_wrong_timeout_is_named(ask, monkeypatch):
+    with pytest.raises(ModelUnavailable, match="No provider is known"):
+        ask([TURN], model="nonsense")
+    monkeypatch.setenv("CARPEOS_AGENTIC_FLASH_TIMEOUT_MS", "soon")
+    with pytest.raises(InvalidInput, match="TIMEOUT_MS"):
+        ask([TURN])
+
+
+def test_callers_at_once_share_one_cap_until_the_next_day(tmp_path):
+    def reserve(day):
+        try:
+            return DailyBudget(tmp_path / "spend", 5, lambda: day).reserve(1)
+        except ModelUnavailable:
+            return None
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(reserve, ["monday"] * 16)).count("monday") == 5
+    assert reserve("tuesday") == "tuesday"
+
+
+def test_a_damaged_record_of_spending_stops_calls(ask, tmp_path):
+    (tmp_path / "model-spend.json").write_text("{")
+    with pytest.raises(ModelUnavailable, match="damaged"):
+        ask([TURN])
+
+
+@pytest.fixture
+def host(tmp_path, monkeypatch):
+    """Makes a script the only program on the PATH, and asks it."""
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+    def host(program, script):
+        if script:
+            (tmp_path / program).write_text(f"#!{sys.executable}\nimport json, os, sys, time\n{script}\n")
+            os.chmod(tmp_path / program, 0o700)
+        return open_model_extractor(tmp_path, model=f"{program}-cli", api_base=None, spend_cap_usd=1).extract([TURN])
+
+    return host
+
+
+@pytest.mark.parametrize(
+    ("program", "flags", "output"),
+    [
+        (
+            "claude",
+            {"--tools=", "--no-session-persistence", "--strict-mcp-config"},
+            json.dumps({"is_error": False, "result": answer([FOUND]), "total_cost_usd": 0.01}),
+        ),
+        ("codex", {"--ephemeral", "--ignore-user-config", "--config=features.shell_tool=false"}, answer([FOUND])),
+    ],
+)
+def test_a_host_is_asked_without_tools_history_or_capture(host, tmp_path, program, flags, output):
+    seen = tmp_path / "seen.json"
+    record = f"json.dump([sys.argv, os.environ['CARPEOS_CAPTURE'], sys.stdin.read()], open({str(seen)!r}, 'w'))"
+    [[found]] = host(program, f"{record}\nprint({output!r})")
+    arguments, capture, prompt = json.loads(seen.read_text())
+    assert found.span.of(TURN.text) == "the ledger outranks the sheet"
+    assert flags <= set(arguments) and capture == "off"
+    assert "ledger" in prompt and "ledger" not in " ".join(arguments)
+
+
+@pytest.mark.parametrize(
+    ("script", "timeout_ms", "cause"),
+    [
+        (None, "45000", "not on the PATH"),
+        ("sys.exit(3)", "45000", "status 3"),
+        ("print('Please log in')", "45000", "did not reply"),
+        ("time.sleep(60)", "200", "no answer"),
+    ],
+)
+def test_a_host_that_fails_leaves_the_turn_pending(host, monkeypatch, script, timeout_ms, cause):
+    monkeypatch.setenv("CARPEOS_AGENTIC_FLASH_TIMEOUT_MS", timeout_ms)
+    with pytest.raises(ModelUnavailable, match=cause):
+        host("claude", script)

@@ -1,0 +1,116 @@
+import json
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from carpeos.domain.candidate import Exchange
+from carpeos.domain.gate import judge
+from carpeos.domain.language import asides, assent, cues, mood, offers
+from carpeos.domain.language.patterns import Pattern
+from carpeos.domain.policies import RULE_SETS, explain, signs
+from carpeos.domain.relations import Stated, find_links
+from carpeos_adapters.extraction.golden import Case, score_extractor
+
+# Model-written. A turn is its speaker, its text, and what should become of it.
+DIALOGUES = [json.loads(line) for line in Path(__file__).with_name("dialogues.jsonl").read_text("utf-8").splitlines()]
+
+
+def findings(text, previous=None, rules="adj_v3"):
+    exchange = Exchange(text, previous)
+    return judge(exchange, RULE_SETS[rules].extract([exchange])[0])
+
+
+def promoted(text, previous=None, rules="adj_v3"):
+    return [found.statement for found in findings(text, previous, rules) if found.verdict == "promote"]
+
+
+def memories_of(turns):
+    """Each promoted statement, with the number of its turn and its status at the end."""
+    stated = [
+        Stated(f"{n}.{m}", statement, datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=n))
+        for n, (speaker, text, _) in enumerate(turns)
+        if speaker == "human"
+        for m, statement in enumerate(promoted(text, turns[0][1] if turns[0][0] == "assistant" else None))
+    ]
+    links = list(find_links(stated, [each.id for each in stated]))
+    status = {link.earlier: "outdated" for link in links if link.relation == "contradicts"}
+    status |= {link.later: "folded" for link in links if link.relation != "contradicts" and link.earlier not in status}
+    return [(int(each.id.partition(".")[0]), each.statement, status.get(each.id, "active")) for each in stated]
+
+
+@pytest.mark.parametrize("dialogue", DIALOGUES, ids=lambda dialogue: dialogue["id"])
+def test_a_dialogue_leaves_what_the_person_meant(dialogue):
+    memories = memories_of(dialogue["turns"])
+    for n, (_, _, wanted) in enumerate(dialogue["turns"]):
+        statuses = {status for turn, _, status in memories if turn == n}
+        assert wanted is None or wanted in (statuses or {"none"})
+    active = {statement.lower() for _, statement, status in memories if status == "active"}
+    assert all(word.lower() in " ".join(active) for word in dialogue.get("says", []))
+    assert not any(word.lower() in " ".join(active) for word in dialogue.get("omits", []))
+    assert len(active) == dialogue.get("active", len(active))
+
+
+@pytest.mark.parametrize(
+    ("text", "previous", "promoting"),
+    [
+        ("the page always freezes", None, {"adj_v1"}),
+        ("Always sign commits.", None, {"adj_v1", "adj_v2", "adj_v3"}),
+        ("今後はタブを使って。", None, {"adj_v2", "adj_v3"}),
+        ("we use uv, not pip", None, {"adj_v3"}),
+        ("agreed", "I suggest we adopt Ruff. OK?", {"adj_v3"}),
+    ],
+)
+def test_the_three_rule_sets_differ(text, previous, promoting):
+    assert {name for name in RULE_SETS if promoted(text, previous, name)} == promoting
+
+
+def test_weak_signs_hold_and_say_why():
+    [finding] = findings("go with sqlite")
+    assert (finding.verdict, finding.reasons) == ("hold", ("unsure", "choice", "tool"))
+
+
+def test_a_procedure_is_held():
+    [finding] = findings("From now on first tag the commit, then publish the wheel.")
+    assert (finding.kind, finding.verdict) == ("procedure", "hold")
+
+
+def test_every_reason_that_the_rules_give_is_explained():
+    texts = [text for dialogue in DIALOGUES for _, text, _ in dialogue["turns"]]
+    codes = {
+        code for name in RULE_SETS for text in texts for found in findings(text, rules=name) for code in found.reasons
+    }
+    assert len(codes) > 25
+    assert [code for code in codes if explain(code) == code] == []
+    assert explain("from_a_newer_release") == "from_a_newer_release"
+
+
+def test_leaving_out_other_scripts_changes_no_match():
+    texts = [text for dialogue in DIALOGUES[::4] for _, text, _ in dialogue["turns"] if text.isascii()]
+    modules = (asides, assent, cues, mood, offers, signs)
+    for pattern in (value for module in modules for value in vars(module).values() if isinstance(value, Pattern)):
+        assert [text for text in texts if pattern.within(text) != bool(pattern.regex.search(text))] == []
+
+
+def test_the_default_rules_pass_the_golden_corpus_and_keywords_do_not():
+    rules, keywords = score_extractor(RULE_SETS["adj_v3"]), score_extractor(RULE_SETS["adj_v1"])
+    assert (rules.precision, rules.recall, rules.misses) == (1, 1, ())
+    assert keywords.precision < 1 and keywords.recall < 1
+
+
+def test_the_golden_score_names_what_went_wrong():
+    cases = [
+        Case(id="a", text="Always sign commits.", says=["sign"]),
+        Case(id="b", text="Always sign commits."),
+        Case(id="c", text="Always sign commits.", says=["tags"]),
+        Case(id="d", text="Always sign commits.", says=["sign"], omits=["commits"]),
+        Case(id="e", text="Hello.", says=["Hello"]),
+    ]
+    score = score_extractor(RULE_SETS["adj_v3"], cases)
+    assert (score.precision, score.recall) == (0.25, 0.25)
+    assert [miss.problem for miss in score.misses] == [
+        "wrongly promoted",
+        "lost 'tags'",
+        "kept 'commits'",
+        "not promoted",
+    ]
