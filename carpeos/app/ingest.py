@@ -114,7 +114,7 @@ def store_new(zone: Zone, sightings: list[Evidence], intake: Intake) -> None:
             return an_id in seen or catalog.holds(column, an_id)
 
         for each in sightings:
-            if tombstones.covers(each):
+            if tombstones and (tombstones.covers(each) or any(an_id in tombstones for an_id in each.ids_to_erase)):
                 intake.erased += 1
                 continue
             # A turn that a hook gave is stored again when its transcript adds the id by which forks are known.

@@ -12,6 +12,7 @@ from carpeos.domain.turn import Place, Speaker, Turn
 
 MAX_TURN_CHARACTERS = 100_000
 MAX_LABEL_CHARACTERS = 1_000
+_UUID_DIGITS = 32
 # Masking reads past the cut, so that a secret lying across it is still recognised.
 _MASK_MARGIN = 10_000
 _STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
@@ -48,8 +49,8 @@ class Evidence(Spoken):
 
     @property
     def ids_to_erase(self) -> tuple[str, ...]:
-        """A hook gives no origin, but a fork's copy of the turn may take the turn's id for one."""
-        if self.words is None or self.words.turn_id is None:
+        """A hook gives no origin, but a turn id that is a UUID is in a fork's copy of the turn too."""
+        if self.words is None or self.words.turn_id is None or len(self.words.turn_id) < _UUID_DIGITS:
             return self.about
         return (*self.about, ids.origin_key(self.words.turn_id, self.speaker, self.text))
 

@@ -59,8 +59,8 @@ class _Transcript:
             self._session = Session(provider="claude", id=session_id)
         if cwd := line.label("cwd"):
             self._session.place = Place(path=cwd, branch=line.label("gitBranch"))
-        # A reply does not carry the id of the prompt that it answers.
-        self._session.turn_id = line.label("promptId") or self._session.turn_id
+        # A reply does not carry the id of the prompt that it answers. A fork rewrites `promptId` alone.
+        self._session.turn_id = line.label("turnPromptId", "promptId") or self._session.turn_id
 
     def _reply(self, line: Fields) -> list[str]:
         message = line.child("message")

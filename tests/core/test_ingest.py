@@ -74,3 +74,10 @@ def test_an_idempotency_key_replays_or_conflicts(memory):
 def test_a_bad_turn_is_refused(memory, call):
     with pytest.raises(InvalidInput):
         memory.capture(**call)
+
+
+def test_a_forks_copy_of_an_erased_turn_stays_out(memory):
+    prompt_id = "cb51128c-3f25-4932-927f-4dc20c808d95"
+    memory.ingest([said(RULE, turn_id=prompt_id)])
+    memory.erase(memory.plan_erasure(memory.list()[0].id))
+    assert memory.ingest([said(RULE, turn_id=prompt_id, origin_id="line-1", session_id="fork")]).erased == 1
