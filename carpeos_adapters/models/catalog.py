@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from carpeos.errors import ModelUnavailable
+from carpeos_adapters.extraction.encoder_spec import ENCODER
 from carpeos_adapters.models.spec import ModelSpec
 
 EMBEDDER = ModelSpec(
@@ -24,7 +25,7 @@ RERANKER = ModelSpec(
     repository="cross-encoder/ms-marco-MiniLM-L6-v2",
     revision="233902d25c440f23af6f7d6e94d2946bac0bee0a",
 )
-MODELS = (EMBEDDER, MULTILINGUAL_EMBEDDER, RERANKER)
+MODELS = (ENCODER, EMBEDDER, MULTILINGUAL_EMBEDDER, RERANKER)
 
 
 def missing() -> list[str]:

@@ -1,0 +1,27 @@
+"""How a sentence is shown to the trained models. Training uses this too, so a change here needs new weights."""
+
+import re
+import unicodedata
+import zlib
+
+MAX_TOKENS = 64
+BUCKETS = 2**18
+
+_LONGEST = 1000
+_URL = re.compile(r"https?://\S+")
+_PATH = re.compile(r"(?<![\w.~/\\-])(?:@[\w./\\-]+|(?:[\w.~-]*+[/\\]){2,}[\w.-]*)", re.ASCII)
+_MARKUP = re.compile(r"^\W{0,4}\d{1,2}[.)](?!\d)|^[-*•]\s|[`*]")
+_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]|[^\W\u3040-\u9fff\uac00-\ud7af]+|[?!,:@]")
+
+
+def plain(sentence: str) -> str:
+    """Without case, markup, addresses and paths, which tell one project from another but not what lasts."""
+    text = unicodedata.normalize("NFKC", sentence[:_LONGEST]).replace("’", "'").lower()
+    return " ".join(_MARKUP.sub("", _PATH.sub("@file", _URL.sub("url", text))).split())
+
+
+def phrases(text: str) -> list[int]:
+    """The hash buckets of a plain sentence's runs of one to three words. A CJK character counts as a word."""
+    words = ["^", *_WORD.findall(text.replace("'", "")), "$"]
+    runs = (" ".join(words[start : start + size]) for size in (1, 2, 3) for start in range(len(words) - size + 1))
+    return sorted({zlib.crc32(run.encode()) % BUCKETS for run in runs})

@@ -1,0 +1,87 @@
+import hashlib
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from carpeos.domain.candidate import Exchange
+from carpeos.errors import ModelUnavailable
+from carpeos_adapters.extraction.encoder import load_encoder
+from carpeos_adapters.extraction.encoder_adapter import merged, packed
+from carpeos_adapters.extraction.encoder_blend import SIGNALS, Blend
+from carpeos_adapters.extraction.encoder_spec import ENCODER, WEIGHTS, WEIGHTS_DIGEST
+from carpeos_adapters.extraction.encoder_text import BUCKETS, phrases, plain
+from carpeos_adapters.models.catalog import MODELS
+from carpeos_adapters.models.checkpoint import Checkpoint
+from carpeos_adapters.models.spec import GRAPH, HEAD, TOKENIZER, WORDS
+
+
+def test_the_prepared_model_is_named_after_the_shipped_weights():
+    assert hashlib.sha256(WEIGHTS.read_bytes()).hexdigest().startswith(WEIGHTS_DIGEST)
+    assert ENCODER.name.endswith(WEIGHTS_DIGEST)
+    assert ENCODER in MODELS
+
+
+def test_the_shipped_weights_are_small_and_fit_the_code():
+    assert WEIGHTS.stat().st_size <= 10_000_000
+    with np.load(WEIGHTS) as head:
+        blend = Blend.from_tensors(head)
+        assert head["phrases"].shape == (BUCKETS,)
+    assert len(blend.weights) == len(SIGNALS)
+    assert 0 < blend.possible < blend.sure < 1
+
+
+def test_packed_moves_merge_back_into_the_base_model(tmp_path):
+    rng = np.random.default_rng(0)
+    matrix, bias = np.ones((40, 30), np.float32), np.ones(40, np.float32)
+    move = (rng.normal(size=(40, 4)) @ rng.normal(size=(4, 30))).astype(np.float32)
+    base = Checkpoint(config={}, tokenizer="", tensors={"encoder.w": matrix, "encoder.b": bias, "pooler": bias})
+    np.savez(tmp_path / "w.npz", **packed({"encoder.w": move, "encoder.b": bias, "head": move}, rank=4))
+
+    result = merged(base, tmp_path / "w.npz")
+
+    np.testing.assert_allclose(result.tensors["encoder.w"], matrix + move, atol=0.1)
+    np.testing.assert_array_equal(result.tensors["encoder.b"], 2 * bias)
+    np.testing.assert_equal(result.head, {"head": move})
+
+
+def test_there_is_no_encoder_until_its_model_is_prepared(tmp_path):
+    assert load_encoder() is None
+    assert load_encoder(tmp_path) is None
+
+
+def test_a_damaged_model_is_reported_at_first_use(tmp_path):
+    (tmp_path / ENCODER.name).mkdir()
+    for name in (GRAPH, HEAD, TOKENIZER, WORDS):
+        (tmp_path / ENCODER.name / name).write_bytes(b"cut short")
+    encoder = load_encoder(tmp_path)
+    with pytest.raises(ModelUnavailable, match="carpeos model download"):
+        encoder.extract([Exchange("Always use pnpm.")])
+
+
+def test_asking_for_the_encoder_loads_no_engine():
+    program = "import sys, carpeos_adapters.extraction.encoder as e; e.load_encoder(); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"numpy", "onnxruntime", "tokenizers", "torch"} & set(modules)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "shown"),
+    [
+        ("2. **Don’t** edit `src/gen/api.ts`", "don't edit @file"),
+        ("- see https://example.com/a?b=1 and @README.md", "see url and @file"),
+        ("3.12 is the minimum, and/or newer", "3.12 is the minimum, and/or newer"),
+        ("常にＵＴＣで", "常にutcで"),
+    ],
+)
+def test_the_models_see_a_sentence_without_what_marks_its_project(sentence, shown):
+    assert plain(sentence) == shown
+
+
+@given(st.text(st.characters(exclude_categories=())))
+def test_any_text_has_phrases_within_the_table(text):
+    buckets = phrases(plain(text))
+    assert 0 <= buckets[0] <= buckets[-1] < BUCKETS

@@ -1,0 +1,1 @@
+"""Trains and measures the offline encoder. See docs/model-card.md."""
