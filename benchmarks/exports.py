@@ -22,7 +22,6 @@ from carpeos_cli.viewer.api import READS, Fields
 
 SIZES = (1_000, 10_000)
 MOST_TIMES_AS_LONG = 12
-RUNS = 3
 START = datetime(2026, 1, 1, tzinfo=UTC)
 SYLLABLES = ("ba", "cor", "dex", "fil", "gra", "hol", "jun", "ket", "lim", "mor", "nat", "pol", "ris", "sto", "tun")
 PROGRAM = str(Path(sys.executable).with_name("carpeos"))
@@ -64,12 +63,12 @@ def stamps(folder: Path) -> dict[Path, int]:
 
 def measure_export(root: Path, layout: str, size: int) -> tuple[float, int]:
     """The time of a first export, and how many files a second one touches."""
-    command = (layout, "export", "--home", root / f"home-{size}", "--out")
-    folders = [root / f"{layout}-{size}-{run}" for run in range(RUNS)]
-    first = statistics.median(cpu_seconds(*command, folder) for folder in folders)
-    before = stamps(folders[0])
-    again = cpu_seconds(*command, folders[0])
-    touched = len(stamps(folders[0]).items() ^ before.items())
+    out = root / f"{layout}-{size}"
+    command = (layout, "export", "--home", root / f"home-{size}", "--out", out)
+    first = cpu_seconds(*command)
+    before = stamps(out)
+    again = cpu_seconds(*command)
+    touched = len(stamps(out).items() ^ before.items())
     print(f"{layout:9}{size:7,} memories  first {first:5.2f} s  unchanged {again:5.2f} s, {touched} files written")
     return first, touched
 

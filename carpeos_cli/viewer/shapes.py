@@ -34,17 +34,25 @@ def row(memory: Memory, record: Record) -> Json:
 def details(memory: Memory, reference: str) -> Json:
     trace = memory.trace(reference)
     record, lineage = trace.records[0], trace.to_json()
+    reversed_by_it = [each for each in trace.records if each.status == "outdated" and each.replaced_by == record.id]
+    actions = _actions(record)
+    if len(reversed_by_it) == 1 and not rivals_of(record) and not record.zone:
+        actions += [each for each in _actions(reversed_by_it[0]) if each["name"] == "keep_both"]
     return row(memory, record) | {
-        "policy": record.policy,
-        "actions": [
-            {"name": each.name, "key": each.key, "label": each.label, "asks_for": each.asks_for}
-            for each in actions_for(record)
-        ],
+        "actions": actions,
+        "replaces": [card(each) for each in reversed_by_it],
         "conversation": [card(turn) for turn in memory.conversation(record.id, around=2) if turn.statement],
         "history": [_step(step) for step in trace.history],
         "nodes": [card(each) for each in trace.records],
         "edges": lineage["edges"],
     }
+
+
+def _actions(record: Record) -> list[Json]:
+    return [
+        {"id": record.id, "name": each.name, "key": each.key, "label": each.label, "asks_for": each.asks_for}
+        for each in actions_for(record)
+    ]
 
 
 def _step(step: Step) -> Json:

@@ -98,7 +98,9 @@ def test_a_reversal_shows_its_quote_and_lineage_and_can_be_undone(page, served):
     expect(page.locator(".turn mark")).to_have_text("From now on use pnpm instead of npm.")
     expect(page.locator(".node")).to_have_count(4)
     page.locator(".node.past").click()
-    press(page, "b", on=earlier.statement)
+    expect(page.locator("#detail h2")).to_have_text(earlier.statement)
+    page.locator(".pair").click()
+    press(page, "b", on="pnpm")
     expect(page.locator(".past")).to_have_count(0)
     assert len(served.memory.list()) == 2
 

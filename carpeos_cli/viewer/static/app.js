@@ -89,7 +89,7 @@ async function move(step) {
 async function correct(record, action) {
   const text = action.asks_for ? await askForText(record, action) : "";
   if (text === null) return;
-  const { message } = await write("act", { id: record.id, action: action.name, text });
+  const { message } = await write("act", { id: action.id, action: action.name, text });
   await refresh();
   toast(message);
 }

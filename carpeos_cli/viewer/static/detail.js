@@ -37,7 +37,8 @@ export function detail(record, { choose, act, close }) {
       h("p.byline", `${capitalised(origin(record))} · ${moment(record.said_at)}`),
       h("div.actions", actionsOf(record).map((action) => button(record, action, act))),
     ),
-    record.rivals.map((rival) => pair(record, rival, choose)),
+    section(record.replaced_by ? "Replaced by" : "In conflict with", record.rivals.map((each) => pair(each, choose))),
+    section("Reverses", record.replaces.map((each) => pair(each, choose))),
     section(WHY[record.status] ?? "Why it was kept", record.why.length && h("p.reasons", prose(record.why.join(" ")))),
     section("In conversation", conversation(record)),
     section("Lineage", lineage(record, choose)),
@@ -57,16 +58,12 @@ function button(record, action, act) {
   return h(`button${look}`, attributes, action.label, h("kbd", { "aria-hidden": true }, action.key));
 }
 
-function pair(record, rival, choose) {
-  const title = rival.id === record.replaced_by ? "Replaced by" : "In conflict with";
-  return section(
-    title,
-    h(
-      "button.pair",
-      { onclick: () => choose(rival.id) },
-      h("span.statement", { dir: "auto" }, prose(rival.statement)),
-      h("small", `${capitalised(origin(rival))} · ${date(rival.said_at)}`),
-    ),
+function pair(other, choose) {
+  return h(
+    "button.pair",
+    { onclick: () => choose(other.id) },
+    h("span.statement", { dir: "auto" }, prose(other.statement)),
+    h("small", `${capitalised(origin(other))} · ${date(other.said_at)}`),
   );
 }
 
