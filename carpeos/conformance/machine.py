@@ -50,7 +50,7 @@ class MemoryMachine(RuleBasedStateMachine):
         device = self._story.device
         (device.restart if with_projections else device.lose_projections)()
 
-    @rule(seed=st.integers(0, 1000))
+    @rule(seed=story.seeds)
     def the_log_moves_to_a_new_device(self, seed: int) -> None:
         """The new device is read while the log is half there, so it forms and links memories of its own."""
         old, new = self._story.device, next(self._devices)

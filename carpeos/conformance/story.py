@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from itertools import chain
+from pathlib import Path
 from typing import Literal, Protocol, TypeVar, get_args
 
 import attrs
 from hypothesis import strategies as st
 
 from carpeos.app.claiming import ClaimRequest
-from carpeos.conformance.device import NOW, Device
+from carpeos.conformance.device import NOW, Device, Parts
 from carpeos.conformance.model import PROJECTS, TOPICS, Decision, Fact, Model
 from carpeos.conformance.properties import expect_equal
 from carpeos.domain.candidate import Candidate, Exchange, Policy, Span
@@ -47,6 +48,10 @@ class Story:
 
 class Step(Protocol):
     def play(self, story: Story) -> None: ...
+
+
+def told_on(parts: Parts, folder: Path, steps: Iterable[Step], name: str = "first") -> Story:
+    return Story(Device(parts, folder, name)).play(steps)
 
 
 def turn_of(decision: Decision, said_at: datetime, speaker: Speaker = "human") -> Turn:
@@ -153,6 +158,8 @@ def _everything(exchange: Exchange) -> list[Candidate]:
 
 
 _numbers = st.integers(0, 5)
+seeds = st.integers(0, 1000)
+skews = st.sampled_from([timedelta(0), timedelta(hours=-5), timedelta(hours=5)])
 ages = st.integers(1, 9)
 routes = st.sampled_from(get_args(Route))
 # Most are in one project, so that they meet.

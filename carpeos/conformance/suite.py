@@ -10,10 +10,11 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import run_state_machine_as_test
 
-from carpeos.conformance import machine, memories
+from carpeos.conformance import machine
 from carpeos.conformance.adapters import Adapters
 from carpeos.conformance.contracts import blobs, cache, embedder, extractor, index, spool, store, vault
 from carpeos.conformance.device import Parts
+from carpeos.conformance.memories import authority, boundaries, status
 from carpeos.conformance.properties import Property, citing, scratch_folder
 from carpeos.errors import InvalidInput
 
@@ -84,7 +85,7 @@ def _memory_checks(factories: dict[str, Any], effort: settings) -> list[Check]:
 
     run_machine = partial(run_state_machine_as_test, Machine, settings=effort)
     return [
-        *_checks_in(memories, parts, effort),
+        *(check for module in (status, authority, boundaries) for check in _checks_in(module, parts, effort)),
         Check(machine.REQUIREMENTS, "a memory agrees with the model whatever happens to it", run_machine),
     ]
 

@@ -15,6 +15,10 @@ def about(event):
     return {*map(event.get, SUBJECTS), *supports, *event.get("targets", []), *event.get("about", [])} - {None}
 
 
+def formed_by(events):
+    return {event[f"{event['type']}_id"] for event in events if event["type"] in ("observation", "claim")}
+
+
 def covered(events):
     """The ids of the covered events."""
     erasures = [event for event in events if event["type"] == "erasure"]
@@ -26,9 +30,10 @@ def covered(events):
         within = (each for each in erasures if not keys.isdisjoint(each.get("within", [])))
         return ids & {event["id"], *about(event)} or any(event["said_at"] <= each["recorded_at"] for each in within)
 
+    if any(key.startswith("plc_") for erasure in erasures for key in erasure.get("within", [])):
+        ids |= formed_by(event for event in events if not event.get("words"))
     while True:
         found = list(filter(is_covered, events))
-        formed = {event[f"{event['type']}_id"] for event in found if event["type"] in ("observation", "claim")}
-        if formed <= ids:
+        if formed_by(found) <= ids:
             return {event["id"] for event in found}
-        ids |= formed
+        ids |= formed_by(found)

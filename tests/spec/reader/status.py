@@ -20,6 +20,7 @@ class Saying:
     retracted_at: str | None
     statement: str = ""
     realm: str | None = None
+    twin_keys: tuple = ()
     topic: frozenset = frozenset()
     status: str = ""
     replacement: "Saying | None" = None
@@ -27,9 +28,10 @@ class Saying:
     def settle(self):
         self.status = "erased" if not self.realm else "retracted" if self.retracted_at else STATUS[self.verdict]
 
-    def twin_key(self):
-        folded = unicodedata.normalize("NFKC", self.statement).casefold()
-        return self.realm, re.sub(r"[。、，]|[.,;:!]+(?=\s|$)", " ", folded).split()
+
+def twin_key(realm, statement):
+    folded = unicodedata.normalize("NFKC", statement).casefold()
+    return realm, re.sub(r"[。、，]|[.,;:!]+(?=\s|$)", " ", folded).split()
 
 
 def overlap(one, other):
@@ -84,6 +86,8 @@ class Log:
             saying.statement = winner["words"]["statement"]
             if (rewordings := self.counting("rewording", ids)) and rewordings[0]["words"]:
                 saying.statement, saying.reviewed_at = rewordings[0]["words"]["text"], rewordings[0]["recorded_at"]
+            own = signal(winner["words"]["place"]) if winner["scope"] == "project" else "personal"
+            saying.twin_keys = twin_key(own, winner["words"]["statement"]), twin_key(saying.realm, saying.statement)
         if reviews := self.counting("review", ids):
             saying.verdict = reviews[0]["verdict"] if len({act["verdict"] for act in reviews}) == 1 else "hold"
             saying.reviewed_at = max(act["recorded_at"] for act in reviews)
@@ -98,14 +102,14 @@ def spread(sayings):
         if is_later and not (each.reviewed_at or each.retracted_at):
             each.retracted_at = other.retracted_at
             each.verdict = "reject" if other.verdict == "reject" else each.verdict
-    twins = [
-        (each, other) for each, other in permutations(sayings, 2) if each.realm and each.twin_key() == other.twin_key()
-    ]
-    for each, other in twins:
-        if not each.retracted_at and each.occasions[-1] <= (other.retracted_at or ""):
-            each.retracted_at = other.retracted_at
-        if other.verdict == "reject" and not each.reviewed_at and each.occasions[-1] <= (other.reviewed_at or ""):
-            each.verdict = "reject"
+    for step in (0, 1):
+        pairs = permutations([each for each in sayings if each.realm], 2)
+        twins = [(each, other) for each, other in pairs if each.twin_keys[step] == other.twin_keys[step]]
+        for each, other in twins:
+            if not each.retracted_at and each.occasions[-1] <= (other.retracted_at or ""):
+                each.retracted_at = other.retracted_at
+            if other.verdict == "reject" and not each.reviewed_at and each.occasions[-1] <= (other.reviewed_at or ""):
+                each.verdict = "reject"
     for each, other in twins:
         if other.verdict == "promote" and not other.retracted_at and each.verdict == "hold" and not each.reviewed_at:
             each.verdict = "promote"
@@ -118,7 +122,8 @@ def relate(log, sayings, twins):
     pairs = {"repeats": twins, "contradicts": [], "resembles": []}
     for event in log.of("relation"):
         one, other = by_id.get(event["first"]), by_id.get(event["second"])
-        if one and other and one.realm == other.realm and not log.coexist(event["first"], event["second"]):
+        counts = one and other and one.realm == other.realm and not log.coexist(event["first"], event["second"])
+        if counts and (event["relation"] != "repeats" or one.verdict == other.verdict == "promote"):
             pairs[event["relation"]].append((one, other))
     for each in sayings:
         each.settle()
@@ -128,7 +133,7 @@ def relate(log, sayings, twins):
             member.topic = topic
     opposed = [{one.topic, other.topic} for one, other in pairs["contradicts"] if one.topic != other.topic]
     active = [each for each in sayings if each.status == "active"]
-    for each in active:
+    for each in [*active, *(each for each in sayings if each.status == "held")]:
         against = [
             (time, other) for other in active if {each.topic, other.topic} in opposed for time in other.occasions
         ]
