@@ -20,6 +20,7 @@ from carpeos.domain.ledger import Ledger
 from carpeos.domain.observation import Observation
 from carpeos.domain.projects import place_key
 from carpeos.domain.record import Record
+from carpeos.domain.turn import Place
 from carpeos.domain.view import Standing, View
 from carpeos.errors import InvalidInput, NotFound
 
@@ -32,11 +33,12 @@ class ErasurePlan:
     """What `Memory.erase` will remove for good. Turns are shown in part."""
 
     memories: tuple[Record, ...]
-    """Claims among them."""
+    """Claims among them. One that was also said in a turn that stays is not, since it stays too."""
     turns: tuple[Record, ...]
     echoes: tuple[Record, ...]
     """Assistants' and tools' turns that repeat the words."""
     ids: tuple[str, ...]
+    """Empty when an id was named that is erased already, so that a `forget` which was cut short can be repeated."""
     within: tuple[str, ...]
 
 
@@ -56,7 +58,10 @@ def plan(
         raise InvalidInput("Name exactly one of: an id, a session, a project, or text to match.")
     within: set[str] = set()
     if reference is not None:
-        target = _by_reference(zone, reference)
+        found = find(zone, reference)
+        if found.place is None:
+            return ErasurePlan(memories=(), turns=(), echoes=(), ids=(), within=())
+        target = _by_reference(zone, found, found.place)
     elif matching is not None:
         target = _by_text(zone, matching)
     elif session is not None:
@@ -71,15 +76,14 @@ def plan(
 
 
 def erase(zone: Zone, planned: ErasurePlan) -> None:
-    zone.commit([Erasure(**zone.stamp_as_person(), ids=planned.ids, within=planned.within)])
+    tombstone = Erasure(**zone.stamp_as_person(), ids=planned.ids, within=planned.within)
+    if planned.ids:
+        zone.commit([tombstone])
     finish_erasures(zone)
 
 
-def _by_reference(zone: Zone, reference: str) -> _Target:
-    found, view = find(zone, reference), zone.view()
-    record = record_of(zone, found)
-    if found.place is None:
-        raise NotFound(f"{record.id} has been erased already.")
+def _by_reference(zone: Zone, found: Standing | Evidence, place: Place) -> _Target:
+    record, view = record_of(zone, found), zone.view()
     if record.kind == "claim":
         return _Target(takes_record=lambda each: each.record.id == record.id)
     if isinstance(found, Standing):
@@ -88,7 +92,7 @@ def _by_reference(zone: Zone, reference: str) -> _Target:
         cited = {turn for each in twins if each.record.kind != "claim" for turn in each.evidence_ids}
     else:
         twins, cited = [], {found.evidence_id}
-    places = None if record.scope == "personal" else view.projects.places_of(found.place)
+    places = None if record.scope == "personal" else view.projects.places_of(place)
     wordings = [record.statement, (record.source.proposal or record.source).quote]
     echoes = EchoFinder(wordings, record.said_at, places, _answers_to(zone, cited))
     named = {record.id, *(each.record.id for each in twins)}
@@ -138,7 +142,7 @@ def _gather(zone: Zone, target: _Target, within: set[str], *, whole_sessions: bo
             continue
         is_approval = turn.evidence_id in approvals
         if turn.evidence_id in cited or target.takes_turn(turn) or (is_approval and len(turn.text) > _LONGEST_ASSENT):
-            ids.update(turn.about)
+            ids.update(turn.ids_to_erase)
             if whole_sessions and turn.session:
                 within.add(turn.session)
         elif is_approval and not _is_cited_by_others(view, turn, ids):
@@ -150,13 +154,13 @@ def _gather(zone: Zone, target: _Target, within: set[str], *, whole_sessions: bo
             continue
         turns.append(_in_part(turn, target.text))
     echoes = target.echoes.echoes() if target.echoes else []
-    ids.update(an_id for turn in echoes for an_id in turn.about)
+    ids.update(an_id for turn in echoes for an_id in turn.ids_to_erase)
     ids.update(_notes_holding(zone, target.text), target.ids)
     ids.update(_derived_from(ledger, ids))
     if not ids:
         raise NotFound("Nothing matches, so there is nothing to forget.")
     return ErasurePlan(
-        memories=tuple(each.record for each in view.standings if each.place and not ids.isdisjoint(each.ids)),
+        memories=tuple(each.record for each in view.standings if each.place and ids.issuperset(each.ids)),
         turns=_records_of(zone, turns),
         echoes=_records_of(zone, [_in_part(turn, target.text) for turn in echoes]),
         ids=tuple(sorted(ids)),

@@ -51,12 +51,13 @@ def command(
         listed = {name: [each.to_json() for each in records] for name, records in _parts(plan).items()}
         invocation.emit({"erased": [], "plan": listed}, f"{_render(plan, None)}\nNothing was erased.")
         return
-    if not yes and (invocation.is_interactive or not invocation.as_json):
+    if plan.ids and (not invocation.as_json or (invocation.is_interactive and not yes)):
         click.echo(_render(plan, _MOST_SHOWN), err=True)
-    invocation.confirm("Erase all this for good?", given=yes, flags="--yes")
+    invocation.confirm("Erase all this for good?", given=yes or not plan.ids, flags="--yes")
     receipt = forget(invocation.zone, plan)
     counts = {name: len(records) for name, records in _parts(plan).items()}
-    text = "\n".join([f"Forgotten: {_summary(plan)}.", *map(plain, receipt.lines())])
+    heading = f"Forgotten: {_summary(plan)}." if plan.ids else "That was forgotten already."
+    text = "\n".join([heading, *map(plain, receipt.lines())])
     invocation.emit({**receipt.to_json(), "counts": counts}, text)
 
 

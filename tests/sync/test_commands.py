@@ -152,7 +152,8 @@ def test_forget_works_while_the_remote_is_away_and_says_so(homes, folder, tmp_pa
     assert receipt["remote"] == "pending" and "not there" in receipt["remote_cause"] and not folder.exists()
     assert homes[0].ask("sync", "status")["erasure_pending"]
     shutil.move(away, folder)
-    homes[0].ask("sync", "once")
+    again = homes[0].ask("forget", secret, "--yes")
+    assert (again["erased"], again["remote"]) == ([], "erased")
     assert not homes[0].ask("sync", "status")["erasure_pending"]
 
 

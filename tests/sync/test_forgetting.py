@@ -93,6 +93,20 @@ def test_a_session_goes_whole_and_an_import_does_not_bring_it_back(desktop):
     assert "s1" not in desktop.words() and desktop.memory_about("cents")
 
 
+def test_a_memory_that_another_session_confirms_outlives_one_of_them(desktop):
+    desktop.hears(DEAL)
+    desktop.hears(DEAL, session="s2", start=START)
+    assert desktop.forget(session="s1").memories == ()
+    assert desktop.memory_about("Quokkazephyr").source.session_id == "s2"
+
+
+def test_forgetting_by_id_takes_every_session_that_said_it(desktop):
+    desktop.hears(DEAL)
+    desktop.hears(DEAL, session="s2", start=START)
+    assert len(desktop.forget(desktop.memory_about("Quokkazephyr").id).turns) == 2
+    assert "Quokkazephyr" not in desktop.words()
+
+
 def test_a_project_goes_whole_and_can_be_begun_anew(desktop):
     turn = Turn(text=DEAL, provider="generic", session_id="s9", said_at=START, place=Place(path="/code/merger"))
     desktop.memory.ingest([turn])

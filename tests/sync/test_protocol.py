@@ -218,6 +218,16 @@ def test_a_pack_that_comes_back_from_the_trash_is_cut_again(desktop, laptop, rem
     assert not any(map(remote.holds, keys)) and "Quokkazephyr" not in laptop.words()
 
 
+def test_erased_words_from_an_offline_device_never_touch_the_log(desktop, laptop):
+    for device in (desktop, laptop):
+        device.hears(SECRET)
+    desktop.forget(matching="Quokkazephyr")
+    laptop.sync()
+    never_rewritten = desktop.store.head().generation
+    assert desktop.sync().pulled
+    assert "Quokkazephyr" not in desktop.words() and desktop.store.head().generation == never_rewritten
+
+
 def test_a_push_alone_sends_nothing_that_was_erased_elsewhere(desktop, laptop, remote):
     for device in (desktop, laptop):
         device.hears(SECRET)
