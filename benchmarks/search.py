@@ -83,8 +83,10 @@ class Mixtures:
     def embed(self, texts: Sequence[str], *, as_query: bool = False) -> list[Sequence[float]]:
         vectors = []
         for text in texts:
-            noise = np.random.default_rng(zlib.crc32(text.encode())).standard_normal(384, np.float32) / 10
-            vectors.append(unit(sum((self.by_word.get(word, 0) for word in text.split()), noise)).tolist())
+            noise = np.random.default_rng(zlib.crc32(text.encode())).normal(0, 0.1, 384).astype(np.float32)
+            vectors.append(
+                unit(sum((self.by_word[word] for word in text.split() if word in self.by_word), noise)).tolist()
+            )
         return vectors
 
 

@@ -92,8 +92,8 @@ def _lookup(ranges: Sequence[_Range], scope: Scope) -> _Hits:
     first, last = keys_of(firsts), keys_of(lasts)
     pieces = []
     for _, segment, place in scope.corpus.spans():
-        sources, rows, counts = segment.postings.find(first, last)
-        pieces.append((sources, rows + np.int64(place.start), counts))
+        sources, own_rows, counts = segment.postings.find(first, last)
+        pieces.append((sources, own_rows.astype(np.int64) + place.start, counts))
     sources, rows, counts = map(np.concatenate, zip(*pieces, strict=True))
 
     pairs = np.array(terms)[sources] * scope.corpus.size + rows
