@@ -65,6 +65,16 @@ def test_the_three_rule_sets_differ(text, previous, promoting):
     assert {name for name in RULE_SETS if promoted(text, previous, name)} == promoting
 
 
+def test_an_option_is_picked_from_a_list_on_one_line():
+    previous = "Two ways to store dates: 1. Epoch seconds 2. ISO strings. Which should be our convention?"
+    assert promoted("option 2", previous) == ["Store dates: ISO strings."]
+
+
+def test_a_sweeping_instruction_is_promoted_when_it_is_the_whole_turn():
+    assert promoted("The timeout must be 30 seconds everywhere.")
+    assert not promoted("Open the client. The timeout must be 30 seconds everywhere.")
+
+
 def test_weak_signs_hold_and_say_why():
     [finding] = findings("go with sqlite")
     assert (finding.verdict, finding.reasons) == ("hold", ("unsure", "choice", "tool"))

@@ -34,7 +34,8 @@ _FIRM = (
     r"|按你说的[来办做]?吧?"
 )
 _YES = (
-    r"yes|yeah|yep|yup|yea|ya|y|sure|sure thing|absolutely|definitely|of course|exactly|go ahead|please do|proceed"
+    r"yes|yeah|yep|yup|yea|ya|y|sure|sure thing|absolutely|totally|definitely|of course|exactly|go ahead|please do"
+    r"|proceed"
     r"|why not|👍"
     r"|s[ií]|dale|claro|ja|gerne?|oui|sim|tak|да|はい|うん|ええ|お願いします|いい(?:です)?[ねよ]|네|응|예|그래요?"
     r"|좋아요?|좋습니다|可以|行|没问题|是的|对"
@@ -43,7 +44,7 @@ _NOD = (
     r"ok|okay|k|alright|all right|fine|right|perfect|great|good|cool|nice|vale|gut|passt|ок|хорошо|了解(?:です)?|好的?"
 )
 _PADDING = (
-    r"please|pls|then|thanks|thank you|oh|ah|hmm|well|and|so|always|from now on|going forward|everywhere|totally"
+    r"please|pls|then|thanks|thank you|oh|ah|hmm|well|and|so|always|from now on|going forward|everywhere"
     r"|completely"
     r"|i|i'?m|i'?ll|i'?d|we|we'?ll|can|will|me|us|you|your|it|it'?s|that|that'?s|this|is|the|a|our|to|for|with|on|all"
     r"|what you|one"

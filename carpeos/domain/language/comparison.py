@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from carpeos.domain.language import rivals
 from carpeos.domain.language.overlap import job_words, modifiers, overlap_of
-from carpeos.domain.language.quantities import is_amount, is_label, is_version
+from carpeos.domain.language.quantities import BOUNDS, is_amount, is_label, is_version
 from carpeos.domain.language.stance import Force, Position, Stance
 
 
@@ -13,7 +13,7 @@ def handles(stance: Stance) -> set[frozenset[str]]:
     found = set()
     for position in stance.positions:
         jobs = job_words(position.values)
-        subject = [word for word in position.subject if word not in jobs]
+        subject = [word for word in position.subject if word not in jobs | BOUNDS]
         if not subject:
             found |= {frozenset([family]) for family in position.values if not is_amount(family)}
             found.add(frozenset(position.subject))
@@ -101,6 +101,9 @@ def _is_outbid(old: Position, new: Position, disputed: list[str], force: Force) 
         for value in values
         if family in disputed or is_amount(family) or is_version(family)
     }
+    bounds = [BOUNDS.intersection(side.words) for side in (old, new)]
+    if not all(bounds):
+        at_issue.update(*bounds)  # A "line length" is a "maximum line length".
     jobs = job_words([*disputed, *filter(rivals.is_exclusive, old.values.keys() & new.values.keys())])
     overlap = overlap_of(old, new, at_issue=at_issue, jobs=jobs, only_places_narrow=exclusive)
     if not overlap.shared and not exclusive and not jobs.intersection(old.words, new.words):

@@ -21,6 +21,7 @@ STANDING = Pattern(
     r"|à l'avenir)»",
     r"«(?:od teraz|voortaan|отныне|впредь|с этого момента|в дальнейшем)»",
     r"今後|これからは|以降は|次回から|次からは|앞으로|이제부터|지금부터|다음부터|(?:^|[，, 我们你])以后|今后"
+    r"|以后[都改用不要别请一]"
     r"|从现在(?:开始|起)|往后",
 )
 DECIDED = Pattern(
@@ -38,8 +39,9 @@ DECIDED = Pattern(
     r"«(?:decidimos|hemos decidido|nos quedamos con|acordamos|(?:uns|haben) (?:\S+ ){0,6}(?:entschieden|beschlossen)"
     r"|(?:a|avons) (?:décidé|choisi)|on part sur)»",
     r"«(?:abbiamo deciso|zdecydowaliśmy|решили|договорились)»",
-    r"ことに(?:し(?:ます|た|ました|よう)|する|なっ|決)|に決め|に決定|で[い行](?:きます|く|こう|きましょう)|を採用"
-    r"|方針(?:です|で|に)|運用に",
+    r"ことに(?:し(?:ます|た|ました|よう)|する|なっ|決)|に決め|に決定|(?<!ま)で[い行](?:きます|く|こう|きましょう)"
+    r"|を採用"
+    r"|方針(?:です|に)|運用に",
     r"기로 (?:했|결정|하자|함|합)|로 (?:결정|정했|확정|가자|간다|갑니다)|걸로 (?:하자|했)|(?:我们?|已经?|最终)决定"
     r"|决定(?:用|使用|采用|了|把|不|改|以)|就定|定下来|敲定|确定(?:用|使用|采用)",
 )
@@ -55,7 +57,8 @@ MOVING = Pattern(
     r"«(?:we|i)(?:'re|'m|'ve| are| am| have|'ll| will)?(?: now| finally| officially)? "
     r"(?:switch(?:ed|ing)|mov(?:ed|ing)|migrat(?:ed|ing)"
     r"|go(?:ing)? back|went back|revert(?:ed|ing))»[^,.;]{0,60}«(?:to|off|from|away)»",
-    r"«we(?:'re|'ve| are| have)? (?:dropp(?:ed|ing)|ditch(?:ed|ing)|replac(?:ed|ing)|retir(?:ed|ing)|abandon(?:ed|ing)"
+    r"«we(?:'re|'ve| are| have)? (?:dropp(?:ed|ing)|ditch(?:ed|ing)|replac(?:ed|ing)|swapp(?:ed|ing)|retir(?:ed|ing)"
+    r"|abandon(?:ed|ing)"
     r"|deprecat(?:ed|ing)"
     r"|phasing out|gave up on|giving up on|done with|stopped|no longer|getting rid of)»",
     r"«we(?:'re|'ve| are| have)? (?:rais|lower|bump|increas|reduc|chang|renam|extend|shorten|cutt?)(?:ed|ing)? "
@@ -65,11 +68,12 @@ MOVING = Pattern(
     r"|不再(?:使用|用|支持)|弃用",
 )
 _NOT_AN_ORDER = (
-    r"(?!\w+(?:[^se\W]s|[^e]ed|[^s]es)»|(?:mind|seen|been|heard|got|had|the|an?|on|in|at|null|true|false|empty|\d)»)"
+    r"(?!\w+(?:[^se\W]s|[^e]ed|[^s]es)»"
+    r"|(?:mind|read (?:in|by)|seen|been|heard|got|had|the|an?|on|in|at|null|true|false|empty|\d)»)"
 )
 ABSOLUTE = Pattern(
     rf"{OPENING}(?:always|never(?:,? ever)?|only ever|(?:don'?t|do not)(?: you)? ever) {_NOT_AN_ORDER}\w",
-    r"«we(?:'ll| will| should| must)? (?:always|never|only ever) "
+    r"«we(?:'ll| will| should| must)? (?:always|never|only ever|don'?t ever|do not ever) "
     r"(?!(?:get|got|see|saw|had|did|seem|end|hit|wrote|made|ran|found|receive|reach|hear|lose|forget|forgot|said"
     r"|\w+[^e]ed)»)\w",
     r"«(?:must|shall|you should|you are to|that you|want you to|has to|have to) (?:always|never)»"
@@ -96,7 +100,8 @@ RULE = Pattern(
     r"«(?:our|my|house|team|ground|hard|new|permanent|project|repo|general|golden|company|standing|global) (?:\w+ )?"
     r"(?:rules?|conventions?|policy|standard)»(?: here)?(?::| is| are)"
     r"|«(?:the|one) (?:rule|convention|policy|standard) (?:here |in this \w+ )?is»",
-    r"(?:^(?:the )?|«(?:one|two|three|four|few|some) )(?:\w+ )?(?:rules?|conventions?|policy|constraints?)"
+    r"(?:^(?:the )?|«(?:one|two|three|four|few|some) )(?:(?:quick|simple|important|more|basic|coding) )?"
+    r"(?:rules?|conventions?|policy)"
     r"(?: here| (?:for|in|of) (?:this|the|our) \w+| to \w+)?(?::| is that»)",
     r"«(?:is|that'?s|it'?s) (?:the |our |a |company |team )(?:\w+ )?(?:rule|convention|policy|contract)"
     r"(?: here| in»| that»|\W*$)|«we have an? (?:[\w-]+ ){1,2}(?:rule|policy|convention)»"

@@ -66,7 +66,7 @@ WORDS: dict[Role, str] = {
         anstatt au_lieu_de вместо""",
     "beats": "over off",
     "from": "from",
-    "to": "to into onto with in_favour_of in_favor_of",
+    "to": "out_for to into onto with in_favour_of in_favor_of",
     "reason": "because since cause cuz bc so_that now_that as_it given_that porque weil",
     "standing": """a_partir_de_ahora de_ahora_en_adelante ab_jetzt ab_sofort désormais dorénavant отныне from_now_on
         from_now going_forward moving_forward from_here_on from_here_on_out from_here henceforth from_today
@@ -113,7 +113,7 @@ UNSPACED: dict[Role, str] = {
     "filler": (
         r"なければな[らり](?:ない|ません)|ないと(?:いけない|だめ|ダメ)|使用|利用|使|必ず|常に|絶対|全[て部]|統一|採用"
         r"|決[定め]|方針|お願い|書|行|場合|一律|"
-        r"所有|全部|必须|一定|总是|始终|永远|统一|决定|我们|采用|应该|需要|一直|记住"
+        r"作为|所有|全部|必须|一定|总是|始终|永远|统一|决定|我们|采用|应该|需要|一直|记住"
         r"|[在的了吧都要用请就也我你是把做写来一个上里中将得]|"
         r"(?:항상|반드시|절대|무조건|모든|모두|전부|우리|사용|작성|결정|통일|쓰|써|쓴|쓸|씁|하[자기고지는세]|해|했|합니"
         r"|한다|주세|줘|가[자기]|걸로|것)[가-힣]*|(?:꼭|이|더|건|거|게)(?![가-힣])"

@@ -34,7 +34,7 @@ SUPPOSING = Pattern(
 _HYPOTHETICAL = Pattern(
     r"«if (?:we|i) (?:ever |had |were |did |went |chose |took |end up |\w+ed»|decide|go with|switch|move|adopt|choose"
     r"|pick)",
-    r"«if»[^.]{0,120}(?:«would|«could»|«(?:we|it|that|they)'d»)"
+    r"^(?!from now|going forward|always|never)[^.]{0,200}?«if»[^.]{0,120}(?:«would|«could»|«(?:we|it|that|they)'d»)"
     r"|«(?:would|could|should)(?: have|'ve) (?:\w+ed|been|gone|done|chosen)»",
     r"«(?:had|were) we»|«i wish»|«would be (?:nice|cool|great|good|better|interesting)"
     r"|«(?:wenn|si) .{0,80}(?:würde|ría|rait)",
@@ -60,7 +60,7 @@ TEMPORARY = Pattern(
     r"«(?:for|in|on|during) this (?:one|task|change|pr|commit|fix|run|turn|step|session|chat|reply|answer|ticket|pass"
     r"|round|test|demo|case|edit|refactor|hotfix|experiment|spike)»",
     r"(?<!from )(?<!starting )(?<!as of )«(?:today|tonight|this (?:morning|afternoon|evening))»",
-    r"«(?:don'?t|do not|no|not)»[^,.;]{0,60}«yet»|«(?:until|till) i(?:'ve|'m)? "
+    r"«(?:don'?t|do not|not|no need)»[^,.;]{0,60}«yet»|«(?:until|till) i(?:'ve|'m)? "
     r"(?:say|tell|have|look|review|check|get|done|back)",
     r"«while (?:i'?m|i am|i|we'?re|we|you'?re|you) (?:debug|test|fix|edit|look|investigat|review|work on this|do this)",
     r"«(?:por ahora|esta vez|por el momento|erstmal|vorerst|diesmal|pour l'instant|cette fois|por enquanto|na razie"

@@ -49,6 +49,7 @@ _PLANNING = Pattern(
     r"«(?:will|would|should|must|could|can|going to|(?:i|we)'(?:ll|d)|from now on|going forward)»|ましょう|します"
     r"|겠습니다|可以|应该"
 )
+_RUN_IN_ITEM = re.compile(r" (?=[1-5]\. \S)")
 _MARKER = re.compile(r"(?:^|\n)[ \t]*(?:\(?(\d|[a-eA-E])[.)、）]|[-*•・])[ \t]*$")
 _LABEL = Pattern(r"\**(?:(?:option|approach|plan|方案|案|옵션) ?(?:\d|[a-e])»|[a-e][.):])\**[\s:.)：—–-]*")
 _INLINE_LABEL = Pattern(r"\((?:\d|[a-e])\)\s*|(?<=\s)(?:\d|[a-e])\)\s*|«option (?:\d|[a-e])(?::| is) ")
@@ -77,7 +78,8 @@ class Offers:
     """The closing question, if there is one."""
 
 
-def offers_in(text: str) -> Offers:
+def offers_in(turn: str) -> Offers:
+    text = _with_items_on_lines(turn)
     own = [span for span in sentences(text)[-_MOST_SENTENCES:] if span.end - span.start <= _LONGEST]
     asked = next((span for span in reversed(own[-2:]) if _asks(span.of(text))), None)
     options, topic = _listed(text, own)
@@ -85,6 +87,11 @@ def offers_in(text: str) -> Offers:
         options, topic = _inline(text, own[-3:])
     question = asked.of(text) if asked else topic if _asks(topic) else ""
     return Offers(proposal=_proposal(text, own, asked), options=options, topic=_topic(topic), question=question)
+
+
+def _with_items_on_lines(text: str) -> str:
+    """Turns "ways: 1. this 2. that" into a list. Only spaces are replaced, so offsets hold."""
+    return _RUN_IN_ITEM.sub("\n", text) if ": 1. " in text and " 2. " in text else text
 
 
 def _asks(sentence: str) -> bool:

@@ -22,6 +22,8 @@ _UNITS: dict[str, dict[str, float]] = {
 _MEASURES = "port version seed max min timeout size length width coverage level retry expire node ios android ubuntu"
 """A number straight after any other word is a label."""
 
+BOUNDS = frozenset({"max", "min"})
+
 
 def is_amount(family: str) -> bool:
     return family[0] == "#"

@@ -13,6 +13,8 @@ from carpeos.domain.language.widening import LONGEST_SENTENCE, Reading, standing
 from carpeos.domain.policies import signs
 
 SURE, POSSIBLE = 4, 3
+_SHORT_SENTENCE = 90
+_MOST_SENTENCES = 200
 _SHORT_TURN = 300
 _LONG_ANSWER = 1000
 _LONG_TURN = 12
@@ -24,7 +26,7 @@ def propose(exchange: Exchange) -> Iterator[Candidate]:
     approval = approval_in(exchange)
     if approval and _lasts(approval, exchange.previous or ""):
         yield Candidate(span=approval.span, kind=kind_of(approval.statement), sure=True, proposal=approval.proposal)
-    for number, sentence in enumerate(reading.sentences):
+    for number, sentence in enumerate(reading.sentences[:_MOST_SENTENCES]):
         if sentence.end - sentence.start <= LONGEST_SENTENCE and (candidate := _weigh(reading, number)):
             yield candidate
 
@@ -40,6 +42,8 @@ def _weigh(reading: Reading, number: int) -> Candidate | None:
     found = signs.found_in(f"{opening} {words}" if FILLER.covers(opening) else words) | signs.found_above(
         f"{above} {opening}".strip()
     )
+    if len(reading.sentences) == 1 and len(words) <= _SHORT_SENTENCE:
+        found |= signs.found_alone(words)
     score = signs.score(found) - (len(reading.sentences) > _LONG_TURN)
     if score < POSSIBLE:
         return None

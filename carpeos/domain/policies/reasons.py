@@ -18,6 +18,7 @@ _MEANINGS = {
     "declared": "It states the new state of things.",
     "settling": "It settles how a kind of thing is handled.",
     "lifted": "It says that something is no longer done or needed.",
+    "alone": "It is a general instruction, and all that the turn says.",
     "habit": "It corrects a habit of the agent's.",
     "practice": "It says how things are done here.",
     "every_project": "It speaks of all your projects.",

@@ -34,7 +34,7 @@ _GENERIC = (
 _BAN = Pattern(
     rf"{OPENING}(?:(?:don'?t|do not) (?:use|put|add|commit|log|store|mock|write|hard-?code|import|push|abbreviate"
     r"|leave|swallow|expose|introduce|merge|deploy|rely on|include|mix)|avoid"
-    rf"|i don'?t (?:want|like)(?: any)?) {_GENERIC}\S",
+    rf"|i (?:really )?don'?t (?:want|like)(?: any)?) {_GENERIC}\S",
     r"(?:^|, )no (?!(?:errors?|results?|changes|worries|thanks|it'?s|this|that'?s)»)(?:[\w.-]+ ){0,2}\w+[^s\W]s"
     r"(?: please| in | on |,|\W*$)",
     r"は(?:使わ|書か|入れ|出さ|残さ|コミットし)ないで|[은는] (?:쓰|사용하|넣|남기)지 ?마",
@@ -52,8 +52,14 @@ _DUTY = Pattern(
     r"(?:add|change|touch|create|write|modify|edit|commit|open|finish|make|update|fix)»",
 )
 _LETS = Pattern(
+    r"«(?:let'?s|we(?:'ll| will|'re going to)) (?:use|go with|stick with) (?-i:[A-Z])[\w.]+(?: [\w.]+)? (?:for|as) "
+    r"(?!this|that|now)",
+    r"«(?:let'?s|we(?:'ll| will|'re going to)) (?:deploy|host|build|write|run) (?:the|this|our) (?:\w+ ){1,2}"
+    r"(?:on|in|with) (?-i:[A-Z])",
+    r"^(?:write|keep|store|name|format|indent|prefix|sign|log) (?:all|every) (?!of|the|th[eo]se)(?:\w+ ){1,3}"
+    r"(?:in|with|as|under|to)»",
     rf"«(?:let'?s|we(?:'ll| will)) (?:always )?(?:store|keep|put|name|host|deploy|version|treat|require) {_GENERIC}"
-    r"(?:everything|all \w+|(?:\w+ )?\w+[^s\W]s) (?:in|on|as|under|out|with)»"
+    r"(?:everything|all \w+|(?:\w+ )?\w+[^s\W]s) (?:in|on|as|under|out|with)»",
 )
 _REMINDER = Pattern(
     r"«(?:remember(?: that| to|[:,])|keep in mind|bear in mind|for the (?:last|\w+th|third) time"
@@ -123,7 +129,10 @@ _HABIT = Pattern(
 _DECLARES = Pattern(
     r"«we(?:'re|'ve| are| have)»|«to \d|[:,] (?:the |our )?(?:\w+ ){1,4}"
     r"(?:is|are|will|go|goes|gets?|ha(?:s|ve)|uses?|runs?|lives?|stays?|should|must|can)»|[:,] (?:we|all|every|no)»"
+    r"|[:,] (?:the|our) (?:\w+ ){1,2}\w+s \w"
 )
+_INSTRUCTS = Pattern(r"«must»|^(?:keep|use|write|avoid|only|no|don'?t|do not|i (?:don'?t )?want)»")
+_EVERYWHERE = Pattern(r"«(?:everywhere|anywhere|throughout|across the board)»")
 _PURPOSE = Pattern(r"«(?:for|as (?:the|our)) \w|«let'?s (?:replace|switch|move|migrate)»")
 _CONTRAST = Pattern(
     r"«(?:instead|rather than|never)»|(?:,| and) (?:not|no)»|^(?:use )?\w+ not \w|^only use»|«only\W*$|«only,|ではなく"
@@ -220,6 +229,12 @@ def score(found: Mapping[str, int]) -> int:
     """The faintest signs are everywhere, so together they count as one."""
     weights = found.values()
     return sum(weight for weight in weights if weight != 1) + (1 in weights)
+
+
+def found_alone(words: str) -> dict[str, int]:
+    """A turn that is one sweeping instruction, and no task, was typed to lay down a rule."""
+    reaches_far = _IN_THIS_PROJECT.within(words) or _EVERYWHERE.within(words)
+    return {"alone": 2} if _INSTRUCTS.within(words) and reaches_far else {}
 
 
 def found_above(heading: str) -> dict[str, int]:
