@@ -1,22 +1,20 @@
 """`carpeos review`: the viewer's queue, in the terminal."""
 
+import shutil
 import sys
 from collections import Counter
-from typing import TYPE_CHECKING
 
 import click
 
 from carpeos.app.scope import Filters
-from carpeos.domain.record import Record
+from carpeos.domain.record import Record, Source
 from carpeos.errors import InvalidInput, NotFound
 from carpeos_cli.commands.memory import emit_records
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted, one_line
 from carpeos_cli.parameters import filtered, limited
 from carpeos_cli.render import render_counts, render_record, render_records, speaker_of
-
-if TYPE_CHECKING:
-    from carpeos_cli.viewer.reviewing import Action
+from carpeos_cli.viewer.reviewing import Action, actions_for, perform, rivals_of, waiting
 
 _OTHER_KEYS = {"f": "Forget", "c": "Conversation", "j": "Skip", "k": "Back", "q": "Quit"}
 _SYNONYMS = {"\r": "j", "\n": "j", " ": "j", "\x1b[B": "j", "\x1b[A": "k", "\x1b": "q"}
@@ -33,8 +31,6 @@ def command(invocation: Invocation, reversals: bool, limit: int | None, filters:
 
     Without a terminal, or with --json, it lists the queue.
     """
-    from carpeos_cli.viewer.reviewing import waiting
-
     memory = invocation.memory
     queue = (memory.list(status="outdated", **filters) if reversals else waiting(memory, **filters))[:limit]
     if queue and invocation.is_interactive and sys.stdout.isatty() and not invocation.as_json:
@@ -56,7 +52,7 @@ class _Sitting:
         while position < len(self._queue):
             record = self._memory.get(self._queue[position].id)
             # A decision on one memory may settle others. Going back shows those too, so that a slip can be mended.
-            if direction < 0 or _is_unchanged(record, self._queue[position]) or direction == 0:
+            if direction <= 0 or _is_unchanged(record, self._queue[position]):
                 self._show(record, position)
                 if (step := self._ask(record)) is None:
                     break
@@ -65,21 +61,17 @@ class _Sitting:
         click.echo(f"\nDone: {render_counts(self._done)}.")
 
     def _show(self, record: Record, position: int) -> None:
-        from carpeos_cli.viewer.reviewing import rivals_of
-
         click.secho(f"\n── {position + 1} of {len(self._queue):,} {'─' * 40}", dim=True)
         click.echo(render_record(record, with_project=self._invocation.all_projects))
         for source in (record.source.proposal, record.source):
-            if source and source.quote and source.quote != record.statement:
-                click.echo(f"  {speaker_of(source)}: “{one_line(source.quote, _TURN_CHARACTERS)}”")
+            if source and source.quote and source.quote.casefold() != record.statement.casefold():
+                click.echo(_quoted(source))
         for rival in map(self._memory.get, rivals_of(record)):
             click.secho("\nReplaced by" if record.status == "outdated" else "\nIn conflict with", fg="yellow")
             click.echo(render_record(rival))
 
     def _ask(self, record: Record) -> int | None:
         """How far to move in the queue; None to stop."""
-        from carpeos_cli.viewer.reviewing import actions_for
-
         actions = {action.key: action for action in actions_for(record)}
         labels = {key: action.label for key, action in actions.items()} | _OTHER_KEYS
         menu = [f"{click.style(key, fg='cyan', bold=True)} {label.lower()}" for key, label in labels.items()]
@@ -98,9 +90,7 @@ class _Sitting:
             elif key in ("j", "k", "q"):
                 return {"j": 1, "k": -1}.get(key)
 
-    def _perform(self, action: "Action", record: Record) -> int:
-        from carpeos_cli.viewer.reviewing import perform
-
+    def _perform(self, action: Action, record: Record) -> int:
         text = click.prompt(action.asks_for, default="", show_default=False) if action.asks_for else ""
         if action.name == "reword" and not text.strip():
             return 0
@@ -124,8 +114,12 @@ class _Sitting:
     def _show_conversation(self, record: Record) -> None:
         click.echo()
         for turn in self._memory.conversation(record.id, around=2):
-            line = f"  {speaker_of(turn.source)}: {one_line(turn.statement, _TURN_CHARACTERS)}"
-            click.secho(line, dim=turn.id != record.source.evidence_id)
+            click.secho(_quoted(turn.source), dim=turn.id != record.source.evidence_id)
+
+
+def _quoted(source: Source) -> str:
+    line = f"{speaker_of(source)}: “{one_line(source.quote, _TURN_CHARACTERS)}”"
+    return click.wrap_text(line, min(shutil.get_terminal_size().columns, 110), "  ", "    ")
 
 
 def _is_unchanged(record: Record, before: Record) -> bool:

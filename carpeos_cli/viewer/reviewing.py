@@ -1,14 +1,18 @@
 """What waits for a person, and what they can do with a record. The page and the terminal offer the same keys."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import attrs
 
 from carpeos.app.scope import Filters
 from carpeos.domain.record import Record
 from carpeos.errors import InvalidInput
-from carpeos.memory import Memory
+
+if TYPE_CHECKING:
+    from carpeos.memory import Memory
 
 
 @attrs.frozen

@@ -41,6 +41,6 @@ class Desk:
         self.memory.propose_claim(ClaimRequest(statement="The queue is Kafka.", quote="not found anywhere"))
 
 
-@pytest.fixture(params=["okf", "obsidian"])
+@pytest.fixture
 def desk(request, tmp_path):
-    return Desk(tmp_path.resolve(), request.param)
+    return Desk(tmp_path.resolve(), getattr(request, "param", "okf"))

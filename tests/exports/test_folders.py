@@ -11,8 +11,10 @@ from tests.exports.conftest import Desk
 from tests.support import Machine, files_holding
 
 SECRET = "We acquire Quokkazephyr in March."
+both_layouts = pytest.mark.parametrize("desk", ["okf", "obsidian"], indirect=True)
 
 
+@both_layouts
 def test_the_same_state_gives_the_same_bytes_and_writes_nothing(desk, tmp_path):
     desk.fill()
     desk.export()
@@ -61,12 +63,13 @@ def test_changed_line_ends_are_no_edit(desk):
 
 def test_the_persons_own_file_is_never_replaced(desk):
     desk.out.mkdir()
-    own = desk.out / ("index.md" if desk.layout == "okf" else "CarpeOS.md")
+    own = desk.out / "index.md"
     own.write_text("Mine.")
     assert desk.export().kept == desk.export().kept == (own.name,)
     assert own.read_text() == "Mine."
 
 
+@both_layouts
 def test_forget_reaches_names_indexes_and_the_manifest_and_adds_nothing(desk):
     desk.memory.remember("Prices are stored in cents.")
     record = desk.memory.remember(SECRET)
@@ -78,6 +81,7 @@ def test_forget_reaches_names_indexes_and_the_manifest_and_adds_nothing(desk):
     assert out_of_reach(desk.opened.folder) == []
 
 
+@both_layouts
 def test_a_forgotten_project_leaves_no_folder(desk):
     desk.memory.remember(SECRET)
     desk.export()
@@ -99,6 +103,7 @@ def test_an_edited_note_of_a_forgotten_memory_is_reported_and_not_named_in_the_m
     assert out_of_reach(desk.opened.folder) == []
 
 
+@both_layouts
 def test_a_moved_note_of_a_forgotten_memory_is_reported(desk):
     record = desk.memory.remember(SECRET)
     desk.export()

@@ -52,7 +52,8 @@ def test_without_a_terminal_the_queue_is_listed(machine, memory):
 def test_single_keys_settle_the_queue_and_a_slip_can_be_mended(machine, memory):
     sit_through(
         machine,
-        (HELD[0], "x"),
+        (HELD[0], "c"),
+        ("“Never log", "x"),
         (HELD[1], "k"),
         ("rejected", "p"),
         (HELD[1], "e"),

@@ -4,7 +4,7 @@ export const read = (name, fields) => call(`/api/${name}?${new URLSearchParams(f
 
 export const write = (name, fields) => call(`/api/${name}`, { method: "POST", body: JSON.stringify(fields) });
 
-/** Calls `changed` whenever memory has, and returns once the server is gone. The server runs while this listens. */
+/** Calls `changed` at once and whenever memory has, and returns when the server is gone. It runs while this listens. */
 export async function watch(changed) {
   const response = await fetch("/api/changes", { headers });
   if (!response.ok) return;
@@ -14,7 +14,7 @@ export async function watch(changed) {
     const lines = (unread + chunk.value).split("\n\n");
     unread = lines.pop();
     const stamp = lines.at(-1) ?? known;
-    if (known && stamp !== known) changed();
+    if (stamp !== known) changed();
     known = stamp;
   }
 }

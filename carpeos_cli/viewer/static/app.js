@@ -150,6 +150,5 @@ byId("project").addEventListener("change", ({ target }) => {
 byId("help").addEventListener("click", showKeys);
 addEventListener("unhandledrejection", ({ reason }) => toast(reason.message, { isError: true }));
 
-start();
-await watch(() => isActing() || refresh()).catch(() => {});
+await watch(() => isActing() || (state.overview ? refresh() : start())).catch(() => {});
 byId("stopped").hidden = false;
