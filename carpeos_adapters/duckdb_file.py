@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any
 
@@ -19,23 +19,19 @@ _CONFIG: dict[str, Any] = {
     "autoload_known_extensions": False,
     "storage_compatibility_version": "v1.0.0",
     "threads": 1,
-    "temp_directory": "",
+    # DuckDB keeps every block that it touches, up to this.
+    "memory_limit": "64MB",
 }
 # Closing the file rewrites its last row group, so small groups keep one more turn cheap.
 _ROW_GROUP = 2048
 # A row group is held in memory whole, so a long value is spread over several rows.
 _PART_BYTES = 2000
+_ROWS_PER_INSERT = 1024
 # Ciphertext does not compress, and trying takes time.
 _RAW = "USING COMPRESSION uncompressed"
-# DuckDB keeps every block that it touches until the file is closed.
-_BYTES_PER_OPENING = 12_000_000
 _PASSING_CAUSE = re.compile(
     "no space left|permission denied|read-only|quota exceeded|file too large|could not set lock|out of memory", re.I
 )
-
-
-def _size(entry: Entry) -> int:
-    return len(entry.record) + len(entry.value or b"")
 
 
 def _rows(position: int, entry: Entry) -> Iterator[Row]:
@@ -53,11 +49,9 @@ def _entry(first: Row, *rest: Row) -> Entry:
 class Database:
     def __init__(self, path: str) -> None:
         self._path = path
-        self._connection = duckdb.connect(":memory:", config=_CONFIG)
-        self._bytes_moved = 0
+        self._connection = duckdb.connect(":memory:", config=_CONFIG | {"temp_directory": f"{path}.tmp"})
 
     def attach(self) -> None:
-        self._bytes_moved = 0
         quoted = self._path.replace("'", "''")
         is_read_only = os.path.exists(self._path) and not os.access(self._path, os.W_OK)
         mode = "READ_ONLY" if is_read_only else f"ROW_GROUP_SIZE {_ROW_GROUP}"
@@ -89,14 +83,16 @@ class Database:
         return {event_id for (event_id,) in rows}
 
     def insert(self, after: int, entries: Sequence[Entry]) -> None:
-        self._let_go_of_blocks()
-        self._bytes_moved += sum(map(_size, entries))
-        rows = [row for position, entry in enumerate(entries, after + 1) for row in _rows(position, entry)]
-        self._run(
-            "INSERT INTO log.events SELECT unnest(?::BIGINT[]), unnest(?::INTEGER[]), unnest(?::VARCHAR[]),"
-            " unnest(?::BLOB[]), unnest(?::BLOB[]), unnest(?::BLOB[])",
-            *map(list, zip(*rows, strict=True)),
-        )
+        """All or none. After an error the caller closes the file, which rolls back."""
+        rows = (row for position, entry in enumerate(entries, after + 1) for row in _rows(position, entry))
+        self._run("BEGIN")
+        while some := list(islice(rows, _ROWS_PER_INSERT)):
+            self._run(
+                "INSERT INTO log.events SELECT unnest(?::BIGINT[]), unnest(?::INTEGER[]), unnest(?::VARCHAR[]),"
+                " unnest(?::BLOB[]), unnest(?::BLOB[]), unnest(?::BLOB[])",
+                *map(list, zip(*some, strict=True)),
+            )
+        self._run("COMMIT")
 
     def between(self, first: int, last: int) -> list[tuple[int, Entry]]:
         return self._entries(f"position BETWEEN {first:d} AND {last:d}")
@@ -107,16 +103,8 @@ class Database:
         )
 
     def _entries(self, condition: str) -> list[tuple[int, Entry]]:
-        self._let_go_of_blocks()
         rows = sorted(self._run(f"SELECT * FROM log.events WHERE {condition}"), key=itemgetter(0, 1))
-        entries = [(position, _entry(*parts)) for position, parts in groupby(rows, itemgetter(0))]
-        self._bytes_moved += sum(_size(entry) for _, entry in entries)
-        return entries
-
-    def _let_go_of_blocks(self) -> None:
-        if self._bytes_moved > _BYTES_PER_OPENING:
-            self.detach()
-            self.attach()
+        return [(position, _entry(*parts)) for position, parts in groupby(rows, itemgetter(0))]
 
     def _run(self, sql: str, *parameters: object) -> list[Row]:
         try:

@@ -63,7 +63,7 @@ def search(
         matches = zone.index.search(query, field.selection, limit * 2 if evidence else limit, rerank=rerank)
         if zone.index.stamp("memories") and (not evidence or zone.index.stamp("evidence")):
             break
-    return _results(zone, query, matches, field, scope)[:limit]
+    return _results(zone, query, matches, field, scope, limit)
 
 
 def _update_index(zone: Zone, evidence: bool) -> None:
@@ -99,12 +99,14 @@ def _field(zone: Zone, scope: Scope, statuses: frozenset[str], evidence: bool) -
     return known[key]
 
 
-def _results(zone: Zone, query: str, matches: list[Match], field: _Field, scope: Scope) -> list[Record]:
+def _results(zone: Zone, query: str, matches: list[Match], field: _Field, scope: Scope, limit: int) -> list[Record]:
     tombstones = zone.ledger().tombstones
     matched = [field.records[match.id] for match in matches if match.shelf == "memories" and match.id in field.records]
     memory_of_turn = {record.source.evidence_id: record for record in reversed(matched) if record.kind != "claim"}
     results: dict[str, Record] = {}
     for match in matches:
+        if len(results) == limit:
+            break
         record = field.records.get(match.id) if match.shelf == "memories" else memory_of_turn.get(match.id)
         if record:
             results.setdefault(record.id, attrs.evolve(record, score=match.score))
