@@ -3,7 +3,7 @@ BIN := .venv/bin
 TOOLS := $(CURDIR)/.tools
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint test-models test-browser test-remotes test-hosts test-packaging test-long bench
+.PHONY: demo test lint test-models test-browser test-remotes test-hosts test-okf test-packaging test-long bench
 
 demo: .venv/.installed
 	$(BIN)/carpeos demo
@@ -34,8 +34,13 @@ test-remotes: .venv/.developing $(TOOLS)/seaweedfs $(TOOLS)/miniflare
 test-hosts: .venv/.developing $(TOOLS)/clients
 	CLIENTS="$(TOOLS)/clients" $(BIN)/pytest -m hosts
 
+# Needs micromamba: the two outside validators run on Python 3.12.
+test-okf: .venv/.developing $(TOOLS)/okf
+	OKF_VALIDATORS="$(TOOLS)/okf/bin" $(BIN)/pytest -m packaging tests/exports
+
+# PYTHONS="python3.11 python3.14" names the interpreters to try.
 test-packaging: .venv/.developing
-	$(BIN)/pytest -m packaging
+	$(BIN)/pytest -m packaging tests/packaging
 
 test-long: .venv/.developing
 	HYPOTHESIS_PROFILE=long CARPEOS_KILLS=1000 $(BIN)/pytest --numprocesses auto
@@ -56,6 +61,10 @@ $(BIN)/pip:
 
 $(TOOLS)/seaweedfs:
 	micromamba create --yes --quiet --prefix "$@" --channel conda-forge seaweedfs
+
+$(TOOLS)/okf:
+	micromamba create --yes --quiet --prefix "$@" --channel conda-forge python=3.12 pip
+	"$@/bin/pip" install --quiet okf-parser==0.48.2 okflint==0.5.1
 
 $(TOOLS)/miniflare:
 	npm install --no-audit --no-fund --prefix "$@" miniflare@4

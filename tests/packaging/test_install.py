@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,12 @@ def sources(tmp_path_factory):
     run("git", "clone", "--quiet", ROOT, folder / "clone", env=INSTALLING)
     run(sys.executable, "-m", "build", "--outdir", folder, folder / "clone", env=INSTALLING)
     return [*folder.glob("*.whl"), *folder.glob("*.tar.gz"), f"git+{(folder / 'clone').as_uri()}"]
+
+
+def test_the_wheel_holds_every_committed_file_of_the_packages(sources):
+    committed = run("git", "ls-files", "carpeos", "carpeos_*", cwd=ROOT, env=INSTALLING).splitlines()
+    with zipfile.ZipFile(sources[0]) as wheel:
+        assert set(committed) - set(wheel.namelist()) == set()
 
 
 @pytest.mark.parametrize("python", os.environ.get("PYTHONS", sys.executable).split())
