@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, cast
 
 import attrs
 
 from carpeos.app.zone import Formation
 from carpeos.errors import InvalidInput
 from carpeos.memory import Memory
+from carpeos.ports import SearchIndex
 from carpeos_adapters.cache import SealedCache
 from carpeos_adapters.checkout import find_checkout
 from carpeos_adapters.duckdb_store import DuckDBEventStore
@@ -16,8 +18,6 @@ from carpeos_adapters.extraction.encoder import load_encoder
 from carpeos_adapters.home import ZoneFolder, checked_zone, find_home, zones_in
 from carpeos_adapters.keys import Keyring, open_keyring
 from carpeos_adapters.places import PlaceFinder
-from carpeos_adapters.search.embedders import open_embedder, open_reranker
-from carpeos_adapters.search.index import HybridIndex
 from carpeos_adapters.settings import Settings, switched_off, switched_on
 from carpeos_adapters.spool import SealedSpool, route_parked
 from carpeos_adapters.vault import NaClVault
@@ -38,6 +38,25 @@ class OpenZone:
     vault: NaClVault
     cache: SealedCache
     spool: SealedSpool
+
+
+@attrs.define(slots=False)
+class _LazyIndex:
+    """The index needs numpy, which takes longer to import than most commands and hooks take to run."""
+
+    _cache: SealedCache
+    _settings: Settings
+
+    @cached_property
+    def _index(self) -> SearchIndex:
+        from carpeos_adapters.search.embedders import open_embedder, open_reranker
+        from carpeos_adapters.search.index import HybridIndex
+
+        embedder = open_embedder(self._settings.text("embedder_model"), self._settings.text("embedder_api_base"))
+        return HybridIndex(self._cache, embedder, open_reranker())
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._index, name)
 
 
 def open_memory(
@@ -77,12 +96,11 @@ def open_zone(
     cache = SealedCache(folder.cache, keyring.cache_key)
     spool = SealedSpool(folder, keyring)
     places = PlaceFinder(cache)
-    embedder = open_embedder(settings.text("embedder_model"), settings.text("embedder_api_base"))
     memory = Memory(
         store=store,
         vault=vault,
         cache=cache,
-        index=HybridIndex(cache, embedder, open_reranker()),
+        index=cast("SearchIndex", _LazyIndex(cache, settings)),
         spool=spool,
         extractor=load_encoder(),
         zone=folder.zone,

@@ -7,7 +7,7 @@ repository that gains a remote, changes it or moves keeps its memory, while two 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from carpeos.domain.classes import Classes
 from carpeos.domain.ids import derive_id
@@ -58,13 +58,20 @@ class Projects:
 
     def named(self, name: str) -> list[Place]:
         """One place for each project that goes by the name; a full name beats a last part or a folder's name."""
-        wanted = name.casefold()
-        exact = [place for place in self.all() if wanted in (self.name_of(place).casefold(), place.remote)]
-        return exact or [place for place in self.all() if wanted in self._short_names(place)]
+        full, short = self._names
+        return full.get(name.casefold()) or short.get(name.casefold(), [])
 
-    def _short_names(self, project: Place) -> set[str]:
-        labels = (label for place in self.places_of(project) for label in (place.remote, place.path) if label)
-        return {_folder_name(label).casefold() for label in labels}
+    @cached_property
+    def _names(self) -> tuple[dict[str, list[Place]], dict[str, list[Place]]]:
+        full: dict[str, list[Place]] = defaultdict(list)
+        short: dict[str, list[Place]] = defaultdict(list)
+        for project in self.all():
+            for name in {each.casefold() for each in (self.name_of(project), project.remote) if each}:
+                full[name].append(project)
+            labels = (label for place in self.places_of(project) for label in (place.remote, place.path) if label)
+            for name in {_folder_name(label).casefold() for label in labels}:
+                short[name].append(project)
+        return full, short
 
     def _join_remotes(self) -> None:
         checkouts = [(place, place.remote) for place in self._places if place.remote]
