@@ -42,15 +42,25 @@ _PRIVATE_KEY = (
     rf"(?:(?:[^-]|-(?!----))*+-----END{_KEY_LABEL}|(?:(?:\s|\\[nr])*+[A-Za-z0-9+/=]{{16,}}+)++))"
 )
 
+# What a password follows in a command.
+_LEADS = {
+    "mysql": r"mysql[^\n]{0,200}? -p",
+    "sshpass": r"sshpass -p ?",
+    " login ": r"(?:docker|podman|az) login(?: [^\n;&|]{0,200}?)? -p ",
+    "redis-cli": r"redis-cli(?: [^\n;&|]{0,200}?)? -a ",
+    "--password": r"--password (?!-|(?:flag|option|argument|parameter|from|with|when|instead)\b)",
+    "identified by": r"IDENTIFIED BY (?=[\"'])",
+}
+
 _PASSWORD_NAMES = r"pass(?:word|wd|phrase)|(?<=_)pass|pwd|passwort|contraseña|mot de passe|비밀번호|パスワード|密码"
 _TOKEN_NAMES = r"secret|token|credentials?|(?:api|access|secret|private|auth|account)[ _-]?key|토큰|トークン"
 _NAMED = (
     rf"(?:(?P<password>{_PASSWORD_NAMES})|(?P<token>{_TOKEN_NAMES})|key(?:_base)?|[?&]sig(?:nature)?|키|キー)"
-    r"(?:\\?[\"'`]|\*\*)?"
+    r"(?:\\?[\"'`]|\*\*| (?:for|of|on|to)(?: [\w.@-]{1,40}+){1,3}?(?= is |: ))?"
     r"(?:(?P<sign>[ \t]{0,40}(?::=|=>|[=:：]))(?:\*\*(?= ))?[ \t]{0,40}"
-    r"|(?: is:?| ist| es| est|[는은は是])? ?(?<![a-z]))"
+    r"|(?:(?P<verb> (?:is|was)(?: now|:)?| ist| es| est|[는은は是])| to| -)? ?(?<![a-z]))"
     r"(?:\\?(?P<quote>[\"'`])(?P<quoted>[^\s\"'`\\][^\n\"'`\\]{2,300}+)(?=\\?(?P=quote))"
-    r"|(?P<bare>(?:(?![\"'`,;\\]|&\w{1,40}=)[!-~]){3,4000}+))"
+    r"|(?P<bare>(?:(?![\"'`,;\\]|&\w{1,40}=)[!-~À-ž]){3,4000}+))"
 )
 
 _PLACEHOLDER = re.compile(
@@ -59,10 +69,18 @@ _PLACEHOLDER = re.compile(
 )
 _CODE = re.compile(r"[A-Za-z_][\w.]*[(\[<]|[A-Za-z_]\w*(?:[?!]?\.[A-Za-z_]+\d{0,2})+[)}\]]*$|[A-Z]+(?:_[A-Z]+\d?)+$")
 _TERM = re.compile(
-    r"(?:argon2|pbkdf2|sha-?\d|md5|aes-?\d|base\d\d|utf-?\d|oauth2|[ehpr]s\d{3}|ed25519|rsa-?\d|uuid|u?int\d|1password"
+    r"(?:argon2|[bs]crypt|pbkdf2|sha-?\d|md5|aes-?\d|base\d\d|utf-?\d|oauth2|[ehpr]s\d{3}|ed25519|rsa-?\d|uuid|u?int\d|1password"
     r"|\d+[-+]?(?:char|bit|byte|digit|day|hour|min))[\w-]{0,16}$|(?:true|false|null|none|nil|undefined|required)$",
     re.IGNORECASE,
 )
+# What is said about a password, or is its type, and so is not the password. Shorter words never count.
+_DESCRIPTION = re.compile(
+    r".*(?:ed|ing|ble|ly|ive|ory|ary|al|[ae]nt|ous|less|ion|str|text|type|field|input|hash|valid)$|.*(?:pass|pw)"
+    r"|(?:(?:in|un)?(?:correct|secure|safe|known|set)|hidden|secret|private|public|strong|simple|random|unique|default"
+    r"|shown|broken|forgotten|chosen|written|stolen|enough|below|above|elsewhere|varchar|number|boolean|object)$",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(r"[.!]?[ \t]{0,40}(?:$|[\r\n。(]|,|です|입니다)|[.!;] | (?:and|but|for|so|if) ")
 
 
 def _has_digit(value: str) -> bool:
@@ -94,6 +112,12 @@ def _unless_words(match: re.Match[str]) -> tuple[int, int] | None:
     return match.span("value") if _has_digit(tail) or sum(map(str.isupper, tail)) > 2 else None
 
 
+def _unless_term(match: re.Match[str]) -> tuple[int, int] | None:
+    value = match["value"]
+    is_mixed = _has_digit(value) and not value.isdigit()
+    return _unless_stand_in(match) if is_mixed and not (_TERM.match(value) or _CODE.match(value)) else None
+
+
 def _named_value(match: re.Match[str]) -> tuple[int, int] | None:
     """Prose and code follow these names too, so the weaker the name, the more the value must show."""
     group = "quoted" if match["quoted"] else "bare"
@@ -111,15 +135,34 @@ def _is_secret(value: str, match: re.Match[str]) -> bool:
     if name.isupper() and match["sign"] == "=":
         return len(value) >= (4 if match["password"] else 8) and not _CODE.match(value)
     if match["token"]:
-        long_and_mixed = len(value) >= 16 and _has_digit(value) and " " not in value
-        return (_is_opaque(value, 8) or long_and_mixed) if match["sign"] else _is_opaque(value, 12)
-    if match["sign"] and match["quoted"]:
-        return value.count(" ") < 2 or "phrase" in name.lower()
+        return _is_token(value, match) if match["sign"] else _is_opaque(value, 12)
+    return _is_password(value, match)
+
+
+def _is_token(value: str, match: re.Match[str]) -> bool:
+    is_literal = value.isalpha() and bool(match["quoted"] or match["token"].isupper())
+    return _is_opaque(value, 8) or (len(value) >= 16 and " " not in value and (_has_digit(value) or is_literal))
+
+
+def _is_password(value: str, match: re.Match[str]) -> bool:
+    if match["quoted"] and (match["sign"] or match["verb"] or match["password"].isupper()):
+        is_phrase = "phrase" in match["password"].lower()
+        return (value.count(" ") < 2 or is_phrase) and bool(match["sign"] or not _DESCRIPTION.match(value))
+    if _is_a_word_given_as_one(value, match):
+        return True
     unlike_a_word = _has_digit(value) or bool(re.search(r"[!@#$%^&*+][A-Za-z]", value))
     if match["sign"]:
         is_setting = match["sign"] == "=" and value.isalpha() and "pass" not in value.lower()
         return len(value) >= 4 and (unlike_a_word or is_setting)
     return len(value) >= 6 and unlike_a_word and " " not in value
+
+
+def _is_a_word_given_as_one(value: str, match: re.Match[str]) -> bool:
+    """As in "the password is swordfish", where nothing follows that would make the word part of a remark."""
+    if not (match["bare"] and (match["sign"] or match["verb"]) and len(value) >= 6 and value.rstrip("!").isalpha()):
+        return False
+    ends_its_clause = _CLAUSE_END.match(match.string, match.start("bare") + len(value))
+    return bool(ends_its_clause) and not _DESCRIPTION.match(value.rstrip("!"))
 
 
 @attrs.frozen
@@ -145,9 +188,11 @@ class _Rule:
 _RULES = (
     _Rule(("private key",), _PRIVATE_KEY, _whole),
     _Rule(("://",), r"://[^\s/:@\"'\[]{0,200}+:(?P<value>[^\s/\"']{1,300})@(?=[\w\[])", _unless_stand_in),
+    _Rule(("://",), r"://[\w.-]{1,80}+:(?!\d*+/)(?P<value>[\w+/=]{1,300}+)@(?=\w)", _whole),
     _Rule(("://",), r"://(?P<value>[\w-]{20,300}+)@", _unless_words),
     _Rule(("hooks.slack.com",), r"hooks\.slack\.com/(?:services|workflows)/(?P<value>[\w/]{20,}+)", _whole),
     _Rule(("/api/webhooks/",), r"discord(?:app)?\.com/api/webhooks/(?P<value>\d++/[\w-]{20,}+)", _whole),
+    _Rule(("akia", "asia"), r"A[KS]IA[A-Z0-9]{16}[\s,:/|]{1,8}+(?:and )?(?P<value>[A-Za-z0-9+/]{40}+)", _unless_words),
     *(_Rule(cues, rf"{_START}(?P<value>{shape})", _unless_words) for cues, shape in _VENDOR_KEYS.items()),
     _Rule(("bearer",), r"(?i:bearer) {1,4}(?P<value>[\w~+/=.-]{11,}[\w=])", _unless_words),
     _Rule(
@@ -158,7 +203,10 @@ _RULES = (
     _Rule(
         ("curl",), r"curl [^\n]{0,300}?(?<= )(?:-u|--user) [\"']?[\w.@-]{1,80}:(?P<value>[^\s\"']++)", _unless_stand_in
     ),
-    _Rule(("mysql",), r"mysql[^\n]{0,200}? -p[\"']?(?P<value>[^\s\"']{4,}+)", _unless_stand_in),
+    *(_Rule((cue,), rf"{lead}[\"']?(?P<value>[^\s\"'`]{{4,}}+)", _unless_stand_in) for cue, lead in _LEADS.items()),
+    _Rule(("</password>",), r"(?i:<password>(?P<value>[^<\n]{3,300}+)</password>)", _unless_stand_in),
+    _Rule(("cookie:",), r"(?i:cookie:[^\n]{0,300}?(?:sess|sid|auth)[\w.-]{0,20}+=)(?P<value>[\w%.+/=-]{16,}+)", _whole),
+    _Rule(("pw", "pass"), r"(?i:\b(?:pw|pass) ?[:=] ?)(?P<value>[\w!@#$%^&*+-]{6,}+)(?![(\[]|\.\w)", _unless_term),
     _Rule(
         (
             *("pass", "pwd", "secret", "token", "credential", "key", "sig=", "signature=", "contraseña"),

@@ -40,6 +40,26 @@ INTRODUCED = [
     ("Authorization: Basic {}", "YWRtaW46aHVudGVyMg=="),
     ("curl -s -u admin:{} localhost", "swordfish"),
     ("mysql -u root -p{} shop", "swordfish"),
+    ("the password is {}", "swordfish"),
+    ("My password is {}, so use that.", "correcthorse"),
+    ("The password for the staging db is {}. Never share it.", "swordfish"),
+    ('the passphrase is "{}" for now', "correct horse battery staple"),
+    ("db:\n  password: {}\n  user: app", "swordfish"),
+    ("Set the password to {} please", "hunter22"),
+    ("password: {}", "pässwörd123"),
+    ("user: admin pass: {}", "hunter22"),
+    ("パスワードは{}です", "swordfish"),
+    ("The API key for staging is {}", "a8f5f167f44f4964e6c998dee827110c"),
+    ("api_key='{}'", "abcdefghijklmnopqrst"),
+    ("postgres://app:{}@db/shop", "ab/cd+12"),
+    ("sshpass -p {} ssh db", "swordfish"),
+    ("docker login -u app -p {}", "swordfish"),
+    ("redis-cli -h cache -a {}", "swordfish"),
+    ("mongosh --password {}", "swordfish"),
+    ("CREATE USER app WITH PASSWORD '{}';", "swordfish"),
+    ("CREATE USER app IDENTIFIED BY '{}';", "swordfish"),
+    ("<password>{}</password>", "swordfish"),
+    ("Cookie: theme=dark; sessionid={}; a=b", RANDOM),
 ]
 HARMLESS = [
     "We decided to hash every password with argon2id.",
@@ -56,6 +76,11 @@ HARMLESS = [
     "The primary key: customer_id_v2, and the cache key 394f81fab87f71aa8938d91ff7a067c524ff344b.",
     "Never commit a file that starts with " + PEM.format("BEGIN") + " to git.",
     "비밀번호는 argon2id로 해시한다.",
+    "パスワードはKeychainに保存する。",
+    "The password is incorrect, the password is optional, and the password for admins is rotated.",
+    "The password is always read from the vault. For every password: bcrypt.",
+    "class Login:\n    password: SecretStr\n    passphrase: string,\n    pwd: hashedPassword",
+    "Drop the --password flag. First pass: sha256, at http://localhost:3000/u/dana@example.com",
 ]
 
 
@@ -68,6 +93,10 @@ def test_a_key_is_known_by_its_shape(key, sentence):
 @pytest.mark.parametrize(("sentence", "secret"), INTRODUCED)
 def test_a_secret_is_known_by_what_introduces_it(sentence, secret):
     assert mask_secrets(sentence.format(secret)) == sentence.format(MASK)
+
+
+def test_the_secret_half_of_an_aws_pair_is_known_by_the_id_before_it():
+    assert mask_secrets(f"AKIA{'IOSFODNN7EXAMPLE'},{RANDOM}") == f"{MASK},{MASK}"
 
 
 @pytest.mark.parametrize("text", HARMLESS)
