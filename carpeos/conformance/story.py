@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from itertools import chain
 from pathlib import Path
 from typing import Literal, Protocol, TypeVar, get_args
+from uuid import UUID
 
 import attrs
 from hypothesis import strategies as st
@@ -55,10 +56,10 @@ def told_on(parts: Parts, folder: Path, steps: Iterable[Step], name: str = "firs
 
 
 def turn_of(decision: Decision, said_at: datetime, speaker: Speaker = "human") -> Turn:
-    """Each in a session of its own."""
-    session = f"session-{said_at:%j%H%M%S}"
+    """Each in a session of its own, and with a UUID for its id, as the hosts give."""
+    session, turn_id = f"session-{said_at:%j%H%M%S}", str(UUID(int=int(said_at.timestamp())))
     return Turn(
-        text=decision.text, speaker=speaker, session_id=session, turn_id="1", said_at=said_at, place=decision.place
+        text=decision.text, speaker=speaker, session_id=session, turn_id=turn_id, said_at=said_at, place=decision.place
     )
 
 

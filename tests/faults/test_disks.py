@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from tests.faults.jobs import DECISIONS, JOBS, Capture, CatchUp
+from tests.faults.jobs import DECISIONS, JOBS, Capture, CatchUp, Erasure
 
 SIZES = int(os.environ.get("CARPEOS_DISK_SIZES", "2"))
 PAGE = 4096
@@ -47,7 +47,8 @@ def test_a_full_disk_is_named_and_loses_nothing(kind, site):
             assert (ended.status, ended.stdout) == (0, "")
             assert state.texts[job.text] == (ended.stderr == "") and (room or ended.stderr)
             continue
-        if ended.status or not room:
+        # DuckDB may give back a block as it goes, so only a copy of the log is sure to need room.
+        if ended.status or (isinstance(job, Erasure) and not room):
             expect_a_clear_refusal(ended, "no space", "too large")
         assert (job.finish() if ended.status else state) == wanted
 
