@@ -13,8 +13,9 @@ Json = dict[str, Any]
 # Hosts cut or refuse results much over 10 KB, and they count bytes.
 _DEFAULT_BYTES = 9000
 _BYTES_PER_ASKED_ITEM = 900
-_ENVELOPE = 250
+_ENVELOPE = 200
 _CLIPS = (200, 120)
+_ESSENTIAL = ("id", "kind", "status", "statement", "said_at")
 
 
 @attrs.frozen
@@ -46,14 +47,18 @@ class Budget:
         while kept and sum(costs) > room:
             kept.pop()
             costs.pop()
-        if records and not kept and self.cost(shortened := self.fit_one(records[0])) <= room:
+        shortened = self.fit_one(records[0]) if records and not kept else None
+        if shortened and shortened["statement"] and self.cost(shortened) <= room:
             kept = [shortened]
         left_out = records[len(kept) :]
         return kept, budget_json(kept, len(left_out), sum(len(record["statement"]) for record in left_out))
 
     def fit_one(self, record: Json) -> Json:
+        """A memory gives up its source before any of its statement."""
         length = len(record["statement"])
         shown = record if self.cost(record) <= self.size - _ENVELOPE else _clipped(record, _CLIPS[0], statement=False)
+        if self.cost(shown) > self.size - _ENVELOPE and record["kind"] != "evidence":
+            shown = {name: record[name] for name in _ESSENTIAL} | {"clipped": True}
         while length and self.cost(shown) > self.size - _ENVELOPE:
             length = min(length * 9 // 10, self.size)
             shown = shown | {"statement": record["statement"][:length], "clipped": True}

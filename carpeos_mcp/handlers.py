@@ -23,7 +23,9 @@ from carpeos_mcp.tools import WRITING
 
 _CODES = ("unauthorized", "not_found", "idempotency_conflict", "protected_value_denied")
 _TEXT_FIELDS = ("text", "prompt", "last_assistant_message", "message", "content")
+_HOOK_FIELDS = ("hook_event_name", "session_id", "turn_id", "transcript_path", "cwd", "speaker", "role", "type")
 _MOST_TRACE_STEPS = 8
+_RESULTS = 10
 
 
 class Handlers:
@@ -53,13 +55,13 @@ def _code_of(error: Exception) -> str:
 
 
 def _search(memory: Memory, arguments: Arguments) -> Json:
-    budget = Budget.of(arguments, 10)
+    budget = Budget.of(arguments, _RESULTS)
     flags = {
         name: arguments.get(name, False) for name in ("include_held", "include_outdated", "include_evidence", "rerank")
     }
-    return _listed(
-        memory.search(arguments["query"], limit=budget.items, **flags, **filters_of(arguments)), budget, arguments
-    )
+    # A tight budget cuts the usual number of results, and so can say what it left out.
+    limit = int(arguments.get("limit", max(budget.items, _RESULTS)))
+    return _listed(memory.search(arguments["query"], limit=limit, **flags, **filters_of(arguments)), budget, arguments)
 
 
 def _get(memory: Memory, arguments: Arguments) -> Json:
@@ -103,22 +105,20 @@ def _timeline(memory: Memory, arguments: Arguments) -> Json:
 
 
 def _related(memory: Memory, arguments: Arguments) -> Json:
-    budget, depth = Budget.of(arguments, 10), int(arguments.get("max_depth", 2))
+    budget, depth = Budget.of(arguments, _RESULTS), int(arguments.get("max_depth", 2))
     records = memory.related(
-        arguments["record_id"], depth=depth, limit=budget.items, include_held=arguments.get("include_held", False)
+        arguments["record_id"],
+        depth=depth,
+        limit=max(budget.items, _RESULTS),
+        include_held=arguments.get("include_held", False),
     )
     return _listed(records, budget, arguments)
 
 
 def _capture(memory: Memory, arguments: Arguments) -> Json:
     payload, now = arguments["payload"], datetime.now(UTC)
-    texts = (
-        [payload]
-        if isinstance(payload, str)
-        else [payload[name] for name in _TEXT_FIELDS if isinstance(payload.get(name), str)]
-    )
     turn = Turn(
-        text="\n\n".join(texts) if texts or not payload else compact_json(payload),
+        text=payload if isinstance(payload, str) else _text_of(payload),
         speaker="assistant",
         provider=arguments.get("provider") or "mcp",
         turn_id=derive_id("req", ascii(sorted(payload.items()) if isinstance(payload, dict) else payload)),
@@ -131,6 +131,13 @@ def _capture(memory: Memory, arguments: Arguments) -> Json:
         "evidence_id": captured.turn.id,
         "recorded_time": iso(captured.turn.recorded_at),
     }
+
+
+def _text_of(payload: Json) -> str:
+    """Its texts, and then whatever else it holds, since a capture that is acknowledged must not lose any."""
+    texts = {name: payload[name] for name in _TEXT_FIELDS if isinstance(payload.get(name), str)}
+    rest = {name: value for name, value in payload.items() if not (name in texts or (texts and name in _HOOK_FIELDS))}
+    return "\n\n".join([*texts.values(), *([compact_json(rest)] if rest else [])])
 
 
 def _propose_claim(memory: Memory, arguments: Arguments) -> Json:

@@ -140,6 +140,22 @@ def test_writes_are_idempotent_and_respect_a_pause(machine, connect):
     assert call("capture", payload="More.")["error"]["code"] == "unauthorized"
 
 
+def test_a_capture_keeps_the_fields_beside_its_text(connect):
+    call = connect()
+    captured = call("capture", payload={"message": "Tests ran.", "failed": ["test_refund"], "session_id": "s1"})
+    kept = call("get", record_id=captured["evidence_id"])["memory"]["statement"]
+    assert kept == 'Tests ran.\n\n{"failed":["test_refund"]}'
+
+
+@pytest.mark.parametrize("budget", [{"max_items": 1}, {"max_characters": 450}])
+def test_a_tight_budget_gives_a_whole_statement_and_counts_the_rest(machine, connect, budget):
+    with machine.open() as memory:
+        memory.remember(BILLING), memory.remember(CENTS)
+    result = connect()("search", query="billing service", context_budget=budget)
+    assert (statements(result["results"]), result["budget"]["omitted"]["items"]) == ([BILLING], 1)
+    assert len(json.dumps(result, separators=(",", ":"))) <= budget.get("max_characters", 10_000)
+
+
 def test_results_stay_under_ten_kilobytes_and_say_what_is_left_out(machine, connect):
     with machine.open() as memory:
         rules = [memory.remember(f"규칙{number} " + "배포는 스테이징을 거친다 " * 250) for number in range(12)]
