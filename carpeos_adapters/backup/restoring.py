@@ -1,7 +1,6 @@
 """Merges an archive into a home. What the home has stays, and so does what it has erased."""
 
 import json
-import os
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -9,7 +8,6 @@ from typing import Any
 import attrs
 
 from carpeos.app.sync.framing import unframe
-from carpeos.errors import NotFound
 from carpeos_adapters.backup.archive import ENTRIES, SETTINGS, ZONE, ArchiveReader
 from carpeos_adapters.home import ZoneFolder
 from carpeos_adapters.keys import Keyring, put_back_keyring
@@ -32,8 +30,6 @@ class Restored:
 
 def restore_backup(home: str, path: str, passphrase: str) -> Restored:
     """Nothing changes unless the whole file is sound. Safe to repeat, also after a crash."""
-    if not os.path.isfile(path):
-        raise NotFound(f"There is no file {path}.")
     restored = Restored()
     with open(path, "rb") as file:
         archive = ArchiveReader(file, path, passphrase)

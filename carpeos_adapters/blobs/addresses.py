@@ -10,6 +10,8 @@ from carpeos_adapters.blobs.folder import FolderBlobStore
 from carpeos_adapters.blobs.limits import checked_address
 
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)://")
+# `host:folder` and `s3:/bucket` would pass as folders here, which no other device shares. A drive has one letter.
+_MEANT_ELSEWHERE = re.compile(r"[\w.@+-]{2,}:(?!//)")
 _S3 = re.compile(r"(?i:s3)://(?P<bucket>[\w.-]+)(?:/(?P<folder>[^?]*))?(?:\?(?P<query>.*))?")
 _S3_OPTIONS = frozenset({"endpoint", "region", "profile"})
 _S3_FORM = "An S3 remote is written as s3://BUCKET[/FOLDER][?endpoint=URL&region=NAME&profile=NAME]."
@@ -28,7 +30,7 @@ def canonical(address: str) -> str:
         if "endpoint" in options:
             options["endpoint"] = checked_address(options["endpoint"])
         return f"s3://{bucket}/{folder}".rstrip("/") + (f"?{urlencode(options, safe=':/')}" if options else "")
-    if scheme not in (None, "file") or not address or "\0" in address:
+    if scheme not in (None, "file") or not address or "\0" in address or _MEANT_ELSEWHERE.match(address):
         raise InvalidInput("A remote is a folder, s3://BUCKET/FOLDER, or a Worker's https:// address.")
     return os.path.abspath(os.path.expanduser(unquote(urlsplit(address).path) if scheme else address))
 

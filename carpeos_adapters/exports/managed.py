@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextvars import ContextVar
+from pathlib import Path
 
 import attrs
 
@@ -42,6 +43,8 @@ class Exporter:
         """Makes the folder match memory, and remembers it for `forget`."""
         if os.path.lexists(export.out) and not os.path.isdir(export.out):
             raise InvalidInput(f"{export.out} is not a folder. Give a folder, or a path that does not exist yet.")
+        if Path(export.out).resolve().is_relative_to(Path(self._home).resolve()):
+            raise InvalidInput("Nothing readable belongs in the CarpeOS home. Name a folder outside it.")
         try:
             make_private_folder(export.out)
             for zone in self._zones(export):

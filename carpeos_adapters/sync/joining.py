@@ -1,6 +1,7 @@
 """Turning sync on and off. The remote is checked first, so a wrong address or invite changes nothing."""
 
 import os
+from pathlib import Path
 
 import attrs
 
@@ -103,7 +104,7 @@ def _key_fits(invite: Invite) -> bool | None:
 
 
 def _make_folder(path: str, home: str) -> None:
-    if os.path.join(os.path.realpath(home), "").startswith(os.path.join(os.path.realpath(path), "")):
+    if Path(home).resolve().is_relative_to(Path(path).resolve()):
         raise InvalidInput("That folder holds the CarpeOS home, and with it the keys. Choose a folder apart from it.")
     try:
         make_private_folder(path)

@@ -65,6 +65,7 @@ def _turn_of(record: Fields) -> Turn:
     return Turn(
         text=words_of(speaker, parts),
         speaker=speaker,
+        provider=record.label("provider") or "generic",
         session_id=record.label(*_SESSION) or "",
         turn_id=record.label(*_TURN),
         name=record.label("name"),

@@ -5,6 +5,7 @@ import os
 import attrs
 import click
 
+from carpeos.errors import NotFound
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted, plain
 
@@ -42,7 +43,9 @@ def restore(invocation: Invocation, file: str) -> None:
     """Merge a backup into this home. Nothing is overwritten, and nothing erased here comes back."""
     from carpeos_adapters.backup.restoring import restore_backup
 
-    restored = restore_backup(invocation.home, os.path.expanduser(file), _passphrase(invocation, twice=False))
+    if not os.path.isfile(path := os.path.expanduser(file)):
+        raise NotFound(f"There is no file {path}.")
+    restored = restore_backup(invocation.home, path, _passphrase(invocation, twice=False))
     lines = [f"Zone {name}: {counted(count, 'new event')}." for name, count in restored.zones.items()]
     if restored.settings:
         lines.append(f"Settings taken from the backup: {plain(', '.join(restored.settings))}.")

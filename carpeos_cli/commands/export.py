@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -31,6 +32,8 @@ def command(invocation: Invocation, file: str | None, out: str | None, only: "Pa
     from carpeos_adapters.dump import dump
     from carpeos_adapters.streaming import written_atomically
 
+    if invocation.project:
+        raise click.UsageError("This writes a whole zone. For one project, use `carpeos okf export --project`.")
     target, lines = file or out, dump(invocation.memory, only)
     if target not in (None, "-"):
         path, count = _checked(invocation, str(target)), 0
@@ -50,6 +53,6 @@ def _checked(invocation: Invocation, target: str) -> str:
     path = os.path.abspath(os.path.expanduser(target))
     if os.path.exists(path) and not os.path.isfile(path):
         raise click.UsageError(f"{plain(path)} is not a file. Name one, such as memory.jsonl, or none for stdout.")
-    if os.path.realpath(path).startswith(os.path.join(os.path.realpath(invocation.home), "")):
+    if Path(path).resolve().is_relative_to(Path(invocation.home).resolve()):
         raise click.UsageError("Nothing readable belongs in the CarpeOS home. Name a file outside it.")
     return path

@@ -61,7 +61,7 @@ def invite(invocation: Invocation) -> None:
     _emit_invite(invocation, invite_to(invocation.zone))
 
 
-@click.command()
+@click.command(context_settings={"allow_extra_args": True})
 @click.option("--remote", "--url", "remote", metavar="URL", help="Where the remote is, if elsewhere on this device.")
 @credential_file
 @invoked
@@ -74,6 +74,10 @@ def join(invocation: Invocation, remote: str | None, credential_file: str | None
     from carpeos_adapters.sync import joining
     from carpeos_adapters.sync.invite import Invite
 
+    if click.get_current_context().args:
+        raise click.UsageError(
+            "The invite is read from stdin, to keep it out of your shell's history. Paste it when asked."
+        )
     given = Invite.decode(_read_invite(invocation))
     address = canonical(remote or given.link.remote)
     if is_folder(address) and not os.path.isdir(address):

@@ -26,6 +26,13 @@ def test_the_same_state_gives_the_same_bytes_and_writes_nothing(desk, tmp_path):
     assert desk.snapshot() == before
 
 
+def test_no_readable_folder_is_made_inside_the_home(desk, tmp_path):
+    desk.out = tmp_path / "home" / "notes"
+    with pytest.raises(InvalidInput, match="outside"):
+        desk.export()
+    assert not desk.out.exists()
+
+
 def test_what_is_not_promoted_needs_include_held(desk):
     holding = open_zone(desk.opened.folder.home, project="shop", hold_first=True).memory
     holding.capture("From now on always use Quokka for builds.")

@@ -53,6 +53,8 @@ def test_an_endpoint_from_the_environment_becomes_part_of_the_address(monkeypatc
         "https://sync.example:port",
         "https://me:secret@sync.example",
         "s3://",
+        "s3:/bucket",
+        "me@laptop:carpeos",
         "s3://key:secret@bucket",
         "s3://bucket?endpoint=http://sync.example",
         "s3://bucket?secret=1",

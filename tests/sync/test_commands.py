@@ -160,7 +160,7 @@ def test_forget_works_while_the_remote_is_away_and_says_so(homes, folder, tmp_pa
 def test_an_export_holds_everything_and_its_turns_import_under_the_same_ids(homes, tmp_path):
     first, second, _ = homes
     with open_zone(first.path).memory as memory:
-        memory.capture("We decided to use Vitest for all unit tests.\u2028日本語", session_id="s1")
+        memory.capture("We decided to use Vitest for all unit tests.\u2028日本語", provider="claude", session_id="s1")
     first.ask("forget", first.remember(SECRET), "--yes")
     lines = [json.loads(line) for line in first.run("export")[1].splitlines()]
     assert {"memory", "evidence", "observation", "erasure"} <= {each["type"] for each in lines}
@@ -170,3 +170,10 @@ def test_an_export_holds_everything_and_its_turns_import_under_the_same_ids(home
     ids = [[each["id"] for each in home.ask("memory", "list")["results"]] for home in (first, second)]
     assert ids[0] == ids[1] != []
     assert "outside" in first.refuse("export", first.zone / "zone.key", status=2)
+    assert "whole zone" in first.refuse("export", "--project", "shop", status=2)
+
+
+def test_an_invite_on_the_command_line_is_refused_without_repeating_it(homes):
+    invite = homes[0].ask("sync", "init", "--remote", "remote")["invite"]
+    message = homes[1].refuse("sync", "join", invite, status=2)
+    assert "stdin" in message and invite not in message
