@@ -26,6 +26,7 @@ from carpeos.errors import InvalidInput, NotFound
 
 _MIN_MATCH = 2
 _LONGEST_ASSENT = 40
+_UNACCEPTED = ("draft", "rejected")
 
 
 @attrs.frozen(kw_only=True)
@@ -155,10 +156,10 @@ def _gather(zone: Zone, target: _Target, within: set[str], *, whole_sessions: bo
         turns.append(_in_part(turn, target.text))
     echoes = target.echoes.echoes() if target.echoes else []
     ids.update(an_id for turn in echoes for an_id in turn.ids_to_erase)
-    ids.update(_notes_holding(zone, target.text), target.ids)
+    ids.update(_notes_holding(zone, target.text), target.ids, _drafts_echoing(view, target.echoes))
     ids.update(_derived_from(ledger, ids))
     if not ids:
-        raise NotFound("Nothing matches, so there is nothing to forget.")
+        raise NotFound("Nothing in this zone matches. It may be forgotten already.")
     return ErasurePlan(
         memories=tuple(each.record for each in view.standings if each.place and ids.issuperset(each.ids)),
         turns=_records_of(zone, turns),
@@ -177,6 +178,12 @@ def _turns_behind(zone: Zone, ids: set[str]) -> tuple[set[str], set[str]]:
 
 def _is_cited_by_others(view: View, turn: Evidence, going: set[str]) -> bool:
     return any(each.place and going.isdisjoint(each.ids) for each in view.citing(turn.evidence_id))
+
+
+def _drafts_echoing(view: View, echoes: EchoFinder | None) -> list[str]:
+    """A claim that the person has not accepted is the agent's words, like a turn of its own."""
+    drafts = (each for each in view.standings if each.record.kind == "claim" and each.record.status in _UNACCEPTED)
+    return [each.record.id for each in drafts if echoes and echoes.is_named_by(each.record.statement, each.place)]
 
 
 def _in_part(turn: Evidence, around: str) -> Evidence:

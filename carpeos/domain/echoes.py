@@ -1,7 +1,8 @@
 """Finds the assistants' and tools' turns that repeat something the person wants forgotten.
 
 A missed echo keeps the words alive, and a false one destroys history. So a turn is an echo when it has the wording
-itself, or most of its words close together, or a rare word that came with it; and in the direct reply any word will do.
+itself, or most of its words close together, or a name or rare word that came with it. In the direct reply any word
+will do.
 """
 
 import math
@@ -24,6 +25,8 @@ _ORDINARY = frozenset(
 )
 _RARE = re.compile(r"\w{11,}|(?=.*\d)\w{6,}")
 _COMMON_ENDING = re.compile(r"(?:ion|ment|ing|ity|ies|ly|ed|er|[ae]nce|ble|ure|al|ive|[ae]nt|ize|ise|ous|ory|ary)s?$")
+_NAME = re.compile(rf"(?:(?<=[a-z,] )|(?<=[{_UNSPACED}{_HIRAGANA}]))[A-Z][A-Za-z]{{4,}}(?![A-Za-z0-9])")
+_CALENDAR = re.compile(r".*days?|january|february|march|april|august|september|october|november|december")
 _STEM = 6
 _MOSTLY = 0.7
 _SPREAD = 200
@@ -36,6 +39,10 @@ class _Wording:
         self.words = {pair or word for pair, word in _WORD.findall(self.folded)} - _ORDINARY
         self.stems = {word[:_STEM] for word in self.words}
         choices = "|".join(sorted(map(_starting_a_word, self.stems), key=len, reverse=True)) or "(?!)"
+        names = {name.casefold() for name in _NAME.findall(normalise(text))} - _ORDINARY
+        long_words = filter(_RARE.fullmatch, self.words)
+        self.rare = {name for name in names if not _CALENDAR.fullmatch(name)}
+        self.rare |= {word for word in long_words if not _COMMON_ENDING.search(word)}
         self._stem = re.compile(f"(?=({choices}))")
 
     def is_touched_in(self, text: str) -> bool:
@@ -63,8 +70,7 @@ class EchoFinder:
     ) -> None:
         """`places` is where to look, or None for everywhere. `answers` are the turns that replied to the words."""
         self._wordings = [_Wording(text) for text in set(wordings)]
-        words = {word for each in self._wordings for word in each.words}
-        self._rare = {word for word in words if _RARE.fullmatch(word) and not _COMMON_ENDING.search(word)}
+        self._rare = {word for each in self._wordings for word in each.rare}
         self._said_at, self._places, self._answers = said_at, places, answers
         self._repeating: list[Evidence] = []
         self._mentioning: list[tuple[Evidence, set[str]]] = []
@@ -75,7 +81,7 @@ class EchoFinder:
         if not self._reaches(turn.place):
             return
         text = _folded(turn.text)
-        rare = {word for word in self._rare if word in text}
+        rare = self._rare_in(text)
         if turn.speaker != "human" and self._repeats(text, turn.evidence_id in self._answers, is_cited):
             self._repeating.append(turn)
         elif turn.speaker == "human" or turn.said_at < self._said_at:
@@ -88,6 +94,13 @@ class EchoFinder:
 
     def is_restated_by(self, statement: str, place: Place | None) -> bool:
         return self._reaches(place) and self._repeats(_folded(statement), is_answer=False, is_cited=True)
+
+    def is_named_by(self, statement: str, place: Place | None) -> bool:
+        """Whether it has a rare word that came with the wording. Ask once every turn has been considered."""
+        return self._reaches(place) and bool(self._rare_in(_folded(statement)) - self._in_other_use)
+
+    def _rare_in(self, text: str) -> set[str]:
+        return {word for word in self._rare if word in text and re.search(f"{_starting_a_word(word)}s?(?![a-z])", text)}
 
     def _repeats(self, text: str, is_answer: bool, is_cited: bool) -> bool:
         fewest = _FEWEST_WORDS_IF_CITED if is_cited else _FEWEST_WORDS

@@ -3,6 +3,7 @@ from datetime import timedelta
 import attrs
 import pytest
 
+from carpeos import ClaimRequest
 from carpeos.domain.turn import Place, Turn
 from carpeos.errors import InvalidInput, NotFound
 from tests.sync.devices import START, Crash
@@ -36,6 +37,7 @@ def test_the_reply_goes_with_the_words_that_it_repeats(desktop):
     ("said", "echo"),
     [
         (DEAL, "The Quokkazephyr numbers are in."),
+        ("We decided to acquire Zorblax in March.", "Here is the plan for the Zorblax deal."),
         ("We decided to store prices in cents.", "As agreed, prices are stored as cents."),
         ("Always use pnpm.", "You said: always use  pnpm"),
         ("認証にはRedisを使うことに決めました。", "はい、Redisで認証を実装します。"),
@@ -50,6 +52,8 @@ def test_an_echo_in_a_later_session_is_found(desktop, said, echo):
     [
         ("Always use pnpm.", "I ran pnpm install and it finished."),
         ("We decided to move authentication to Keycloak.", "The authentication test is flaky."),
+        ("We decided to acquire Zorblax on a Tuesday in March.", "March 3 is a Tuesday."),
+        ("We decided to cache in Redis.", "I will redistribute the load."),
         ("Never log the card number.", "The catalog discards the outnumbered rows."),
         ("We decided to store prices in cents.", f"store {'x ' * 400} prices {'y ' * 400} cents"),
     ],
@@ -121,6 +125,14 @@ def test_a_claim_goes_with_the_memory_that_it_rests_on(desktop):
     desktop.memory.decide_claim(memory.id, rationale="Quokkazephyr has signed.")
     assert len(desktop.forget(memory.id).memories) == 2
     assert "Quokkazephyr" not in desktop.words() and not desktop.memory.verify().problems
+
+
+def test_an_agents_draft_that_has_the_rare_name_goes_too(desktop):
+    memory = desktop.memory.remember(DEAL)
+    for statement in ("Quokkazephyr is the target.", "The queue is Kafka."):
+        desktop.memory.propose_claim(ClaimRequest(statement=statement, quote="not found anywhere"))
+    assert len(desktop.forget(memory.id).memories) == 2
+    assert "Quokkazephyr" not in desktop.words() and "Kafka" in desktop.words()
 
 
 def test_erased_words_that_reach_the_log_late_are_purged_by_the_next_read(desktop, laptop):
