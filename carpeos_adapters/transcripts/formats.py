@@ -13,7 +13,7 @@ from carpeos_adapters.transcripts.records import Record, records_of
 Format = Literal["claude", "codex", "specstory", "aider", "generic"]
 
 _HEADING_LINES = 10
-_FIRST_RECORDS = 100
+_FIRST_RECORDS, _FIRST_RECORDS_IF_NAMED = 100, 2000
 
 
 def format_of(file: BinaryIO, path: Path, *, named: bool = True) -> Format | None:
@@ -30,7 +30,8 @@ def format_of(file: BinaryIO, path: Path, *, named: bool = True) -> Format | Non
     if path.suffix.lower() == ".md":
         return None
     file.seek(0)
-    return _format_of_records(islice(records_of(lines_of(file)), _FIRST_RECORDS), named)
+    records = islice(records_of(lines_of(file)), _FIRST_RECORDS_IF_NAMED if named else _FIRST_RECORDS)
+    return _format_of_records(records, named)
 
 
 def _format_of_records(records: Iterable[Record | Problem], named: bool) -> Format | None:

@@ -29,12 +29,12 @@ _SPEAKERS: dict[str, Speaker] = {
 
 
 def recognises(record: Fields) -> bool:
-    return record.has("text") or (record.has(*_SPEAKER) and record.has(*_TEXT))
+    return record.has("text", "speaker") or (record.has(*_SPEAKER) and record.has(*_TEXT))
 
 
 def is_surely_a_turn(record: Fields) -> bool:
     """Stricter, for files that nobody named: data sets and logs have a `text` too."""
-    if record.has("text") and (len(record) == 1 or record.has("cwd", "turn_id")):
+    if record.has("text") and (len(record) == 1 + record.has("name") or record.has("cwd", "turn_id")):
         return True
     # Codex's list of prompts repeats its rollouts without saying where they were typed.
     is_codex_prompt = len(record) == 3 and record.has("ts") and record.has("session_id")

@@ -143,6 +143,16 @@ def test_bad_lines_are_reported_each_time_and_listed_up_to_a_limit(carpeos, tmp_
         assert (report["skipped"][0]["path"], report["skipped"][0]["line"]) == (str(path), 3)
 
 
+def test_a_named_file_is_read_past_a_long_run_of_bad_lines(carpeos, tmp_path):
+    report = carpeos(save(tmp_path / "turns.jsonl", "oops\n" * 150 + GENERIC), "--json")
+    assert (report["turns"], report["skipped_count"]) == (2, 150)
+
+
+def test_turns_that_all_lack_their_text_are_reported_by_line(carpeos, tmp_path):
+    path = save(tmp_path / "turns.jsonl", jsonl({"speaker": "human", "txt": RULE}))
+    assert "turns.jsonl:1: `text` is missing" in carpeos(path)
+
+
 def test_secrets_are_masked_and_no_path_is_readable_in_the_home(carpeos, tmp_path, home):
     text = "Always deploy with DB_PASSWORD=swordfish set."
     carpeos(save(tmp_path / "wombatworks.jsonl", jsonl({"text": text})))
