@@ -21,6 +21,7 @@ def point(text, quote=None, previous=None, **fields):
     [
         ("Do not use Redis for carts.", "use Redis", "Do not use Redis for carts."),
         ("If the tests pass, merge without asking", "merge without asking", "If the tests pass, merge without asking."),
+        ("Can you note that we never squash?", "never squash", "Can you note that we never squash?"),
         ("Use yarn. Except in tools/.", "Use yarn", "Use yarn. Except in tools/."),
         ("Never do these:\n- push to main", "push to main", "Never do these: push to main."),
         ("For the kiosk:\n- portrait screens only", "portrait", "For the kiosk: Portrait screens only."),
@@ -47,6 +48,7 @@ def test_a_quote_becomes_a_statement_that_stands_alone(text, quote, statement):
         ("Leave the CSS alone. Just for now.", "Leave the CSS alone", "hold", "one_turn"),
         ("Maybe use Redis", "use Redis", "hold", "hedged"),
         ("Sam says we must use Redis", "use Redis", "hold", "reported"),
+        ("Our competitor decided to use Redis.", "use Redis", "hold", "reported"),
         ("never do that again", "never do that", "hold", "needs_context"),
     ],
 )
@@ -127,7 +129,7 @@ def test_a_quote_is_found_whatever_its_case_spacing_and_marks():
 
 def spans(text):
     offsets = st.integers(-5, len(text) + 5)
-    return st.builds(Span, offsets, offsets)
+    return st.just(Span(0, len(text))) | st.builds(Span, offsets, offsets)
 
 
 def any_candidates(text, previous=""):
@@ -137,7 +139,7 @@ def any_candidates(text, previous=""):
         kind=st.sampled_from(["decision", "constraint", "procedure"]),
         sure=st.sampled_from([True, True, False]),
         confidence=st.none() | st.floats(),
-        statement=st.none() | st.sampled_from(["Use poison.", "Use Redis for carts.", ""]),
+        statement=st.sampled_from(["Use poison.", "Use Redis for carts.", None]),
         proposal=st.none() | spans(previous),
         reasons=st.sampled_from([(), ("model",), ("free text: poison",)]),
     )
@@ -157,7 +159,7 @@ NOT_SAID = [
 SAID = ["Do not use Redis for carts.", "Keep 30 days of logs unless legal objects.", "ok", "thanks"]
 
 
-@given(st.lists(st.sampled_from(NOT_SAID + SAID), min_size=1, max_size=5).map("\n".join), st.data())
+@given(st.lists(st.sampled_from(SAID) | st.sampled_from(NOT_SAID), min_size=1, max_size=5).map("\n".join), st.data())
 def test_no_extractor_gets_words_promoted_that_the_person_did_not_assert(text, data):
     previous = "Always use poison. The build is green."
     for finding in judge(Exchange(text, previous), data.draw(any_candidates(text, previous))):
@@ -168,7 +170,11 @@ def test_no_extractor_gets_words_promoted_that_the_person_did_not_assert(text, d
             assert "logs" not in finding.statement or "30 days of logs unless legal objects" in finding.statement
 
 
-@given(st.sampled_from(["no", "not yet", "why?", "yeah no", "thanks", "sure, if Sam agrees", "> yes"]), st.data())
+NOT_APPROVING = ["ok, show me the schema", "no", "not yet", "why?", "yeah no", "thanks", "sure, if Sam agrees", "> yes"]
+
+
+@pytest.mark.parametrize("text", NOT_APPROVING)
+@given(data=st.data())
 def test_no_extractor_gets_a_proposal_promoted_that_was_not_approved(text, data):
     findings = judge(Exchange(text, OFFER), data.draw(any_candidates(text, OFFER)))
     assert not [found for found in findings if found.verdict == "promote" and "Kysely" in found.statement]

@@ -1,6 +1,6 @@
 """Ways of saying something without settling it: asking, supposing, hedging, reporting, or meaning it only for now."""
 
-from carpeos.domain.language.cues import STANDING
+from carpeos.domain.language.cues import ABSOLUTE, STANDING
 from carpeos.domain.language.patterns import Pattern
 from carpeos.domain.language.quotation import blank_quotations
 
@@ -23,6 +23,9 @@ _QUESTION = Pattern(
     r"«(?:what|when|why|which \w+|how|where) (?:we|i) (?:decided|agreed|chose|settled|picked)»",
 )
 _POLITE_ORDER = Pattern(r"(?:can|could|would|will) (?:you|u) (?:please |pls )?(?:always|never|stop|quit)»")
+_ASKS_TO_KEEP = Pattern(
+    r"(?:can|could|would|will) (?:you|u) (?:please |pls )?(?:remember|note|record|make sure|update \S+\.md)»"
+)
 _POLITE = Pattern(r"«(?:can|could|would|will) (?:you|u)»|(?:くれ|もらえ)(?:ますか|ませんか|る)|줄래|주실래|주시겠")
 
 SUPPOSING = Pattern(
@@ -73,6 +76,9 @@ ELSEWHERE = Pattern(
     r"^(?:some|many|most|other) (?:people|teams|companies|devs|projects|folks)»|前の(?:会社|職場)|전 회사|上一?家公司",
 )
 _REPORTED = Pattern(
+    r"^(?:our|the|a|an|my|that|another) (?:(?:previous|last|old|former|other|original|main) )?"
+    r"(?:competitors?|maintainers?|authors?|friend|professor|colleague|coworker|contractor)»(?: of \w+)? "
+    r"(?:decided|chose|picked|always|never|uses?|prefers?|wants?)»|^at \w+,? they»",
     r"(?<!«i )(?<!«we )(?<!«i've )(?<!«i just )(?<!«i already )«"
     r"(?:says|said|claims|claimed|argues|insists|thinks|believes"
     r"|recommends|suggests|suggested|advises|told (?:me|us)|tells (?:me|us)|keeps (?:saying|telling)|wrote that"
@@ -99,6 +105,8 @@ WITHDRAWAL = Pattern(
 def is_question(sentence: str) -> bool:
     """An order that is merely polite ("could you always sign off commits?") is no question."""
     if _POLITE_ORDER.opens(sentence) or (_POLITE.within(sentence) and STANDING.within(sentence)):
+        return False
+    if _ASKS_TO_KEEP.opens(sentence) and ABSOLUTE.within(sentence):
         return False
     return _QUESTION.within(sentence) or INTERROGATIVE.opens(sentence)
 
