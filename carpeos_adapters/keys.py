@@ -99,7 +99,7 @@ def put_back_keyring(folder: ZoneFolder, keyring: Keyring) -> None:
 
 def _read(folder: ZoneFolder) -> Keyring:
     content = read_or_none(folder.key)
-    remedy = "Put it back from a copy; `carpeos backup restore` puts back a missing one. No new key was made."
+    remedy = "Put it back from a copy; `carpeos backup restore` of this zone does that too. No new key was made."
     if content is None:
         raise KeyUnavailable(f"The key of zone {folder.zone} is missing: {folder.key}. {remedy}")
     try:

@@ -1,6 +1,7 @@
 """An import from end to end: files are streamed into their zones, and memories are formed from them."""
 
 import os
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
@@ -27,6 +28,7 @@ from carpeos_adapters.wiring import OpenZone
 MAX_LISTED_SKIPS = 1000
 """For each file. The rest are only counted."""
 
+_EMBEDDING_SECONDS = 60
 _BATCH = 2000
 _LINES_PER_REPORT = 64
 
@@ -48,6 +50,7 @@ class Report:
     memories: list[Record] = attrs.Factory(list)
     """The new ones that are in force, newest first."""
     held: int = 0
+    unembedded: int = 0
 
     def add(self, zone: str, intake: Intake) -> None:
         self.intake = Intake(*map(sum, zip(attrs.astuple(self.intake), attrs.astuple(intake), strict=True)))
@@ -79,6 +82,7 @@ def import_sources(sources: Sequence[Source | Skip], router: Router, stage: Stag
     receipts.save()
     for zone in router.opened.values():
         _form(zone, stage)
+        report.unembedded += _index(zone, stage)
         for record in zone.memory.list(status=("active", "held"), all_projects=True, recorded_since=started):
             if record.zone is None:  # A zone that is visible from this one reports its own.
                 report.found(record if zone is router.here else attrs.evolve(record, zone=zone.folder.zone))
@@ -101,9 +105,27 @@ def _form(zone: OpenZone, stage: Stage) -> None:
             memory.form(extractor, progress=progress)
     memory.close()
     refresh_briefs(zone)
-    # Embedding a long history takes a while, and search works without it, so stopping here costs no result.
-    with suppress(KeyboardInterrupt), stage("Indexing (Ctrl-C leaves the rest for later)") as progress:
-        memory.update_index(progress=progress)
+
+
+def _index(zone: OpenZone, stage: Stage) -> int:
+    """Embedding a long history takes long, and search works without it. Returns how many turns are left for later."""
+    deadline, left = None, 0
+
+    with suppress(KeyboardInterrupt, _OutOfTime), stage("Indexing") as progress:
+
+        def until_the_deadline(done: int, total: int) -> None:
+            nonlocal deadline, left
+            progress(done, total)
+            deadline, left = deadline or time.monotonic() + _EMBEDDING_SECONDS, total - done
+            if time.monotonic() >= deadline:
+                raise _OutOfTime
+
+        zone.memory.update_index(progress=until_the_deadline)
+    return left
+
+
+class _OutOfTime(Exception):
+    pass
 
 
 class _Reader:

@@ -58,6 +58,7 @@ def _data(report: "Report") -> dict[str, object]:
         "trust_zones": report.zones,
         "promoted": len(report.memories),
         "held": report.held,
+        "unembedded": report.unembedded,
         "memories": [record.to_json() for record in report.memories[:_SHOWN_MEMORIES]],
     }
 
@@ -100,4 +101,9 @@ def _findings(report: "Report") -> str:
         )
     if report.held:
         paragraphs.append(f"{report.held:,} held in doubt; `carpeos review --all-projects` lets you decide.")
+    if report.unembedded:
+        paragraphs.append(
+            f"{counted(report.unembedded, 'older turn')} can be found by their words alone for now. Search by meaning "
+            "reaches them after your next agent turn, or with `carpeos retrieval embed`."
+        )
     return "".join(f"\n\n{paragraph}" for paragraph in paragraphs)

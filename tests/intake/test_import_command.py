@@ -158,3 +158,11 @@ def test_secrets_are_masked_and_no_path_is_readable_in_the_home(carpeos, tmp_pat
     carpeos(save(tmp_path / "wombatworks.jsonl", jsonl({"text": text})))
     assert statements() == ["Always deploy with DB_PASSWORD=[secret] set."]
     assert not any(b"wombatworks" in path.read_bytes() for path in home.rglob("*") if path.is_file())
+
+
+@pytest.mark.models
+def test_a_long_history_leaves_its_embedding_for_later_and_says_so(carpeos, tmp_path, monkeypatch):
+    monkeypatch.setattr("carpeos_adapters.transcripts.importing._EMBEDDING_SECONDS", 0)
+    path = tmp_path / "turns.jsonl"
+    path.write_text("".join(json.dumps({"text": text}) + "\n" for text in (RULE, "Look at the cart.", "Run it again.")))
+    assert "3 older turns can be found by their words alone" in carpeos(path)
