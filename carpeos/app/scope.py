@@ -127,3 +127,7 @@ def _check(filters: Filters) -> None:
     for name, value in filters.items():
         if isinstance(value, datetime) and value.tzinfo is None:
             raise InvalidInput(f"`{name}` needs a time zone, such as tzinfo=UTC.")
+    said = (filters.get("since"), filters.get("until"))
+    for start, end in (said, (filters.get("recorded_since"), filters.get("recorded_until"))):
+        if start and end and end < start:
+            raise InvalidInput("The time range ends before it starts.")

@@ -48,12 +48,14 @@ def run_search(
 ) -> None:
     if query is None and not words:
         raise click.UsageError('Give a query: carpeos memory search "billing database".')
-    hits = invocation.memory.search(" ".join([query or "", *words]).strip(), **options, **filters)
-    hint = (
-        "--all-projects looks further."
-        if options["include_evidence"]
-        else "--include-evidence searches the raw turns too."
-    )
+    memory, query = invocation.memory, " ".join([query or "", *words]).strip()
+    hits = memory.search(query, **options, **filters)
+    if not hits and not invocation.as_json and memory.search(query, include_held=True, **filters):
+        hint = "Something that is held or in conflict matches: --include-held shows it."
+    elif options["include_evidence"]:
+        hint = "--all-projects looks further."
+    else:
+        hint = "--include-evidence searches the raw turns too."
     emit_records(invocation, hits, f"Nothing relevant{_within(invocation)}. {hint}")
 
 
@@ -126,7 +128,10 @@ def timeline(invocation: Invocation, limit: int | None, include_held: bool, filt
 
 
 def emit_records(invocation: Invocation, records: Sequence[Record], empty: str, **more: object) -> None:
-    backlog = invocation.memory.backlog
+    memory = invocation.memory
+    if not records and invocation.project and memory.project not in memory.projects().values():
+        empty = f"No project is known as {one_line(memory.project)}. `carpeos project list` shows those that are."
+    backlog = memory.backlog
     text = "" if invocation.as_json else render_records(records, empty=empty, with_project=invocation.all_projects)
     invocation.emit({"results": [record.to_json() for record in records], "pending": backlog, **more}, text)
     if backlog and not invocation.as_json:
