@@ -128,10 +128,9 @@ def timeline(invocation: Invocation, limit: int | None, include_held: bool, filt
 
 
 def emit_records(invocation: Invocation, records: Sequence[Record], empty: str, **more: object) -> None:
-    memory = invocation.memory
-    if not records and invocation.project and memory.project not in memory.projects().values():
-        empty = f"No project is known as {one_line(memory.project)}. `carpeos project list` shows those that are."
-    backlog = memory.backlog
+    if invocation.project:
+        empty += " `carpeos project list` shows the projects' names."
+    backlog = invocation.memory.backlog
     text = "" if invocation.as_json else render_records(records, empty=empty, with_project=invocation.all_projects)
     invocation.emit({"results": [record.to_json() for record in records], "pending": backlog, **more}, text)
     if backlog and not invocation.as_json:

@@ -169,5 +169,5 @@ def test_an_empty_result_says_what_would_help(machine, carpeos, ask):
     machine.types(RULE)
     ask("agentic", "flush", "--hold-first")
     assert "--include-held" in carpeos("memory", "search", "Fridays")[1]
-    assert "No project is known as shpo" in carpeos("memory", "list", "--project", "shpo")[1]
+    assert "carpeos project list" in carpeos("memory", "list", "--project", "shpo")[1]
     assert "ends before it starts" in carpeos("memory", "list", "--since", "2026-03-15", "--until", "2026-03-01")[1]
