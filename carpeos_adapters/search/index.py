@@ -17,7 +17,7 @@ from carpeos_adapters.search.shelf import ShelfStore
 from carpeos_adapters.search.vector_store import model_tag
 
 MAX_QUERY_CHARACTERS = 4000
-RERANKED = 20
+RERANKED, RERANKER_SHARE = 20, 0.2
 
 
 class Reranker(Protocol):
@@ -136,14 +136,14 @@ class HybridIndex:
 
 
 def _reranked(query: str, matches: list[Match], reranker: Reranker) -> list[Match]:
-    """The reranker's verdict is averaged in, since it cannot see speakers, dates or neighbouring turns."""
+    """The reranker's verdict is only mixed in, since it cannot see speakers, dates or neighbouring turns."""
     try:
         verdicts = [*reranker.score(query, [match.text for match in matches[:RERANKED]])]
     except ModelUnavailable:
         return matches
     verdicts += [0.0] * (len(matches) - len(verdicts))
     blended = [
-        attrs.evolve(match, score=0.6 * match.score + 0.4 * verdict)
+        attrs.evolve(match, score=(1 - RERANKER_SHARE) * match.score + RERANKER_SHARE * verdict)
         for match, verdict in zip(matches, verdicts, strict=True)
     ]
     return sorted(blended, key=lambda match: -match.score)

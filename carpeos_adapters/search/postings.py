@@ -46,8 +46,9 @@ class Postings:
     def join(cls, parts: Sequence[tuple["Postings", Rows]]) -> "Postings":
         """Each part comes with the new number of each of its rows, or -1 to drop the row and its terms."""
         vocabulary = np.concatenate([part.vocabulary for part, _ in parts])
-        terms = np.repeat(np.arange(len(vocabulary)), np.concatenate([np.diff(part.starts) for part, _ in parts]))
-        rows = np.concatenate([moves[part.rows] for part, moves in parts])
+        sizes = np.concatenate([np.diff(part.starts) for part, _ in parts])
+        terms = np.arange(len(vocabulary), dtype=np.int32).repeat(sizes)
+        rows = np.concatenate([moves.astype(np.int32)[part.rows] for part, moves in parts])
         counts = np.concatenate([part.counts for part, _ in parts])
         kept = rows >= 0
         return cls._sorted(vocabulary, terms[kept], rows[kept], counts[kept])
@@ -55,7 +56,7 @@ class Postings:
     @classmethod
     def _sorted(cls, keys: Keys, terms: Rows, rows: Rows, counts: NDArray[Any]) -> "Postings":
         vocabulary, ranks = np.unique(keys, return_inverse=True)
-        terms = ranks[terms]
+        terms = ranks.astype(np.int32)[terms]
         order = np.argsort(terms, kind="stable")
         sizes = np.bincount(terms, minlength=len(vocabulary))
         used = sizes > 0

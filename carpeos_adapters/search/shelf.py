@@ -24,8 +24,8 @@ from carpeos_adapters.search.vector_store import VectorStore
 
 # Raise it when the parts or the terms change: a shelf of another format reads as empty, and so is rebuilt.
 FORMAT = 1
-# A segment of long texts counts as full sooner, so that no merge or removal rewrites more than about 16 MB of text.
-_BYTES_PER_DOCUMENT = 1024
+# A segment of long texts counts as full sooner, so that no merge or removal rewrites more than about 8 MB of text.
+_BYTES_PER_DOCUMENT = 512
 _READ_ATTEMPTS = 5
 
 
