@@ -37,11 +37,12 @@ def command_lines(text):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_every_command_line_names_real_commands_and_flags(page):
-    for words in command_lines("\n".join(blocks(page, "sh", "console", "bash"))):
+    inline = re.findall(r"`(carpeos [a-z][a-z0-9 -]*?)(?: [A-Z][^`]*)?`", page.read_text(encoding="utf-8"))
+    for words in command_lines("\n".join([*blocks(page, "sh", "console", "bash"), *inline])):
         command = cli
         while isinstance(command, click.Group) and words and not words[0].startswith("-"):
             command = command.get_command(click.Context(command), words.pop(0))
-            assert command, page
+            assert command, (page, words)
         flags = {flag for each in command.params for flag in (*each.opts, *each.secondary_opts)} | {"--help"}
         assert {word.partition("=")[0] for word in words if word.startswith("--")} <= flags
 
