@@ -84,7 +84,7 @@ TOOLS: dict[str, tuple[str, Schema]] = {
                 **_HELD,
                 "include_outdated": _flag("Also what the person later reversed."),
                 "include_evidence": _flag("Also raw turns of past sessions. Try this when nothing is found."),
-                "rerank": _flag("Slower, better order."),
+                "rerank": _flag("A slower second opinion on the order."),
                 "branch": _text(1000),
                 **_SCOPE,
                 **_BUDGET,

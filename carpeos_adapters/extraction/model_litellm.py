@@ -15,9 +15,8 @@ from carpeos_adapters.extraction.model_call import (
     timed_out,
 )
 from carpeos_adapters.extraction.model_pack import REPLY_SCHEMA
+from carpeos_adapters.models.litellm_import import import_litellm
 
-# Without these, importing litellm fetches a price list and loads the .env file of whatever folder we are in.
-_QUIET_IMPORT = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_OFFLINE_MODE": "true", "LITELLM_MODE": "PRODUCTION"}
 _KEY_REFUSED = "refused the API key. Check the key"
 _REFUSALS = {
     400: "refused the request. Check that it is a chat model that can reply in JSON",
@@ -61,11 +60,7 @@ class LiteLLMModel:
 
     @cached_property
     def _litellm(self) -> Any:
-        os.environ.update(_QUIET_IMPORT)
-        import litellm
-
-        litellm.suppress_debug_info = True  # It would print on stdout, which may be carrying JSON.
-        return litellm
+        return import_litellm()
 
     @cached_property
     def _provider(self) -> str:

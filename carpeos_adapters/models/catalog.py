@@ -5,7 +5,7 @@ from pathlib import Path
 
 from carpeos.errors import ModelUnavailable
 from carpeos_adapters.extraction.encoder_spec import ENCODER
-from carpeos_adapters.models.spec import ModelSpec
+from carpeos_adapters.models.spec import ModelSpec, can_run_models
 
 EMBEDDER = ModelSpec(
     name="all-minilm-l6-int8-1",
@@ -44,6 +44,8 @@ def download_all(
 
     One model's failure does not stop the others: ModelUnavailable is raised at the end.
     """
+    if not can_run_models():
+        raise ModelUnavailable("onnxruntime has no release for this Python. Install CarpeOS on Python 3.11 to 3.14.")
     from carpeos_adapters.models.prepare import prepare
 
     prepared, failures = [], []

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +18,11 @@ GRAPH = "model.onnx"
 TOKENIZER = "tokenizer.json"
 HEAD = "head.npz"
 WORDS = "words.npy"
+
+
+@cache
+def can_run_models() -> bool:
+    return find_spec("onnxruntime") is not None
 
 
 def models_folder() -> Path:
@@ -44,4 +51,4 @@ class ModelSpec:
 
     @property
     def is_ready(self) -> bool:
-        return all((self.folder / name).is_file() for name in (GRAPH, TOKENIZER, HEAD, WORDS))
+        return can_run_models() and all((self.folder / name).is_file() for name in (GRAPH, TOKENIZER, HEAD, WORDS))

@@ -21,7 +21,7 @@ search_options = stacked(
     _include_held,
     click.option("--include-outdated", is_flag=True, help="Also what you later reversed."),
     click.option("--include-evidence", is_flag=True, help="Also the raw turns."),
-    click.option("--rerank", is_flag=True, help="Order the results with a slower, better model."),
+    click.option("--rerank", is_flag=True, help="Have a second, slower model weigh the order."),
     filtered,
 )
 
