@@ -61,7 +61,7 @@ def folds_of(prompts: Sequence[Prompt], count: int) -> list[set[str]]:
     owners = sorted({prompt.owner for prompt in prompts if prompt.owner}, key=lambda owner: (-durable[owner], owner))
     folds: list[set[str]] = [set() for _ in range(count)]
     for owner in owners:
-        min(folds, key=lambda fold: sum(durable[member] + 0.1 for member in fold)).add(owner)
+        min(folds, key=lambda fold: sum(10 * durable[member] + 1 for member in fold)).add(owner)
     return folds
 
 

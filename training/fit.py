@@ -16,8 +16,9 @@ EPOCHS = 2
 RANK = 96
 
 
-def weights_file(work: Path, fold: int | None) -> Path:
-    return work / ("all.npz" if fold is None else f"without-{fold}.npz")
+def weights_file(work: Path, fold: int | None, seed: int = 0) -> Path:
+    name = "all" if fold is None else f"without-{fold}"
+    return work / (f"{name}-seed-{seed}.npz" if seed else f"{name}.npz")
 
 
 def main() -> None:
@@ -26,6 +27,7 @@ def main() -> None:
     parser.add_argument("--extra", type=Path, nargs="*", default=[], help="prompts that are only trained on")
     parser.add_argument("--hold-out", type=int, choices=range(FOLDS))
     parser.add_argument("--work", type=Path, required=True, help="the folder for the result")
+    parser.add_argument("--seed", type=int, default=0, help="another seed gives one more run to average")
     parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
@@ -35,10 +37,10 @@ def main() -> None:
     unseen = set() if options.hold_out is None else folds_of(scored, FOLDS)[options.hold_out]
     prompts = scored + read_prompts(options.extra) + written_examples()
     bags = bags_of(prompt for prompt in prompts if prompt.owner not in unseen)
-    trained = {"phrases": fit_phrases(bags).half()} | finetune(bags, EPOCHS, seed=0)
+    trained = {"phrases": fit_phrases(bags).half()} | finetune(bags, EPOCHS, options.seed)
     options.work.mkdir(parents=True, exist_ok=True)
     stored = packed({name: tensor.numpy() for name, tensor in trained.items()}, RANK)
-    np.savez_compressed(weights_file(options.work, options.hold_out), allow_pickle=False, **stored)
+    np.savez_compressed(weights_file(options.work, options.hold_out, options.seed), allow_pickle=False, **stored)
 
 
 if __name__ == "__main__":

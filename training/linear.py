@@ -10,7 +10,8 @@ from carpeos_adapters.extraction.encoder_text import BUCKETS, phrases
 from training.corpus import Bag
 
 PHRASE_PENALTY = 0.05
-BLEND_PENALTY = 0.1
+BLEND_PENALTY = 2.0
+"""The rules were written with the scored prompts in view, so a free fit would trust them too much."""
 
 
 def soft_maximum(logits: Tensor, sizes: Sequence[int]) -> Tensor:

@@ -8,7 +8,7 @@ import attrs
 from carpeos.domain.candidate import Candidate, Span
 from carpeos.domain.language.kinds import kind_of
 
-SIGNALS = ("encoder", "phrases", "rules_sure", "rules_unsure", "log_sentences", "bias")
+SIGNALS = ("encoder", "phrases", "neighbours", "rules_sure", "rules_unsure", "log_sentences", "bias")
 REASON = "encoder"
 
 

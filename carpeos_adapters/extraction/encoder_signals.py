@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carpeos.domain.candidate import Exchange, Span
+from carpeos.domain.language.asides import without_fillers
 from carpeos.domain.language.clauses import sentences
 from carpeos.domain.policies import RULE_SETS
 from carpeos_adapters.extraction.encoder_blend import Readout, Sentence
@@ -16,6 +17,8 @@ from carpeos_adapters.models.spec import ModelSpec
 
 MOST_SENTENCES = 60
 """A longer turn is a paste or a specification. What the person adds to it stands at its start or its end."""
+_ORDINARY_LOGIT = -2.0
+"""Neighbours count by how far they score above this, so a sentence that has none neither gains nor loses."""
 
 
 class SignalReader:
@@ -25,7 +28,7 @@ class SignalReader:
     def read(self, exchanges: Sequence[Exchange]) -> list[Readout]:
         """Raises ModelUnavailable when the prepared files are missing or damaged."""
         head = self.model.head["head"]
-        turns = [{span: plain(span.of(e.text)) for span in _ends(sentences(e.text))} for e in exchanges]
+        turns = [{span: _shown(span.of(e.text)) for span in _ends(sentences(e.text))} for e in exchanges]
         distinct = list(dict.fromkeys(text for turn in turns for text in turn.values()))
         logits = self.model.run(distinct, lambda states: _pooled(states @ head))
         learned = {text: (logit, self._phrase_logit(text)) for text, logit in zip(distinct, logits, strict=True)}
@@ -37,6 +40,12 @@ class SignalReader:
     def _phrase_logit(self, text: str) -> float:
         buckets = phrases(text)
         return float(self.model.head["phrases"][buckets].sum()) / math.sqrt(len(buckets))
+
+
+def _shown(sentence: str) -> str:
+    """The encoder learned to distrust an opening "also" or "and", which says nothing about what follows."""
+    text = plain(sentence)
+    return without_fillers(text) or text
 
 
 def _ends(spans: list[Span]) -> list[Span]:
@@ -51,9 +60,11 @@ def _pooled(tokens: NDArray[np.float32]) -> float:
 
 def _readout(exchange: Exchange, learned: dict[Span, tuple[float, float]]) -> Readout:
     proposed, found = list(RULE_SETS["adj_v3"].propose(exchange)), []
+    excess = sum(encoder - _ORDINARY_LOGIT for encoder, _ in learned.values())
     for span, logits in learned.items():
+        neighbours = (excess - (logits[0] - _ORDINARY_LOGIT)) / max(len(learned) - 1, 1)
         ruled = next((c for c in proposed if c.proposal is None and c.span.overlaps(span)), None)
         sure, unsure = (ruled.sure, not ruled.sure) if ruled else (False, False)
-        signals = (*logits, sure, unsure, math.log(len(learned)), 1.0)
+        signals = (*logits, neighbours, sure, unsure, math.log(len(learned)), 1.0)
         found.append(Sentence(span=span, text=span.of(exchange.text), ruled=ruled, signals=signals))
     return Readout(sentences=tuple(found), approvals=tuple(c for c in proposed if c.proposal is not None))

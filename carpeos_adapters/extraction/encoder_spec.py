@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from carpeos_adapters.models.checkpoint import Checkpoint
 
 WEIGHTS = Path(__file__).with_name("encoder_weights.npz")
-WEIGHTS_DIGEST = "1d6cdbd4"
+WEIGHTS_DIGEST = "911d3ceb"
 """The start of the file's SHA-256. It names the prepared model, so that new weights are never run from an old copy."""
 
 
