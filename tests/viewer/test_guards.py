@@ -73,7 +73,11 @@ def test_the_server_ends_after_the_last_page_has_closed(tmp_path):
 
 
 def test_the_command_prints_its_address_and_stops_on_ctrl_c(machine):
-    with subprocess.Popen([PROGRAM, "ui", "--json"], env=machine.env, cwd=machine.cwd, stdout=subprocess.PIPE) as ui:
+    def hear_ctrl_c():  # A job that a script runs in the background inherits it as ignored.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    options = {"env": machine.env, "cwd": machine.cwd, "stdout": subprocess.PIPE, "preexec_fn": hear_ctrl_c}
+    with subprocess.Popen([PROGRAM, "ui", "--json"], **options) as ui:
         try:
             page = build_opener(ProxyHandler({})).open(json.loads(ui.stdout.readline())["url"]).read()
             ui.send_signal(signal.SIGINT)
