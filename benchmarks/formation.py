@@ -25,7 +25,10 @@ START = datetime(2026, 1, 1, tzinfo=UTC)
 
 
 def prompts(count: int) -> Iterator[Turn]:
-    """As long as real prompts, about 150 characters, and one in twenty lasts. No sentence comes twice."""
+    """As long as real prompts, about 150 characters, and one in twenty lasts.
+
+    Slower than real ones: the encoder reads nine in ten of these sentences, and none comes twice.
+    """
     rng = random.Random(0)
     lasting, passing = ((EXAMPLES / name).read_text("utf-8").splitlines() for name in ("lasting.txt", "passing.txt"))
     for number in range(count):

@@ -32,6 +32,7 @@ class SentenceScorer(torch.nn.Module):
         )
         self.tokenizer.enable_truncation(MAX_TOKENS)
         self.tokenizer.enable_padding(pad_id=self.tokenizer.token_to_id("<pad>"), pad_token="<pad>")
+        self.mask = self.tokenizer.get_vocab()["<mask>"]
         self.bert = AutoModel.from_pretrained(
             ENCODER.repository,
             revision=ENCODER.revision,
@@ -48,12 +49,12 @@ class SentenceScorer(torch.nn.Module):
         ids = torch.tensor([encoding.ids for encoding in encodings])
         present = torch.tensor([encoding.attention_mask for encoding in encodings]).bool()
         ordinary = ~torch.tensor([encoding.special_tokens_mask for encoding in encodings]).bool()
-        ids[ordinary & (torch.rand(ids.shape) < TOKEN_DROPOUT)] = self.tokenizer.token_to_id("<mask>")
+        ids[ordinary & (torch.rand(ids.shape) < TOKEN_DROPOUT)] = self.mask
         scores, weights = (self.bert(input_ids=ids, attention_mask=present).last_hidden_state @ self.head).unbind(-1)
         pooled: Tensor = (scores * weights.masked_fill(~present, -torch.inf).softmax(-1)).sum(-1)
         return pooled
 
-    def trained(self) -> dict[str, Tensor]:
+    def trained(self) -> dict[str, torch.nn.Parameter]:
         return {name: value for name, value in self.bert.named_parameters() if value.requires_grad}
 
 
@@ -62,7 +63,7 @@ def finetune(bags: Sequence[Bag], epochs: int, seed: int) -> dict[str, Tensor]:
     torch.manual_seed(seed)
     chance, model = random.Random(seed), SentenceScorer()
     start = {name: value.detach().clone() for name, value in model.trained().items()}
-    optimiser = torch.optim.Adam([{"params": model.trained().values()}, {"params": [model.head]}], fused=True)
+    optimiser = torch.optim.Adam([{"params": [*model.trained().values()]}, {"params": [model.head]}], fused=True)
     last_score = dict.fromkeys(bags, _UNSEEN_SCORE)
     length = {bag: max(len(model.tokenizer.encode(text)) for text in bag.texts) for bag in bags}
     for epoch in range(epochs):

@@ -25,7 +25,7 @@ def fit_phrases(bags: Sequence[Bag]) -> Tensor:
     buckets = torch.tensor([bucket for sentence in found for bucket in sentence])
     rows = torch.repeat_interleave(torch.tensor([len(sentence) for sentence in found]))
     norms = torch.tensor([math.sqrt(len(sentence)) for sentence in found])
-    used, columns = buckets.unique(return_inverse=True)
+    used, columns = torch.unique(buckets, return_inverse=True)
 
     def logits(weights: Tensor) -> Tensor:
         return torch.zeros(len(found)).index_add(0, rows, weights[columns]) / norms

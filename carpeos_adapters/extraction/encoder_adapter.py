@@ -19,7 +19,7 @@ Tensors = Mapping[str, NDArray[Any]]
 
 def packed(moves: Tensors, rank: int) -> dict[str, NDArray[Any]]:
     """The encoder's matrices at that rank, and everything else as it is."""
-    stored = {}
+    stored: dict[str, NDArray[Any]] = {}
     for name, move in moves.items():
         if name.startswith("encoder.") and move.ndim == 2:
             left, strengths, right = np.linalg.svd(move, full_matrices=False)

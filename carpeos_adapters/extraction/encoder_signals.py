@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 
+import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from carpeos.domain.candidate import Exchange, Span
+from carpeos.domain.candidate import Candidate, Exchange, Span
 from carpeos.domain.language.asides import without_fillers
 from carpeos.domain.language.clauses import sentences
 from carpeos.domain.policies import RULE_SETS
@@ -19,6 +20,23 @@ MOST_SENTENCES = 60
 """A longer turn is a paste or a specification. What the person adds to it stands at its start or its end."""
 _ORDINARY_LOGIT = -2.0
 """Neighbours count by how far they score above this, so a sentence that has none neither gains nor loses."""
+_HOPELESS_PHRASES, _SKIPPED_LOGIT = -2.2, -3.5
+"""The encoder could hardly lift a sentence with such phrases to a promotion, so it is spared about half of them."""
+
+
+@attrs.frozen
+class _Skimmed:
+    """A sentence after the cheap signals."""
+
+    span: Span
+    text: str
+    shown: str
+    phrase_logit: float
+    ruled: Candidate | None
+
+    @property
+    def is_hopeless(self) -> bool:
+        return self.ruled is None and self.phrase_logit < _HOPELESS_PHRASES
 
 
 class SignalReader:
@@ -28,14 +46,22 @@ class SignalReader:
     def read(self, exchanges: Sequence[Exchange]) -> list[Readout]:
         """Raises ModelUnavailable when the prepared files are missing or damaged."""
         head = self.model.head["head"]
-        turns = [{span: _shown(span.of(e.text)) for span in _ends(sentences(e.text))} for e in exchanges]
-        distinct = list(dict.fromkeys(text for turn in turns for text in turn.values()))
-        logits = self.model.run(distinct, lambda states: _pooled(states @ head))
-        learned = {text: (logit, self._phrase_logit(text)) for text, logit in zip(distinct, logits, strict=True)}
+        proposed = RULE_SETS["adj_v3"].extract(exchanges)
+        turns = [self._skim(exchange.text, found) for exchange, found in zip(exchanges, proposed, strict=True)]
+        doubtful = list(dict.fromkeys(skimmed.shown for turn in turns for skimmed in turn if not skimmed.is_hopeless))
+        logits = dict(zip(doubtful, self.model.run(doubtful, lambda states: _pooled(states @ head)), strict=True))
         return [
-            _readout(exchange, {span: learned[text] for span, text in turn.items()})
-            for exchange, turn in zip(exchanges, turns, strict=True)
+            Readout(sentences=_weighed(turn, logits), approvals=tuple(c for c in found if c.proposal is not None))
+            for turn, found in zip(turns, proposed, strict=True)
         ]
+
+    def _skim(self, text: str, proposed: list[Candidate]) -> list[_Skimmed]:
+        turn = []
+        for span in _ends(sentences(text)):
+            shown = _shown(span.of(text))
+            ruled = next((c for c in proposed if c.proposal is None and c.span.overlaps(span)), None)
+            turn.append(_Skimmed(span, span.of(text), shown, self._phrase_logit(shown), ruled))
+        return turn
 
     def _phrase_logit(self, text: str) -> float:
         buckets = phrases(text)
@@ -58,13 +84,12 @@ def _pooled(tokens: NDArray[np.float32]) -> float:
     return float(np.average(scores, weights=np.exp(attention - attention.max())))
 
 
-def _readout(exchange: Exchange, learned: dict[Span, tuple[float, float]]) -> Readout:
-    proposed, found = list(RULE_SETS["adj_v3"].propose(exchange)), []
-    excess = sum(encoder - _ORDINARY_LOGIT for encoder, _ in learned.values())
-    for span, logits in learned.items():
-        neighbours = (excess - (logits[0] - _ORDINARY_LOGIT)) / max(len(learned) - 1, 1)
-        ruled = next((c for c in proposed if c.proposal is None and c.span.overlaps(span)), None)
-        sure, unsure = (ruled.sure, not ruled.sure) if ruled else (False, False)
-        signals = (*logits, neighbours, sure, unsure, math.log(len(learned)), 1.0)
-        found.append(Sentence(span=span, text=span.of(exchange.text), ruled=ruled, signals=signals))
-    return Readout(sentences=tuple(found), approvals=tuple(c for c in proposed if c.proposal is not None))
+def _weighed(turn: list[_Skimmed], logits: dict[str, float]) -> tuple[Sentence, ...]:
+    encoded = [_SKIPPED_LOGIT if skimmed.is_hopeless else logits[skimmed.shown] for skimmed in turn]
+    excess, found = sum(logit - _ORDINARY_LOGIT for logit in encoded), []
+    for skimmed, logit in zip(turn, encoded, strict=True):
+        neighbours = (excess - (logit - _ORDINARY_LOGIT)) / max(len(turn) - 1, 1)
+        sure, unsure = (skimmed.ruled.sure, not skimmed.ruled.sure) if skimmed.ruled else (False, False)
+        signals = (logit, skimmed.phrase_logit, neighbours, sure, unsure, math.log(len(turn)), 1.0)
+        found.append(Sentence(span=skimmed.span, text=skimmed.text, ruled=skimmed.ruled, signals=signals))
+    return tuple(found)
