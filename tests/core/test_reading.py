@@ -79,7 +79,7 @@ def test_the_graph_finds_memories_that_share_a_subject_within_the_project(memory
         (BILLING, ("PostgreSQL", "billing")),
         ("Keep MAX_RETRY_COUNT at 3 in worker/config.py.", ("MAX_RETRY_COUNT", "worker/config.py")),
         ("From now on use pnpm, never `npm ci`.", ("pnpm", "npm ci")),
-        ("テストは常に Jest を使ってください。", ("Jest",)),
+        ("単体テストは Jest で書きます。", ("Jest",)),
         ("Always write clear messages.", ()),
     ],
 )
