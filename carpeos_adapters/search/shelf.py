@@ -138,7 +138,7 @@ class ShelfStore:
         keys = fingerprints(document.id for document in documents)
         firsts = np.sort(np.unique(keys, return_index=True)[1])
         for entry in listed:
-            firsts = firsts[~np.isin(keys[firsts], self._keys_of(entry.name))]
+            firsts = firsts[~np.isin(keys[firsts], self._keys_of(entry.name), assume_unique=True)]
         return [documents[position] for position in firsts]
 
     def _appended(self, listed: list[Listed], segment: Segment) -> list[Listed]:
