@@ -13,7 +13,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from carpeos import Turn
-from carpeos_adapters.extraction.encoder import load_encoder
+from carpeos_adapters.models.encoder.extractor import load_encoder
 from carpeos_adapters.wiring import open_zone
 
 SIZES = (500, 2_000)

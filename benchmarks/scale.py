@@ -50,7 +50,7 @@ def cost(command: list[str], root: Path, stdin: bytes = b"") -> tuple[float, flo
 
 def seal_and_insert(path: str) -> None:
     from carpeos_adapters import DuckDBEventStore, NaClVault
-    from carpeos_adapters.duckdb_file import Database
+    from carpeos_adapters.storage.duckdb_file import Database
 
     vault, database = NaClVault(os.urandom(32)), Database(f"{path}.duckdb")
     DuckDBEventStore(f"{path}.duckdb").head()

@@ -23,8 +23,8 @@ from typing import Any
 
 from carpeos.app.batches import batches
 from carpeos.domain.turn import Place, Turn
-from carpeos_adapters.blobs.folder import FolderBlobStore
-from carpeos_adapters.duckdb_store import DuckDBEventStore
+from carpeos_adapters.remotes.folder import FolderBlobStore
+from carpeos_adapters.storage.duckdb_store import DuckDBEventStore
 from carpeos_adapters.wiring import OpenZone, open_zone
 
 PROGRAM = Path(sys.executable).with_name("carpeos")

@@ -19,7 +19,7 @@ from carpeos.errors import (
 # The hooks import this package for its errors and have no time for the rest, nor for `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from carpeos.app.claiming import ClaimRequest
+    from carpeos.app.claims import ClaimRequest
     from carpeos.domain import Place, Record, Source, Turn
     from carpeos.memory import Memory
 else:
@@ -29,7 +29,7 @@ else:
 
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        homes = {"ClaimRequest": "carpeos.app.claiming", "Memory": "carpeos.memory"}
+        homes = {"ClaimRequest": "carpeos.app.claims", "Memory": "carpeos.memory"}
         return getattr(import_module(homes.get(name, "carpeos.domain")), name)
 
 

@@ -7,13 +7,16 @@ from typing import Any
 import cattrs
 from cattrs.errors import CattrsError
 
+from carpeos.domain.acceptance import AcceptanceDecision
 from carpeos.domain.candidate import Span
-from carpeos.domain.claim import AcceptanceDecision, Claim
-from carpeos.domain.correction import Coexistence, Rescoping, Restoration, Review, Rewording, Supersession
+from carpeos.domain.claim import Claim
 from carpeos.domain.erasure import Erasure
 from carpeos.domain.events import Actor, Event, UnknownEvent
 from carpeos.domain.evidence import Evidence, Reading
-from carpeos.domain.observation import Observation, Relation
+from carpeos.domain.observation import Observation
+from carpeos.domain.relation import Relation
+from carpeos.domain.review import Coexistence, Rescoping, Review, Rewording
+from carpeos.domain.supersession import Restoration, Supersession
 from carpeos.errors import Damaged
 
 # These names, and the field names of these classes, are the stored format.

@@ -11,29 +11,29 @@ from typing import Self, Unpack
 import attrs
 
 from carpeos.app import (
-    claiming,
-    correcting,
-    erasing,
-    exploring,
-    forming,
-    indexing,
+    claims,
+    forget,
+    form,
     ingest,
-    linking,
     lookup,
-    packing,
-    recall,
-    stating,
+    relate,
+    remember,
+    review,
+    search,
     statistics,
-    verifying,
+    trace,
+    verify,
 )
-from carpeos.app.adjudicating import Adjudicator
-from carpeos.app.catching_up import catch_up
-from carpeos.app.scope import STATUSES, Filters, Scope, place_named, statuses_for
+from carpeos.app.adjudicate import Adjudicator
+from carpeos.app.catch_up import catch_up
+from carpeos.app.context import pack
+from carpeos.app.filters import STATUSES, Filters, ReadFilter, place_named, statuses_for
+from carpeos.app.projections import search_index
 from carpeos.app.sync import Replica
 from carpeos.app.zone import Formation, Zone
 from carpeos.domain import candidate
-from carpeos.domain.claim import Decision
-from carpeos.domain.policies import DEFAULT_RULES
+from carpeos.domain.acceptance import Decision
+from carpeos.domain.policies.rule_sets import DEFAULT_RULES
 from carpeos.domain.record import IN_FORCE, Record
 from carpeos.domain.turn import Place, Speaker, Turn
 from carpeos.errors import InvalidInput, NotFound
@@ -162,7 +162,7 @@ class Memory:
         self, text: str, *, kind: candidate.Kind | None = None, scope: candidate.Scope | None = None
     ) -> Record:
         """The person states a memory; it is active at once."""
-        return stating.remember(self._caught_up(), text, kind, scope)
+        return remember.remember(self._caught_up(), text, kind, scope)
 
     def form(
         self,
@@ -171,14 +171,14 @@ class Memory:
         limit: int | None = None,
         materialize: bool = True,
         progress: Progress | None = None,
-    ) -> forming.Formed:
+    ) -> form.Formed:
         """Form memories from the turns that an extractor has not read. Without `materialize` nothing is stored."""
         ingest.take_captures(self._zone)
         reader = extractor or self._extractor
         try:
-            return forming.form(self._zone, reader, limit=limit, materialize=materialize, progress=progress)
+            return form.form(self._zone, reader, limit=limit, materialize=materialize, progress=progress)
         finally:
-            linking.link(self._zone)
+            relate.link(self._zone)
 
     # Reading
 
@@ -198,10 +198,10 @@ class Memory:
         statuses = statuses_for(held=include_held, outdated=include_outdated)
 
         def within(zone: Zone) -> Records:
-            hits = recall.search(
+            hits = search.search(
                 zone, query, filters, limit=limit, statuses=statuses, evidence=include_evidence, rerank=rerank
             )
-            return exploring.widen(zone, hits, filters, limit=limit, statuses=statuses) if widen else hits
+            return trace.widen(zone, hits, filters, limit=limit, statuses=statuses) if widen else hits
 
         return self._best(within)[:limit]
 
@@ -212,7 +212,7 @@ class Memory:
         statuses = None if status == "all" else {status} if isinstance(status, str) else set(status)
         if statuses and not statuses.issubset(STATUSES):
             raise InvalidInput(f"A status is one of {', '.join(STATUSES)}, or all.")
-        records = self._across(lambda zone: [each.record for each in Scope(zone, filters).standings(statuses)])
+        records = self._across(lambda zone: [each.record for each in ReadFilter(zone, filters).rows(statuses)])
         return sorted(records, key=lambda record: (record.said_at, record.id), reverse=True)[:limit]
 
     def timeline(self, *, limit: int | None = None, include_held: bool = False, **filters: Unpack[Filters]) -> Records:
@@ -224,17 +224,17 @@ class Memory:
         zone = self._holding(reference)
         return self._marked(zone, lookup.record_of(zone, lookup.find(zone, reference)))
 
-    def trace(self, reference: str, *, depth: int = 4) -> exploring.Trace:
+    def trace(self, reference: str, *, depth: int = 4) -> trace.Trace:
         """Why a record exists and what became of it."""
-        return exploring.trace(self._holding(reference), reference, depth)
+        return trace.trace(self._holding(reference), reference, depth)
 
     def related(self, reference: str, *, depth: int = 2, limit: int = 10, include_held: bool = False) -> Records:
         statuses = statuses_for(held=include_held, outdated=True)
-        return exploring.related(self._holding(reference), reference, depth=depth, limit=limit, statuses=statuses)
+        return trace.related(self._holding(reference), reference, depth=depth, limit=limit, statuses=statuses)
 
     def conversation(self, reference: str, *, around: int = 3) -> Records:
         """The cited turn in full, between the turns said before and after it."""
-        return exploring.conversation(self._holding(reference), reference, around)
+        return trace.conversation(self._holding(reference), reference, around)
 
     def context_pack(
         self,
@@ -244,16 +244,16 @@ class Memory:
         max_characters: int = 8000,
         include_held: bool = False,
         include_evidence: bool = False,
-        measure: packing.Measure = packing.json_length,
+        measure: pack.Measure = pack.json_length,
         **filters: Unpack[Filters],
-    ) -> packing.ContextPack:
+    ) -> pack.ContextPack:
         """What an agent should load for a task. `measure` gives a pack's length as the caller will print it."""
         statuses, limit = _PACK_STATUSES.union(["held"] if include_held else []), max(4 * max_items, 64)
         ranked = self._best(
-            lambda zone: recall.search(zone, task, filters, limit=limit, statuses=statuses, evidence=include_evidence)
+            lambda zone: search.search(zone, task, filters, limit=limit, statuses=statuses, evidence=include_evidence)
         )
         rules = [record for record in self.list(**filters) if record.kind in ("constraint", "preference")]
-        return packing.pack(ranked, rules, max_items, max_characters, measure)
+        return pack.pack(ranked, rules, max_items, max_characters, measure)
 
     def projects(self) -> dict[str, str]:
         """Each project's name, by a value for `project=` that names it alone."""
@@ -262,42 +262,42 @@ class Memory:
 
     # Claims
 
-    def propose_claim(self, request: claiming.ClaimRequest) -> claiming.Proposed:
+    def propose_claim(self, request: claims.ClaimRequest) -> claims.Proposed:
         """The claim stays a draft until a person decides."""
-        return claiming.propose(self._caught_up(), request)
+        return claims.propose(self._caught_up(), request)
 
     def draft_claim(self, reference: str) -> Record:
         """An active memory as a draft claim."""
-        return claiming.draft_from(self._caught_up(), reference)
+        return claims.draft_from(self._caught_up(), reference)
 
     def decide_claim(self, reference: str, decision: Decision = "accepted", *, rationale: str | None = None) -> Record:
         """Given an active memory, drafts its claim first."""
-        return claiming.decide(self._caught_up(), reference, decision, rationale)
+        return claims.decide(self._caught_up(), reference, decision, rationale)
 
     # A person's corrections
 
     def retract(self, reference: str, *, reason: str | None = None, replacement: str | None = None) -> Record:
-        return correcting.retract(self._caught_up(), reference, reason, replacement)
+        return review.retract(self._caught_up(), reference, reason, replacement)
 
     def restore(self, reference: str) -> Record:
-        return correcting.restore(self._caught_up(), reference)
+        return review.restore(self._caught_up(), reference)
 
     def promote(self, reference: str) -> Record:
-        return correcting.review(self._caught_up(), reference, "promote")
+        return review.review(self._caught_up(), reference, "promote")
 
     def reject(self, reference: str) -> Record:
-        return correcting.review(self._caught_up(), reference, "reject")
+        return review.review(self._caught_up(), reference, "reject")
 
     def reword(self, reference: str, statement: str) -> Record:
         """The quote stays as it was said."""
-        return correcting.reword(self._caught_up(), reference, statement)
+        return review.reword(self._caught_up(), reference, statement)
 
     def rescope(self, reference: str, scope: candidate.Scope) -> Record:
-        return correcting.rescope(self._caught_up(), reference, scope)
+        return review.rescope(self._caught_up(), reference, scope)
 
     def keep_both(self, reference: str, other: str) -> Record:
         """Say that two memories do not conflict, so that neither outdates the other."""
-        return correcting.keep_both(self._caught_up(), reference, other)
+        return review.keep_both(self._caught_up(), reference, other)
 
     def plan_erasure(
         self,
@@ -306,28 +306,28 @@ class Memory:
         session: str | None = None,
         project: str | None = None,
         matching: str | None = None,
-    ) -> erasing.ErasurePlan:
+    ) -> forget.ErasurePlan:
         """What would go. Nothing does until the plan is given to `erase`."""
         ingest.take_captures(self._zone)
-        return erasing.plan(self._caught_up(), reference, session=session, project=project, matching=matching)
+        return forget.plan(self._caught_up(), reference, session=session, project=project, matching=matching)
 
-    def erase(self, plan: erasing.ErasurePlan) -> None:
+    def erase(self, plan: forget.ErasurePlan) -> None:
         """For good. After a crash the next call on this zone finishes the job."""
-        erasing.erase(self._zone, plan)
+        forget.erase(self._zone, plan)
 
     # Upkeep
 
     def update_index(self, *, rebuild: bool = False, progress: Progress | None = None) -> int:
         """Do now all the indexing that reads would do bit by bit. Returns how many records are indexed."""
         if rebuild:
-            indexing.drop_everything(self._zone)
-        return indexing.update_everything(self._caught_up(), progress)
+            search_index.drop_everything(self._zone)
+        return search_index.update_everything(self._caught_up(), progress)
 
     def statistics(self) -> statistics.Statistics:
         return statistics.count(self._caught_up(), self._extractor.policy)
 
-    def verify(self) -> verifying.Verification:
-        return verifying.verify(self._zone)
+    def verify(self) -> verify.Verification:
+        return verify.verify(self._zone)
 
     def replica(self) -> Replica:
         """The log as one copy among several: to sync, back up or export."""

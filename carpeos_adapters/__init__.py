@@ -3,11 +3,11 @@
 # The hooks import this package and have no time for the engines, nor for `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from carpeos_adapters.cache import SealedCache
-    from carpeos_adapters.duckdb_store import DuckDBEventStore
+    from carpeos_adapters.crypto.vault import NaClVault
     from carpeos_adapters.search.index import HybridIndex
-    from carpeos_adapters.vault import NaClVault
-    from carpeos_adapters.volatile import InMemoryCache, InMemoryEventStore, in_memory
+    from carpeos_adapters.storage.cache import SealedCache
+    from carpeos_adapters.storage.duckdb_store import DuckDBEventStore
+    from carpeos_adapters.storage.in_memory import InMemoryCache, InMemoryEventStore, in_memory
     from carpeos_adapters.wiring import open_memory
 else:
 
@@ -20,13 +20,13 @@ else:
 
 
 _HOMES = {
-    "DuckDBEventStore": "duckdb_store",
+    "DuckDBEventStore": "storage.duckdb_store",
     "HybridIndex": "search.index",
-    "InMemoryCache": "volatile",
-    "InMemoryEventStore": "volatile",
-    "NaClVault": "vault",
-    "SealedCache": "cache",
-    "in_memory": "volatile",
+    "InMemoryCache": "storage.in_memory",
+    "InMemoryEventStore": "storage.in_memory",
+    "NaClVault": "crypto.vault",
+    "SealedCache": "storage.cache",
+    "in_memory": "storage.in_memory",
     "open_memory": "wiring",
 }
 

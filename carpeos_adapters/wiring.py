@@ -11,16 +11,16 @@ from carpeos.app.zone import Formation
 from carpeos.errors import InvalidInput
 from carpeos.memory import Memory
 from carpeos.ports import SearchIndex
-from carpeos_adapters.cache import SealedCache
-from carpeos_adapters.checkout import find_checkout
-from carpeos_adapters.duckdb_store import DuckDBEventStore
-from carpeos_adapters.extraction.encoder import load_encoder
-from carpeos_adapters.home import ZoneFolder, checked_zone, find_home, zones_in
-from carpeos_adapters.keys import Keyring, open_keyring
-from carpeos_adapters.places import PlaceFinder
-from carpeos_adapters.settings import Settings, switched_off, switched_on
-from carpeos_adapters.spool import SealedSpool, route_parked
-from carpeos_adapters.vault import NaClVault
+from carpeos_adapters.crypto.keys import Keyring, open_keyring
+from carpeos_adapters.crypto.vault import NaClVault
+from carpeos_adapters.git import find_checkout
+from carpeos_adapters.home.layout import ZoneFolder, checked_zone, find_home, zones_in
+from carpeos_adapters.home.places import PlaceFinder
+from carpeos_adapters.home.settings import Settings, switched_off, switched_on
+from carpeos_adapters.home.spool import SealedSpool, route_parked
+from carpeos_adapters.models.encoder.extractor import load_encoder
+from carpeos_adapters.storage.cache import SealedCache
+from carpeos_adapters.storage.duckdb_store import DuckDBEventStore
 
 if TYPE_CHECKING:
     from carpeos_adapters.exports.managed import Exporter

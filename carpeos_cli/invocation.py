@@ -10,7 +10,7 @@ import click
 
 from carpeos.errors import InvalidInput
 from carpeos_adapters.briefing import refresh_briefs
-from carpeos_adapters.home import checked_zone, find_home
+from carpeos_adapters.home.layout import checked_zone, find_home
 from carpeos_cli.output import print_json
 
 if TYPE_CHECKING:

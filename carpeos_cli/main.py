@@ -10,7 +10,7 @@ from typing import NoReturn
 import click
 
 from carpeos.errors import CarpeOSError
-from carpeos_adapters.problems import cause_of
+from carpeos_adapters.home.problems import cause_of
 from carpeos_cli.output import Failure, plain, print_json
 
 # Each command as `module` or `module:name`, under `carpeos_cli.commands`. Only the one that runs is imported.

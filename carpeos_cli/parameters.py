@@ -21,7 +21,7 @@ class Moment(click.ParamType):  # type: ignore[type-arg,unused-ignore]
         self._end_of_day = end_of_day
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
-        from carpeos.app.scope import read_time
+        from carpeos.app.filters import read_time
 
         try:
             return read_time(value, end_of_day=self._end_of_day)

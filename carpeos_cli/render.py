@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import click
 
-from carpeos.app.history import Step
+from carpeos.app.trace import Step
 from carpeos.domain.candidate import Finding
-from carpeos.domain.policies import explain
+from carpeos.domain.policies.reasons import explain
 from carpeos.domain.record import Record, Source, iso
 from carpeos_cli.output import counted, one_line, plain
 

@@ -4,8 +4,8 @@ import attrs
 
 from carpeos.errors import Unauthorized
 from carpeos.memory import Memory
-from carpeos_adapters.checkout import find_checkout
-from carpeos_adapters.settings import Settings
+from carpeos_adapters.git import find_checkout
+from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.wiring import open_zone, zone_of
 from carpeos_mcp.arguments import Arguments
 from carpeos_mcp.startup import Startup

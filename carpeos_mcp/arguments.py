@@ -6,7 +6,7 @@ from typing import Any
 
 from jsonschema import Draft202012Validator
 
-from carpeos.app.scope import Filters, read_time
+from carpeos.app.filters import Filters, read_time
 from carpeos.errors import InvalidInput
 from carpeos_mcp.tools import TOOLS, UNLISTED
 

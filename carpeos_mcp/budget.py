@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from carpeos.app.packing import budget_json, compact_json
+from carpeos.app.context.pack import budget_json, compact_json
 from carpeos_mcp.arguments import Arguments
 
 Json = dict[str, Any]

@@ -6,15 +6,15 @@ from datetime import UTC, datetime
 
 import attrs
 
-from carpeos.app.claiming import ClaimRequest
-from carpeos.app.packing import compact_json
+from carpeos.app.claims import ClaimRequest
+from carpeos.app.context.pack import compact_json
 from carpeos.domain.claim import Support
 from carpeos.domain.ids import derive_id
 from carpeos.domain.record import Record, iso
 from carpeos.domain.turn import Turn
 from carpeos.errors import CarpeOSError, InvalidInput
 from carpeos.memory import Memory
-from carpeos_adapters.problems import cause_of, note_problem
+from carpeos_adapters.home.problems import cause_of, note_problem
 from carpeos_mcp.access import Access, ProtectedValueDenied, may_read_turns
 from carpeos_mcp.arguments import Arguments, checked, filters_of, interval, moment
 from carpeos_mcp.budget import Budget, Json

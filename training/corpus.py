@@ -8,8 +8,8 @@ from pathlib import Path
 import attrs
 
 from carpeos.domain.candidate import Exchange, Span
-from carpeos.domain.language.clauses import sentences
-from carpeos_adapters.extraction.encoder_text import plain
+from carpeos.domain.policies.text.sentences import sentences
+from carpeos_adapters.models.encoder.text import plain
 
 EXAMPLES = Path(__file__).with_name("examples")
 TARGETS = {"durable": 1.0, "borderline": 0.5, "none": 0.0}

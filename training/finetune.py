@@ -9,8 +9,8 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from transformers import AutoModel
 
-from carpeos_adapters.extraction.encoder_spec import ENCODER
-from carpeos_adapters.extraction.encoder_text import MAX_TOKENS
+from carpeos_adapters.models.encoder.spec import ENCODER
+from carpeos_adapters.models.encoder.text import MAX_TOKENS
 from training.corpus import Bag
 from training.linear import soft_maximum
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from carpeos_adapters.extraction.encoder_adapter import packed
+from carpeos_adapters.models.encoder.weights import packed
 from training.corpus import bags_of, folds_of, read_prompts, written_examples
 from training.finetune import finetune
 from training.linear import fit_phrases

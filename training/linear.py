@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
-from carpeos_adapters.extraction.encoder_text import BUCKETS, phrases
+from carpeos_adapters.models.encoder.text import BUCKETS, phrases
 from training.corpus import Bag
 
 PHRASE_PENALTY = 0.05

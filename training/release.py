@@ -10,12 +10,12 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-from carpeos.domain.gate import judge
-from carpeos_adapters.extraction import encoder_spec
-from carpeos_adapters.extraction.encoder_adapter import merged, packed, unpacked
-from carpeos_adapters.extraction.encoder_blend import SIGNALS, Blend, Readout
-from carpeos_adapters.extraction.encoder_signals import SignalReader
-from carpeos_adapters.models.prepare import prepare
+from carpeos.domain.policies.gate import judge
+from carpeos_adapters.models.encoder import spec as encoder_spec
+from carpeos_adapters.models.encoder.blend import SIGNALS, Blend, Readout
+from carpeos_adapters.models.encoder.signals import SignalReader
+from carpeos_adapters.models.encoder.weights import merged, packed, unpacked
+from carpeos_adapters.models.onnx.prepare import prepare
 from training.corpus import Prompt, folds_of, read_prompts, written_examples
 from training.fit import FOLDS, RANK, weights_file
 from training.linear import fit_blend

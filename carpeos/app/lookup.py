@@ -3,20 +3,22 @@
 import re
 
 from carpeos.app.zone import Zone
-from carpeos.domain.claim import AcceptanceDecision, Claim
-from carpeos.domain.correction import Correction
+from carpeos.domain.acceptance import AcceptanceDecision
+from carpeos.domain.claim import Claim
 from carpeos.domain.events import Event
 from carpeos.domain.evidence import Evidence
-from carpeos.domain.observation import Observation, Relation
+from carpeos.domain.observation import Observation
 from carpeos.domain.record import Record
-from carpeos.domain.view import Standing
+from carpeos.domain.relation import Relation
+from carpeos.domain.review import Correction
+from carpeos.domain.view import ViewRow
 from carpeos.errors import InvalidInput, NotFound
 
 _ID = re.compile(r"(?:(obs|claim|evd|evt)_)?([0-9a-f]{1,24})")
 _MOST_TO_FETCH = 50
 
 
-def find(zone: Zone, reference: str) -> Standing | Evidence:
+def find(zone: Zone, reference: str) -> ViewRow | Evidence:
     """Takes the id of a memory, a claim, a turn or an event, or any start of it that names one thing."""
     if whole := zone.view().by_id.get(reference):
         return whole
@@ -29,10 +31,10 @@ def find(zone: Zone, reference: str) -> Standing | Evidence:
     return found.popitem()[1]
 
 
-def standings_named(zone: Zone, reference: str) -> list[Standing]:
+def rows_named(zone: Zone, reference: str) -> list[ViewRow]:
     """A turn stands for the memories that were formed from it."""
     found = find(zone, reference)
-    if isinstance(found, Standing):
+    if isinstance(found, ViewRow):
         return [found]
     formed = [each for each in zone.view().citing(found.evidence_id) if each.record.kind != "claim"]
     if not formed:
@@ -44,9 +46,9 @@ def turn_named(zone: Zone, evidence_id: str) -> Evidence | None:
     return next(iter(zone.turns(zone.catalog().sightings_of(evidence_id)[:1]).values()), None)
 
 
-def record_of(zone: Zone, found: Standing | Evidence, text: str | None = None) -> Record:
+def record_of(zone: Zone, found: ViewRow | Evidence, text: str | None = None) -> Record:
     """`text` is the part of a turn to show, by default all of it."""
-    if isinstance(found, Standing):
+    if isinstance(found, ViewRow):
         return found.record
     place, text = found.place, found.text if text is None else text
     return Record(
@@ -63,7 +65,7 @@ def record_of(zone: Zone, found: Standing | Evidence, text: str | None = None) -
     )
 
 
-def _candidates(zone: Zone, prefix: str | None, digits: str) -> dict[str, Standing | Evidence]:
+def _candidates(zone: Zone, prefix: str | None, digits: str) -> dict[str, ViewRow | Evidence]:
     def named(an_id: str) -> bool:
         kind, _, rest = an_id.partition("_")
         return prefix in (None, kind) and rest.startswith(digits)
@@ -72,7 +74,7 @@ def _candidates(zone: Zone, prefix: str | None, digits: str) -> dict[str, Standi
     ids = [an_id for an_id in view.by_id if named(an_id)]
     if prefix in (None, "evt"):
         ids += [subject for event in zone.ledger().events.values() if named(event.id) and (subject := _subject(event))]
-    found: dict[str, Standing | Evidence] = {
+    found: dict[str, ViewRow | Evidence] = {
         view.by_id[each].record.id: view.by_id[each] for each in ids if each in view.by_id
     }
     for column in {None: ("evidence", "event"), "evd": ("evidence",), "evt": ("event",)}.get(prefix, ()):

@@ -35,7 +35,7 @@ def count(zone: Zone, policy: Policy) -> Statistics:
     catalog, view = zone.catalog(), zone.view()
     turns, human_turns = catalog.turn_counts()
     last_said, since = catalog.last_said(), zone.clock() - _WEEK
-    formed = (each.record for each in view.standings if each.record.policy not in (None, STATED.name))
+    formed = (each.record for each in view.rows if each.record.policy not in (None, STATED.name))
     return Statistics(
         events=zone.store.head().position,
         turns=turns,
@@ -45,7 +45,7 @@ def count(zone: Zone, policy: Policy) -> Statistics:
         pending_captures=len(zone.spool.pending()) if zone.spool else 0,
         pending_turns=len(catalog.unread_by(policy)),
         policy=policy.name,
-        statuses=dict(Counter(each.record.status for each in view.standings)),
+        statuses=dict(Counter(each.record.status for each in view.rows)),
         dispositions={name: _dispositions(zone, name, read) for name, read in sorted(catalog.read_counts().items())},
         week=dict(Counter(record.status for record in formed if record.recorded_at >= since)),
     )

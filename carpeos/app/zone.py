@@ -7,10 +7,10 @@ from typing import Literal
 
 import attrs
 
-from carpeos.app.catalog import Catalog
-from carpeos.app.follower import Follower
 from carpeos.app.log import Log
-from carpeos.app.snapshot import LedgerSnapshot
+from carpeos.app.projections.catalog import Catalog
+from carpeos.app.projections.ledger import LedgerSnapshot
+from carpeos.app.projections.projector import Projector
 from carpeos.domain import ids
 from carpeos.domain.events import Actor, Event, Stamp, UnknownEvent
 from carpeos.domain.evidence import Evidence
@@ -50,13 +50,13 @@ class Zone:
         return Log(self.store, self.vault)
 
     @cached_property
-    def _ledger(self) -> Follower[LedgerSnapshot]:
-        return Follower(LedgerSnapshot, "ledger-1", self.log, self.cache)
+    def _ledger(self) -> Projector[LedgerSnapshot]:
+        return Projector(LedgerSnapshot, "ledger-1", self.log, self.cache)
 
     @cached_property
-    def _catalog(self) -> Follower[Catalog]:
+    def _catalog(self) -> Projector[Catalog]:
         # Whoever needs the catalog opens the store anyway, so a short tail costs less than a large snapshot.
-        return Follower(Catalog, "catalog-1", self.log, self.cache, slack=500)
+        return Projector(Catalog, "catalog-1", self.log, self.cache, slack=500)
 
     def ledger(self) -> Ledger:
         ledger = self._ledger.current().ledger

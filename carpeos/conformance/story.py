@@ -10,13 +10,13 @@ from uuid import UUID
 import attrs
 from hypothesis import strategies as st
 
-from carpeos.app.claiming import ClaimRequest
+from carpeos.app.claims import ClaimRequest
 from carpeos.conformance.device import NOW, Device, Parts
 from carpeos.conformance.model import PROJECTS, TOPICS, Decision, Fact, Model
 from carpeos.conformance.properties import expect_equal
 from carpeos.domain.candidate import Candidate, Exchange, Policy, Span
 from carpeos.domain.claim import Support
-from carpeos.domain.policies import RuleSet
+from carpeos.domain.policies.rule_sets import RuleSet
 from carpeos.domain.record import Record
 from carpeos.domain.turn import Speaker, Turn
 

@@ -1,8 +1,8 @@
 """The model: events, and the pure functions that derive memory from any set of them."""
 
+from carpeos.domain.acceptance import AcceptanceDecision
 from carpeos.domain.candidate import Candidate, Exchange, Policy, Span
-from carpeos.domain.claim import AcceptanceDecision, Claim, Support
-from carpeos.domain.correction import Supersession
+from carpeos.domain.claim import Claim, Support
 from carpeos.domain.erasure import Erasure
 from carpeos.domain.events import Actor, Event
 from carpeos.domain.evidence import Evidence
@@ -10,6 +10,7 @@ from carpeos.domain.ledger import Ledger
 from carpeos.domain.observation import Observation
 from carpeos.domain.record import Record, Source
 from carpeos.domain.status import derive
+from carpeos.domain.supersession import Supersession
 from carpeos.domain.turn import Place, Turn
 
 __all__ = [

@@ -1,17 +1,16 @@
-"""Claims are proposed by anyone, and become facts only through a person's AcceptanceDecision."""
+"""Claims: statements that anyone may propose. Each is a draft until a person decides on it."""
 
 from datetime import datetime
 from typing import Literal
 
 import attrs
 
-from carpeos.domain.events import Note, PersonsAct, Spoken
+from carpeos.domain.events import Spoken
 from carpeos.domain.record import Source
 from carpeos.domain.turn import Place
 
 ClaimType = Literal["factual", "inference", "decision"]
 Relationship = Literal["derived_from", "supports", "contradicts", "quotes", "supersedes", "redacts"]
-Decision = Literal["accepted", "rejected", "needs_review"]
 
 
 @attrs.frozen
@@ -49,16 +48,3 @@ class Claim(Spoken):
     @property
     def place(self) -> Place | None:
         return self.words.place if self.words else None
-
-
-@attrs.frozen(kw_only=True)
-class AcceptanceDecision(PersonsAct):
-    claim_id: str
-    decision: Decision
-    replaces: tuple[str, ...] = ()
-    """The earlier decisions that the person had before them. Clocks disagree, so only naming one overrules it."""
-    words: Note | None = None
-
-    @property
-    def about(self) -> tuple[str, ...]:
-        return (self.claim_id,)

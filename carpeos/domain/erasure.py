@@ -5,7 +5,7 @@ from datetime import datetime
 import attrs
 
 from carpeos.domain.events import Event, PersonsAct, Spoken
-from carpeos.domain.projects import place_key
+from carpeos.domain.project import place_key
 
 
 @attrs.frozen(kw_only=True)

@@ -8,12 +8,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from carpeos.domain.claim import AcceptanceDecision, Claim
-from carpeos.domain.correction import Correction
+from carpeos.domain.acceptance import AcceptanceDecision
+from carpeos.domain.claim import Claim
 from carpeos.domain.erasure import Erasure, Tombstones
 from carpeos.domain.events import Event, Spoken, UnknownEvent
 from carpeos.domain.evidence import Evidence, Reading
 from carpeos.domain.observation import Observation
+from carpeos.domain.review import Correction
 from carpeos.domain.turn import Place
 
 E = TypeVar("E", bound=Event)

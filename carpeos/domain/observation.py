@@ -1,12 +1,10 @@
-"""Observations: one policy's disposition of one clause, and the links that policies find between them."""
-
-from typing import Literal
+"""Observations: one policy's verdict on one clause of a turn."""
 
 import attrs
 
 from carpeos.domain import ids
 from carpeos.domain.candidate import Finding, Kind, Policy, Scope, Span, Verdict
-from carpeos.domain.events import Event, Spoken, Stamp
+from carpeos.domain.events import Spoken, Stamp
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.record import Source
 from carpeos.domain.turn import Place
@@ -52,15 +50,6 @@ class Observation(Spoken):
 
     def overlaps(self, other: "Observation") -> bool:
         return self.anchor == other.anchor and self.span.overlaps(other.span)
-
-
-@attrs.frozen(kw_only=True)
-class Relation(Event):
-    """Two memories bear on each other. Which one gives way is derived from when they were said."""
-
-    first: str
-    second: str
-    relation: Literal["contradicts", "repeats", "resembles"]
 
 
 def observe(finding: Finding, policy: Policy, turn: Evidence, previous: Evidence | None, stamp: Stamp) -> Observation:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import attrs
 
-from carpeos.domain.projects import Projects
+from carpeos.domain.project import Projects
 from carpeos.domain.record import Record
 from carpeos.domain.turn import Place
 
@@ -14,7 +14,7 @@ PERSONAL = "personal"
 
 
 @attrs.frozen(kw_only=True)
-class Standing:
+class ViewRow:
     """A record, with what the use cases need to act on it."""
 
     record: Record
@@ -27,27 +27,27 @@ class Standing:
     """The key of the project that it was said in; None once erased."""
 
     @property
-    def realm(self) -> str | None:
+    def scope_key(self) -> str | None:
         """Where it applies: in its project, or everywhere."""
         return PERSONAL if self.record.scope == "personal" else self.project
 
 
 class View:
-    def __init__(self, standings: Iterable[Standing], projects: Projects) -> None:
-        self.standings = sorted(standings, key=lambda each: (each.record.said_at, each.record.id), reverse=True)
+    def __init__(self, rows: Iterable[ViewRow], projects: Projects) -> None:
+        self.rows = sorted(rows, key=lambda each: (each.record.said_at, each.record.id), reverse=True)
         self.projects = projects
 
     @cached_property
-    def by_id(self) -> dict[str, Standing]:
-        return {an_id: standing for standing in self.standings for an_id in standing.ids}
+    def by_id(self) -> dict[str, ViewRow]:
+        return {an_id: row for row in self.rows for an_id in row.ids}
 
     @cached_property
-    def _by_evidence(self) -> dict[str, list[Standing]]:
+    def _by_evidence(self) -> dict[str, list[ViewRow]]:
         cited = defaultdict(list)
-        for standing in self.standings:
-            for evidence_id in standing.evidence_ids:
-                cited[evidence_id].append(standing)
+        for row in self.rows:
+            for evidence_id in row.evidence_ids:
+                cited[evidence_id].append(row)
         return dict(cited)
 
-    def citing(self, evidence_id: str) -> list[Standing]:
+    def citing(self, evidence_id: str) -> list[ViewRow]:
         return self._by_evidence.get(evidence_id, [])

@@ -5,13 +5,13 @@ import time
 from carpeos_adapters.briefing.ready import Ready, address_of, load_ready
 from carpeos_adapters.briefing.sessions import Session
 from carpeos_adapters.briefing.wording import Told, brief_of, reminder_of
-from carpeos_adapters.cache import SealedCache
-from carpeos_adapters.head_note import noted_head
-from carpeos_adapters.home import ZoneFolder
-from carpeos_adapters.keys import open_keyring
-from carpeos_adapters.problems import note_problem
-from carpeos_adapters.settings import Settings
-from carpeos_adapters.spooling import tickets_in
+from carpeos_adapters.crypto.keys import open_keyring
+from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.home.problems import note_problem
+from carpeos_adapters.home.settings import Settings
+from carpeos_adapters.home.spool_writer import tickets_in
+from carpeos_adapters.storage.cache import SealedCache
+from carpeos_adapters.storage.head_note import noted_head
 
 _LONGEST_WAIT = 600
 

@@ -9,7 +9,7 @@ from carpeos.errors import InvalidInput
 from carpeos_adapters.briefing.ranking import by_importance
 from carpeos_adapters.briefing.ready import PREFIX, Item, Ready, address_of, cache_name, load_ready
 from carpeos_adapters.briefing.wording import brief_of
-from carpeos_adapters.settings import Settings
+from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.wiring import OpenZone
 
 # Where sessions lately began. The log may not know these places yet, or may know them by another address.

@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
-from carpeos_adapters.cache import SealedCache
-from carpeos_adapters.checkout import find_checkout
-from carpeos_adapters.keys import Keyring
+from carpeos_adapters.crypto.keys import Keyring
+from carpeos_adapters.git import find_checkout
+from carpeos_adapters.storage.cache import SealedCache
 
 PREFIX = "brief-1-"
 

@@ -5,8 +5,8 @@ import os
 import time
 
 from carpeos_adapters.briefing.ready import Item, cache_name
-from carpeos_adapters.cache import SealedCache
-from carpeos_adapters.keys import Keyring
+from carpeos_adapters.crypto.keys import Keyring
+from carpeos_adapters.storage.cache import SealedCache
 
 _PREFIX = "state-session-"
 _KEPT_SECONDS = 30 * 24 * 3600

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Unpack
 
-from carpeos.app.scope import Filters
+from carpeos.app.filters import Filters
 from carpeos.domain.record import Record
 from carpeos.memory import Memory
 from carpeos_adapters.exports.contents import KIND_TITLES, home_of
 from carpeos_adapters.exports.markdown import inline
-from carpeos_adapters.exports.wording import day
+from carpeos_adapters.exports.phrases import day
 
 _HEADING = "## Settled with the user\n\nKept by CarpeOS. What the user says now comes first."
 _RULES = ("constraint", "preference")

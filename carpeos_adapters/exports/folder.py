@@ -12,7 +12,7 @@ from typing import Literal
 import attrs
 
 from carpeos_adapters.exports.manifest import Manifest, digest, parse_manifest
-from carpeos_adapters.files import read_or_none, remove
+from carpeos_adapters.storage.files import read_or_none, remove
 
 _NOT_A_FILE = "not a plain file"
 _RECORD_ID = re.compile(rb'^carpeos_id: "?(\w+)', re.M)

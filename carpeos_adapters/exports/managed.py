@@ -15,9 +15,9 @@ from carpeos_adapters.exports.folder import ManagedFolder, Outcome
 from carpeos_adapters.exports.obsidian import vault
 from carpeos_adapters.exports.okf import bundle
 from carpeos_adapters.exports.registry import Export, Layout, Registry, writing_lock
-from carpeos_adapters.files import make_private_folder, unavailable
-from carpeos_adapters.home import ZoneFolder, zones_in
-from carpeos_adapters.problems import note_problem
+from carpeos_adapters.home.layout import ZoneFolder, zones_in
+from carpeos_adapters.home.problems import note_problem
+from carpeos_adapters.storage.files import make_private_folder, unavailable
 
 OpenOther = Callable[[str], Memory]
 """Opens another zone of the same home."""

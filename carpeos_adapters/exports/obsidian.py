@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from carpeos.domain.policies import explain
+from carpeos.domain.policies.reasons import explain
+from carpeos.domain.policies.subjects import subjects_of
 from carpeos.domain.record import IN_FORCE, Record
-from carpeos.domain.subjects import subjects_of
 from carpeos_adapters.exports.contents import Contents, by_heading, home_of
 from carpeos_adapters.exports.markdown import Keyword, blockquote, document, inline, section
 from carpeos_adapters.exports.names import Namer, readable_name, title_of
-from carpeos_adapters.exports.wording import attribution, citations, day, kind_of, standing
+from carpeos_adapters.exports.phrases import attribution, citations, day, kind_of, standing
 
 _INTRODUCTION = (
     "What was settled with coding agents, each with the words that it came from. CarpeOS writes these notes and never "

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from datetime import datetime
 from importlib.metadata import version
 
+from carpeos.domain.policies.subjects import subjects_of
 from carpeos.domain.record import IN_FORCE, Record, Source, iso
-from carpeos.domain.subjects import subjects_of
 from carpeos_adapters.exports.contents import PAST, Contents, by_heading, home_of
 from carpeos_adapters.exports.markdown import Keyword, blockquote, document, inline, section
 from carpeos_adapters.exports.names import Namer, slug, title_of
-from carpeos_adapters.exports.wording import attribution, citations, day, kind_of, standing
+from carpeos_adapters.exports.phrases import attribution, citations, day, kind_of, standing
 
 OKF_VERSION = "0.2"
 _PERSON = "human:local"

@@ -10,11 +10,11 @@ import attrs
 from cattrs import structure
 
 from carpeos.errors import Damaged
-from carpeos_adapters.files import read_or_none, write_atomically
-from carpeos_adapters.home import ZoneFolder
-from carpeos_adapters.keys import open_keyring, subkey
-from carpeos_adapters.locking import file_lock
-from carpeos_adapters.sealing import seal, unseal
+from carpeos_adapters.crypto.aead import seal, unseal
+from carpeos_adapters.crypto.keys import open_keyring, subkey
+from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.storage.files import read_or_none, write_atomically
+from carpeos_adapters.storage.lock import file_lock
 
 Layout = Literal["obsidian", "okf"]
 _NAME = "exports"

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from carpeos.errors import ModelUnavailable
-from carpeos_adapters.extraction.encoder_spec import ENCODER
-from carpeos_adapters.models.spec import ModelSpec, can_run_models
+from carpeos_adapters.models.encoder.spec import ENCODER
+from carpeos_adapters.models.onnx.spec import ModelSpec, can_run_models
 
 EMBEDDER = ModelSpec(
     name="all-minilm-l6-int8-1",
@@ -46,7 +46,7 @@ def download_all(
     """
     if not can_run_models():
         raise ModelUnavailable("onnxruntime has no release for this Python. Install CarpeOS on Python 3.11 to 3.14.")
-    from carpeos_adapters.models.prepare import prepare
+    from carpeos_adapters.models.onnx.prepare import prepare
 
     prepared, failures = [], []
     for spec in MODELS:

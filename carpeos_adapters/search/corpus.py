@@ -24,7 +24,7 @@ class Corpus:
         self.size = int(self._starts[-1])
         self.memory_count = int(self._starts[len(memories)])
         self._columns: dict[str, NDArray[Any]] = {}
-        self._scopes: dict[Selection, Scope] = {}
+        self._subsets: dict[Selection, Subset] = {}
 
     def column(self, fact: str) -> NDArray[Any]:
         if fact not in self._columns:
@@ -47,12 +47,12 @@ class Corpus:
             stored=segment.read(own_row, "stored"),
         )
 
-    def scope(self, selection: Selection) -> "Scope":
-        if selection not in self._scopes:
-            if len(self._scopes) >= _REMEMBERED_SELECTIONS:
-                self._scopes.clear()
-            self._scopes[selection] = Scope(self, self._allowed(selection))
-        return self._scopes[selection]
+    def subset(self, selection: Selection) -> "Subset":
+        if selection not in self._subsets:
+            if len(self._subsets) >= _REMEMBERED_SELECTIONS:
+                self._subsets.clear()
+            self._subsets[selection] = Subset(self, self._allowed(selection))
+        return self._subsets[selection]
 
     @cached_property
     def adjacent(self) -> tuple[Rows, Rows]:
@@ -80,7 +80,7 @@ class Corpus:
 
 
 @attrs.frozen(eq=False)
-class Scope:
+class Subset:
     """Statistics come from the allowed rows alone, so one project's words do not change another's ranking."""
 
     corpus: Corpus

@@ -1,9 +1,9 @@
 """Chooses the embedder and the reranker. Cheap: no model is loaded before its first use."""
 
 from carpeos.ports import Embedder
+from carpeos_adapters.home.settings import switched_off
 from carpeos_adapters.models import catalog
 from carpeos_adapters.search.local_models import CrossEncoder, LocalEmbedder
-from carpeos_adapters.settings import switched_off
 
 
 def open_embedder(model: str | None = None, api_base: str | None = None) -> Embedder | None:

@@ -9,7 +9,7 @@ import attrs
 from carpeos.errors import ModelUnavailable
 from carpeos.ports import Cache, Document, Embedder, Match, Progress, Selection, Shelf
 from carpeos_adapters.search import hnsw
-from carpeos_adapters.search.corpus import Corpus, Scope
+from carpeos_adapters.search.corpus import Corpus, Subset
 from carpeos_adapters.search.enrichment import Enricher, embed
 from carpeos_adapters.search.ranking import rank
 from carpeos_adapters.search.semantic import Meaning, Space
@@ -96,11 +96,11 @@ class HybridIndex:
             return []
         reranker = self._reranker if rerank else None
         with self._lock:
-            scope = self._corpus(selection.evidence).scope(selection)
-            if not scope.size:
+            subset = self._corpus(selection.evidence).subset(selection)
+            if not subset.size:
                 return []
-            ranked = rank(query, scope, self._meaning(query, scope), max(limit, RERANKED) if reranker else limit)
-        matches = [scope.corpus.match(row, score) for row, score in ranked]
+            ranked = rank(query, subset, self._meaning(query, subset), max(limit, RERANKED) if reranker else limit)
+        matches = [subset.corpus.match(row, score) for row, score in ranked]
         return _reranked(query, matches, reranker)[:limit] if reranker else matches
 
     def _corpus(self, with_evidence: bool) -> Corpus:
@@ -111,7 +111,7 @@ class HybridIndex:
             self._corpora[with_evidence] = Corpus(memories, evidence)
         return self._corpora[with_evidence]
 
-    def _meaning(self, query: str, scope: Scope) -> Meaning | None:
+    def _meaning(self, query: str, subset: Subset) -> Meaning | None:
         if self._embedder is None:
             return None
         model = model_tag(self._embedder.name)
@@ -119,7 +119,7 @@ class HybridIndex:
         for shelf in self._shelves.values():
             for name, part in shelf.vectors.current(model).items():
                 current.append(part)
-                if name in scope.corpus.segments and (vectors := shelf.vectors.load(part)):
+                if name in subset.corpus.segments and (vectors := shelf.vectors.load(part)):
                     loaded[part] = vectors
         self._graphs.retain(current)
         if not loaded:
@@ -128,10 +128,10 @@ class HybridIndex:
             vector = embed(self._embedder, [query], as_query=True)[0]
         except ModelUnavailable:
             return None
-        self._large_searches += scope.size >= hnsw.MIN_SEGMENT
+        self._large_searches += subset.size >= hnsw.MIN_SEGMENT
         long_lived = self._large_searches > hnsw.SEARCHES_BEFORE_LOADING
-        if self._space is None or self._space.scope is not scope or self._space.parts != set(loaded):
-            self._space = Space(scope, loaded)
+        if self._space is None or self._space.subset is not subset or self._space.parts != set(loaded):
+            self._space = Space(subset, loaded)
         return Meaning(vector, self._space, self._graphs if long_lived else None)
 
 

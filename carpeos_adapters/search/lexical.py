@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from carpeos_adapters.search.arrays import Flags, Floats, Rows
-from carpeos_adapters.search.corpus import Scope
+from carpeos_adapters.search.corpus import Subset
 from carpeos_adapters.search.postings import KEY_BYTES, keys_of
 from carpeos_adapters.search.segment import SPOKEN_BY
 from carpeos_adapters.search.words import query_terms
@@ -57,21 +57,21 @@ class _Hits(NamedTuple):
     """The term is in the name of the row's speaker."""
 
 
-def score_words(query: str, scope: Scope) -> WordScores:
+def score_words(query: str, subset: Subset) -> WordScores:
     weights = dict(list(query_terms(query).items())[:MAX_TERMS])
-    size = scope.corpus.size
+    size = subset.corpus.size
     strength, coverage = np.zeros((2, size), np.float32)
     named = np.zeros(size, bool)
     if not weights:
         return WordScores(strength, coverage, 0.0, named)
-    hits = _lookup([span for number, term in enumerate(weights) for span in _ranges(term, number)], scope)
+    hits = _lookup([span for number, term in enumerate(weights) for span in _ranges(term, number)], subset)
     holders = np.bincount(hits.terms, hits.presence, len(weights))
-    rarity = np.log(1 + (scope.size - holders + _UNSEEN_DOCUMENTS) / (holders + 0.5))
+    rarity = np.log(1 + (subset.size - holders + _UNSEEN_DOCUMENTS) / (holders + 0.5))
     worth = (rarity * list(weights.values())).astype(np.float32)
     known, unknown = float(worth[holders > 0].sum()), float(worth[holders == 0].sum())
-    expected = known + unknown * max(_LEAST_TELLING, scope.size / (scope.size + _TELLING_SIZE))
+    expected = known + unknown * max(_LEAST_TELLING, subset.size / (subset.size + _TELLING_SIZE))
 
-    lengths = scope.corpus.column("length")[hits.rows] / scope.mean_length
+    lengths = subset.corpus.column("length")[hits.rows] / subset.mean_length
     saturated = hits.counts * (K1 + 1) / (hits.counts + K1 * (1 - B + B * lengths))
     np.add.at(strength, hits.rows, (worth / (known + unknown))[hits.terms] * saturated)
     np.add.at(coverage, hits.rows, (worth / expected)[hits.terms] * hits.presence)
@@ -87,17 +87,17 @@ def _ranges(term: str, number: int) -> list[_Range]:
     return ranges
 
 
-def _lookup(ranges: Sequence[_Range], scope: Scope) -> _Hits:
+def _lookup(ranges: Sequence[_Range], subset: Subset) -> _Hits:
     firsts, lasts, terms, weights = zip(*ranges, strict=True)
     first, last = keys_of(firsts), keys_of(lasts)
     pieces = []
-    for _, segment, place in scope.corpus.spans():
+    for _, segment, place in subset.corpus.spans():
         sources, own_rows, counts = segment.postings.find(first, last)
         pieces.append((sources, own_rows.astype(np.int64) + place.start, counts))
     sources, rows, counts = map(np.concatenate, zip(*pieces, strict=True))
 
-    pairs = np.array(terms)[sources] * scope.corpus.size + rows
-    order = np.flatnonzero(scope.allowed[rows])
+    pairs = np.array(terms)[sources] * subset.corpus.size + rows
+    order = np.flatnonzero(subset.allowed[rows])
     order = order[np.argsort(pairs[order], kind="stable")]
     starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
     weight = np.array(weights, np.float32)[sources[order]]

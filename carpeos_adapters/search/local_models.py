@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from carpeos_adapters.models.runtime import LocalModel
-from carpeos_adapters.models.spec import ModelSpec
+from carpeos_adapters.models.onnx.runtime import LocalModel
+from carpeos_adapters.models.onnx.spec import ModelSpec
 from carpeos_adapters.search.arrays import Floats, unit
 from carpeos_adapters.search.language import language_of
 

@@ -7,7 +7,7 @@ store is ranked by meaning, and one that has a rare identifier in common is rank
 import numpy as np
 
 from carpeos_adapters.search.arrays import Floats, Rows, best
-from carpeos_adapters.search.corpus import Scope
+from carpeos_adapters.search.corpus import Subset
 from carpeos_adapters.search.dates import date_closeness
 from carpeos_adapters.search.lexical import score_words
 from carpeos_adapters.search.relevance import related
@@ -30,10 +30,10 @@ OPENING = 0.1
 BRIEF_TURN, FULL_TURN_TERMS = -0.12, 40
 
 
-def rank(query: str, scope: Scope, meaning: Meaning | None, limit: int) -> list[tuple[int, float]]:
+def rank(query: str, subset: Subset, meaning: Meaning | None, limit: int) -> list[tuple[int, float]]:
     """The best related rows, each with a score between 0 and 1."""
-    corpus = scope.corpus
-    words = score_words(query, scope)
+    corpus = subset.corpus
+    words = score_words(query, subset)
     hints = SPEAKER_NAMED * words.named + DATE_NAMED * date_closeness(query, corpus.column("time"))
     hints[: corpus.memory_count] += MEMORY
 
@@ -41,7 +41,7 @@ def rank(query: str, scope: Scope, meaning: Meaning | None, limit: int) -> list[
     seeds = [best(np.where(words.coverage > 0, words.strength + hints, 0), count)]
     if meaning:
         seeds.append(meaning.nearest(count))
-    rows = _with_neighbours(np.concatenate(seeds), scope)
+    rows = _with_neighbours(np.concatenate(seeds), subset)
     if not len(rows):
         return []
 
@@ -49,9 +49,9 @@ def rank(query: str, scope: Scope, meaning: Meaning | None, limit: int) -> list[
     strength = words.strength[rows]
     closeness = np.where(np.isnan(cosines), WORDS_AS_MEANING * strength, distinctive)
     scores = closeness + WORDS * strength + hints[rows] + ENDS_ASKING * corpus.column("ends_asking")[rows]
-    scores += _conversation(rows, strength, closeness, scope)
+    scores += _conversation(rows, strength, closeness, subset)
 
-    kept = related(query, scope.size, words.coverage[rows], words.familiarity, cosines)
+    kept = related(query, subset.size, words.coverage[rows], words.familiarity, cosines)
     # An answer is about whatever its question was about.
     kept |= np.isin(corpus.adjacent[0][rows], rows[kept & corpus.column("asks")[rows]])
     rows, scores = rows[kept], scores[kept]
@@ -59,17 +59,17 @@ def rank(query: str, scope: Scope, meaning: Meaning | None, limit: int) -> list[
     return list(zip(rows[order].tolist(), (1 / (1 + np.exp(2 - 4 * scores[order]))).tolist(), strict=True))
 
 
-def _with_neighbours(seeds: Rows, scope: Scope) -> Rows:
-    before, after = scope.corpus.adjacent
-    chosen = np.zeros(scope.corpus.size + 1, bool)
+def _with_neighbours(seeds: Rows, subset: Subset) -> Rows:
+    before, after = subset.corpus.adjacent
+    chosen = np.zeros(subset.corpus.size + 1, bool)
     for rows in (seeds, before[seeds], after[seeds], after[after[seeds]]):
         chosen[rows] = True
-    return np.flatnonzero(chosen[:-1] & scope.allowed)
+    return np.flatnonzero(chosen[:-1] & subset.allowed)
 
 
-def _conversation(rows: Rows, strength: Floats, closeness: Floats, scope: Scope) -> Floats:
+def _conversation(rows: Rows, strength: Floats, closeness: Floats, subset: Subset) -> Floats:
     """What the other turns of its session add to each row. Nothing, for a memory or a turn that stands alone."""
-    corpus = scope.corpus
+    corpus = subset.corpus
     before, after = corpus.adjacent
     lent = np.zeros(corpus.size + 1, np.float32)
     lent[rows] = strength + np.maximum(closeness - np.median(closeness), 0)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from carpeos.errors import ModelUnavailable
-from carpeos_adapters.models.litellm_import import import_litellm
+from carpeos_adapters.models.llm.litellm_import import import_litellm
 from carpeos_adapters.search.arrays import Floats, unit
 
 _BATCH = 64

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from carpeos_adapters.search.arrays import Flags, Floats, Rows, best, unit
-from carpeos_adapters.search.corpus import Scope
+from carpeos_adapters.search.corpus import Subset
 from carpeos_adapters.search.hnsw import GraphStore
 from carpeos_adapters.search.vector_store import Part
 from carpeos_adapters.search.vectors import Vectors
@@ -29,12 +29,12 @@ class _Span(NamedTuple):
 class Space:
     """The vectors of a scope, and the theme that they share. It serves any number of queries."""
 
-    def __init__(self, scope: Scope, loaded: Mapping[Part, Vectors]) -> None:
-        self.scope = scope
+    def __init__(self, subset: Subset, loaded: Mapping[Part, Vectors]) -> None:
+        self.subset = subset
         self.parts = set(loaded)
-        starts = {name: place.start for name, _, place in scope.corpus.spans()}
+        starts = {name: place.start for name, _, place in subset.corpus.spans()}
         rows = {part: vectors.owners + np.int64(starts[part.segment]) for part, vectors in loaded.items()}
-        self.spans = [_Span(part, loaded[part], own, scope.allowed[own]) for part, own in rows.items()]
+        self.spans = [_Span(part, loaded[part], own, subset.allowed[own]) for part, own in rows.items()]
         stride = 1 + sum(int(span.allowed.sum()) for span in self.spans) // _SAMPLE
         sample = np.concatenate([span.vectors.floats(np.flatnonzero(span.allowed)[::stride]) for span in self.spans])
         self.theme: Floats = sample.sum(axis=0) / (len(sample) + _THEME_DOUBT)
@@ -49,7 +49,7 @@ class Meaning:
 
     def nearest(self, count: int) -> Rows:
         """The allowed rows that are closest, in no order."""
-        closeness = np.zeros(self._space.scope.corpus.size, np.float32)
+        closeness = np.zeros(self._space.subset.corpus.size, np.float32)
         for span in self._space.spans:
             positions = self._shortlist(span, count)
             # Shifted, because cosines start at -1 and `best` takes only what is positive.
@@ -61,7 +61,7 @@ class Meaning:
 
         A long document has those of its best passage, and one without a vector has NaN.
         """
-        wanted = np.zeros(self._space.scope.corpus.size, bool)
+        wanted = np.zeros(self._space.subset.corpus.size, bool)
         wanted[rows] = True
         chosen = [(span, np.flatnonzero(wanted[span.rows])) for span in self._space.spans]
         passages = np.concatenate([span.vectors.floats(positions) for span, positions in chosen])

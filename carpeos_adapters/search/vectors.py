@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from carpeos_adapters.models.quantise import quantise_rows
+from carpeos_adapters.models.onnx.quantise import quantise_rows
 from carpeos_adapters.search.arrays import Floats, Rows
 
 # Small enough that a block's floats stay in the processor's cache.

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import click
 
-from carpeos.app.forming import preview
+from carpeos.app.form import preview
 from carpeos.domain.candidate import Exchange, Finding
 from carpeos.domain.evidence import admit
-from carpeos.domain.policies import DEFAULT_RULES, RULE_SETS
+from carpeos.domain.policies.rule_sets import DEFAULT_RULES, RULE_SETS
 from carpeos.ports import Extractor
 from carpeos_cli.commands.correcting import HELD_COMMANDS
 from carpeos_cli.commands.reconcile_policy import reconcile_policy

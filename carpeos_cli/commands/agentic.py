@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from carpeos.domain.record import iso
-from carpeos_adapters.settings import switched_off, switched_on
+from carpeos_adapters.home.settings import switched_off, switched_on
 from carpeos_cli.commands import correcting, forming, golden, timer
 from carpeos_cli.commands.memory import emit_records, run_search, search_options
 from carpeos_cli.invocation import Invocation, invoked

@@ -25,7 +25,7 @@ def command() -> None:
 @invoked
 def create(invocation: Invocation, file: str) -> None:
     """Write every zone, with its keys and pending captures, and the settings."""
-    from carpeos_adapters.backup.creating import create_backup
+    from carpeos_adapters.home.backup import create_backup
 
     path = os.path.abspath(os.path.expanduser(file))
     zones = create_backup(invocation.home, path, _passphrase(invocation, twice=True))
@@ -41,7 +41,7 @@ def create(invocation: Invocation, file: str) -> None:
 @invoked
 def restore(invocation: Invocation, file: str) -> None:
     """Merge a backup into this home. Nothing is overwritten, and nothing erased here comes back."""
-    from carpeos_adapters.backup.restoring import restore_backup
+    from carpeos_adapters.home.backup import restore_backup
 
     if not os.path.isfile(path := os.path.expanduser(file)):
         raise NotFound(f"There is no file {path}.")

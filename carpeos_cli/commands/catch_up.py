@@ -4,10 +4,10 @@ import os
 
 import click
 
-from carpeos_adapters.home import ZoneFolder
-from carpeos_adapters.problems import note_problem
-from carpeos_adapters.settings import Settings
-from carpeos_adapters.upkeep import catch_up
+from carpeos_adapters.home.background import catch_up
+from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.home.problems import note_problem
+from carpeos_adapters.home.settings import Settings
 from carpeos_cli.invocation import Invocation, invoked
 
 _NICENESS = 10

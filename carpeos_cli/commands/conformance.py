@@ -47,7 +47,7 @@ def command(invocation: Invocation, target: str | None, examples: int, only: tup
 
 def _chosen(target: str | None, examples: int, only: tuple[str, ...]) -> list["Check"]:
     from carpeos.conformance import checks
-    from carpeos_adapters.conforming import BUILT_IN
+    from carpeos_adapters.conformance import BUILT_IN
 
     found = checks(_adapters(target) if target else BUILT_IN, beside=BUILT_IN, examples=examples)
     names = [{name for each in check.requirements for name in (each, each.partition("-")[0])} for check in found]

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import click
 
-from carpeos.app.packing import ContextPack
-from carpeos.app.scope import Filters
+from carpeos.app.context.pack import ContextPack
+from carpeos.app.filters import Filters
 from carpeos.domain.record import Record
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import json_text, one_line

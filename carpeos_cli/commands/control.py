@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from carpeos.errors import InvalidInput
-from carpeos_adapters.home import checked_zone
-from carpeos_adapters.settings import DEFAULTS, Settings
+from carpeos_adapters.home.layout import checked_zone
+from carpeos_adapters.home.settings import DEFAULTS, Settings
 from carpeos_cli.groups import DefaultingGroup
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import plain

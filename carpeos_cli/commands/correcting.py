@@ -4,7 +4,7 @@ from typing import get_args
 
 import click
 
-from carpeos.domain.claim import Decision
+from carpeos.domain.acceptance import Decision
 from carpeos_cli.commands.amending import emit_record
 from carpeos_cli.commands.memory import emit_records
 from carpeos_cli.invocation import Invocation, invoked

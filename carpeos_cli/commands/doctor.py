@@ -3,10 +3,10 @@
 import attrs
 import click
 
-from carpeos_adapters.health.check import Check
-from carpeos_adapters.health.doctor import Sections, examine, examine_hooks
+from carpeos_adapters.home.doctor.check import Check
+from carpeos_adapters.home.doctor.sections import Sections, examine, examine_hooks
+from carpeos_adapters.home.problems import clear_problems
 from carpeos_adapters.hosts.setup.launcher import Launcher, find_bin_dir
-from carpeos_adapters.problems import clear_problems
 from carpeos_cli.commands.setup_options import Choice, bin_dir_option, hosts_option
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import Failure, counted, plain

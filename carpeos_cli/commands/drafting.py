@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from carpeos.app.forming import preview
+from carpeos.app.form import preview
 from carpeos.domain.candidate import Exchange
 from carpeos.domain.evidence import admit
 from carpeos.errors import ModelUnavailable

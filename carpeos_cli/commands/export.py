@@ -11,7 +11,7 @@ from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted, json_text, plain
 
 if TYPE_CHECKING:
-    from carpeos_adapters.dump import Part
+    from carpeos_adapters.exports.json_lines import Part
 
 # Valid inside a JSON string, but some readers end a line at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -29,15 +29,15 @@ def command(invocation: Invocation, file: str | None, out: str | None, only: "Pa
 
     First each memory as it stands, then every event. The result is not encrypted, and `forget` does not reach it.
     """
-    from carpeos_adapters.dump import dump
-    from carpeos_adapters.streaming import written_atomically
+    from carpeos_adapters.exports.json_lines import dump
+    from carpeos_adapters.exports.user_file import user_file
 
     if invocation.project:
         raise click.UsageError("This writes a whole zone. For one project, use `carpeos okf export --project`.")
     target, lines = file or out, dump(invocation.memory, only)
     if target not in (None, "-"):
         path, count = _checked(invocation, str(target)), 0
-        with written_atomically(path) as written:
+        with user_file(path) as written:
             for line in lines:
                 written.write(json.dumps(line, ensure_ascii=False).translate(_LINE_BREAKS).encode() + b"\n")
                 count += 1

@@ -9,7 +9,7 @@ from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted, one_line, plain
 
 if TYPE_CHECKING:
-    from carpeos.app.erasing import ErasurePlan
+    from carpeos.app.forget import ErasurePlan
     from carpeos.domain.record import Record
 
 _MOST_SHOWN = 15
@@ -41,7 +41,7 @@ def command(
     carpeos forget obs_1a2b3c4d
     carpeos forget --matching "Project Falcon" --dry-run
     """
-    from carpeos_adapters.forgetting import forget
+    from carpeos_adapters.home.forget import forget
 
     reference, project = reference or named, invocation.project
     if sum(given is not None for given in (reference, session, matching, project)) != 1:

@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from carpeos.app.forming import Formed
+from carpeos.app.form import Formed
 from carpeos.errors import CarpeOSError
 from carpeos.ports import Extractor
 from carpeos_adapters.briefing import refresh_briefs
-from carpeos_adapters.extraction.model import open_model_extractor
-from carpeos_adapters.home import zones_in
-from carpeos_adapters.settings import Settings, switched_off
+from carpeos_adapters.home.layout import zones_in
+from carpeos_adapters.home.settings import Settings, switched_off
+from carpeos_adapters.models.llm.extractor import open_model_extractor
 from carpeos_adapters.wiring import OpenZone
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import Failure, counted, one_line, progress

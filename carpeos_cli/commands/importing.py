@@ -12,7 +12,7 @@ from carpeos_cli.output import counted, note, plain, progress
 from carpeos_cli.render import render_records
 
 if TYPE_CHECKING:
-    from carpeos_adapters.transcripts.importing import Report
+    from carpeos_adapters.home.importer.run import Report
 
 _SHOWN_MEMORIES = 10
 _SHOWN_SKIPS = 10
@@ -31,9 +31,9 @@ def command(invocation: Invocation, paths: tuple[str, ...]) -> None:
     carpeos import
     carpeos import .specstory .aider.chat.history.md
     """
-    from carpeos_adapters.transcripts.importing import import_sources
-    from carpeos_adapters.transcripts.routing import Router
-    from carpeos_adapters.transcripts.sources import find_sources, hosts_history
+    from carpeos_adapters.home.importer.run import import_sources
+    from carpeos_adapters.home.importer.sources import find_sources, hosts_history
+    from carpeos_adapters.home.importer.zones import Router
     from carpeos_adapters.wiring import open_zone
 
     if "" in paths:

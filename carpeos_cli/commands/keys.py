@@ -27,8 +27,8 @@ def use(invocation: Invocation, provider: str) -> None:
     With `file`, the home holds everything and can be copied. With `keychain`, a copy opens only on this machine,
     so keep a backup or an invite.
     """
-    from carpeos_adapters.keychain import new_account
-    from carpeos_adapters.keys import keychain_account, open_keyring, save_keyring
+    from carpeos_adapters.crypto.keychain import new_account
+    from carpeos_adapters.crypto.keys import keychain_account, open_keyring, save_keyring
 
     folder = invocation.zone.folder
     account = None if provider == "file" else keychain_account(folder) or new_account(folder.zone)
@@ -38,8 +38,8 @@ def use(invocation: Invocation, provider: str) -> None:
 
 
 def _report(invocation: Invocation) -> None:
-    from carpeos_adapters.keychain import SERVICE
-    from carpeos_adapters.keys import key_id, keychain_account
+    from carpeos_adapters.crypto.keychain import SERVICE
+    from carpeos_adapters.crypto.keys import key_id, keychain_account
 
     folder, current = invocation.zone.folder, key_id(invocation.zone.keyring.current).hex()
     account = keychain_account(folder)

@@ -5,7 +5,7 @@ import os
 
 import click
 
-from carpeos_adapters.home import checked_zone
+from carpeos_adapters.home.layout import checked_zone
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_mcp.startup import Startup
 

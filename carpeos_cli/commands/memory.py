@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from carpeos.app.scope import STATUSES, Filters
+from carpeos.app.filters import STATUSES, Filters
 from carpeos.domain.record import IN_FORCE, Record
 from carpeos_cli.commands import amending, context_pack
 from carpeos_cli.invocation import Invocation, invoked

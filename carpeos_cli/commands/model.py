@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from carpeos_adapters.models import catalog
-from carpeos_adapters.models.spec import ModelSpec, models_folder
+from carpeos_adapters.models.onnx.spec import ModelSpec, models_folder
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import note, plain
 

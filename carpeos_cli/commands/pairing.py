@@ -10,12 +10,12 @@ import attrs
 import click
 
 from carpeos.errors import NotFound
-from carpeos_adapters.home import DEFAULT_ZONE
+from carpeos_adapters.home.layout import DEFAULT_ZONE
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import note, plain
 
 if TYPE_CHECKING:
-    from carpeos_adapters.sync.invite import Invite
+    from carpeos_adapters.home.sync.invite import Invite
 
 credential_file = click.option(
     "--credential-file",
@@ -42,8 +42,8 @@ def init(invocation: Invocation, remote: str, credential_file: str | None, new_k
 
     S3 uses the usual AWS credentials.
     """
-    from carpeos_adapters.blobs.addresses import canonical
-    from carpeos_adapters.sync.joining import start
+    from carpeos_adapters.home.sync.join import start
+    from carpeos_adapters.remotes.addresses import canonical
 
     remote = canonical(remote)
     invite = start(invocation.zone, remote, token_for(remote, credential_file), new_key=new_key)
@@ -56,7 +56,7 @@ def init(invocation: Invocation, remote: str, credential_file: str | None, new_k
 @invoked
 def invite(invocation: Invocation) -> None:
     """Print the invite again."""
-    from carpeos_adapters.sync.joining import invite_to
+    from carpeos_adapters.home.sync.join import invite_to
 
     _emit_invite(invocation, invite_to(invocation.zone))
 
@@ -70,9 +70,9 @@ def join(invocation: Invocation, remote: str | None, credential_file: str | None
 
     The zone is the one that the invite names, unless --trust-zone names another.
     """
-    from carpeos_adapters.blobs.addresses import canonical, is_folder
-    from carpeos_adapters.sync import joining
-    from carpeos_adapters.sync.invite import Invite
+    from carpeos_adapters.home.sync import join
+    from carpeos_adapters.home.sync.invite import Invite
+    from carpeos_adapters.remotes.addresses import canonical, is_folder
 
     if click.get_current_context().args:
         raise click.UsageError(
@@ -83,10 +83,10 @@ def join(invocation: Invocation, remote: str | None, credential_file: str | None
     if is_folder(address) and not os.path.isdir(address):
         raise NotFound(f"The remote folder {address} is not on this device. Say where it is here with --remote.")
     link = attrs.evolve(given.link, remote=address, token=token_for(address, credential_file) or given.link.token)
-    if not joining.check_invite(Invite(given.key, link)) and not invocation.as_json:
+    if not join.check_invite(Invite(given.key, link)) and not invocation.as_json:
         note("The remote holds nothing of this zone yet. If it should, check the address, or wait for it to arrive.")
     invocation.trust_zone = invocation.trust_zone or os.environ.get("CARPEOS_TRUST_ZONE") or link.zone
-    joining.join(invocation.zone, Invite(given.key, link))
+    join.join(invocation.zone, Invite(given.key, link))
     zone = invocation.memory.zone
     flag = "" if zone == DEFAULT_ZONE else f" --trust-zone {zone}"
     invocation.emit(
@@ -99,9 +99,9 @@ def join(invocation: Invocation, remote: str | None, credential_file: str | None
 @invoked
 def leave(invocation: Invocation) -> None:
     """Stop syncing this zone. Nothing is deleted, here or on the remote."""
-    from carpeos_adapters.sync import joining
+    from carpeos_adapters.home.sync import join
 
-    joining.leave(invocation.zone)
+    join.leave(invocation.zone)
     invocation.emit({"enabled": False}, f"Sync is off for zone {invocation.memory.zone}.")
 
 
@@ -110,7 +110,7 @@ def leave(invocation: Invocation) -> None:
 @invoked
 def credential_hash(invocation: Invocation, credential_file: str | None) -> None:
     """Print a token's hash, which is all that the Worker needs to know."""
-    from carpeos_adapters.sync.credentials import read_token
+    from carpeos_adapters.home.sync.credentials import read_token
 
     if not credential_file:
         raise click.UsageError("Name the file that holds the token with --credential-file.")
@@ -119,14 +119,14 @@ def credential_hash(invocation: Invocation, credential_file: str | None) -> None
 
 
 def token_for(remote: str, path: str | None) -> str | None:
-    from carpeos_adapters.blobs.addresses import needs_token
-    from carpeos_adapters.sync.credentials import read_token
+    from carpeos_adapters.home.sync.credentials import read_token
+    from carpeos_adapters.remotes.addresses import needs_token
 
     return read_token(path) if path and needs_token(remote) else None
 
 
 def _read_invite(invocation: Invocation) -> str:
-    from carpeos_adapters.sync.invite import MAX_INVITE_BYTES
+    from carpeos_adapters.home.sync.invite import MAX_INVITE_BYTES
 
     if invocation.is_interactive:
         return str(click.prompt("Paste the invite", hide_input=True, err=True))

@@ -79,7 +79,7 @@ def _exporter(invocation: Invocation) -> "Exporter":
 
 def _asked_for(invocation: Invocation, layout: "Layout", out: str, include_held: bool) -> "Export":
     from carpeos_adapters.exports.registry import Export
-    from carpeos_adapters.home import zones_in
+    from carpeos_adapters.home.layout import zones_in
 
     memory, place = invocation.memory, invocation.memory.place
     one_project = bool(invocation.project) and not invocation.all_projects

@@ -2,10 +2,10 @@
 
 import click
 
-from carpeos.app.policy_plan import PolicyPlan
-from carpeos.domain.policies import DEFAULT_RULES, RULE_SETS
-from carpeos_adapters.home import zones_in
-from carpeos_adapters.settings import Settings
+from carpeos.app.adjudicate import PolicyPlan
+from carpeos.domain.policies.rule_sets import DEFAULT_RULES, RULE_SETS
+from carpeos_adapters.home.layout import zones_in
+from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.wiring import working_directory, zone_of
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted

@@ -6,7 +6,7 @@ from collections import Counter
 
 import click
 
-from carpeos.app.scope import Filters
+from carpeos.app.filters import Filters
 from carpeos.domain.record import Record, Source
 from carpeos.errors import InvalidInput, NotFound
 from carpeos_cli.commands.memory import emit_records
@@ -100,7 +100,7 @@ class _Sitting:
         return 0 if _is_unchanged(after, record) else 1
 
     def _forget(self, record: Record) -> int:
-        from carpeos_adapters.forgetting import forget
+        from carpeos_adapters.home.forget import forget
 
         plan = self._memory.plan_erasure(record.id)
         going = [*plan.memories, *plan.turns, *plan.echoes]

@@ -6,15 +6,15 @@ import sys
 import click
 
 from carpeos.errors import ModelUnavailable
-from carpeos_adapters.home import ZoneFolder
+from carpeos_adapters.crypto.keys import open_keyring
+from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.hosts.setup.launcher import Launcher, find_bin_dir
-from carpeos_adapters.hosts.setup.planning import plan_install, plan_uninstall
+from carpeos_adapters.hosts.setup.plan import plan_install, plan_uninstall
+from carpeos_adapters.hosts.setup.survey import survey
 from carpeos_adapters.hosts.setup.timer import Timer
-from carpeos_adapters.hosts.setup.wired import survey
-from carpeos_adapters.keys import open_keyring
 from carpeos_adapters.models import catalog
-from carpeos_adapters.models.spec import models_folder
-from carpeos_adapters.settings import Settings
+from carpeos_adapters.models.onnx.spec import models_folder
 from carpeos_cli.commands import doctor
 from carpeos_cli.commands.control import render_settings, settings_json
 from carpeos_cli.commands.setup_options import Request, requested

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import click
 
-from carpeos_adapters.health.codex import TRUST_STEP, lacks_recorded_trust
-from carpeos_adapters.health.hosts import check_original
+from carpeos_adapters.home.doctor.codex import TRUST_STEP, lacks_recorded_trust
+from carpeos_adapters.home.doctor.hosts import check_original
+from carpeos_adapters.home.importer.sources import hosts_history
 from carpeos_adapters.hosts.setup.hosts import Host, known_hosts
 from carpeos_adapters.hosts.setup.launcher import Launcher, typed_program
-from carpeos_adapters.hosts.setup.planning import Plan
-from carpeos_adapters.hosts.setup.wired import wiring_of
-from carpeos_adapters.transcripts.sources import hosts_history
+from carpeos_adapters.hosts.setup.plan import Plan
+from carpeos_adapters.hosts.setup.survey import wiring_of
 from carpeos_cli.commands.setup_options import Request
 from carpeos_cli.invocation import Invocation
 from carpeos_cli.output import Failure, plain

@@ -8,9 +8,9 @@ import attrs
 import click
 
 from carpeos.errors import CarpeOSError
-from carpeos_adapters.home import ZoneFolder, zones_in
-from carpeos_adapters.locking import Busy
-from carpeos_adapters.problems import note_problem
+from carpeos_adapters.home.layout import ZoneFolder, zones_in
+from carpeos_adapters.home.problems import note_problem
+from carpeos_adapters.storage.lock import Busy
 from carpeos_cli.commands import pairing, sync_status
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import Failure, counted, plain, progress
@@ -19,7 +19,7 @@ from carpeos_cli.parameters import stacked
 if TYPE_CHECKING:
     from carpeos.app.sync import Bounds, Problem, SyncResult
     from carpeos.app.sync.replica import Mode
-    from carpeos_adapters.sync.link import Link
+    from carpeos_adapters.home.sync.link import Link
     from carpeos_adapters.wiring import OpenZone
 
 _CYCLE_SECONDS = 120
@@ -77,7 +77,7 @@ def push(invocation: Invocation, /, **options: Any) -> None:
 def cycle(invocation: Invocation, /, all_zones: bool, **options: Any) -> None:
     """`once` for a timer: bounded in time, and silent where sync is off or already running."""
     from carpeos.app.sync import SyncResult
-    from carpeos_adapters.sync.link import is_linked
+    from carpeos_adapters.home.sync.link import is_linked
 
     if all_zones and (options["url"] or options["sync_key_file"]):
         raise click.UsageError("--url and --sync-key-file are for one zone, so they do not go with --all-zones.")
@@ -112,7 +112,7 @@ def repair(invocation: Invocation, yes: bool) -> None:
 
     What they held is sent again by this device, or by the next one to sync that has it.
     """
-    from carpeos_adapters.sync.linked import sync
+    from carpeos_adapters.home.sync.run import sync
 
     invocation.confirm("Delete the objects that are damaged or made with another key?", given=yes, flags="--yes")
     with progress("Checking") as report:
@@ -123,7 +123,7 @@ def repair(invocation: Invocation, yes: bool) -> None:
 
 
 def _cycle(invocation: Invocation, name: str, options: dict[str, Any]) -> "SyncResult":
-    from carpeos_adapters.sync.linked import sync
+    from carpeos_adapters.home.sync.run import sync
 
     within = copy.copy(invocation)
     within.trust_zone = name
@@ -133,7 +133,7 @@ def _cycle(invocation: Invocation, name: str, options: dict[str, Any]) -> "SyncR
 
 
 def _run(invocation: Invocation, mode: "Mode", options: dict[str, Any]) -> None:
-    from carpeos_adapters.sync.linked import sync
+    from carpeos_adapters.home.sync.run import sync
 
     link = _link_for(invocation.zone, options)
     with progress("Syncing") as report:
@@ -154,12 +154,12 @@ def _bounds(options: dict[str, Any]) -> "Bounds":
 
 def _link_for(zone: "OpenZone", options: dict[str, Any]) -> "Link | None":
     """None when the flags leave the zone's own link as it is."""
-    from carpeos_adapters.blobs.addresses import canonical
-    from carpeos_adapters.sync import joining
-    from carpeos_adapters.sync.credentials import read_key
-    from carpeos_adapters.sync.invite import Invite
-    from carpeos_adapters.sync.link import Link
-    from carpeos_adapters.sync.linked import link_of
+    from carpeos_adapters.home.sync import join
+    from carpeos_adapters.home.sync.credentials import read_key
+    from carpeos_adapters.home.sync.invite import Invite
+    from carpeos_adapters.home.sync.link import Link
+    from carpeos_adapters.home.sync.run import link_of
+    from carpeos_adapters.remotes.addresses import canonical
 
     url, token_file, key_file = options["url"], options["credential_file"], options["sync_key_file"]
     if key_file and not url:
@@ -172,8 +172,8 @@ def _link_for(zone: "OpenZone", options: dict[str, Any]) -> "Link | None":
     link = Link(remote=remote, zone=own.zone if own else zone.folder.zone, token=token)
     if key_file:
         invite = Invite(read_key(key_file), link)
-        joining.check_invite(invite)
-        joining.join(zone, invite)
+        join.check_invite(invite)
+        join.join(zone, invite)
     return link
 
 

@@ -13,8 +13,8 @@ from carpeos_cli.output import Failure, counted, one_line, plain
 @invoked
 def command(invocation: Invocation) -> None:
     """The outbox, each device's last contact, and any damaged object. Uses no network."""
-    from carpeos_adapters.sync.link import read_link
-    from carpeos_adapters.sync.linked import device_id
+    from carpeos_adapters.home.sync.link import read_link
+    from carpeos_adapters.home.sync.run import device_id
 
     zone = invocation.zone
     link, status, own = read_link(zone.folder, zone.keyring), zone.memory.replica().status(), device_id(zone)

@@ -3,8 +3,8 @@
 import os
 import sys
 
-from carpeos_adapters.home import ZoneFolder
-from carpeos_adapters.settings import Settings, switched_off
+from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.home.settings import Settings, switched_off
 
 
 def start_catch_up(folder: ZoneFolder, settings: Settings) -> None:

@@ -5,7 +5,7 @@ import os
 import sys
 
 from carpeos.errors import InvalidInput
-from carpeos_adapters.home import find_home
+from carpeos_adapters.home.layout import find_home
 
 MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
 _VALUED = ("--provider", "--home", "--trust-zone", "--input", "--idempotency-key", "--project-id", "--project")

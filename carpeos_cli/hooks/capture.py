@@ -5,11 +5,11 @@ import sys
 import time
 
 from carpeos.errors import CarpeOSError, InvalidInput
-from carpeos_adapters.checkout import find_checkout
+from carpeos_adapters.git import find_checkout
+from carpeos_adapters.home.problems import note_problem
+from carpeos_adapters.home.settings import Settings, switched_off
+from carpeos_adapters.home.spool_writer import Envelope, deliver, park
 from carpeos_adapters.hosts.markers import HOST_VARIABLES
-from carpeos_adapters.problems import note_problem
-from carpeos_adapters.settings import Settings, switched_off
-from carpeos_adapters.spooling import Envelope, deliver, park
 from carpeos_cli.hooks.background import start_catch_up
 from carpeos_cli.hooks.call import HookCall, event_of, folder_of, peek
 

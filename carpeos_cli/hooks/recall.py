@@ -5,12 +5,12 @@ import os
 import sys
 
 from carpeos.errors import InvalidInput
-from carpeos_adapters.checkout import find_checkout
-from carpeos_adapters.files import read_or_none
-from carpeos_adapters.home import ZoneFolder
+from carpeos_adapters.git import find_checkout
+from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.home.problems import note_problem
+from carpeos_adapters.home.settings import Settings, switched_off
 from carpeos_adapters.hosts.detection import host_of
-from carpeos_adapters.problems import note_problem
-from carpeos_adapters.settings import Settings, switched_off
+from carpeos_adapters.storage.files import read_or_none
 from carpeos_adapters.transcripts.fields import Fields
 from carpeos_cli.hooks.background import start_catch_up
 from carpeos_cli.hooks.call import HookCall, event_of, folder_of, peek

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 
-from carpeos.app.scope import Filters
+from carpeos.app.filters import Filters
 from carpeos.domain.record import IN_FORCE, Record
 from carpeos.errors import InvalidInput
 from carpeos.memory import Memory
 from carpeos_adapters.briefing import session_brief
-from carpeos_adapters.forgetting import forget
+from carpeos_adapters.home.forget import forget
 from carpeos_adapters.wiring import OpenZone
 from carpeos_cli.viewer.reviewing import perform, waiting
 from carpeos_cli.viewer.shapes import Json, card, details, row

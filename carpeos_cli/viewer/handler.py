@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl
 
 from carpeos.errors import CarpeOSError, InvalidInput, NotFound
-from carpeos_adapters.problems import cause_of
+from carpeos_adapters.home.problems import cause_of
 from carpeos_cli.viewer.api import READS, WRITES, Fields, Route
 from carpeos_cli.viewer.guard import HEADERS
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Unpack
 
 import attrs
 
-from carpeos.app.scope import Filters
+from carpeos.app.filters import Filters
 from carpeos.domain.record import Record
 from carpeos.errors import InvalidInput
 

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from typing import Any
 
-from carpeos.app.history import Step
-from carpeos.domain.policies import explain
+from carpeos.app.trace import Step
+from carpeos.domain.policies.reasons import explain
 from carpeos.domain.record import Record, iso
 from carpeos.errors import NotFound
 from carpeos.memory import Memory

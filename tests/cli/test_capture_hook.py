@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from carpeos_adapters.problems import noted_problems
+from carpeos_adapters.home.problems import noted_problems
 from carpeos_cli.hooks.call import MAX_PAYLOAD_BYTES
 from tests.support import files_holding, statements
 

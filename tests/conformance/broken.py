@@ -11,10 +11,10 @@ import attrs
 from carpeos import Damaged
 from carpeos.conformance import Adapters
 from carpeos.domain import Candidate, Policy, Span
-from carpeos.domain.policies import RuleSet
+from carpeos.domain.policies.rule_sets import RuleSet
 from carpeos.ports import Entry, Selection
 from carpeos_adapters import HybridIndex, InMemoryCache, InMemoryEventStore, NaClVault
-from carpeos_adapters.conforming import BUILT_IN
+from carpeos_adapters.conformance import BUILT_IN
 from examples.sqlite_store import SQLiteEventStore
 
 

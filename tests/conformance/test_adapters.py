@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings
 
 from carpeos.conformance import Adapters, checks
-from carpeos_adapters.conforming import BUILT_IN
+from carpeos_adapters.conformance import BUILT_IN
 from carpeos_adapters.search.embedders import open_embedder
 from examples import sqlite_store
 from tests.conformance.volatile import IN_MEMORY

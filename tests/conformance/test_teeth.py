@@ -4,8 +4,8 @@ import attrs
 import pytest
 
 from carpeos import Memory, codec
-from carpeos.app import ingest, purging
-from carpeos.app.snapshot import LedgerSnapshot
+from carpeos.app import ingest, purge
+from carpeos.app.projections.ledger import LedgerSnapshot
 from carpeos.app.zone import Zone
 from carpeos.conformance import Adapters, Violation, checks
 from carpeos.domain import Actor, Ledger, Observation, Supersession, ids
@@ -63,7 +63,7 @@ def forgets_retractions(dump):
 
 
 def goes_by_arrival(judge):
-    return lambda saying, moment: attrs.evolve(judge(saying, moment), occasions=[saying.observations[0].recorded_at])
+    return lambda clause, moment: attrs.evolve(judge(clause, moment), occasions=[clause.observations[0].recorded_at])
 
 
 def lets_clocks_choose(_):
@@ -71,9 +71,9 @@ def lets_clocks_choose(_):
 
 
 def lets_later_policies_win(judge):
-    def judged(saying, moment):
-        found = judge(saying, moment)
-        outranked = found.retraction and saying.winner.recorded_at > found.retraction.recorded_at
+    def judged(clause, moment):
+        found = judge(clause, moment)
+        outranked = found.retraction and clause.winner.recorded_at > found.retraction.recorded_at
         return attrs.evolve(found, retraction=None) if outranked else found
 
     return judged
@@ -103,7 +103,7 @@ BROKEN_CORES = {
     "a reducer that needs events in order": ("STATUS-1", Ledger, "apply", drops_early_retractions),
     "a reducer that the model sees through": (MODEL, Ledger, "apply", drops_early_retractions),
     "a snapshot without retractions": ("STATUS-2", LedgerSnapshot, "dump", forgets_retractions),
-    "reversals by arrival": ("STATUS-7", memories, "judge_saying", goes_by_arrival),
+    "reversals by arrival": ("STATUS-7", memories, "judge_clause", goes_by_arrival),
     "no reversals": (MODEL, memories, "_mark_reversals", lambda _: lambda *_: None),
     "no retractions": (MODEL, Moment, "retraction", lambda _: lambda *_: None),
     "the latest clock decides": ("STATUS-9", claims, "unreplaced", lets_clocks_choose),
@@ -115,14 +115,14 @@ BROKEN_CORES = {
         "stamp_as_person",
         lambda _: lambda zone: zone.stamp(Actor("person", zone.via)),
     ),
-    "a later policy revives": ("POLICY-6", memories, "judge_saying", lets_later_policies_win),
+    "a later policy revives": ("POLICY-6", memories, "judge_clause", lets_later_policies_win),
     "tombstones that miss imported turns": (
         "ERASE-4",
         Tombstones,
         "covers",
         lambda covers: lambda self, event: covers(self, event) and event.actor.via != "import",
     ),
-    "erasure only hides": ("ERASE-4", purging, "without_words", lambda _: lambda entry: entry),
+    "erasure only hides": ("ERASE-4", purge, "without_words", lambda _: lambda entry: entry),
     "words in the body": ("RECORD-6", codec, "encode", keeps_words_in_the_body),
     "no sign of another zone": ("ZONE-2", Memory, "_marked", lambda _: lambda _self, _zone, record: record),
     "unknown events stop reads": ("EVENT-4", codec, "from_fields", stops_at_unknown_events),

@@ -2,7 +2,7 @@ import pytest
 
 from carpeos import ModelUnavailable
 from carpeos.domain import Policy
-from carpeos.domain.policies import RULE_SETS
+from carpeos.domain.policies.rule_sets import RULE_SETS
 from carpeos_adapters import in_memory
 from tests.core.talk import Picks, day, said, standing
 from tests.support import statements
@@ -90,7 +90,7 @@ def test_hold_first_holds_and_off_forms_nothing():
 
 
 def test_a_read_does_a_bounded_share_of_a_backlog_newest_first(memory, monkeypatch):
-    monkeypatch.setattr("carpeos.app.catching_up._TURNS_PER_READ", 3)
+    monkeypatch.setattr("carpeos.app.catch_up._TURNS_PER_READ", 3)
     memory.ingest([*(said(f"Look at ticket {number}.", on=number) for number in range(4)), said(RULE, on=9)])
     assert (statements(memory.list()), memory.backlog) == ([RULE], 2)
 

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from carpeos import InvalidInput, Place
-from carpeos.domain.projects import Projects
-from carpeos_adapters.checkout import normalise_remote
+from carpeos.domain.project import Projects
+from carpeos_adapters.git import normalise_remote
 from tests.core.talk import said
 from tests.support import statements
 

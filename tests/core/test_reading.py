@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from carpeos import InvalidInput, NotFound, Place
+from carpeos.app.context.pack import json_length
 from carpeos.app.excerpt import excerpt
-from carpeos.app.packing import json_length
-from carpeos.domain.subjects import subjects_of
+from carpeos.domain.policies.subjects import subjects_of
 from carpeos_adapters import in_memory
 from tests.core.talk import day, said
 from tests.support import statements

@@ -3,8 +3,8 @@ import math
 import pytest
 
 from carpeos.domain.candidate import Candidate, Span
-from carpeos.domain.policies import explain
-from carpeos_adapters.extraction.encoder_blend import REASON, Blend, Readout, Sentence
+from carpeos.domain.policies.reasons import explain
+from carpeos_adapters.models.encoder.blend import REASON, Blend, Readout, Sentence
 
 BLEND = Blend(weights=(1.0,), sure=0.6, possible=0.3)
 TEXT = "I prefer tabs"

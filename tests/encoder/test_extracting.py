@@ -3,9 +3,9 @@
 import pytest
 
 from carpeos.domain.candidate import Exchange
-from carpeos.domain.gate import judge
-from carpeos_adapters.extraction.encoder import load_encoder
-from carpeos_adapters.extraction.encoder_signals import MOST_SENTENCES
+from carpeos.domain.policies.gate import judge
+from carpeos_adapters.models.encoder.extractor import load_encoder
+from carpeos_adapters.models.encoder.signals import MOST_SENTENCES
 
 pytestmark = pytest.mark.models
 

@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 from carpeos.domain.candidate import Exchange
 from carpeos.errors import ModelUnavailable
-from carpeos_adapters.extraction.encoder import load_encoder
-from carpeos_adapters.extraction.encoder_adapter import merged, packed
-from carpeos_adapters.extraction.encoder_blend import SIGNALS, Blend
-from carpeos_adapters.extraction.encoder_spec import ENCODER, WEIGHTS, WEIGHTS_DIGEST
-from carpeos_adapters.extraction.encoder_text import BUCKETS, phrases, plain
 from carpeos_adapters.models.catalog import MODELS
-from carpeos_adapters.models.checkpoint import Checkpoint
-from carpeos_adapters.models.spec import GRAPH, HEAD, TOKENIZER, WORDS
+from carpeos_adapters.models.encoder.blend import SIGNALS, Blend
+from carpeos_adapters.models.encoder.extractor import load_encoder
+from carpeos_adapters.models.encoder.spec import ENCODER, WEIGHTS, WEIGHTS_DIGEST
+from carpeos_adapters.models.encoder.text import BUCKETS, phrases, plain
+from carpeos_adapters.models.encoder.weights import merged, packed
+from carpeos_adapters.models.onnx.checkpoint import Checkpoint
+from carpeos_adapters.models.onnx.spec import GRAPH, HEAD, TOKENIZER, WORDS
 
 
 def test_the_prepared_model_is_named_after_the_shipped_weights():
@@ -63,7 +63,7 @@ def test_a_damaged_model_is_reported_at_first_use(tmp_path):
 
 
 def test_asking_for_the_encoder_loads_no_engine():
-    program = "import sys, carpeos_adapters.extraction.encoder as e; e.load_encoder(); print(*sys.modules)"
+    program = "import sys, carpeos_adapters.models.encoder.extractor as e; e.load_encoder(); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "onnxruntime", "tokenizers", "torch"} & set(modules)
 

@@ -14,7 +14,15 @@ import traceback
 from importlib import import_module
 from itertools import count
 
-ADAPTERS = ("wiring", "duckdb_file", "hosts.payloads", "upkeep", "forgetting", "exports.managed", "sync.linked")
+ADAPTERS = (
+    "wiring",
+    "storage.duckdb_file",
+    "hosts.payloads",
+    "home.background",
+    "home.forget",
+    "exports.managed",
+    "home.sync.run",
+)
 COMMANDS = ("catch-up", "forget", "import", "memory", "remember", "sync", "verify")
 
 

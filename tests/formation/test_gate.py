@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from carpeos.domain.candidate import Candidate, Exchange, Span
-from carpeos.domain.gate import judge, kind_of, locate, scope_of
-from carpeos.domain.policies import explain
+from carpeos.domain.policies.gate import judge, kind_of, locate, scope_of
+from carpeos.domain.policies.reasons import explain
 
 OFFER = "I recommend Kysely as the query builder. Shall we go with it?"
 

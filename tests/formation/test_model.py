@@ -11,8 +11,8 @@ import pytest
 
 from carpeos.domain.candidate import Exchange
 from carpeos.errors import InvalidInput, ModelUnavailable
-from carpeos_adapters.extraction.model import open_model_extractor
-from carpeos_adapters.extraction.model_spend import DailyBudget
+from carpeos_adapters.models.llm.budget import DailyBudget
+from carpeos_adapters.models.llm.extractor import open_model_extractor
 
 TURN = Exchange("no, the ledger outranks the sheet. redo the sums")
 FOUND = {"quote": "The ledger outranks the sheet", "kind": "decision", "sure": True}

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from carpeos.domain.relations import Link, Stated, find_links
+from carpeos.domain.policies.pair_rules import Link, Stated, find_links
 
 
 def in_order(texts):

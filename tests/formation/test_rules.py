@@ -5,12 +5,14 @@ from pathlib import Path
 import pytest
 
 from carpeos.domain.candidate import Exchange
-from carpeos.domain.gate import judge
-from carpeos.domain.language import asides, assent, cues, mood, offers
-from carpeos.domain.language.patterns import Pattern
-from carpeos.domain.policies import RULE_SETS, explain, signs
-from carpeos.domain.relations import Stated, find_links
-from carpeos_adapters.extraction.golden import Case, score_extractor
+from carpeos.domain.policies import signs
+from carpeos.domain.policies.gate import judge
+from carpeos.domain.policies.pair_rules import Stated, find_links
+from carpeos.domain.policies.reasons import explain
+from carpeos.domain.policies.rule_sets import RULE_SETS
+from carpeos.domain.policies.text import asides, assent, cues, mood, offers
+from carpeos.domain.policies.text.patterns import Pattern
+from carpeos_adapters.models.golden import Case, score_extractor
 
 # Model-written. A turn is its speaker, its text, and what should become of it.
 DIALOGUES = [json.loads(line) for line in Path(__file__).with_name("dialogues.jsonl").read_text("utf-8").splitlines()]

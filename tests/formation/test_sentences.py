@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from carpeos.domain.language.clauses import clauses, sentences
+from carpeos.domain.policies.text.sentences import clauses, sentences
 
 
 def said(text):

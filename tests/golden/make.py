@@ -18,13 +18,13 @@ import attrs
 
 from carpeos import ClaimRequest, Place, Turn, codec
 from carpeos.domain import Support
-from carpeos_adapters.backup.creating import create_backup
-from carpeos_adapters.home import DEFAULT_ZONE
-from carpeos_adapters.settings import Settings
-from carpeos_adapters.spooling import deliver
-from carpeos_adapters.sync import joining
-from carpeos_adapters.sync.link import write_link
-from carpeos_adapters.sync.linked import sync
+from carpeos_adapters.home.backup import create_backup
+from carpeos_adapters.home.layout import DEFAULT_ZONE
+from carpeos_adapters.home.settings import Settings
+from carpeos_adapters.home.spool_writer import deliver
+from carpeos_adapters.home.sync import join
+from carpeos_adapters.home.sync.link import write_link
+from carpeos_adapters.home.sync.run import sync
 from carpeos_adapters.wiring import open_zone
 
 PASSPHRASE = "a passphrase for a sample"
@@ -91,11 +91,11 @@ def build(root):
     """The home that is kept has joined another's zone, so it has two keys, and events from both devices."""
     first, home = opened(root / "first"), root / "home"
     talk(first.memory)
-    invite = joining.start(first, str(root / "remote"), None)
+    invite = join.start(first, str(root / "remote"), None)
     first.memory.list()
     sync(first)
     opened(home).memory.remember("Logs are kept for thirty days.")
-    joining.join(opened(home), invite)
+    join.join(opened(home), invite)
     zone = opened(home)
     sync(zone)
     correct(zone.memory)

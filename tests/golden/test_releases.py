@@ -9,8 +9,8 @@ import attrs
 import pytest
 
 from carpeos import codec
-from carpeos_adapters.home import DEFAULT_ZONE
-from carpeos_adapters.sync.invite import Invite
+from carpeos_adapters.home.layout import DEFAULT_ZONE
+from carpeos_adapters.home.sync.invite import Invite
 from tests.golden.make import contents, make, opened
 from tests.spec.reader.records import read_zone
 from tests.spec.reader.status import memories

@@ -3,11 +3,11 @@
 import os
 import shutil
 
-from carpeos_adapters import upkeep
-from carpeos_adapters.home import DEFAULT_ZONE, ZoneFolder
-from carpeos_adapters.locking import file_lock
-from carpeos_adapters.settings import Settings
-from carpeos_adapters.spooling import tickets_in
+from carpeos_adapters.home import background
+from carpeos_adapters.home.layout import DEFAULT_ZONE, ZoneFolder
+from carpeos_adapters.home.settings import Settings
+from carpeos_adapters.home.spool_writer import tickets_in
+from carpeos_adapters.storage.lock import file_lock
 from tests.hosts.support import told, zone_of
 
 RULE = "From now on use pnpm, never npm."
@@ -30,15 +30,15 @@ def test_it_leaves_every_projects_brief_ready(machine):
 def test_a_capture_that_arrives_meanwhile_gets_another_round(machine, monkeypatch):
     machine.types(RULE)
     late = ["Never publish drafts."]
-    monkeypatch.setattr(upkeep, "forget_old_sessions", lambda *_: late and machine.types(late.pop()))
-    assert upkeep.catch_up(folder_of(machine)) == 2
+    monkeypatch.setattr(background, "forget_old_sessions", lambda *_: late and machine.types(late.pop()))
+    assert background.catch_up(folder_of(machine)) == 2
     assert tickets_in(folder_of(machine).spool) == []
 
 
 def test_only_one_runs_at_a_time(machine):
     machine.types(RULE)
     with file_lock(os.path.join(folder_of(machine).path, "catch-up.lock"), 0):
-        assert upkeep.catch_up(folder_of(machine)) == 0
+        assert background.catch_up(folder_of(machine)) == 0
     assert len(tickets_in(folder_of(machine).spool)) == 1
 
 
@@ -64,6 +64,6 @@ def test_old_sessions_are_forgotten(patient):
     (old,) = cache.names("state-session-")
     os.utime(os.path.join(folder_of(patient).cache, old), (0, 0))
     told(patient, session="new")
-    upkeep.catch_up(folder_of(patient))
+    background.catch_up(folder_of(patient))
     (kept,) = cache.names("state-session-")
     assert kept != old

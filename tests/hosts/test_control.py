@@ -6,7 +6,7 @@ import time
 import pytest
 
 from carpeos.errors import InvalidInput
-from carpeos_adapters.settings import Settings
+from carpeos_adapters.home.settings import Settings
 from tests.support import statements
 
 

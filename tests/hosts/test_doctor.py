@@ -5,14 +5,14 @@ import subprocess
 
 import pytest
 
-from carpeos_adapters.health.codex import check_trust
-from carpeos_adapters.health.rpc import NoAnswer, peer
-from carpeos_adapters.health.zones import ZoneDoctor
-from carpeos_adapters.home import ZoneFolder, find_home
+from carpeos_adapters.home.doctor.codex import check_trust
+from carpeos_adapters.home.doctor.rpc import NoAnswer, peer
+from carpeos_adapters.home.doctor.zones import ZoneDoctor
+from carpeos_adapters.home.layout import ZoneFolder, find_home
 from carpeos_adapters.hosts.setup.hosts import known_hosts
 from carpeos_adapters.hosts.setup.launcher import Launcher
-from carpeos_adapters.hosts.setup.planning import plan_install
-from carpeos_adapters.hosts.setup.wired import wiring_of
+from carpeos_adapters.hosts.setup.plan import plan_install
+from carpeos_adapters.hosts.setup.survey import wiring_of
 from tests.hosts.support import files_in, zone_of
 
 KEYS = [

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from carpeos_adapters.home import find_home
+from carpeos_adapters.home.layout import find_home
 from carpeos_adapters.hosts.setup import entries
 from carpeos_adapters.hosts.setup.hosts import known_hosts
 from carpeos_adapters.hosts.setup.launcher import Launcher
 from carpeos_adapters.hosts.setup.original import hosts_with_original_hooks
-from carpeos_adapters.hosts.setup.planning import plan_install, plan_uninstall
-from carpeos_adapters.hosts.setup.wired import wiring_of
+from carpeos_adapters.hosts.setup.plan import plan_install, plan_uninstall
+from carpeos_adapters.hosts.setup.survey import wiring_of
 from tests.hosts.support import files_in
 
 THEIRS = {"matcher": "startup", "hooks": [{"type": "command", "command": "echo 'mine"}]}

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from carpeos_adapters.briefing import refresh_briefs, session_brief
-from carpeos_adapters.settings import Settings
+from carpeos_adapters.home.settings import Settings
 from tests.hosts.support import recall, reminded, told, zone_of
 from tests.support import files_holding
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from carpeos.errors import StorageUnavailable
-from carpeos_adapters.home import find_home
+from carpeos_adapters.home.layout import find_home
 from carpeos_adapters.hosts.setup.timer import Timer
 from tests.hosts.support import files_in
 

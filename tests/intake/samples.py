@@ -4,10 +4,10 @@ import json
 from datetime import UTC, datetime
 
 from carpeos.domain.turn import Turn
+from carpeos_adapters.home.importer.sources import find_sources
 from carpeos_adapters.hosts.payloads import turns_of
 from carpeos_adapters.transcripts.formats import read
 from carpeos_adapters.transcripts.lines import lines_of
-from carpeos_adapters.transcripts.sources import find_sources
 
 RULE = "From now on always use tabs."
 DECISION = "We decided to use PostgreSQL for billing."

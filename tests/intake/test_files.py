@@ -5,8 +5,8 @@ import tracemalloc
 import pytest
 
 from carpeos.errors import InvalidInput, NotFound
+from carpeos_adapters.home.importer.sources import find_sources, hosts_history
 from carpeos_adapters.transcripts.lines import MAX_LINE
-from carpeos_adapters.transcripts.sources import find_sources, hosts_history
 from tests.intake.samples import (
     CLAUDE,
     DECISION,

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from carpeos_adapters.transcripts.importing import MAX_LISTED_SKIPS, import_sources
-from carpeos_adapters.transcripts.routing import Router
-from carpeos_adapters.transcripts.sources import find_sources
+from carpeos_adapters.home.importer.run import MAX_LISTED_SKIPS, import_sources
+from carpeos_adapters.home.importer.sources import find_sources
+from carpeos_adapters.home.importer.zones import Router
 from carpeos_adapters.wiring import open_memory, open_zone
 from carpeos_cli.main import run
 from tests.intake.samples import CLAUDE, CODEX, DECISION, GENERIC, RULE, TURN_ID, claude_line, hook, jsonl, save
@@ -87,7 +87,7 @@ def test_receipts_hide_nothing_that_a_restored_store_lacks(carpeos, tmp_path, ho
 
 
 def test_an_interrupted_import_goes_on_where_it_stopped(carpeos, tmp_path, monkeypatch):
-    monkeypatch.setattr("carpeos_adapters.transcripts.importing._BATCH", 200)
+    monkeypatch.setattr("carpeos_adapters.home.importer.run._BATCH", 200)
     for name in "abc":
         save(tmp_path / f"{name}.jsonl", jsonl(*({"speaker": "tool", "text": f"{name} {n}"} for n in range(120))))
 
@@ -162,7 +162,7 @@ def test_secrets_are_masked_and_no_path_is_readable_in_the_home(carpeos, tmp_pat
 
 @pytest.mark.models
 def test_a_long_history_leaves_its_embedding_for_later_and_says_so(carpeos, tmp_path, monkeypatch):
-    monkeypatch.setattr("carpeos_adapters.transcripts.importing._EMBEDDING_SECONDS", 0)
+    monkeypatch.setattr("carpeos_adapters.home.importer.run._EMBEDDING_SECONDS", 0)
     path = tmp_path / "turns.jsonl"
     path.write_text("".join(json.dumps({"text": text}) + "\n" for text in (RULE, "Look at the cart.", "Run it again.")))
     assert "3 older turns can be found by their words alone" in carpeos(path)

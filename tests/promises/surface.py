@@ -9,7 +9,7 @@ from pathlib import Path
 import attrs
 import click
 
-from carpeos.app.scope import Filters
+from carpeos.app.filters import Filters
 from carpeos_cli.main import cli
 from carpeos_mcp.handlers import Handlers
 from carpeos_mcp.startup import Startup

@@ -1,7 +1,7 @@
 import pytest
 
 from carpeos_adapters.search.index import HybridIndex
-from carpeos_adapters.volatile import InMemoryCache
+from carpeos_adapters.storage.in_memory import InMemoryCache
 
 
 @pytest.fixture

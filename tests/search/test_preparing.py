@@ -9,10 +9,10 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processor
 
 from carpeos.errors import ModelUnavailable
 from carpeos_adapters.models import catalog
-from carpeos_adapters.models.checkpoint import Checkpoint, read_checkpoint
-from carpeos_adapters.models.runtime import LocalModel
-from carpeos_adapters.models.spec import GRAPH, ModelSpec
-from carpeos_adapters.models.tokenizing import Splitter
+from carpeos_adapters.models.onnx.checkpoint import Checkpoint, read_checkpoint
+from carpeos_adapters.models.onnx.runtime import LocalModel
+from carpeos_adapters.models.onnx.spec import GRAPH, ModelSpec
+from carpeos_adapters.models.onnx.tokenizer import Splitter
 from carpeos_adapters.search.embedders import open_embedder, open_reranker
 from carpeos_cli.commands.model import command
 

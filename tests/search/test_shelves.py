@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from carpeos.ports import Selection
-from carpeos_adapters.cache import SealedCache
 from carpeos_adapters.search.index import HybridIndex
-from carpeos_adapters.volatile import InMemoryCache
+from carpeos_adapters.storage.cache import SealedCache
+from carpeos_adapters.storage.in_memory import InMemoryCache
 from tests.search.support import EVIDENCE, BagEmbedder, all_bytes, document, documents, found
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from carpeos_adapters.search.index import HybridIndex
 from carpeos_adapters.search.language import language_of
-from carpeos_adapters.volatile import InMemoryCache
+from carpeos_adapters.storage.in_memory import InMemoryCache
 from tests.search.support import EVIDENCE, document, documents, found
 
 ANSWERS = {

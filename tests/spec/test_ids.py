@@ -7,8 +7,8 @@ import pytest
 from carpeos import codec
 from carpeos.domain import Place, Span, Turn, ids
 from carpeos.domain.evidence import sight
-from carpeos.domain.projects import Projects, place_key
-from carpeos_adapters.checkout import normalise_remote
+from carpeos.domain.project import Projects, place_key
+from carpeos_adapters.git import normalise_remote
 from tests.spec.reader import erasure, records
 from tests.spec.vectors import load
 

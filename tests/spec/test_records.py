@@ -9,10 +9,10 @@ from nacl.exceptions import CryptoError
 from carpeos import Damaged, Place, UpgradeNeeded
 from carpeos.ports import Entry
 from carpeos_adapters import NaClVault
-from carpeos_adapters.home import DEFAULT_ZONE, ZoneFolder, is_zone
-from carpeos_adapters.keys import Keyring, open_keyring, subkey
-from carpeos_adapters.settings import Settings
-from carpeos_adapters.spool import SealedSpool
+from carpeos_adapters.crypto.keys import Keyring, open_keyring, subkey
+from carpeos_adapters.home.layout import DEFAULT_ZONE, ZoneFolder, is_zone
+from carpeos_adapters.home.settings import Settings
+from carpeos_adapters.home.spool import SealedSpool
 from tests.spec.reader import records as reader
 from tests.spec.vectors import SPEC, load, validator
 

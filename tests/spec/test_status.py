@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from carpeos import codec
 from carpeos.domain import Ledger, derive
 from carpeos.domain.observation import POINTED, STATED
-from carpeos.domain.policies import RULE_SETS
+from carpeos.domain.policies.rule_sets import RULE_SETS
 from tests.spec.reader.erasure import covered
 from tests.spec.reader.records import known
 from tests.spec.reader.status import memories

@@ -5,8 +5,8 @@ from random import Random
 
 from carpeos.domain.turn import Place, Turn
 from carpeos.errors import StorageUnavailable
-from carpeos_adapters.vault import NaClVault
-from carpeos_adapters.volatile import InMemoryCache, InMemoryEventStore, in_memory
+from carpeos_adapters.crypto.vault import NaClVault
+from carpeos_adapters.storage.in_memory import InMemoryCache, InMemoryEventStore, in_memory
 
 KEY = bytes(range(32))
 START = datetime(2026, 6, 1, tzinfo=UTC)

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from carpeos.errors import InvalidInput, StorageUnavailable, UpgradeNeeded
-from carpeos_adapters.blobs import limits, worker
-from carpeos_adapters.blobs.addresses import canonical
-from carpeos_adapters.blobs.folder import FolderBlobStore
-from carpeos_adapters.sync.invite import Invite
-from carpeos_adapters.sync.link import Link
+from carpeos_adapters.home.sync.invite import Invite
+from carpeos_adapters.home.sync.link import Link
+from carpeos_adapters.remotes import limits, worker
+from carpeos_adapters.remotes.addresses import canonical
+from carpeos_adapters.remotes.folder import FolderBlobStore
 
 INVITE = Invite(bytes(range(32)), Link(remote="/mnt/共有/memory", zone="tz_work", token="t" * 32))
 WORD = INVITE.encode()

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from carpeos_adapters.settings import Settings
+from carpeos_adapters.home.settings import Settings
 from tests.support import files_holding
 
 CENTS, TUESDAYS, SECRET = "Prices are stored in cents.", "Releases go out on Tuesdays.", "We buy Quokkazephyr in March."

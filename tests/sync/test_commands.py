@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from carpeos_adapters.locking import file_lock
-from carpeos_adapters.sync.invite import Invite
+from carpeos_adapters.home.sync.invite import Invite
+from carpeos_adapters.storage.lock import file_lock
 from carpeos_adapters.wiring import open_zone
 from tests.support import files_holding
 

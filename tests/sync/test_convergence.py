@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from carpeos.app.sync import Bounds, outbox
 from carpeos.app.sync.journal import JOURNAL
 from carpeos.errors import StorageUnavailable
-from carpeos_adapters.volatile import InMemoryCache, InMemoryEventStore
+from carpeos_adapters.storage.in_memory import InMemoryCache, InMemoryEventStore
 from tests.sync.devices import Crash, Device, Remote
 
 DECISIONS = {

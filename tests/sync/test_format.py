@@ -8,8 +8,8 @@ from pathlib import Path
 from nacl.bindings import crypto_aead_xchacha20poly1305_ietf_decrypt as decrypt
 from nacl.pwhash import argon2id
 
-from carpeos_adapters.sync.invite import Invite
-from carpeos_adapters.sync.link import Link
+from carpeos_adapters.home.sync.invite import Invite
+from carpeos_adapters.home.sync.link import Link
 from tests.sync.devices import KEY
 
 WRITTEN = json.loads(Path(__file__).with_name("format_1.json").read_text())

@@ -8,9 +8,9 @@ from keyring.backend import KeyringBackend
 from keyring.backends import fail, null
 
 from carpeos.errors import Damaged, KeyUnavailable
-from carpeos_adapters.home import ZoneFolder
-from carpeos_adapters.keys import Keyring, open_keyring
-from carpeos_adapters.vault import NaClVault
+from carpeos_adapters.crypto.keys import Keyring, open_keyring
+from carpeos_adapters.crypto.vault import NaClVault
+from carpeos_adapters.home.layout import ZoneFolder
 from tests.support import files_holding
 
 CENTS = "Prices are stored in cents."

@@ -4,10 +4,10 @@ from datetime import timedelta
 import pytest
 
 from carpeos.app.sync import Bounds
-from carpeos.app.sync.framing import frame, unframe
+from carpeos.app.sync.frames import frame, unframe
 from carpeos.app.sync.journal import JOURNAL
 from carpeos.errors import StorageUnavailable
-from carpeos_adapters.volatile import InMemoryEventStore
+from carpeos_adapters.storage.in_memory import InMemoryEventStore
 from tests.sync.devices import KEY, Crash, Device, Remote, settle
 
 CENTS, TUESDAYS, SECRET = "Prices are stored in cents.", "Releases go out on Tuesdays.", "We buy Quokkazephyr in March."

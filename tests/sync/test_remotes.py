@@ -9,9 +9,9 @@ import pytest
 
 from carpeos.conformance import Adapters, checks
 from carpeos.errors import InvalidInput, StorageUnavailable, Unauthorized
-from carpeos_adapters.blobs.addresses import open_remote
-from carpeos_adapters.blobs.s3 import S3BlobStore
-from carpeos_adapters.blobs.worker import WorkerBlobStore
+from carpeos_adapters.remotes.addresses import open_remote
+from carpeos_adapters.remotes.s3 import S3BlobStore
+from carpeos_adapters.remotes.worker import WorkerBlobStore
 from carpeos_adapters.wiring import open_zone
 from tests.support import Machine, files_holding, statements
 from tests.sync.servers import BUCKET, S3_ENVIRONMENT, TOKEN, WORKER_LIMIT, s3_server, worker_server

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import attrs
 
 from carpeos import codec
-from carpeos.app.sync.framing import frame, size_of, unframe
+from carpeos.app.sync.frames import frame, size_of, unframe
 from carpeos.app.sync.journal import Device
 from carpeos.errors import Damaged, UpgradeNeeded
 from carpeos.ports import Entry, Vault

@@ -7,13 +7,13 @@ from typing import Any, Literal
 import attrs
 
 from carpeos import codec
-from carpeos.app.catching_up import catch_up
+from carpeos.app.catch_up import catch_up
 from carpeos.app.ingest import take_captures
 from carpeos.app.sync.journal import JOURNAL, Device, Journal, Problem
-from carpeos.app.sync.merging import merge, open_all
+from carpeos.app.sync.merge import merge, open_all
 from carpeos.app.sync.outbox import survey
-from carpeos.app.sync.pulling import pull
-from carpeos.app.sync.pushing import push
+from carpeos.app.sync.pull import pull
+from carpeos.app.sync.push import push
 from carpeos.app.sync.run import Bounds, Run, SyncResult
 from carpeos.app.zone import Zone
 from carpeos.ports import BlobStore, Entry, Progress, Vault

@@ -6,7 +6,7 @@ from pathlib import Path
 import attrs
 from hypothesis import strategies as st
 
-from carpeos.app.claiming import ClaimRequest
+from carpeos.app.claims import ClaimRequest
 from carpeos.conformance import story
 from carpeos.conformance.device import NOW, Device, Parts
 from carpeos.conformance.model import Decision

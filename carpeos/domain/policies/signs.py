@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from carpeos.domain.language import cues
-from carpeos.domain.language.asides import without_fillers
-from carpeos.domain.language.cues import OPENING
-from carpeos.domain.language.patterns import Pattern
-from carpeos.domain.language.tokens import names_a_tool
+from carpeos.domain.policies.text import cues
+from carpeos.domain.policies.text.asides import without_fillers
+from carpeos.domain.policies.text.cues import OPENING
+from carpeos.domain.policies.text.patterns import Pattern
+from carpeos.domain.policies.text.tokens import names_a_tool
 
 _HERE = r"(?:repo|repository|project|codebase|code base|monorepo|team|app|company|org)"
 _PRACTICE = Pattern(

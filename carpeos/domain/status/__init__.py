@@ -17,10 +17,10 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from carpeos.domain.ledger import Ledger
-from carpeos.domain.projects import Projects
-from carpeos.domain.status.claims import claim_standings
+from carpeos.domain.project import Projects
+from carpeos.domain.status.claims import claim_rows
 from carpeos.domain.status.judgement import Moment
-from carpeos.domain.status.memories import memory_standings
+from carpeos.domain.status.memories import memory_rows
 from carpeos.domain.turn import Place
 from carpeos.domain.view import View
 
@@ -28,5 +28,5 @@ from carpeos.domain.view import View
 def derive(ledger: Ledger, *, as_of: datetime | None = None, also_seen: Iterable[Place] = ()) -> View:
     """With `as_of`, what was said, accepted or retracted later is left out. Erasure holds at every time."""
     moment = Moment(ledger, Projects(ledger.places.union(also_seen)), as_of)
-    memories = memory_standings(moment)
-    return View([*memories, *claim_standings(moment, memories)], moment.projects)
+    memories = memory_rows(moment)
+    return View([*memories, *claim_rows(moment, memories)], moment.projects)

@@ -5,37 +5,36 @@ from collections.abc import Iterator
 
 import attrs
 
-from carpeos.domain.claim import AcceptanceDecision, Claim
-from carpeos.domain.correction import Correction, unreplaced
+from carpeos.domain.acceptance import AcceptanceDecision
+from carpeos.domain.claim import Claim
 from carpeos.domain.record import IN_FORCE, Record, Source, Status
+from carpeos.domain.review import Correction, unreplaced
 from carpeos.domain.status.judgement import Moment
-from carpeos.domain.view import Standing
+from carpeos.domain.view import ViewRow
 
 _STATUS_OF: dict[str, Status] = {"accepted": "accepted", "rejected": "rejected", "needs_review": "draft"}
 
 
-def claim_standings(moment: Moment, memories: list[Standing]) -> list[Standing]:
+def claim_rows(moment: Moment, memories: list[ViewRow]) -> list[ViewRow]:
     claims: dict[str, Claim] = {}
     for claim in sorted(moment.ledger.of_type(Claim), key=lambda each: (each.recorded_at, each.id)):
         if moment.has_passed(claim.said_at):
             claims.setdefault(claim.claim_id, claim)
     if not claims:
         return []
-    standings = {claim_id: _standing(claim, moment) for claim_id, claim in claims.items()}
-    known = {an_id: memory for memory in memories for an_id in memory.ids} | standings
+    rows = {claim_id: _row(claim, moment) for claim_id, claim in claims.items()}
+    known = {an_id: memory for memory in memories for an_id in memory.ids} | rows
     rivals: dict[str, set[str]] = defaultdict(set)
     for claim_id, claim in claims.items():
-        if standings[claim_id].record.status == "accepted":
+        if rows[claim_id].record.status == "accepted":
             for rival in _rivals(claim, known):
                 if not moment.coexist(claim_id, rival):
                     rivals[claim_id].add(rival)
                     rivals[rival].add(claim_id)
-    return [
-        _in_conflict(each, rivals[claim_id]) if claim_id in rivals else each for claim_id, each in standings.items()
-    ]
+    return [_in_conflict(each, rivals[claim_id]) if claim_id in rivals else each for claim_id, each in rows.items()]
 
 
-def _standing(claim: Claim, moment: Moment) -> Standing:
+def _row(claim: Claim, moment: Moment) -> ViewRow:
     words = None if moment.ledger.tombstones.covers(claim) else claim.words
     made = moment.ledger.about([claim.claim_id], AcceptanceDecision)
     decisions = unreplaced(each for each in made if moment.has_passed(each.recorded_at))
@@ -61,7 +60,7 @@ def _standing(claim: Claim, moment: Moment) -> Standing:
         branch=words.place.branch if words else None,
     )
     cited = (source.evidence_id, *(each.ref_id for each in claim.support))
-    return Standing(
+    return ViewRow(
         record=record,
         ids=(claim.claim_id,),
         evidence_ids=tuple(dict.fromkeys(an_id for an_id in cited if an_id and an_id.startswith("evd_"))),
@@ -70,7 +69,7 @@ def _standing(claim: Claim, moment: Moment) -> Standing:
     )
 
 
-def _rivals(claim: Claim, known: dict[str, Standing]) -> Iterator[str]:
+def _rivals(claim: Claim, known: dict[str, ViewRow]) -> Iterator[str]:
     """What is in force and at odds with the claim: what it contradicts, or what replaced the memory it restates."""
     for support in claim.support:
         if support.ref_id not in known:
@@ -82,6 +81,6 @@ def _rivals(claim: Claim, known: dict[str, Standing]) -> Iterator[str]:
             yield other.replaced_by
 
 
-def _in_conflict(standing: Standing, rivals: set[str]) -> Standing:
-    record = attrs.evolve(standing.record, status="conflicted", conflicts_with=tuple(sorted(rivals)))
-    return attrs.evolve(standing, record=record)
+def _in_conflict(row: ViewRow, rivals: set[str]) -> ViewRow:
+    record = attrs.evolve(row.record, status="conflicted", conflicts_with=tuple(sorted(rivals)))
+    return attrs.evolve(row, record=record)

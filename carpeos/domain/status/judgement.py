@@ -1,4 +1,4 @@
-"""What policies and people have decided about one saying, before it is set beside the others."""
+"""What policies and people have decided about one clause, before it is set beside the others."""
 
 import re
 import unicodedata
@@ -9,20 +9,12 @@ from functools import cached_property, lru_cache
 import attrs
 
 from carpeos.domain.candidate import Scope, Verdict
-from carpeos.domain.correction import (
-    Coexistence,
-    Correction,
-    Rescoping,
-    Restoration,
-    Review,
-    Rewording,
-    Supersession,
-    unreplaced,
-)
+from carpeos.domain.clause import Clause
 from carpeos.domain.ledger import Ledger
 from carpeos.domain.observation import STATED, Observation, Wording
-from carpeos.domain.projects import Projects
-from carpeos.domain.saying import Saying
+from carpeos.domain.project import Projects
+from carpeos.domain.review import Coexistence, Correction, Rescoping, Review, Rewording, unreplaced
+from carpeos.domain.supersession import Restoration, Supersession
 from carpeos.domain.view import PERSONAL
 
 _PAUSES = re.compile(r"[.,;:!。、，！]+(?=\s|$)|[。、，]")
@@ -55,7 +47,7 @@ class Moment:
 
 @attrs.define(kw_only=True, eq=False)
 class Judgement:
-    saying: Saying
+    clause: Clause
     winner: Observation
     ids: tuple[str, ...]
     occasions: list[datetime]
@@ -68,7 +60,7 @@ class Judgement:
     retraction: Supersession | None
 
     @property
-    def realm(self) -> str | None:
+    def scope_key(self) -> str | None:
         return PERSONAL if self.scope == "personal" else self.project
 
     @property
@@ -79,33 +71,33 @@ class Judgement:
     def twin_key(self) -> str:
         """The same for word-for-word repeats that apply in the same place."""
         if self.words is None:
-            return self.saying.id
-        return _twin_key(self.realm, self.words.statement)
+            return self.clause.id
+        return _twin_key(self.scope_key, self.words.statement)
 
     @property
     def first_twin_key(self) -> str:
         """As it was before the person reworded or rescoped it."""
         if self.words is None or self.winner.words is None:
-            return self.saying.id
+            return self.clause.id
         return _twin_key(PERSONAL if self.winner.scope == "personal" else self.project, self.winner.words.statement)
 
 
 @lru_cache(maxsize=100_000)
-def _twin_key(realm: str | None, statement: str) -> str:
+def _twin_key(scope_key: str | None, statement: str) -> str:
     plain = _PAUSES.sub(" ", unicodedata.normalize("NFKC", statement).casefold())
-    return f"{realm}\n{' '.join(plain.split())}"
+    return f"{scope_key}\n{' '.join(plain.split())}"
 
 
-def judge_saying(saying: Saying, moment: Moment) -> Judgement:
-    winner = saying.winner
-    ids = tuple(dict.fromkeys(each.observation_id for each in saying.observations))
-    gone = any(each.words is None or moment.ledger.tombstones.covers(each) for each in saying.observations)
+def judge_clause(clause: Clause, moment: Moment) -> Judgement:
+    winner = clause.winner
+    ids = tuple(dict.fromkeys(each.observation_id for each in clause.observations))
+    gone = any(each.words is None or moment.ledger.tombstones.covers(each) for each in clause.observations)
     words = None if gone else winner.words
     judgement = Judgement(
-        saying=saying,
+        clause=clause,
         winner=winner,
         ids=ids,
-        occasions=saying.occasions,
+        occasions=clause.occasions,
         words=words,
         verdict=winner.verdict,
         scope=winner.scope,

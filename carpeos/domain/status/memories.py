@@ -1,4 +1,4 @@
-"""Sets each saying beside the others: repeats, reversals and near-duplicates."""
+"""Sets each clause beside the others: repeats, reversals and near-duplicates."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -9,12 +9,13 @@ from operator import attrgetter
 
 import attrs
 
-from carpeos.domain.classes import Classes
-from carpeos.domain.observation import Observation, Relation
+from carpeos.domain.clause import clauses_of
+from carpeos.domain.disjoint_sets import DisjointSets
+from carpeos.domain.observation import Observation
 from carpeos.domain.record import Record, Source, Status
-from carpeos.domain.saying import sayings_of
-from carpeos.domain.status.judgement import Judgement, Moment, judge_saying
-from carpeos.domain.view import Standing
+from carpeos.domain.relation import Relation
+from carpeos.domain.status.judgement import Judgement, Moment, judge_clause
+from carpeos.domain.view import ViewRow
 
 _SAME_BREATH = timedelta(seconds=10)
 
@@ -32,28 +33,28 @@ class _Outcome:
     near_duplicate: bool = False
 
 
-def memory_standings(moment: Moment) -> list[Standing]:
+def memory_rows(moment: Moment) -> list[ViewRow]:
     said = (each for each in moment.ledger.of_type(Observation) if moment.has_passed(each.said_at))
-    judgements = [judge_saying(saying, moment) for saying in sayings_of(said)]
+    judgements = [judge_clause(clause, moment) for clause in clauses_of(said)]
     _spread_over_overlaps(judgements)
     related = list(_related(judgements, moment))
     topics = _topics(judgements, related)
     outcomes = {
-        each: _Outcome(each, topics.find(each.saying.id), _own_status(each), each.occasions[0]) for each in judgements
+        each: _Outcome(each, topics.find(each.clause.id), _own_status(each), each.occasions[0]) for each in judgements
     }
     _mark_reversals(outcomes, [(one, other) for one, other, relation in related if relation == "contradicts"])
     _hold_near_duplicates(outcomes, [(one, other) for one, other, relation in related if relation == "resembles"])
 
     groups: dict[object, list[_Outcome]] = defaultdict(list)
-    for outcome in sorted(outcomes.values(), key=lambda each: (each.since, each.judgement.saying.id)):
+    for outcome in sorted(outcomes.values(), key=lambda each: (each.since, each.judgement.clause.id)):
         groups[outcome.topic, outcome.status, outcome.successor].append(outcome)
     names = {
-        an_id: group[0].judgement.saying.id
+        an_id: group[0].judgement.clause.id
         for group in groups.values()
         for each in group
         for an_id in each.judgement.ids
     }
-    return [_standing(group, names, moment) for group in groups.values()]
+    return [_row(group, names, moment) for group in groups.values()]
 
 
 def _spread_over_overlaps(judgements: list[Judgement]) -> None:
@@ -72,7 +73,7 @@ def _spread_over_overlaps(judgements: list[Judgement]) -> None:
 
 
 def _came_later_and_overlaps(each: Judgement, other: Judgement) -> bool:
-    first, others_first = each.saying.observations[0], other.saying.observations[0]
+    first, others_first = each.clause.observations[0], other.clause.observations[0]
     return first.recorded_at > others_first.recorded_at and first.overlaps(others_first)
 
 
@@ -80,24 +81,24 @@ def _related(judgements: list[Judgement], moment: Moment) -> Iterator[tuple[Judg
     by_id = {an_id: each for each in judgements for an_id in each.ids if each.words}
     for event in moment.ledger.of_type(Relation):
         one, other = by_id.get(event.first), by_id.get(event.second)
-        if one and other and one.realm == other.realm and not moment.coexist(event.first, event.second):
+        if one and other and one.scope_key == other.scope_key and not moment.coexist(event.first, event.second):
             yield one, other, event.relation
 
 
-def _topics(judgements: list[Judgement], related: list[tuple[Judgement, Judgement, str]]) -> Classes:
-    topics = Classes()
+def _topics(judgements: list[Judgement], related: list[tuple[Judgement, Judgement, str]]) -> DisjointSets:
+    topics = DisjointSets()
     for twins in _sharing(judgements, attrgetter("first_twin_key")):
         _fall_together(twins)
     for twins in _sharing(judgements, attrgetter("twin_key")):
         _fall_together(twins)
         confirmed = any(each.stands for each in twins)
         for each in twins:
-            topics.join(twins[0].saying.id, each.saying.id)
+            topics.join(twins[0].clause.id, each.clause.id)
             if confirmed and each.verdict == "hold" and not each.reviewed_at:
                 each.verdict = "promote"
     for one, other, relation in related:
         if relation == "repeats" and one.verdict == other.verdict == "promote":
-            topics.join(one.saying.id, other.saying.id)
+            topics.join(one.clause.id, other.clause.id)
     return topics
 
 
@@ -146,7 +147,7 @@ def _mark_reversals(outcomes: dict[Judgement, _Outcome], contradictions: list[tu
             each.judgement for other in opposed[topic] for each in voices.get(other, ()) if each.judgement.stands
         ]
         timeline = sorted(
-            ((time, each) for each in against for time in each.occasions), key=lambda pair: (pair[0], pair[1].saying.id)
+            ((time, each) for each in against for time in each.occasions), key=lambda pair: (pair[0], pair[1].clause.id)
         )
         for outcome in members:
             _place_among(outcome, timeline)
@@ -168,7 +169,7 @@ def _place_among(outcome: _Outcome, against: list[tuple[datetime, Judgement]]) -
 def _hold_near_duplicates(outcomes: dict[Judgement, _Outcome], pairs: list[tuple[Judgement, Judgement]]) -> None:
     held = set()
     for pair in pairs:
-        earlier, later = (outcomes[each] for each in sorted(pair, key=lambda each: (each.occasions[0], each.saying.id)))
+        earlier, later = (outcomes[each] for each in sorted(pair, key=lambda each: (each.occasions[0], each.clause.id)))
         if (
             earlier.status == later.status == "active"
             and earlier.topic != later.topic
@@ -179,14 +180,14 @@ def _hold_near_duplicates(outcomes: dict[Judgement, _Outcome], pairs: list[tuple
         outcome.status, outcome.near_duplicate = "held", True
 
 
-def _standing(group: list[_Outcome], names: dict[str, str], moment: Moment) -> Standing:
+def _row(group: list[_Outcome], names: dict[str, str], moment: Moment) -> ViewRow:
     first = group[0]
     lead, winner, words = first.judgement, first.judgement.winner, first.judgement.words
     members = [outcome.judgement for outcome in group]
-    observations = [each for member in members for each in member.saying.observations]
-    replacement = first.successor.saying.id if first.successor else lead.retraction and lead.retraction.replacement
+    observations = [each for member in members for each in member.clause.observations]
+    replacement = first.successor.clause.id if first.successor else lead.retraction and lead.retraction.replacement
     record = Record(
-        id=lead.saying.id,
+        id=lead.clause.id,
         kind=winner.kind,
         status=first.status,
         statement=words.statement if words else "",
@@ -199,7 +200,7 @@ def _standing(group: list[_Outcome], names: dict[str, str], moment: Moment) -> S
         confirmed_at=tuple(
             sorted(time for member in members for time in _distinct(member.occasions) if time > first.since)
         ),
-        conflicts_with=tuple(sorted({names[rival.saying.id] for outcome in group for rival in outcome.rivals})),
+        conflicts_with=tuple(sorted({names[rival.clause.id] for outcome in group for rival in outcome.rivals})),
         policy=winner.policy,
         reasons=(*winner.reasons, "near_duplicate") if first.near_duplicate else winner.reasons,
         reviewed_at=max((member.reviewed_at for member in members if member.reviewed_at), default=None),
@@ -207,7 +208,7 @@ def _standing(group: list[_Outcome], names: dict[str, str], moment: Moment) -> S
         worktree=words.place.worktree if words else None,
         branch=words.place.branch if words else None,
     )
-    return Standing(
+    return ViewRow(
         record=record,
         ids=tuple(an_id for member in members for an_id in member.ids),
         evidence_ids=tuple(dict.fromkeys(turn for each in observations for turn in (each.evidence_id, each.anchor))),
@@ -225,7 +226,7 @@ def _source(judgement: Judgement, since: datetime) -> Source:
     if judgement.words is None:
         return Source(evidence_id=judgement.winner.evidence_id, speaker="human")
     source = judgement.words.source
-    for each in judgement.saying.observations:
+    for each in judgement.clause.observations:
         if each.said_at == since and each.words and each.words.source.turn_id != source.turn_id:
             return each.words.source
     return source

@@ -7,7 +7,7 @@ from pathlib import Path
 import attrs
 
 from carpeos.errors import StorageUnavailable
-from carpeos_adapters.files import remove, unavailable, write_atomically
+from carpeos_adapters.storage.files import remove, unavailable, write_atomically
 
 
 def backup_of(path: Path) -> Path:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from carpeos.errors import InvalidInput
-from carpeos_adapters.files import read_or_none, unavailable
+from carpeos_adapters.storage.files import read_or_none, unavailable
 
 Table = MutableMapping[str, Any]
 Edit = Callable[[Table], None]

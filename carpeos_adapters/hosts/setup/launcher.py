@@ -13,7 +13,7 @@ from pathlib import Path
 
 import attrs
 
-from carpeos_adapters.home import find_home
+from carpeos_adapters.home.layout import find_home
 from carpeos_adapters.hosts.setup.changes import Change
 
 _OPENING = b"#!/bin/sh\n# Written by `carpeos setup`, which also keeps it up to date.\n"

@@ -11,11 +11,11 @@ from pathlib import Path
 import attrs
 
 from carpeos.errors import CarpeOSError, InvalidInput, StorageUnavailable
-from carpeos_adapters.files import make_private_folder, read_or_none
-from carpeos_adapters.home import find_home
+from carpeos_adapters.home.layout import find_home
 from carpeos_adapters.hosts.setup.changes import Change
 from carpeos_adapters.hosts.setup.launcher import carried_environment, installed_program
 from carpeos_adapters.hosts.setup.schedulers import Scheduler, schedulers
+from carpeos_adapters.storage.files import make_private_folder, read_or_none
 
 _SCRIPT = """\
 #!/bin/sh

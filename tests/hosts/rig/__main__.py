@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 
-from carpeos_adapters.health.rpc import peer
+from carpeos_adapters.home.doctor.rpc import peer
 from tests.hosts.rig.model import ScriptedModel
 
 CODEX = ["codex", "-c", "analytics.enabled=false", "-c", "check_for_update_on_startup=false"]

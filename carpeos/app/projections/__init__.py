@@ -1,0 +1,1 @@
+"""What is derived from the log and cached: the ledger, the catalog and the search index."""

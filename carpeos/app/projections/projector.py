@@ -1,0 +1,78 @@
+"""Keeps a projection level with the log: a sealed snapshot, plus the events after it."""
+
+from collections.abc import Sequence
+from typing import Generic, Protocol, Self, TypeVar
+
+from carpeos.app.log import Log
+from carpeos.domain.events import Event
+from carpeos.ports import Cache, Head
+
+
+class Projection(Protocol):
+    def apply(self, position: int, event: Event) -> None: ...
+
+    def dump(self) -> bytes: ...
+
+    @classmethod
+    def load(cls, data: bytes) -> Self: ...
+
+
+P = TypeVar("P", bound=Projection)
+
+
+def stamp_of(head: Head) -> str:
+    return f"{head.generation}:{head.position}"
+
+
+def position_in(head: Head, stamp: str | None) -> int | None:
+    """Where a stamp lies in this log, or None when it came from another."""
+    generation, _, position = (stamp or "").rpartition(":")
+    return int(position) if generation == head.generation and int(position) <= head.position else None
+
+
+class Projector(Generic[P]):
+    def __init__(self, kind: type[P], name: str, log: Log, cache: Cache, *, slack: int = 0) -> None:
+        """`name` carries the projection's version. `slack` is how many events a snapshot may lag unsaved."""
+        self._kind, self._name, self._log, self._cache, self._slack = kind, name, log, cache, slack
+        self._state = kind()
+        self._head: Head | None = None
+        self._saved = 0
+
+    def current(self) -> P:
+        head = self._log.store.head()
+        self._resume(head)
+        if self._head != head:
+            with self._log.store.locked():
+                head = self._log.store.head()
+                for position, event in self._log.events(after=self._resume(head)):
+                    self._state.apply(position, event)
+                    self._head = Head(head.generation, position)
+        return self._state
+
+    def appended(self, before: Head, events: Sequence[Event]) -> None:
+        """Spares reading back what this process has just written."""
+        if self._head == before:
+            for position, event in enumerate(events, before.position + 1):
+                self._state.apply(position, event)
+            self._head = Head(before.generation, before.position + len(events))
+
+    def save(self) -> None:
+        if self._head is None or self._head.position - self._saved <= self._slack:
+            return
+        data = stamp_of(self._head).encode() + b"\n" + self._state.dump()
+        with self._log.store.locked():
+            # After an erasure by another process, this state holds words that must not reach the disk again.
+            if self._log.store.head().generation == self._head.generation:
+                self._cache.save(self._name, data)
+        self._saved = self._head.position
+
+    def forget(self) -> None:
+        self._head = None
+
+    def _resume(self, head: Head) -> int:
+        if self._head is None or position_in(head, stamp_of(self._head)) is None:
+            stamp, _, data = (self._cache.load(self._name) or b"").partition(b"\n")
+            self._saved = position_in(head, stamp.decode()) or 0
+            self._state = self._kind.load(data) if self._saved else self._kind()
+            self._head = Head(head.generation, self._saved)
+        return self._head.position

@@ -1,0 +1,151 @@
+"""Feeds the search index from the view and the log."""
+
+import hashlib
+import json
+from datetime import datetime
+from functools import lru_cache
+from itertools import islice
+from weakref import WeakKeyDictionary
+
+import attrs
+
+from carpeos.app.batches import batches
+from carpeos.app.projections.projector import position_in, stamp_of
+from carpeos.app.zone import Zone
+from carpeos.domain.evidence import Evidence
+from carpeos.domain.ids import derive_id
+from carpeos.domain.record import Record, Source
+from carpeos.domain.turn import Place
+from carpeos.domain.view import View
+from carpeos.ports import Document, Head, Match, Progress
+
+_BATCH = 2000
+_stamps: WeakKeyDictionary[View, str] = WeakKeyDictionary()
+
+
+@lru_cache(maxsize=4096)
+def facet_of(place: Place) -> str:
+    return derive_id("fct", *(part or "" for part in attrs.astuple(place)))
+
+
+def update_memories(zone: Zone) -> None:
+    if zone.index.stamp("memories") == _stamp(zone.view()):
+        return
+    with zone.store.locked():
+        view = zone.view()
+        wanted, present = _memory_documents(view), zone.index.contents("memories")
+        stale = {an_id for an_id, text in present.items() if an_id not in wanted or wanted[an_id].text != text}
+        missing = [document for an_id, document in wanted.items() if an_id in stale or an_id not in present]
+        zone.index.update("memories", _stamp(view), missing, stale)
+
+
+def update_evidence(zone: Zone, limit: int | None = None) -> int:
+    """Reads up to `limit` events into the index. Returns how many are left."""
+    if zone.index.stamp("evidence") == stamp_of(zone.store.head()):
+        return 0
+    with zone.store.locked():
+        head, tombstones = zone.store.head(), zone.ledger().tombstones
+        position = position_in(head, zone.index.stamp("evidence"))
+        if position is None:
+            position = 0
+            _drop_what_the_log_lacks(zone, head)
+        events = islice(zone.log.events(after=position), limit)
+        for batch in batches(
+            events, _BATCH, weight=lambda each: len(each[1].text) if isinstance(each[1], Evidence) else 0
+        ):
+            turns = [event for _, event in batch if isinstance(event, Evidence) and not tombstones.covers(event)]
+            position = batch[-1][0]
+            documents = [document for turn in turns if (document := _evidence_document(turn))]
+            zone.index.update("evidence", stamp_of(Head(head.generation, position)), documents)
+    return head.position - position
+
+
+def update_everything(zone: Zone, progress: Progress | None) -> int:
+    update_memories(zone)
+    while update_evidence(zone, 10 * _BATCH):
+        pass  # The lock is let go between rounds, so that other processes get their turn.
+    zone.index.enrich(progress=progress)
+    return len(zone.view().rows) + zone.catalog().turn_counts()[0]
+
+
+def drop_everything(zone: Zone) -> None:
+    with zone.store.locked():
+        zone.index.clear()
+        zone.drop_projections()
+
+
+def evidence_record(match: Match, excerpt: str, place: Place, project: str) -> Record:
+    _, said_at, recorded_at, speaker, provider, session_id, turn_id, name = json.loads(match.stored)
+    source = Source(
+        evidence_id=match.id,
+        quote=excerpt,
+        speaker=speaker,
+        provider=provider,
+        session_id=session_id,
+        turn_id=turn_id,
+        name=name,
+    )
+    return Record(
+        id=match.id,
+        kind="evidence",
+        status="evidence",
+        statement=excerpt,
+        project=project,
+        said_at=datetime.fromisoformat(said_at),
+        recorded_at=datetime.fromisoformat(recorded_at),
+        source=source,
+        score=match.score,
+        worktree=place.worktree,
+        branch=place.branch,
+    )
+
+
+def facet_in(match: Match) -> str:
+    return str(json.loads(match.stored)[0])
+
+
+def _drop_what_the_log_lacks(zone: Zone, head: Head) -> None:
+    """The log was rewritten. The turns that are still in it stay, and so need no new vectors."""
+    gone = set(zone.index.contents("evidence"))
+    if gone:
+        gone -= {event.evidence_id for _, event in zone.log.events() if isinstance(event, Evidence) and event.words}
+    zone.index.update("evidence", stamp_of(Head(head.generation, 0)), remove=gone)
+
+
+def _stamp(view: View) -> str:
+    if view not in _stamps:
+        texts = "\n".join(f"{each.record.id} {_text_of(each.record)}" for each in view.rows)
+        _stamps[view] = hashlib.blake2b(texts.encode(), digest_size=12).hexdigest()
+    return _stamps[view]
+
+
+def _text_of(record: Record) -> str:
+    """A statement may have been put in other words than the person's, and they will search in their own."""
+    statement, quote = record.statement, record.source.quote
+    if record.kind == "claim" or statement.casefold().rstrip(".") in quote.casefold() or quote in statement:
+        return statement
+    return f"{statement}\n{quote}"
+
+
+def _memory_documents(view: View) -> dict[str, Document]:
+    records = (each.record for each in reversed(view.rows) if each.record.status != "erased")
+    return {
+        record.id: Document(id=record.id, text=_text_of(record), said_at=record.said_at, name=record.source.name)
+        for record in records
+    }
+
+
+def _evidence_document(turn: Evidence) -> Document | None:
+    if (words := turn.words) is None:
+        return None
+    facet, times = facet_of(words.place), (turn.said_at.isoformat(), turn.recorded_at.isoformat())
+    return Document(
+        id=turn.evidence_id,
+        text=words.text,
+        said_at=turn.said_at,
+        place=facet,
+        session=turn.session or "",
+        speaker=turn.speaker,
+        name=words.name,
+        stored=json.dumps([facet, *times, turn.speaker, words.provider, words.session_id, words.turn_id, words.name]),
+    )

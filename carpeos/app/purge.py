@@ -1,0 +1,71 @@
+"""Carries out tombstones. Every step is safe to repeat, so a crash only means that the next read does it again."""
+
+import hashlib
+from itertools import chain
+from weakref import WeakSet
+
+from carpeos.app.projections import search_index
+from carpeos.app.projections.projector import position_in, stamp_of
+from carpeos.app.zone import KEPT_PREFIX, Zone
+from carpeos.domain.erasure import Erasure
+from carpeos.ports import Entry
+
+_CARRIED_OUT = f"{KEPT_PREFIX}erasures"
+_under_way: WeakSet[Zone] = WeakSet()
+
+
+def without_words(entry: Entry) -> Entry:
+    return Entry(entry.event_id, entry.record)
+
+
+def finish_erasures(zone: Zone) -> bool:
+    """Nearly free when there is nothing to do. False when called from within `after_erasure`, which reads memory."""
+    if zone in _under_way:
+        return False
+    if not zone.ledger().tombstones or zone.cache.load(_CARRIED_OUT) == _progress(zone):
+        return True
+    _under_way.add(zone)
+    try:
+        with zone.store.locked():
+            has_purged, progress = _purge(zone), _progress(zone)
+        if has_purged:
+            zone.after_erasure()
+        zone.cache.save(_CARRIED_OUT, progress)
+    finally:
+        _under_way.discard(zone)
+    return True
+
+
+def unpurged(zone: Zone, after: int = 0) -> set[str]:
+    """The events that still have words although a tombstone covers them."""
+    ledger = zone.ledger()
+    logged = (zone.log.open(entry) for _, entry in zone.log.entries(after) if entry.wrapped_key is not None)
+    # What arrived late may be the link between a tombstone and an event that was here before.
+    earlier = (event for event in ledger.events.values() if getattr(event, "words", None))
+    return {event.id for event in chain(logged, earlier) if ledger.tombstones.covers(event)}
+
+
+def _purge(zone: Zone) -> bool:
+    """A new tombstone is held against the whole log, and the old ones against what has come since."""
+    erasures, _, stamp = (zone.cache.load(_CARRIED_OUT) or b"").decode(errors="replace").partition(" ")
+    are_carried_out = erasures == _digest_of_erasures(zone)
+    checked = position_in(zone.store.head(), stamp) if are_carried_out else None
+    doomed = unpurged(zone, checked or 0)
+    if are_carried_out and not doomed:
+        return False
+    zone.cache.delete(_CARRIED_OUT)
+    if doomed:
+        zone.store.rewrite(lambda entry: without_words(entry) if entry.event_id in doomed else entry)
+    zone.drop_projections()
+    search_index.update_memories(zone)
+    search_index.update_evidence(zone)
+    zone.save()
+    return True
+
+
+def _progress(zone: Zone) -> bytes:
+    return f"{_digest_of_erasures(zone)} {stamp_of(zone.store.head())}".encode()
+
+
+def _digest_of_erasures(zone: Zone) -> str:
+    return hashlib.sha256(" ".join(sorted(each.id for each in zone.ledger().of_type(Erasure))).encode()).hexdigest()

@@ -1,0 +1,138 @@
+"""Search. The index only ranks; what may be returned is decided here, from the current view."""
+
+from collections.abc import Collection
+from weakref import WeakKeyDictionary
+
+import attrs
+
+from carpeos.app.excerpt import excerpt
+from carpeos.app.filters import Filters, ReadFilter
+from carpeos.app.projections import search_index
+from carpeos.app.zone import Zone
+from carpeos.domain.evidence import repair
+from carpeos.domain.record import Record
+from carpeos.domain.turn import Place
+from carpeos.domain.view import View
+from carpeos.errors import InvalidInput
+from carpeos.ports import Match, Selection
+
+MAX_QUERY_CHARACTERS = 4000
+_MEMORIES_EMBEDDED_PER_READ = 64
+_TURNS_EMBEDDED_PER_READ = 8
+_EVENTS_PER_READ = 20_000
+_FIELDS_KEPT = 8
+
+
+@attrs.frozen
+class _Field:
+    """All that one combination of filters lets a search return."""
+
+    selection: Selection
+    records: dict[str, Record]
+    places: dict[str, Place]
+    timeless: bool
+
+
+_fields: WeakKeyDictionary[View, dict[object, _Field]] = WeakKeyDictionary()
+
+
+def search(
+    zone: Zone,
+    query: str,
+    filters: Filters,
+    *,
+    limit: int,
+    statuses: Collection[str],
+    evidence: bool = False,
+    rerank: bool = False,
+) -> list[Record]:
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise InvalidInput(f"A query can have at most {MAX_QUERY_CHARACTERS:,} characters.")
+    if limit < 1:
+        raise InvalidInput("`limit` must be at least 1.")
+    query = repair(query)
+    evidence = filters.get("kind") == "evidence" or (evidence and filters.get("kind") is None)
+    read_filter = ReadFilter(zone, filters)
+    field = _field(zone, read_filter, frozenset(statuses), evidence)
+    if not query.strip() or not (field.records or evidence):
+        return []
+    # Damage may show only once a search reads the part. That shelf then reads as empty, and is filled again.
+    for _ in range(2):
+        _update_index(zone, evidence)
+        # Twice as many, since a memory and its turn may both match and then count once.
+        matches = zone.index.search(query, field.selection, limit * 2 if evidence else limit, rerank=rerank)
+        if zone.index.stamp("memories") and (not evidence or zone.index.stamp("evidence")):
+            break
+    return _results(zone, query, matches, field, read_filter, limit)
+
+
+def _update_index(zone: Zone, evidence: bool) -> None:
+    search_index.update_memories(zone)
+    zone.index.enrich(_MEMORIES_EMBEDDED_PER_READ, shelf="memories")
+    if evidence:
+        search_index.update_evidence(zone, _EVENTS_PER_READ)
+        zone.index.enrich(_TURNS_EMBEDDED_PER_READ, shelf="evidence")
+
+
+def _field(zone: Zone, read_filter: ReadFilter, statuses: frozenset[str], evidence: bool) -> _Field:
+    known = _fields.setdefault(read_filter.view, {})
+    key = (frozenset(read_filter.filters.items()), statuses, evidence)
+    if key not in known or not known[key].timeless:
+        if len(known) >= _FIELDS_KEPT:
+            known.clear()
+        # The index follows the present view, in which a memory of an earlier one may have been folded into another.
+        present = zone.view().by_id
+        records = {present[each.record.id].record.id: each.record for each in reversed(read_filter.rows(statuses))}
+        places = {
+            search_index.facet_of(place): place
+            for place in zone.ledger().places
+            if evidence and read_filter.admits_place(place)
+        }
+        ends = [time for time in (read_filter.filters.get("until"), read_filter.filters.get("as_of")) if time]
+        selection = Selection(
+            memories=frozenset(records),
+            evidence=evidence,
+            places=frozenset(places),
+            since=read_filter.filters.get("since"),
+            until=min(ends, default=None),
+        )
+        timeless = not any(each.record.valid_from or each.record.valid_until for each in read_filter.view.rows)
+        known[key] = _Field(selection, records, places, timeless)
+    return known[key]
+
+
+def _results(
+    zone: Zone, query: str, matches: list[Match], field: _Field, read_filter: ReadFilter, limit: int
+) -> list[Record]:
+    tombstones = zone.ledger().tombstones
+    matched = [field.records[match.id] for match in matches if match.shelf == "memories" and match.id in field.records]
+    memory_of_turn = {record.source.evidence_id: record for record in reversed(matched) if record.kind != "claim"}
+    results: dict[str, Record] = {}
+    for match in matches:
+        if len(results) == limit:
+            break
+        record = field.records.get(match.id) if match.shelf == "memories" else memory_of_turn.get(match.id)
+        if record:
+            results.setdefault(record.id, attrs.evolve(record, score=match.score))
+        elif (
+            match.shelf == "evidence"
+            and match.id not in tombstones
+            and (place := field.places.get(search_index.facet_in(match)))
+        ):
+            turn = search_index.evidence_record(
+                match, excerpt(match.text, query), place, read_filter.view.projects.name_of(place)
+            )
+            if read_filter.admits(turn):
+                results[turn.id] = turn
+    return _current_first(list(results.values()))
+
+
+def _current_first(records: list[Record]) -> list[Record]:
+    """A reader takes the first answer, so a memory trades places with the one that it replaced."""
+    slots = {record.id: slot for slot, record in enumerate(records)}
+    for slot in range(len(records)):
+        while records[slot].status == "outdated" and (later := slots.get(records[slot].replaced_by or "", -1)) > slot:
+            old, new = records[slot], records[later]
+            records[slot], records[later] = attrs.evolve(new, score=old.score), attrs.evolve(old, score=new.score)
+            slots |= {new.id: slot, old.id: later}
+    return records

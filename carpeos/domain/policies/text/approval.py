@@ -1,0 +1,119 @@
+"""What, if anything, a person's reply approves in the assistant's turn before it."""
+
+import re
+
+import attrs
+
+from carpeos.domain.candidate import Exchange, Span
+from carpeos.domain.policies.text.asides import tidy, without_fillers
+from carpeos.domain.policies.text.assent import Agreement, Reply, reply_in
+from carpeos.domain.policies.text.cues import NEGATION
+from carpeos.domain.policies.text.offers import Offer, Offers, offers_in
+from carpeos.domain.policies.text.patterns import Pattern
+from carpeos.domain.policies.text.tokens import content, tokens
+
+_LONGEST_NAME = 3
+_NAMED_OPTION = re.compile(r"\b(?:option|approach) ([1-5a-e])\b", re.IGNORECASE)
+_POLICY_TALK = Pattern(
+    r"«(?:conventions?|standard(?:i[sz]e|i[sz]ing)?|a rule|the rule|policy|adopt(?:ing)?|from now on|going forward"
+    r"|from here on|project-wide|repo-wide)»",
+    r"«(?:for|across|throughout) (?:this|the(?: whole| entire)?) (?:repo|repository|project|codebase|team|app)»"
+    r"|^(?:we (?:should )?)?(?:always|never)»",
+    r"今後|統一|ルール|方針|採用|規約|앞으로|통일|규칙|컨벤션|표준|도입|以后|统一|规范|约定|采用",
+)
+_NEXT_STEP = Pattern(
+    r"(?:(?:i|we)(?:'ll| will| can| could)? )?(?:also |now |go ahead and )?"
+    r"(?:re-?run|run|fix|commit|push|open|add|create|update|install|show|check|look|start"
+    r"|restart|delete|remove|revert|implement|continue|proceed|investigate|try|debug|write|generate|apply|merge"
+    r"|deploy(?! only)|test|clean|draft|explain|bump|upgrade|kick|preview|review|patch|retry|skip|leave|undo|roll)"
+    r"(?:n?ing)?»"
+)
+_NEXT_STEP_TALK = Pattern(r"«(?:first|next|start with|tackle|should i do)»(?<!the first)")
+
+
+@attrs.frozen(kw_only=True)
+class Approval:
+    span: Span
+    """The person's words."""
+    proposal: Span
+    """The assistant's."""
+    statement: str
+    offered: str
+    """The proposal without what introduces it."""
+    is_choice: bool
+    question: str
+    """What the assistant asked, which may be all that says how far the proposal reaches."""
+
+    @property
+    def is_policy(self) -> bool:
+        """Whether the assistant itself spoke of a convention or a rule."""
+        return _POLICY_TALK.within(f"{self.statement} {self.question}")
+
+    @property
+    def is_next_step(self) -> bool:
+        """Most things that people agree to are only the next step of a task."""
+        is_a_step = _NEXT_STEP.opens(without_fillers(self.offered)) or _NEXT_STEP_TALK.within(self.question)
+        return is_a_step and not self.is_policy
+
+
+def approval_in(exchange: Exchange) -> Approval | None:
+    """None unless the reply plainly agrees, and it is plain to what."""
+    reply = reply_in(exchange.text) if exchange.previous else None
+    if reply is None or exchange.previous is None:
+        return None
+    if not reply.agreement and not 0 < len(content(reply.rest)) <= 2 * _LONGEST_NAME:
+        return None
+    offers = offers_in(exchange.previous)
+    option = _chosen(reply, offers)
+    offer = option or _agreed(reply, offers)
+    if offer is None or not content(offer.words):
+        return None
+    topic = offers.topic if option else ""
+    statement = tidy(f"{topic}{' ' if topic.endswith('?') else ': '}{offer.words}" if topic else offer.words)
+    if reply.proviso:
+        statement = tidy(f"{statement.rstrip('.')}, {reply.proviso}")
+    return Approval(
+        span=reply.span,
+        proposal=offer.span,
+        statement=statement,
+        offered=offer.words,
+        is_choice=bool(option),
+        question=offers.question,
+    )
+
+
+def _chosen(reply: Reply, offers: Offers) -> Offer | None:
+    position = reply.position
+    if position is None and (proposal := _agreed(reply, offers)) and (named := _NAMED_OPTION.search(proposal.words)):
+        position = "1a2b3c4d5e".index(named[1].lower()) // 2
+    if position is not None:
+        return offers.options[position] if offers.options and position < len(offers.options) else None
+    named_options = [option for option in offers.options if _names(reply.rest, option.words, offers.topic)]
+    return named_options[0] if len(named_options) == 1 and offers.question else None
+
+
+def _agreed(reply: Reply, offers: Offers) -> Offer | None:
+    proposal = offers.proposal
+    if proposal is None or reply.position is not None:
+        return None
+    if _names(reply.rest, proposal.words) and (reply.agreement or offers.question):
+        return proposal
+    # "Ok, show me the schema" only acknowledges; so does a "yes" when nothing was asked.
+    needed = Agreement.FIRM if not offers.question else Agreement.YES if content(reply.rest) else Agreement.NOD
+    return proposal if reply.agreement >= needed and not _departs(reply.rest, proposal.words) else None
+
+
+def _names(words: str, offered: str, topic: str = "") -> bool:
+    """Whether the person's words are all taken from the offer."""
+    said = {token.form for token in content(words)} - {token.form for token in content(topic)}
+    if not 0 < len(said) <= _LONGEST_NAME or any(token.role in ("negation", "stop") for token in tokens(words)):
+        return False
+    return said <= {token.form for token in content(offered)}
+
+
+def _departs(words: str, offered: str) -> bool:
+    """Whether the person goes on to name a rival of what was offered, or to ban it."""
+    said, proposed = content(words), content(offered)
+    families = {family for token in proposed for family in token.families}
+    names_a_rival = any(families.intersection(token.families) for token in said if token not in proposed)
+    return names_a_rival or (NEGATION.within(words) and not set(said).isdisjoint(proposed))

@@ -1,0 +1,81 @@
+"""Takes a row of tokens apart: into clauses, and each clause into what it asks for, what it rejects, and why."""
+
+from collections.abc import Iterator, Sequence
+
+from carpeos.domain.policies.text.quantities import is_label
+from carpeos.domain.policies.text.tokens import Token
+
+_ENDS_A_REJECTION = frozenset({"place", "to", "order", "reason", "standing", "switch"})
+
+
+def token_clauses(row: Sequence[Token]) -> Iterator[list[Token]]:
+    """Divides at punctuation, and at an "and" with a choice or a negation on each side of it."""
+    clause: list[Token] = []
+    for n, token in enumerate(row):
+        if token.role == "break" or (token.role == "and" and _divides(clause, row[n + 1 : n + 6])):
+            yield _with_shifts_settled(clause)
+            clause = []
+        else:
+            clause.append(token)
+    yield _with_shifts_settled(clause)
+
+
+def _divides(clause: Sequence[Token], following: Sequence[Token]) -> bool:
+    if not clause or not following or (clause[-1].role == following[0].role == "choice" and len(following) < 3):
+        return False
+    return all(any(token.role in ("choice", "negation", "stop") for token in side) for side in (clause, following))
+
+
+def _with_shifts_settled(clause: list[Token]) -> list[Token]:
+    """A change is announced by "change it to 500", and not by "log every change"."""
+    is_switch = len(clause) == 1 or any(token.role in ("to", "from", "rejects_next", "beats") for token in clause)
+    return [
+        token._replace(role="switch" if is_switch else "word") if token.role == "shift" else token for token in clause
+    ]
+
+
+def split_reason(clause: list[Token]) -> tuple[list[Token], list[Token]]:
+    for n, token in enumerate(clause):
+        if token.role == "reason":
+            return clause[:n], clause[n:]
+        if token.role == "explains":
+            return clause[n + 1 :], clause[:n]
+    return clause, []
+
+
+def split_rejected(clause: list[Token]) -> tuple[list[Token], list[Token]]:
+    """Parts "pnpm instead of npm", "from npm to pnpm" and "npm ではなく pnpm" into what stays and what goes."""
+    roles = [token.role for token in clause]
+    for n, role in enumerate(roles):
+        if role == "rejects_last" and n:
+            return clause[: n - 1] + clause[n + 1 :], clause[n - 1 : n]
+        is_contrast = role == "negation" and n > 0 and roles[n - 1] == "choice" and roles[n + 1 : n + 2] == ["choice"]
+        is_origin = role == "from" and ("switch" in roles or "change" in roles)
+        is_swap = role == "stop" and roles[n + 1 : n + 4] in (["choice", "place", "choice"], ["choice", "to", "choice"])
+        is_beaten = role == "beats" and _is_between_choices(clause, n)
+        if role in ("rejects_next", "replace") or is_beaten or is_contrast or is_origin or is_swap:
+            end = _end_of_rejection(roles, n + 1)
+            return clause[:n] + clause[end + is_swap :], clause[n + 1 : end]
+    if "switch" in roles and (old := _first_of_two_rivals(clause)) is not None:
+        return clause[:old] + clause[old + 1 :], clause[old : old + 1]
+    return clause, []
+
+
+def _is_between_choices(clause: Sequence[Token], n: int) -> bool:
+    is_rival = any(token.is_name or (token.families and not is_label(token.form)) for token in clause[n + 1 : n + 2])
+    return is_rival or any(token.form == "prefer" for token in clause[:n])
+
+
+def _end_of_rejection(roles: Sequence[str], start: int) -> int:
+    for n in range(start, len(roles)):
+        if roles[n] in _ENDS_A_REJECTION:
+            return n
+        if roles[n] == "choice" and roles[n + 1 : n + 2] != ["choice"]:
+            return n + 1
+    return len(roles)
+
+
+def _first_of_two_rivals(clause: Sequence[Token]) -> int | None:
+    choices = [n for n, token in enumerate(clause) if token.role == "choice"]
+    is_pair = len(choices) == 2 and set(clause[choices[0]].families) & set(clause[choices[1]].families)
+    return choices[0] if is_pair else None

@@ -1,0 +1,187 @@
+"""What an assistant's turn puts to the person: a proposal, or options to choose from."""
+
+import re
+
+import attrs
+
+from carpeos.domain.candidate import Span
+from carpeos.domain.policies.text.patterns import Pattern
+from carpeos.domain.policies.text.sentences import sentences
+from carpeos.domain.policies.text.tokens import content
+
+_REACH = 4
+_LONGEST = 400
+_MOST_SENTENCES = 24
+
+RECOMMENDING = Pattern(
+    r"«(?:i|we)(?:'d| would)?(?: strongly| also)? (?:recommend|suggest|propose|advise|lean towards?|vote for)»"
+    r"(?: that| we| you)*",
+    r"«(?:my (?:recommendation|suggestion|proposal|advice|pick)(?: is| would be|:)(?: that| to)?"
+    r"|(?:proposal|recommendation|suggestion):)",
+    r"«(?:i(?:'d| would) (?=go|use|pick|keep|stick|make|put|store)|i think (?=we should)"
+    r"|(?=we (?:should|could|can)»|let'?s»))",
+    r"«(?=(?:the |a )(?:best|better|right|safest|cleanest|simplest|good) (?:fit|choice|option|approach|policy|way)"
+    r"|would be (?:safer|better|best|cleaner)|recomiendo|propongo|empfehle|schlage|je (?:propose|recommande))",
+    r"(?=おすすめ|お勧め|推奨|提案|추천|제안|권장|建议|推荐)",
+)
+_ASKING = Pattern(
+    r"(?:(?:so|and|then),? )?(?:(?:shall|should|can|could) (?:we|i)|(?:do you want|would you like|want)(?: me| us)? to"
+    r"|(?:how|what) about(?: we)?|what if we|why don'?t we"
+    r"|(?:is it |are you |would it be |would you be )?(?:ok|okay|happy) (?:if (?:we|i)|to|with))» ?"
+)
+_ONLY_ASKS = Pattern(
+    r"«(?:sounds?|looks?|works?|thoughts|think|proceed|objections?|agree|happy|alright|right|deal|sense|approach|plan"
+    r"|start|ahead"
+    r"|apply|best|acceptable|reasonable|cool|idea|feel|implement|wire|direction|route|confirm|approve|te|parece"
+    r"|acuerdo|einverstanden|passt|d'accord|know|official)»",
+    r"よろしい|いかが|どう|進め|いい|어떨까요|어떠세요|어때요|진행\w*|할까요|될까요|괜찮\w*|可以吗|好吗|你?觉得|怎么样"
+    r"|如何|[吗呢]",
+)
+_ONLY_INTRODUCES = Pattern(
+    r"«(?:options|ways|choices|approaches|alternatives)\W*$|^(?:i|we) (?:can|could)(?: either)?\W*$"
+)
+_INVITING = Pattern(r"(?:just |please )?(?:pick|choose|let me know|tell me which|your call|say the word|confirm)»")
+_OPEN = Pattern(r"(?:pick|choose|let me know|tell me|your call|say the word|confirm|which|what|how|where|who|why)»")
+_ASKS_WHAT_SHOULD_BE = Pattern(
+    r"^(?:should|shall|do (?:we|you) want|want|use|go with|adopt|standardi[sz]e)»|ましょうか|ますか|까요|要不要|[吗]"
+)
+_PLANNING = Pattern(
+    r"«(?:will|would|should|must|could|can|going to|(?:i|we)'(?:ll|d)|from now on|going forward)»|ましょう|します"
+    r"|겠습니다|可以|应该"
+)
+_RUN_IN_ITEM = re.compile(r" (?=[1-5]\. \S)")
+_MARKER = re.compile(r"(?:^|\n)[ \t]*(?:\(?(\d|[a-eA-E])[.)、）]|[-*•・])[ \t]*$")
+_LABEL = Pattern(r"\**(?:(?:option|approach|plan|方案|案|옵션) ?(?:\d|[a-e])»|[a-e][.):])\**[\s:.)：—–-]*")
+_INLINE_LABEL = Pattern(r"\((?:\d|[a-e])\)\s*|(?<=\s)(?:\d|[a-e])\)\s*|«option (?:\d|[a-e])(?::| is) ")
+_OR = Pattern(r",? «(?:or|o|oder|ou|или)» |，?还是|、?それとも|,? 아니면 ")
+_LIST_TALK = Pattern(
+    r"^(?:(?:there are|here are|i see|we have|you have) )?(?:\w+ ){0,2}"
+    r"(?:options|ways|choices|approaches|candidates|alternatives)(?: (?:for|to|of))?\s*"
+)
+
+
+@attrs.frozen
+class Offer:
+    span: Span
+    words: str
+    """The proposal as a statement."""
+
+
+@attrs.frozen(kw_only=True)
+class Offers:
+    proposal: Offer | None
+    """What a plain "yes" would agree to."""
+    options: tuple[Offer, ...]
+    topic: str
+    """What the options are for."""
+    question: str
+    """The closing question, if there is one."""
+
+
+def offers_in(turn: str) -> Offers:
+    text = _with_items_on_lines(turn)
+    own = [span for span in sentences(text)[-_MOST_SENTENCES:] if span.end - span.start <= _LONGEST]
+    asked = next((span for span in reversed(own[-2:]) if _asks(span.of(text))), None)
+    options, topic = _listed(text, own)
+    if not options:
+        options, topic = _inline(text, own[-3:])
+    question = asked.of(text) if asked else topic if _asks(topic) else ""
+    return Offers(proposal=_proposal(text, own, asked), options=options, topic=_topic(topic), question=question)
+
+
+def _with_items_on_lines(text: str) -> str:
+    """Turns "ways: 1. this 2. that" into a list. Only spaces are replaced, so offsets hold."""
+    return _RUN_IN_ITEM.sub("\n", text) if ": 1. " in text and " 2. " in text else text
+
+
+def _asks(sentence: str) -> bool:
+    return sentence.rstrip("*").endswith(("?", "？", "か。")) or _INVITING.opens(sentence)
+
+
+def _proposal(text: str, own: list[Span], asked: Span | None) -> Offer | None:
+    question = asked.of(text) if asked else ""
+    before = [span for span in own if asked is None or span.end <= asked.start]
+    if asked is None or _OR.within(question) or (_OPEN.opens(question) and not _ASKING.opens(question)):
+        return _recommendation(text, before)
+    asking = _ASKING.regex.match(question)
+    proposed = question[asking.end() if asking else 0 :].rstrip("?？* ")
+    about = content(_ONLY_ASKS.removed_from(proposed))
+    if not about or _refers_back(proposed, len(about)):
+        plans = (Offer(span, span.of(text)) for span in before[-1:] if _PLANNING.within(span.of(text)))
+        return _recommendation(text, before) or next(plans, None)
+    if asking:
+        return Offer(asked, proposed)
+    return Offer(asked, f"{question} Yes") if _ASKS_WHAT_SHOULD_BE.within(question) else None
+
+
+def _refers_back(proposed: str, words: int) -> bool:
+    return (
+        words <= 2
+        and re.search(r"\b(?:it|that|this)\b(?! (?:repo|project|codebase|a rule that))", proposed) is not None
+    )
+
+
+def _recommendation(text: str, own: list[Span]) -> Offer | None:
+    for span in reversed(own[-_REACH:]):
+        words = span.of(text)
+        if not _asks(words) and (found := RECOMMENDING.regex.search(words)):
+            rest = words[found.end() :].strip() if found.start() == 0 else words
+            return Offer(span, rest)
+    return None
+
+
+def _listed(text: str, own: list[Span]) -> tuple[tuple[Offer, ...], str]:
+    """The last list in the turn, each item by its first sentence."""
+    options: list[Offer] = []
+    topic, last = "", -1
+    for number, span in enumerate(own):
+        words, gap = span.of(text), text[own[number - 1].end if number else 0 : span.start]
+        label, marker = _LABEL.regex.match(words), _MARKER.search(gap[-12:])
+        if not label and not marker:
+            continue
+        if not options or (marker and marker[1] in ("1", "a", "A")) or number - last > _REACH:
+            options, topic = [], own[number - 1].of(text) if number else ""
+        options.append(Offer(span, words[label.end() if label else 0 :]))
+        last = number
+    return (tuple(options), topic) if len(options) > 1 else ((), "")
+
+
+def _inline(text: str, candidates: list[Span]) -> tuple[tuple[Offer, ...], str]:
+    """Options within one sentence: "For ids, should we use UUIDs or integers?"."""
+    for span in reversed(candidates):
+        words = span.of(text).rstrip("?？.")
+        labels = list(_INLINE_LABEL.regex.finditer(words))
+        if len(labels) > 1:
+            ends = [*(label.start() for label in labels[1:]), len(words)]
+            ranges = [(label.end(), end) for label, end in zip(labels, ends, strict=True)]
+            return _options_at(words, span.start, ranges), words[: labels[0].start()]
+        if either := _OR.regex.search(words):
+            return _either_or(words, span.start, either)
+    return (), ""
+
+
+def _either_or(words: str, offset: int, either: re.Match[str]) -> tuple[tuple[Offer, ...], str]:
+    """The two sides are taken to be equally long, unless a verb or a colon shows where the first begins."""
+    left, right = words[: either.start()], words[either.end() :]
+    purpose = re.search(r" (?:for|as|in|to) ", right)
+    second = right[: purpose.start()] if purpose else right
+    lead = list(re.finditer(r"[:：，] ?|用|\b(?:use|prefer|want|with|as|in|be|to|on|between) ", left))
+    start = lead[-1].end() if lead else len(" ".join(left.split(" ")[: -len(second.split())]))
+    ranges = [(start, len(left)), (either.end(), either.end() + len(second))]
+    return _options_at(words, offset, ranges), f"{left[:start].strip()} {right[len(second) :].strip()}"
+
+
+def _options_at(words: str, offset: int, ranges: list[tuple[int, int]]) -> tuple[Offer, ...]:
+    trimmed = [(start, re.sub(r"[,;]?(?: or| and)?\s*$", "", words[start:end][:_LONGEST])) for start, end in ranges]
+    return tuple(Offer(Span(offset + start, offset + start + len(option)), option.strip()) for start, option in trimmed)
+
+
+def _topic(lead_in: str) -> str:
+    topic = _ASKING.removed_from(_LIST_TALK.removed_from(lead_in))
+    if _ONLY_INTRODUCES.within(topic):
+        return ""
+    if _OPEN.opens(lead_in) and _asks(lead_in):
+        return lead_in
+    return re.sub(r"(?i)\b(?:do|would) you (?:prefer|want|like)\b|\bwe (?:could|can)\b", "", topic).strip(
+        " :：.。?？,*"
+    )

@@ -1,0 +1,71 @@
+"""Weighed signs: each sentence scores for and against lasting, under its heading, and approvals count too."""
+
+from collections.abc import Iterator
+
+from carpeos.domain.candidate import Candidate, Exchange, Span
+from carpeos.domain.policies import signs
+from carpeos.domain.policies.text.approval import Approval, approval_in
+from carpeos.domain.policies.text.asides import FILLER
+from carpeos.domain.policies.text.kinds import kind_of
+from carpeos.domain.policies.text.offers import RECOMMENDING
+from carpeos.domain.policies.text.passages import LONGEST_SENTENCE, Reading, standing_part
+from carpeos.domain.policies.text.quotation import blank_quotations
+from carpeos.domain.policies.text.tokens import names_a_tool
+
+SURE, POSSIBLE = 4, 3
+_SHORT_SENTENCE = 90
+_MOST_SENTENCES = 200
+_SHORT_TURN = 300
+_LONG_ANSWER = 1000
+_LONG_TURN = 12
+"""Past this many sentences a turn is mostly a specification or a paste, whose rules are for one task."""
+
+
+def propose(exchange: Exchange) -> Iterator[Candidate]:
+    reading = Reading(exchange.text)
+    approval = approval_in(exchange)
+    if approval and _lasts(approval, exchange.previous or ""):
+        yield Candidate(span=approval.span, kind=kind_of(approval.statement), sure=True, proposal=approval.proposal)
+    for number, sentence in enumerate(reading.sentences[:_MOST_SENTENCES]):
+        if sentence.end - sentence.start <= LONGEST_SENTENCE and (candidate := _weigh(reading, number)):
+            yield candidate
+
+
+def _weigh(reading: Reading, number: int) -> Candidate | None:
+    sentence, heading = reading.sentences[number], reading.heading(number)
+    above = _plain(reading.text, heading) if heading else ""
+    if sentence.of(reading.text).endswith((":", "：")):
+        return None
+    span = standing_part(reading.text, sentence)
+    words = _plain(reading.text, span)
+    opening = _plain(reading.text, Span(sentence.start, span.start))
+    found = signs.found_in(f"{opening} {words}" if FILLER.covers(opening) else words) | signs.found_above(
+        f"{above} {opening}".strip()
+    )
+    if len(reading.sentences) == 1 and len(words) <= _SHORT_SENTENCE:
+        found |= signs.found_alone(words)
+    score = signs.score(found) - (len(reading.sentences) > _LONG_TURN)
+    if score < POSSIBLE:
+        return None
+    reasons = tuple(code for code, weight in found.items() if weight > 0)
+    kind = "procedure" if signs.PROCEDURE.within(words) else kind_of(words)
+    return Candidate(span=span, kind=kind, sure=score >= SURE, reasons=reasons)
+
+
+def _plain(text: str, span: Span) -> str:
+    return blank_quotations(" ".join(span.of(text).replace("’", "'").replace("**", "").split()))
+
+
+def _lasts(approval: Approval, previous: str) -> bool:
+    statement, asked = approval.statement, f"{approval.statement} {approval.question}"
+    if approval.is_policy:
+        return True
+    if approval.is_next_step or len(previous) > _LONG_ANSWER:
+        return False
+    if approval.is_choice and not signs.DELIBERATING.within(asked):
+        return bool(approval.question) and names_a_tool(approval.offered)
+    if names_a_tool(statement) or signs.SWEEPING.within(statement) or signs.score(signs.found_in(statement)) >= SURE:
+        return True
+    # A short turn that does nothing but advise is about the advice.
+    advises = approval.is_choice or RECOMMENDING.within(previous)
+    return advises and len(previous) <= _SHORT_TURN and not signs.OF_THE_MOMENT.within(asked)

@@ -1,0 +1,112 @@
+"""Which places are one project.
+
+A project is known by its remote, else its root commit, else its path. Places are compared when reading, so a
+repository that gains a remote, changes it or moves keeps its memory, while two that only share a name stay apart.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+
+from carpeos.domain.disjoint_sets import DisjointSets
+from carpeos.domain.ids import derive_id
+from carpeos.domain.turn import Place
+
+_SEPARATOR = re.compile(r"[\\/]+")
+
+
+@lru_cache(maxsize=4096)
+def place_key(place: Place) -> str:
+    return derive_id("plc", _strongest_signal(place))
+
+
+class Projects:
+    def __init__(self, places: Iterable[Place]) -> None:
+        self._places = sorted(set(places), key=repr)
+        self._remotes = DisjointSets()
+        self._remote_of_checkout: dict[tuple[str, str | None], str] = {}
+        self._by_root: dict[str, set[str]] = defaultdict(set)
+        self._by_path: dict[str, set[str]] = defaultdict(set)
+        self._known: dict[Place, str] = {}
+        self._join_remotes()
+        for place in self._places:
+            if place.remote or place.root_commit:
+                for folder in filter(None, (place.path, place.worktree)):
+                    self._by_path[folder].add(self.key_of(place))
+        self._members: dict[str, list[Place]] = defaultdict(list)
+        for place in self._places:
+            self._members[self.key_of(place)].append(place)
+
+    def key_of(self, place: Place) -> str:
+        if place not in self._known:
+            self._known[place] = self._derive(place)
+        return self._known[place]
+
+    def name_of(self, place: Place) -> str:
+        signal, _, value = self.key_of(place).partition(":")
+        if signal == "remote":
+            return value.partition("/")[2] or value
+        return _folder_name(self.places_of(place)[0].path)
+
+    def places_of(self, place: Place) -> list[Place]:
+        return self._members.get(self.key_of(place)) or [place]
+
+    def all(self) -> list[Place]:
+        """One place for each project."""
+        return [max(places, key=lambda place: bool(place.remote)) for places in self._members.values()]
+
+    def named(self, name: str) -> list[Place]:
+        """One place for each project that goes by the name; a full name beats a last part or a folder's name."""
+        full, short = self._names
+        return full.get(name.casefold()) or short.get(name.casefold(), [])
+
+    @cached_property
+    def _names(self) -> tuple[dict[str, list[Place]], dict[str, list[Place]]]:
+        full: dict[str, list[Place]] = defaultdict(list)
+        short: dict[str, list[Place]] = defaultdict(list)
+        for project in self.all():
+            for name in {each.casefold() for each in (self.name_of(project), project.remote) if each}:
+                full[name].append(project)
+            labels = (label for place in self.places_of(project) for label in (place.remote, place.path) if label)
+            for name in {_folder_name(label).casefold() for label in labels}:
+                short[name].append(project)
+        return full, short
+
+    def _join_remotes(self) -> None:
+        checkouts = [(place, place.remote) for place in self._places if place.remote]
+        for place, remote in checkouts:
+            first = self._remote_of_checkout.setdefault((place.path, place.root_commit), remote)
+            if place.root_commit:
+                self._remotes.join(first, remote)
+        for place, remote in checkouts:
+            if place.root_commit:
+                self._by_root[place.root_commit].add(self._remotes.find(remote))
+
+    def _derive(self, place: Place) -> str:
+        remote = place.remote or self._remote_of_checkout.get((place.path, place.root_commit))
+        if not remote and place.root_commit and len(self._by_root[place.root_commit]) == 1:
+            (remote,) = self._by_root[place.root_commit]
+        if remote:
+            return f"remote:{self._remotes.find(remote)}"
+        if not place.root_commit:
+            for folder in _folder_and_parents(place.path):
+                if len(self._by_path.get(folder, ())) == 1:
+                    return next(iter(self._by_path[folder]))
+        return _strongest_signal(place)
+
+
+def _strongest_signal(place: Place) -> str:
+    if place.remote:
+        return f"remote:{place.remote}"
+    return f"commit:{place.root_commit}" if place.root_commit else f"path:{place.path}"
+
+
+def _folder_name(path: str) -> str:
+    return _SEPARATOR.split(path.rstrip("\\/"))[-1] or path
+
+
+def _folder_and_parents(path: str) -> Iterator[str]:
+    yield path
+    for separator in reversed(list(_SEPARATOR.finditer(path))):
+        yield path[: separator.start()]

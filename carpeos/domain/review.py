@@ -1,0 +1,62 @@
+"""How a person corrects memory. These acts outlive every policy."""
+
+from collections.abc import Iterable
+from typing import Literal, Protocol, TypeVar
+
+import attrs
+
+from carpeos.domain.candidate import Scope
+from carpeos.domain.events import Note, PersonsAct
+
+
+@attrs.frozen(kw_only=True)
+class Correction(PersonsAct):
+    targets: tuple[str, ...]
+    """Observation or claim ids."""
+
+    @property
+    def about(self) -> tuple[str, ...]:
+        return self.targets
+
+
+@attrs.frozen(kw_only=True)
+class Review(Correction):
+    verdict: Literal["promote", "reject"]
+    replaces: tuple[str, ...] = ()
+
+
+@attrs.frozen(kw_only=True)
+class Rewording(Correction):
+    replaces: tuple[str, ...] = ()
+    words: Note | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Rescoping(Correction):
+    scope: Scope
+    replaces: tuple[str, ...] = ()
+
+
+@attrs.frozen(kw_only=True)
+class Coexistence(Correction):
+    """The person says that the targets and the others neither conflict nor repeat each other."""
+
+    others: tuple[str, ...]
+
+
+class _Replacing(Protocol):
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def replaces(self) -> tuple[str, ...]: ...
+
+
+Act = TypeVar("Act", bound=_Replacing)
+
+
+def unreplaced(acts: Iterable[Act]) -> list[Act]:
+    """The acts that no other one names, by id. More than one means that they were made apart."""
+    by_id = {act.id: act for act in acts}
+    replaced = {earlier for act in by_id.values() for earlier in act.replaces}
+    return [by_id[key] for key in sorted(by_id.keys() - replaced)]

@@ -1,1 +1,0 @@
-"""One passphrase-encrypted file with a whole home in it."""

@@ -1,0 +1,1 @@
+"""Keys, and the encryption that uses them."""

@@ -1,0 +1,122 @@
+"""A zone's keys, and the file that holds them."""
+
+import json
+import os
+from hashlib import blake2b
+
+from nacl.bindings import crypto_box_seed_keypair
+
+from carpeos.errors import KeyUnavailable
+from carpeos_adapters.crypto import keychain
+from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.storage.files import make_private_folder, read_or_none, unavailable, write_atomically
+
+KEY_BYTES = 32
+KEY_ID_BYTES = 8
+
+
+def subkey(key: bytes, purpose: str) -> bytes:
+    return blake2b(f"carpeos 1 {purpose}".encode(), key=key, digest_size=KEY_BYTES).digest()
+
+
+def key_id(key: bytes) -> bytes:
+    return subkey(key, "id")[:KEY_ID_BYTES]
+
+
+class Keyring:
+    """Oldest first. The newest seals records; the oldest seals what never leaves this device."""
+
+    def __init__(self, *keys: bytes) -> None:
+        self.keys = keys
+
+    @property
+    def current(self) -> bytes:
+        return self.keys[-1]
+
+    @property
+    def cache_key(self) -> bytes:
+        return subkey(self.keys[0], "cache")
+
+    @property
+    def spool_keys(self) -> tuple[bytes, bytes]:
+        """Public, then secret."""
+        return crypto_box_seed_keypair(subkey(self.keys[0], "spool"))
+
+    def with_current(self, key: bytes) -> "Keyring":
+        return self if key == self.current else Keyring(*self.keys, key)
+
+    def to_json(self) -> bytes:
+        return json.dumps(
+            {"format": 1, "keys": [{"id": key_id(key).hex(), "key": key.hex()} for key in self.keys]}
+        ).encode()
+
+    @classmethod
+    def from_json(cls, content: bytes) -> "Keyring":
+        """Raises ValueError for anything but whole keys."""
+        try:
+            keys = [(bytes.fromhex(each["id"]), bytes.fromhex(each["key"])) for each in json.loads(content)["keys"]]
+        except (LookupError, TypeError) as error:
+            raise ValueError("not a keyring") from error
+        if not keys or any(len(key) != KEY_BYTES or key_id(key) != stated for stated, key in keys):
+            raise ValueError("a key does not match its id")
+        return cls(*(key for _, key in keys))
+
+
+def open_keyring(folder: ZoneFolder) -> Keyring:
+    """Makes the zone on first use. Any number of processes may do so at once."""
+    try:
+        has_data = os.path.exists(folder.public_key) or os.path.exists(folder.database)
+        if not has_data and not os.path.exists(folder.key):
+            make_private_folder(folder.spool)
+            write_atomically(folder.key, Keyring(os.urandom(KEY_BYTES)).to_json(), replace=False)
+        keyring = _read(folder)
+        _publish(folder, keyring)
+    except OSError as error:
+        raise unavailable("use", folder.path, error) from error
+    return keyring
+
+
+def save_keyring(folder: ZoneFolder, keyring: Keyring, *, account: str | None) -> None:
+    """With an `account`, the file opens only with that entry of the OS keychain. The caller holds the store's lock."""
+    content = keyring.to_json() if account is None else keychain.lock(keyring.to_json(), account)
+    try:
+        write_atomically(folder.key, content)
+    except OSError as error:
+        raise unavailable("write", folder.key, error) from error
+
+
+def keychain_account(folder: ZoneFolder) -> str | None:
+    return keychain.account_in(read_or_none(folder.key) or b"")
+
+
+def put_back_keyring(folder: ZoneFolder, keyring: Keyring) -> None:
+    """Gives a backup's keys to a zone that is new, or that was made with them and has lost its key file."""
+    is_new = not os.path.exists(folder.public_key) and not os.path.exists(folder.database)
+    if is_new or read_or_none(folder.public_key) == _published(keyring):
+        make_private_folder(folder.spool)
+        write_atomically(folder.key, keyring.to_json(), replace=False)
+
+
+def _read(folder: ZoneFolder) -> Keyring:
+    content = read_or_none(folder.key)
+    remedy = "Put it back from a copy; `carpeos backup restore` of this zone does that too. No new key was made."
+    if content is None:
+        raise KeyUnavailable(f"The key of zone {folder.zone} is missing: {folder.key}. {remedy}")
+    try:
+        return Keyring.from_json(keychain.unlock(content) if keychain.account_in(content) else content)
+    except ValueError as error:
+        raise KeyUnavailable(f"The key of zone {folder.zone} is damaged: {folder.key}. {remedy}") from error
+
+
+def _published(keyring: Keyring) -> bytes:
+    """The capture hook holds only this. It is written twice over, so that the hook can tell a damaged file."""
+    return keyring.spool_keys[0] * 2
+
+
+def _publish(folder: ZoneFolder, keyring: Keyring) -> None:
+    published, found = _published(keyring), read_or_none(folder.public_key) or b""
+    if found == published:
+        return
+    if len(found) == len(published) and found[:KEY_BYTES] == found[KEY_BYTES:]:
+        raise KeyUnavailable(f"{folder.key} is not the key that zone {folder.zone} was made with. Put that one back.")
+    write_atomically(folder.public_key, published)

@@ -1,1 +1,0 @@
-"""Extractors that need more than the rules: the offline encoder, and language models."""

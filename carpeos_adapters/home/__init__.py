@@ -1,0 +1,1 @@
+"""The CarpeOS folder on one device: its settings, its zones and their upkeep."""

@@ -1,0 +1,53 @@
+"""Whether the person has trusted our hooks in Codex. We read that, and never write it."""
+
+import re
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from carpeos.errors import CarpeOSError
+from carpeos_adapters.home.doctor.check import Check
+from carpeos_adapters.home.doctor.rpc import NoAnswer, peer
+from carpeos_adapters.hosts.setup.documents import Document
+from carpeos_adapters.hosts.setup.entries import Handler
+from carpeos_adapters.hosts.setup.survey import Wiring
+
+TRUST_STEP = 'Start Codex and trust the CarpeOS hooks when it says "Hooks need review".'
+_NAME = "Codex trust"
+_SECONDS = 20
+
+
+def check_trust(wiring: Wiring) -> Check:
+    untrusted = Check(_NAME, "warning", f"Codex skips our hooks until you trust them. {TRUST_STEP}", "codex")
+    if lacks_recorded_trust(wiring):
+        return untrusted
+    try:
+        return Check(_NAME, "ok", "Codex runs our hooks.") if _codex_runs_them(wiring) else untrusted
+    except (NoAnswer, LookupError, TypeError):
+        message = "Trust is recorded, but `codex app-server` could not be asked whether it still holds."
+        return Check(_NAME, "warning", message, "codex")
+
+
+def lacks_recorded_trust(wiring: Wiring) -> bool:
+    """Recorded trust may be for an earlier command line, which only Codex can tell."""
+    with suppress(CarpeOSError, LookupError, TypeError):
+        recorded = list(Document.read(wiring.host.mcp_file).data["hooks"]["state"])
+        return not all(any(key.endswith(_key_ending(each)) for key in recorded) for each in wiring.hooks)
+    return True
+
+
+def _codex_runs_them(wiring: Wiring) -> bool:
+    with peer([shutil.which("codex") or "codex", "-c", "analytics.enabled=false", "app-server"], _SECONDS) as codex:
+        codex.request("initialize", clientInfo={"name": "carpeos-doctor", "version": "1"})
+        listed = codex.request("hooks/list", cwds=[str(Path.home())])["data"][0]["hooks"]
+    running = [
+        hook["key"]
+        for hook in listed
+        if hook["source"] == "user" and hook["enabled"] and hook["trustStatus"] == "trusted"
+    ]
+    return all(any(key.endswith(_key_ending(each)) for key in running) for each in wiring.hooks)
+
+
+def _key_ending(handler: Handler) -> str:
+    event = re.sub("(?<=.)(?=[A-Z])", "_", handler.event).lower()
+    return f"hooks.json:{event}:{handler.position[0]}:{handler.position[1]}"

@@ -1,0 +1,114 @@
+"""Checks of one zone: its key, its store, its backlog, and what default search lets through."""
+
+import os
+import shlex
+from collections.abc import Iterator
+
+from carpeos.app.statistics import Statistics
+from carpeos.domain.record import IN_FORCE, iso
+from carpeos_adapters.crypto.keys import open_keyring
+from carpeos_adapters.home.doctor.check import Check, guarded
+from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.home.spool_writer import tickets_in
+from carpeos_adapters.home.sync.run import status_of
+from carpeos_adapters.hosts.setup.launcher import Launcher
+from carpeos_adapters.wiring import OpenZone, open_zone
+
+_LOCK_SECONDS = 10
+_PROBE_CHARACTERS = 200
+
+
+class ZoneDoctor:
+    def __init__(self, folder: ZoneFolder, launcher: Launcher, *, can_open: bool) -> None:
+        """Without `can_open`, as when the settings are broken, the store is not looked at."""
+        self._folder = folder
+        self._launcher = launcher
+        self._can_open = can_open
+
+    def checks(self) -> Iterator[Check]:
+        restore = self._launcher.typed("backup", "restore", "--help")
+        key = list(guarded("key", self._key, restore))
+        yield from key
+        if self._can_open and key[-1].status != "failure":
+            yield from guarded("store", self._contents, self._typed("verify"))
+        yield from guarded("captures", self._captures)
+
+    def _key(self) -> Iterator[Check]:
+        if not any(map(os.path.exists, (self._folder.key, self._folder.public_key, self._folder.database))):
+            self._can_open = False
+            yield Check("key", "warning", f"{self._folder.path} is empty.", self._typed("init"))
+            return
+        open_keyring(self._folder)
+        if os.name == "posix" and os.stat(self._folder.key).st_mode & 0o077:
+            yield Check("key", "warning", "Others may read the key.", shlex.join(["chmod", "600", self._folder.key]))
+        else:
+            yield Check("key", "ok", "Present, and the one that the zone was made with.")
+
+    def _contents(self) -> Iterator[Check]:
+        home, zone = self._folder.home, self._folder.zone
+        opened = open_zone(home, trust_zone=zone, cwd=home, via="flag", lock_timeout=_LOCK_SECONDS)
+        figures = opened.memory.statistics()
+        # The figures may all come from snapshots.
+        opened.store.read(max(0, figures.events - 1), 1)
+        yield self._store(figures)
+        yield self._formation(figures)
+        yield self._default_search(opened)
+        yield from guarded("sync", lambda: self._sync(opened), self._typed("sync", "status"))
+
+    def _store(self, figures: Statistics) -> Check:
+        in_force = sum(figures.statuses.get(status, 0) for status in IN_FORCE)
+        details = {"events": figures.events, "turns": figures.turns, "in_force": in_force, "statuses": figures.statuses}
+        if not figures.events:
+            return Check("store", "warning", "The store is empty.", self._launcher.typed("import"), details)
+        counts = ", ".join(f"{count:,} {status}" for status, count in sorted(figures.statuses.items())) or "none yet"
+        latest = f", the latest at {iso(figures.last_said_at)}" if figures.last_said_at else ""
+        return Check("store", "ok", f"Turns: {figures.turns:,}{latest}. Memories: {counts}.", None, details)
+
+    def _formation(self, figures: Statistics) -> Check:
+        details = {"policy_version": figures.policy, "counts": figures.dispositions, "pending": figures.pending_turns}
+        outcomes = [
+            f"{policy}: {each['promote']:,} promoted, {each['hold']:,} held, {each['reject']:,} rejected."
+            for policy, each in figures.dispositions.items()
+        ]
+        message = " ".join([f"The policy is {figures.policy}.", *outcomes])
+        if figures.pending_turns:
+            message += f" Turns not read yet: {figures.pending_turns:,}."
+            return Check("formation", "warning", message, self._typed("agentic", "run", "--materialize"), details)
+        return Check("formation", "ok", message, None, details)
+
+    def _default_search(self, opened: OpenZone) -> Check:
+        """Searches for the very words of something that must stay hidden."""
+        hidden = opened.memory.list(status=("held", "outdated", "retracted", "draft"), all_projects=True, limit=1)
+        hits = opened.memory.search(hidden[0].statement[:_PROBE_CHARACTERS], all_projects=True) if hidden else []
+        if leaked := {hit.status for hit in hits} - IN_FORCE:
+            message = f"Default search returns what is {', '.join(sorted(leaked))}."
+            return Check("default search", "failure", message, self._typed("retrieval", "rebuild"))
+        proof = f"a search for what is {hidden[0].status} does not return it" if hidden else "there is nothing else yet"
+        return Check("default search", "ok", f"Promoted only: {proof}.")
+
+    def _sync(self, opened: OpenZone) -> Iterator[Check]:
+        if found := status_of(opened):
+            when = f"Last synced at {iso(found.synced_at)}." if found.synced_at else "Never synced."
+            if found.problems:
+                yield Check("sync", "warning", f"{when} Some objects could not be read.", self._typed("sync", "status"))
+            else:
+                yield Check("sync", "ok", f"{when} Events to push: {found.outbox:,}.")
+
+    def _captures(self) -> Iterator[Check]:
+        pending = len(tickets_in(self._folder.spool)) + len(tickets_in(self._folder.unrouted))
+        failed = len(tickets_in(self._folder.set_aside))
+        details = {"pending": pending, "failed": failed}
+        if failed:
+            message = (
+                f"Captures that could not be read: {failed:,}. The hosts' history has their turns; "
+                f"import it, then delete {self._folder.set_aside}."
+            )
+            yield Check("captures", "warning", message, self._launcher.typed("import"), details)
+        elif pending:
+            message = f"Captures that wait, sealed, to be taken in: {pending:,}."
+            yield Check("captures", "warning", message, self._typed("catch-up"), details)
+        else:
+            yield Check("captures", "ok", "None pending, none failed.", None, details)
+
+    def _typed(self, *words: str) -> str:
+        return self._launcher.typed(*words, "--trust-zone", self._folder.zone)

@@ -1,0 +1,1 @@
+"""`carpeos import`: from history files to turns in the right zones."""

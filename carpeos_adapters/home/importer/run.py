@@ -1,0 +1,184 @@
+"""An import from end to end: files are streamed into their zones, and memories are formed from them."""
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO
+
+import attrs
+
+from carpeos.app.batches import batches
+from carpeos.app.ingest import Intake
+from carpeos.domain.policies.rule_sets import DEFAULT_RULES
+from carpeos.domain.record import Record
+from carpeos.domain.turn import Turn
+from carpeos.ports import Progress
+from carpeos_adapters.briefing import refresh_briefs
+from carpeos_adapters.home.importer.receipts import Receipt, Receipts
+from carpeos_adapters.home.importer.sources import Skip, Source
+from carpeos_adapters.home.importer.zones import Router
+from carpeos_adapters.transcripts.formats import read
+from carpeos_adapters.transcripts.lines import Line, Problem, lines_of
+from carpeos_adapters.wiring import OpenZone
+
+MAX_LISTED_SKIPS = 1000
+"""For each file. The rest are only counted."""
+
+_EMBEDDING_SECONDS = 60
+_BATCH = 2000
+_LINES_PER_REPORT = 64
+
+Stage = Callable[[str], AbstractContextManager[Progress]]
+"""Given the name of a stage, takes its progress."""
+
+
+@attrs.define
+class Report:
+    files: int = 0
+    unchanged_files: int = 0
+    intake: Intake = attrs.Factory(Intake)
+    excluded: int = 0
+    """Turns said in a project that a folder rule excludes, or during a pause."""
+    skipped: list[Skip] = attrs.Factory(list)
+    unlisted_skips: int = 0
+    zones: dict[str, int] = attrs.Factory(dict)
+    """New turns, by zone."""
+    memories: list[Record] = attrs.Factory(list)
+    """The new ones that are in force, newest first."""
+    held: int = 0
+    unembedded: int = 0
+
+    def add(self, zone: str, intake: Intake) -> None:
+        self.intake = Intake(*map(sum, zip(attrs.astuple(self.intake), attrs.astuple(intake), strict=True)))
+        self.zones[zone] = self.zones.get(zone, 0) + intake.turns
+
+    def found(self, record: Record) -> None:
+        if record.status == "held":
+            self.held += 1
+        else:
+            self.memories.append(record)
+
+    def skip(self, path: Path, problems: Sequence[tuple[int, str]]) -> None:
+        self.skipped += [Skip(str(path), line, reason) for line, reason in problems]
+
+    @property
+    def skipped_count(self) -> int:
+        return len(self.skipped) + self.unlisted_skips
+
+
+def import_sources(sources: Sequence[Source | Skip], router: Router, stage: Stage) -> Report:
+    """Safe to repeat, and to interrupt: what was stored stays, and the next run goes on from there."""
+    started, report = datetime.now(UTC), Report()
+    receipts = Receipts(router)
+    with stage("Reading") as progress:
+        turns = _Reader(report, router, receipts, progress).routed_turns(sources)
+        for batch in batches(turns, _BATCH, weight=lambda each: len(each[1].text)):
+            _store(batch, router, report)
+            receipts.save()
+    receipts.save()
+    for zone in router.opened.values():
+        _form(zone, stage)
+        report.unembedded += _index(zone, stage)
+        for record in zone.memory.list(status=("active", "held"), all_projects=True, recorded_since=started):
+            if record.zone is None:  # A zone that is visible from this one reports its own.
+                report.found(record if zone is router.here else attrs.evolve(record, zone=zone.folder.zone))
+    report.memories.sort(key=lambda record: record.said_at, reverse=True)
+    return report
+
+
+def _store(batch: list[tuple[str, Turn]], router: Router, report: Report) -> None:
+    by_zone = defaultdict(list)
+    for zone, turn in batch:
+        by_zone[zone].append(turn)
+    for zone, turns in by_zone.items():
+        report.add(zone, router.zone(zone).memory.ingest(turns))
+
+
+def _form(zone: OpenZone, stage: Stage) -> None:
+    memory = zone.memory
+    for label, extractor in (("Finding decisions", DEFAULT_RULES), ("Weighing them", None)):
+        with stage(label) as progress:
+            memory.form(extractor, progress=progress)
+    memory.close()
+    refresh_briefs(zone)
+
+
+def _index(zone: OpenZone, stage: Stage) -> int:
+    """Embedding a long history takes long, and search works without it. Returns how many turns are left for later."""
+    deadline, left = None, 0
+
+    with suppress(KeyboardInterrupt, _OutOfTime), stage("Indexing") as progress:
+
+        def until_the_deadline(done: int, total: int) -> None:
+            nonlocal deadline, left
+            progress(done, total)
+            deadline, left = deadline or time.monotonic() + _EMBEDDING_SECONDS, total - done
+            if time.monotonic() >= deadline:
+                raise _OutOfTime
+
+        zone.memory.update_index(progress=until_the_deadline)
+    return left
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+class _Reader:
+    def __init__(self, report: Report, router: Router, receipts: Receipts, progress: Progress) -> None:
+        self._report = report
+        self._router = router
+        self._receipts = receipts
+        self._progress = progress
+        self._done = self._total = 0
+
+    def routed_turns(self, sources: Sequence[Source | Skip]) -> Iterator[tuple[str, Turn]]:
+        """Each turn with the name of its zone. A file's receipt is added after its last turn has been taken."""
+        self._total = sum(source.size for source in sources if isinstance(source, Source))
+        for source in sources:
+            if isinstance(source, Skip):
+                self._report.skipped.append(source)
+                continue
+            try:
+                with source.path.open("rb") as file:
+                    yield from self._turns_in(source, file)
+            except OSError as error:
+                self._report.skipped.append(Skip.unreadable(source.path, error))
+            self._done += source.size
+            self._progress(self._done, self._total)
+
+    def _turns_in(self, source: Source, file: BinaryIO) -> Iterator[tuple[str, Turn]]:
+        report, stamp = self._report, self._receipts.stamp(os.fstat(file.fileno()))
+        report.files += 1
+        if receipt := self._receipts.find(source.path, stamp):
+            report.unchanged_files += 1
+            report.intake.duplicates += receipt.turns
+            report.skip(source.path, receipt.problems)
+            return
+        problems: list[Problem] = []
+        turns = excluded = unlisted = 0
+        for item in read(self._lines(source, file), source.format, source.path):
+            if isinstance(item, Problem) and len(problems) < MAX_LISTED_SKIPS:
+                problems.append(item)
+            elif isinstance(item, Problem):
+                unlisted += 1
+            elif zone := self._router.zone_name(item):
+                turns += 1
+                yield zone, item
+            else:
+                excluded += 1
+        report.skip(source.path, problems)
+        report.unlisted_skips += unlisted
+        report.excluded += excluded
+        if not excluded and not unlisted:
+            self._receipts.add(source.path, Receipt(stamp, turns, problems))
+
+    def _lines(self, source: Source, file: BinaryIO) -> Iterator[Line | Problem]:
+        for count, line in enumerate(lines_of(file)):
+            if count % _LINES_PER_REPORT == 0:
+                self._progress(self._done + min(file.tell(), source.size), self._total)
+            yield line

@@ -1,0 +1,125 @@
+"""The reader's half of the spool: opens what the capture hook has sealed."""
+
+import json
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+import attrs
+from nacl.bindings import crypto_box_seal_open
+from nacl.exceptions import CryptoError
+
+from carpeos.domain.turn import Place, Turn
+from carpeos.errors import Damaged, InvalidInput
+from carpeos_adapters.crypto.keys import Keyring, open_keyring
+from carpeos_adapters.home.layout import DEFAULT_ZONE, ZoneFolder
+from carpeos_adapters.home.problems import note_problem
+from carpeos_adapters.home.settings import Settings
+from carpeos_adapters.home.spool_writer import deliver, tickets_in
+from carpeos_adapters.storage.files import make_private_folder, read_or_none, remove, unavailable
+
+
+class SealedSpool:
+    def __init__(self, folder: ZoneFolder, keyring: Keyring) -> None:
+        self._folder = folder
+        self._keyring = keyring
+
+    def pending(self) -> Sequence[str]:
+        try:
+            return tickets_in(self._folder.spool)
+        except OSError as error:
+            raise unavailable("list", self._folder.spool, error) from error
+
+    def open(self, ticket: str) -> Sequence[Turn]:
+        path = os.path.join(self._folder.spool, ticket)
+        try:
+            sealed = read_or_none(path)
+        except OSError as error:
+            raise unavailable("read", path, error) from error
+        if sealed is None:
+            return []
+        try:
+            turns = _turns_in(*_unseal(sealed, self._keyring))
+        except Exception as error:
+            # Whatever is wrong with one capture, it must not stand in the way of the later ones.
+            _set_aside(self._folder, path, error)
+            return []
+        # A turn that is recovered from a transcript may have been said while capture was paused.
+        settings = Settings(self._folder.home)
+        return [turn for turn in turns if not (turn.said_at and settings.was_paused_at(turn.said_at.timestamp()))]
+
+    def discard(self, ticket: str) -> None:
+        path = os.path.join(self._folder.spool, ticket)
+        try:
+            remove(path)
+        except OSError as error:
+            raise unavailable("delete", path, error) from error
+
+    def damage(self) -> list[str]:
+        """The captures, waiting or set aside, whose bytes do not open."""
+        problems = []
+        for folder in (self._folder.spool, self._folder.set_aside):
+            for path in (os.path.join(folder, ticket) for ticket in tickets_in(folder)):
+                try:
+                    if (sealed := read_or_none(path)) is not None:
+                        _unseal(sealed, self._keyring)
+                except Damaged:
+                    problems.append(
+                        f"The capture {path} does not open. "
+                        "`carpeos import` finds its turn in the host's history; then delete it."
+                    )
+        return problems
+
+
+def route_parked(home: str, settings: Settings) -> None:
+    """Deliver the captures that were made while the settings could not be read."""
+    folder = ZoneFolder(home, DEFAULT_ZONE)
+    if settings.flag("paused"):
+        return
+    with suppress(OSError):
+        for path in (os.path.join(folder.unrouted, ticket) for ticket in tickets_in(folder.unrouted)):
+            if sealed := read_or_none(path):
+                try:
+                    deliver(home, settings, *_unseal(sealed, open_keyring(folder)))
+                except (Damaged, InvalidInput) as error:
+                    _set_aside(folder, path, error)
+            remove(path)
+
+
+def _unseal(sealed: bytes, keyring: Keyring) -> tuple[dict[str, Any], bytes]:
+    try:
+        envelope, _, payload = crypto_box_seal_open(sealed, *keyring.spool_keys).partition(b"\n")
+        return json.loads(envelope), payload
+    except (CryptoError, ValueError) as error:
+        raise Damaged("A capture is damaged, or was sealed for another key.") from error
+
+
+def _turns_in(envelope: dict[str, Any], payload: bytes) -> list[Turn]:
+    from carpeos_adapters.hosts.payloads import turns_of
+
+    received_at = datetime.fromtimestamp(envelope["received_at"], UTC)
+    turns = turns_of(
+        payload, provider=envelope["provider"], environment=envelope["environment"], received_at=received_at
+    )
+    # The hook saw the checkout as it was then: by now the branch may have changed, or the worktree be gone.
+    seen = Place(
+        path=envelope.get("checkout") or envelope["cwd"],
+        remote=envelope.get("remote"),
+        worktree=envelope.get("worktree"),
+        branch=envelope.get("branch"),
+    )
+    return [
+        turn if turn.place and turn.place.path != envelope["cwd"] else attrs.evolve(turn, place=seen) for turn in turns
+    ]
+
+
+def _set_aside(folder: ZoneFolder, path: str, error: Exception) -> None:
+    note_problem(folder.home, "capture", error)
+    try:
+        make_private_folder(folder.set_aside)
+        with suppress(FileNotFoundError):
+            os.replace(path, os.path.join(folder.set_aside, os.path.basename(path)))
+    except OSError as failure:
+        raise unavailable("set aside", path, failure) from failure

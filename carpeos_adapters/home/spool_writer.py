@@ -1,0 +1,68 @@
+"""The capture hook's half of the spool: seal a payload to a zone's public key, and make it durable."""
+
+import json
+import os
+import time
+
+from carpeos_adapters.home.layout import DEFAULT_ZONE, ZoneFolder
+from carpeos_adapters.home.settings import Settings
+from carpeos_adapters.storage.files import make_private_folder, read_or_none, write_atomically
+
+SUFFIX = ".sealed"
+_KEY_BYTES = 32
+_OVERHEAD = 48
+
+Envelope = dict[str, object]
+
+
+def deliver(home: str, settings: Settings, envelope: Envelope, payload: bytes) -> ZoneFolder | None:
+    """Returns the zone that took the capture, or None when a folder rule excludes it."""
+    folders = [str(envelope[name]) for name in ("cwd", "checkout") if envelope.get(name)]
+    if settings.excludes(*folders):
+        return None
+    folder = ZoneFolder(home, settings.zone_for(str(envelope.get("zone") or ""), *folders))
+    _drop(folder, folder.spool, envelope, payload)
+    return folder
+
+
+def park(home: str, envelope: Envelope, payload: bytes) -> None:
+    """For when the settings cannot be read: the capture waits until its folder's rule is known."""
+    folder = ZoneFolder(home, DEFAULT_ZONE)
+    _drop(folder, folder.unrouted, envelope, payload)
+
+
+def tickets_in(spool: str) -> list[str]:
+    try:
+        return sorted(name for name in os.listdir(spool) if name.endswith(SUFFIX))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def _drop(folder: ZoneFolder, spool: str, envelope: Envelope, payload: bytes) -> None:
+    sealed = _seal(json.dumps(envelope).encode() + b"\n" + payload, _public_key(folder))
+    make_private_folder(spool)
+    write_atomically(os.path.join(spool, f"{time.time_ns():020d}-{os.urandom(4).hex()}{SUFFIX}"), sealed)
+
+
+def _public_key(folder: ZoneFolder) -> bytes:
+    published = read_or_none(folder.public_key) or b""
+    if len(published) == 2 * _KEY_BYTES and published[:_KEY_BYTES] == published[_KEY_BYTES:]:
+        return published[:_KEY_BYTES]
+    from carpeos_adapters.crypto.keys import open_keyring
+
+    return open_keyring(folder).spool_keys[0]
+
+
+def _seal(message: bytes, public_key: bytes) -> bytes:
+    # PyNaCl's public modules take longer to import than the whole hook takes to run.
+    try:
+        from nacl._sodium import ffi, lib
+
+        sealed = ffi.new("unsigned char[]", len(message) + _OVERHEAD)
+        if lib.sodium_init() >= 0 and lib.crypto_box_seal(sealed, message, len(message), public_key) == 0:
+            return bytes(ffi.buffer(sealed))
+    except (ImportError, AttributeError):
+        pass
+    from nacl.bindings import crypto_box_seal
+
+    return crypto_box_seal(message, public_key)

@@ -1,0 +1,117 @@
+"""Works out which files an install or an uninstall would change. Nothing is written before `Plan.apply`."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+import attrs
+
+from carpeos.errors import CarpeOSError
+from carpeos_adapters.hosts.setup import entries
+from carpeos_adapters.hosts.setup.changes import Change, backup_of
+from carpeos_adapters.hosts.setup.documents import Document, Edit, Table
+from carpeos_adapters.hosts.setup.hosts import Host
+from carpeos_adapters.hosts.setup.launcher import Launcher
+from carpeos_adapters.storage.files import read_or_none
+
+# What an install may have added around our entries.
+_FRAME: dict[str, tuple[object, ...]] = {
+    "hooks": (None, {}),
+    "mcpServers": (None, {}),
+    "mcp_servers": ({},),
+    "version": (1,),
+}
+_Wish = tuple[Host, Literal["hooks", "MCP"], Edit]
+
+
+@attrs.define
+class Plan:
+    changes: list[Change] = attrs.Factory(list)
+    unchanged: list[tuple[Path, str]] = attrs.Factory(list)
+    problems: list[str] = attrs.Factory(list)
+    """Each names a file that is left alone. The other files are changed all the same."""
+
+    def apply(self) -> None:
+        """Afterwards `changes` holds those that were made."""
+        planned, self.changes = self.changes, []
+        for change in planned:
+            try:
+                change.apply()
+                self.changes.append(change)
+            except CarpeOSError as error:
+                self.problems.append(str(error))
+
+
+def plan_install(
+    launcher: Launcher, hooks: Sequence[Host], mcp: Sequence[Host], *, replace_original: bool = False
+) -> Plan:
+    def add_hooks(host: Host, data: Table) -> None:
+        if replace_original:
+            entries.remove_hooks(data, lambda handler: handler.is_originals)
+        entries.add_hooks(data, host, launcher)
+
+    wishes: list[_Wish] = [(host, "hooks", partial(add_hooks, host)) for host in hooks]
+    wishes += [(host, "MCP", partial(entries.add_server, host=host, launcher=launcher)) for host in mcp]
+    plan = _plan(wishes, _installing)
+    plan.changes[:0] = launcher.wrappers_to_write()
+    return plan
+
+
+def plan_uninstall(hooks: Sequence[Host], mcp: Sequence[Host]) -> Plan:
+    wishes: list[_Wish] = [(host, "hooks", entries.remove_hooks) for host in hooks]
+    wishes += [(host, "MCP", entries.remove_server) for host in mcp]
+    return attrs.evolve(_plan(wishes, _uninstalling), unchanged=[])
+
+
+def _plan(wishes: list[_Wish], make_change: Callable[[Document, Edit, str], Change]) -> Plan:
+    by_file: dict[tuple[str, Path], dict[str, Edit]] = defaultdict(dict)
+    for host, part, edit in wishes:
+        by_file[host.title, host.hooks_file if part == "hooks" else host.mcp_file][part] = edit
+    plan = Plan()
+    for (title, path), edits in sorted(by_file.items(), key=lambda each: each[0][0]):
+        purpose, edit = f"{title} {' and '.join(edits)}", partial(_each, list(edits.values()))
+        try:
+            document = Document.read(path)
+            if document.after(edit) == document.data:
+                plan.unchanged.append((path, purpose))
+            else:
+                plan.changes.append(make_change(document, edit, purpose))
+        except CarpeOSError as error:
+            plan.problems.append(str(error))
+    return plan
+
+
+def _each(edits: list[Edit], data: Table) -> None:
+    for edit in edits:
+        edit(data)
+
+
+def _installing(document: Document, edit: Edit, purpose: str) -> Change:
+    """The backup is the file as it was before it held anything of ours."""
+    backup = None if _holds_ours(document.data) else document.content
+    return Change(path=document.path, purpose=purpose, content=document.rendered(edit), backup=backup)
+
+
+def _uninstalling(document: Document, edit: Edit, purpose: str) -> Change:
+    """If the person has changed nothing else since, they get the very bytes back, or the absence of the file."""
+    if not _holds_ours(document.after(edit)):
+        with suppress(CarpeOSError, OSError):
+            before = Document(document.path, read_or_none(str(backup_of(document.path))))
+            if not _holds_ours(before.data) and _theirs(before) == _theirs(document):
+                return Change(path=document.path, purpose=purpose, content=before.content, spends_backup=True)
+    return Change(path=document.path, purpose=purpose, content=document.rendered(edit))
+
+
+def _holds_ours(data: Mapping[str, Any]) -> bool:
+    return any(handler.is_ours for handler in entries.handlers_in(data)) or entries.server_in(data) is not None
+
+
+def _theirs(document: Document) -> object:
+    """What a file says, apart from our entries and the frame that was put up for them."""
+    data = document.after(partial(_each, [entries.remove_hooks, partial(entries.remove_server, whoever_wrote_it=True)]))
+    if isinstance(events := data.get("hooks"), dict):
+        data["hooks"] = {event: groups for event, groups in events.items() if groups}
+    return {key: value for key, value in data.items() if value not in _FRAME.get(key, ())}, document.comments

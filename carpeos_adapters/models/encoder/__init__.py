@@ -1,0 +1,1 @@
+"""The extractor that runs on a local sentence encoder."""

@@ -1,0 +1,95 @@
+"""What the encoder, the phrase weights and the rules each make of a turn's sentences."""
+
+import math
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from carpeos.domain.candidate import Candidate, Exchange, Span
+from carpeos.domain.policies.rule_sets import RULE_SETS
+from carpeos.domain.policies.text.asides import without_fillers
+from carpeos.domain.policies.text.sentences import sentences
+from carpeos_adapters.models.encoder.blend import Readout, Sentence
+from carpeos_adapters.models.encoder.text import MAX_TOKENS, phrases, plain
+from carpeos_adapters.models.onnx.runtime import LocalModel
+from carpeos_adapters.models.onnx.spec import ModelSpec
+
+MOST_SENTENCES = 60
+"""A longer turn is a paste or a specification. What the person adds to it stands at its start or its end."""
+_ORDINARY_LOGIT = -2.0
+"""Neighbours count by how far they score above this, so a sentence that has none neither gains nor loses."""
+_HOPELESS_PHRASES, _SKIPPED_LOGIT = -2.2, -3.5
+"""The encoder could hardly lift a sentence with such phrases to a promotion, so it is spared about half of them."""
+
+
+@attrs.frozen
+class _Skimmed:
+    """A sentence after the cheap signals."""
+
+    span: Span
+    text: str
+    shown: str
+    phrase_logit: float
+    ruled: Candidate | None
+
+    @property
+    def is_hopeless(self) -> bool:
+        return self.ruled is None and self.phrase_logit < _HOPELESS_PHRASES
+
+
+class SignalReader:
+    def __init__(self, spec: ModelSpec) -> None:
+        self.model = LocalModel(spec, MAX_TOKENS)
+
+    def read(self, exchanges: Sequence[Exchange]) -> list[Readout]:
+        """Raises ModelUnavailable when the prepared files are missing or damaged."""
+        head = self.model.head["head"]
+        proposed = RULE_SETS["adj_v3"].extract(exchanges)
+        turns = [self._skim(exchange.text, found) for exchange, found in zip(exchanges, proposed, strict=True)]
+        doubtful = list(dict.fromkeys(skimmed.shown for turn in turns for skimmed in turn if not skimmed.is_hopeless))
+        logits = dict(zip(doubtful, self.model.run(doubtful, lambda states: _pooled(states @ head)), strict=True))
+        return [
+            Readout(sentences=_weighed(turn, logits), approvals=tuple(c for c in found if c.proposal is not None))
+            for turn, found in zip(turns, proposed, strict=True)
+        ]
+
+    def _skim(self, text: str, proposed: list[Candidate]) -> list[_Skimmed]:
+        turn = []
+        for span in _ends(sentences(text)):
+            shown = _shown(span.of(text))
+            ruled = next((c for c in proposed if c.proposal is None and c.span.overlaps(span)), None)
+            turn.append(_Skimmed(span, span.of(text), shown, self._phrase_logit(shown), ruled))
+        return turn
+
+    def _phrase_logit(self, text: str) -> float:
+        buckets = phrases(text)
+        return float(self.model.head["phrases"][buckets].sum()) / math.sqrt(len(buckets))
+
+
+def _shown(sentence: str) -> str:
+    """The encoder learned to distrust an opening "also" or "and", which says nothing about what follows."""
+    text = plain(sentence)
+    return without_fillers(text) or text
+
+
+def _ends(spans: list[Span]) -> list[Span]:
+    half = MOST_SENTENCES // 2
+    return spans if len(spans) <= MOST_SENTENCES else spans[:half] + spans[-half:]
+
+
+def _pooled(tokens: NDArray[np.float32]) -> float:
+    scores, attention = tokens.T
+    return float(np.average(scores, weights=np.exp(attention - attention.max())))
+
+
+def _weighed(turn: list[_Skimmed], logits: dict[str, float]) -> tuple[Sentence, ...]:
+    encoded = [_SKIPPED_LOGIT if skimmed.is_hopeless else logits[skimmed.shown] for skimmed in turn]
+    excess, found = sum(logit - _ORDINARY_LOGIT for logit in encoded), []
+    for skimmed, logit in zip(turn, encoded, strict=True):
+        neighbours = (excess - (logit - _ORDINARY_LOGIT)) / max(len(turn) - 1, 1)
+        sure, unsure = (skimmed.ruled.sure, not skimmed.ruled.sure) if skimmed.ruled else (False, False)
+        signals = (logit, skimmed.phrase_logit, neighbours, sure, unsure, math.log(len(turn)), 1.0)
+        found.append(Sentence(span=skimmed.span, text=skimmed.text, ruled=skimmed.ruled, signals=signals))
+    return tuple(found)

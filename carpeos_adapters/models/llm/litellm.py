@@ -1,0 +1,102 @@
+"""Any provider's model, local ones included, through litellm."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from carpeos.errors import ModelUnavailable
+from carpeos_adapters.models.llm.call import ASSUMED_PRICE, MOST_REPLY_TOKENS, Completion, NotCharged, Price, timed_out
+from carpeos_adapters.models.llm.litellm_import import import_litellm
+from carpeos_adapters.models.llm.prompt import REPLY_SCHEMA
+
+_KEY_REFUSED = "refused the API key. Check the key"
+_REFUSALS = {
+    400: "refused the request. Check that it is a chat model that can reply in JSON",
+    401: _KEY_REFUSED,
+    402: "wants payment. Check the account's balance",
+    403: _KEY_REFUSED,
+    404: "was not found. Check --model and --api-base",
+    429: "is rate-limited. Try again later",
+}
+
+
+class LiteLLMModel:
+    def __init__(self, name: str, *, api_base: str | None, key_file: Path, timeout: float) -> None:
+        self._name, self._api_base, self._key_file, self._timeout = name, api_base, key_file, timeout
+
+    def price(self) -> Price:
+        listed = self._litellm.model_cost
+        entry = listed.get(self._name) or listed.get(self._name.partition("/")[2]) or {}
+        if "input_cost_per_token" in entry and "output_cost_per_token" in entry:
+            return Price(entry["input_cost_per_token"], entry["output_cost_per_token"])
+        return Price(0, 0) if self._provider in ("ollama", "ollama_chat") else ASSUMED_PRICE
+
+    def complete(self, instructions: str, request: str) -> Completion:
+        options = {"api_base": self._api_base, "api_key": self._key(), "response_format": self._reply_format()}
+        try:
+            reply = self._litellm.completion(
+                model=self._name,
+                messages=[{"role": "system", "content": instructions}, {"role": "user", "content": request}],
+                max_tokens=MOST_REPLY_TOKENS,
+                temperature=0,
+                timeout=self._timeout,
+                max_retries=0,
+                drop_params=True,
+                **options,
+            )
+        except Exception as error:  # litellm's errors share no base class of its own.
+            raise self._failure(error) from error
+        usage = getattr(reply, "usage", None)
+        cost = self.price().of(usage.prompt_tokens, usage.completion_tokens) if usage and usage.total_tokens else None
+        return Completion((reply.choices[0].message.content if reply.choices else None) or "", cost)
+
+    @cached_property
+    def _litellm(self) -> Any:
+        return import_litellm()
+
+    @cached_property
+    def _provider(self) -> str:
+        try:
+            return str(self._litellm.get_llm_provider(self._name, api_base=self._api_base)[1])
+        except self._litellm.BadRequestError as error:
+            raise NotCharged(
+                f"No provider is known for the model {self._name!r}. Name it as in ollama/qwen3 or openai/NAME."
+            ) from error
+
+    def _key(self) -> str | None:
+        """None leaves it to litellm, for providers that sign in some other way."""
+        variable = f"{self._provider.upper()}_API_KEY"
+        if key := os.environ.get(variable) or _read_variables(self._key_file).get(variable):
+            return key
+        if self._api_base:
+            return "unused"  # A local server needs none, but the client insists on one.
+        if variable in self._litellm.validate_environment(self._name)["missing_keys"]:
+            raise NotCharged(f"{self._name} needs a key. Set {variable}, or put it in {self._key_file}.")
+        return None
+
+    def _reply_format(self) -> dict[str, object]:
+        is_self_hosted = self._api_base is not None and self._provider != "deepseek"
+        if is_self_hosted or (self._provider != "deepseek" and self._litellm.supports_response_schema(self._name)):
+            return {"type": "json_schema", "json_schema": {"name": "memories", "schema": REPLY_SCHEMA, "strict": True}}
+        return {"type": "json_object"}
+
+    def _failure(self, error: Exception) -> ModelUnavailable:
+        if isinstance(error, self._litellm.Timeout):
+            return timed_out(self._name, self._timeout)
+        if refusal := _REFUSALS.get(getattr(error, "status_code", 0)):
+            return NotCharged(f"{self._name} {refusal}.")
+        return NotCharged(f"{self._name} could not be reached, or failed ({type(error).__name__}). Try again later.")
+
+
+def _read_variables(path: Path) -> dict[str, str]:
+    """The assignments in a shell-style file, which is read and never run."""
+    try:
+        raw = path.read_bytes()
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise NotCharged(f"Cannot read {path}: {error.strerror}.") from error
+    text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+    assignments = (line.strip().removeprefix("export ").partition("=") for line in text.splitlines())
+    return {name.strip(): value.partition(" #")[0].strip().strip("'\"") for name, _, value in assignments}

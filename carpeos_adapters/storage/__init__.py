@@ -1,0 +1,1 @@
+"""The event store, the cache and the files beneath them."""

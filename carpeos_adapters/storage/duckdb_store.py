@@ -1,0 +1,173 @@
+"""The event store on DuckDB.
+
+DuckDB admits one process at a time, so the file is open only while this process holds the lock. A small file beside
+it tells the head, which lets a read that finds nothing new do without the lock and without DuckDB.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from carpeos.errors import CarpeOSError, Damaged
+from carpeos.ports import Entry, Head
+from carpeos_adapters.storage.files import make_private_folder, remove, sync_folder, unavailable, write_atomically
+from carpeos_adapters.storage.head_note import note_for, note_path, noted_head
+from carpeos_adapters.storage.lock import file_lock
+
+if TYPE_CHECKING:
+    from carpeos_adapters.storage.duckdb_file import Database
+
+_PAGE = 1000
+
+
+class DuckDBEventStore:
+    def __init__(self, path: "str | os.PathLike[str]", *, lock_timeout: float = 120) -> None:
+        self._path = os.path.abspath(path)
+        self._head_path = note_path(self._path)
+        self._lock_timeout = lock_timeout
+        self._threads = threading.RLock()
+        self._depth = 0
+        self.has_written = False
+        self._database: Database | None = None
+        self._open_head: Head | None = None
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        with self._threads, ExitStack() as outermost:
+            if self._depth == 0:
+                with self._file_errors():
+                    make_private_folder(os.path.dirname(self._path))
+                outermost.enter_context(file_lock(f"{self._path}.lock", self._lock_timeout))
+                outermost.callback(self._detach)
+            self._depth += 1
+            try:
+                yield
+            finally:
+                self._depth -= 1
+
+    def head(self) -> Head:
+        if head := self._open_head or self._noted_head():
+            return head
+        with self.locked():
+            return self._noted_head() or self._attach()[1]
+
+    def append(self, entries: Sequence[Entry]) -> int:
+        with self.locked():
+            database, head = self._attach()
+            by_id = {entry.event_id: entry for entry in reversed(entries)}
+            known = database.known(by_id)
+            new = [
+                by_id[event_id]
+                for event_id in dict.fromkeys(entry.event_id for entry in entries)
+                if event_id not in known
+            ]
+            if new:
+                self._void_head()
+                try:
+                    database.insert(head.position, new)
+                except BaseException:
+                    self._abandon()
+                    raise
+                self._open_head = Head(head.generation, head.position + len(new))
+            return len(new)
+
+    def read(self, after: int, limit: int) -> list[tuple[int, Entry]]:
+        with self.locked():
+            return self._attach()[0].between(after + 1, after + limit)
+
+    def fetch(self, positions: Collection[int]) -> dict[int, Entry]:
+        with self.locked():
+            return dict(self._attach()[0].at(positions))
+
+    def rewrite(self, change: Callable[[Entry], Entry]) -> None:
+        """Deleted rows stay readable in a DuckDB file, so the entries are copied into a new one."""
+        with self.locked():
+            database, head = self._attach()
+            with self._new_file() as copy:
+                for after in range(0, head.position, _PAGE):
+                    copy.insert(after, [change(entry) for _, entry in database.between(after + 1, after + _PAGE)])
+                # The old file's write-ahead log must be gone before the new file takes its name.
+                database.detach()
+                self._abandon()
+                self._void_head()
+            self._attach()
+
+    def _attach(self) -> tuple["Database", Head]:
+        from carpeos_adapters.storage.duckdb_file import Database
+
+        if not os.path.exists(self._path):
+            self._create()
+        if self._database is None:
+            self._database = Database(self._path)
+        if self._open_head is None:
+            try:
+                self._database.attach()
+                self._open_head = self._database.head()
+            except BaseException:
+                self._abandon()
+                raise
+        return self._database, self._open_head
+
+    def _detach(self) -> None:
+        head, self._open_head = self._open_head, None
+        if head is None or self._database is None:
+            return
+        try:
+            self._database.detach()
+        except CarpeOSError:
+            # What was committed is safe in the write-ahead log, and the next process to open the file finds it.
+            self._abandon()
+            return
+        with suppress(OSError):
+            if self._noted_head() != head:
+                write_atomically(self._head_path, note_for(self._path, head.generation, head.position), durable=False)
+
+    def _abandon(self) -> None:
+        database, self._database, self._open_head = self._database, None, None
+        if database:
+            database.close()
+
+    def _create(self) -> None:
+        if os.path.exists(self._head_path):
+            raise Damaged(
+                f"{self._path} is missing. Put it back, or delete {self._head_path} to start this zone empty."
+            )
+        with self._new_file():
+            pass
+
+    @contextmanager
+    def _new_file(self) -> Iterator["Database"]:
+        from carpeos_adapters.storage.duckdb_file import Database
+
+        path = f"{self._path}.new"
+        with self._file_errors(), ExitStack() as cleanup:
+            for leftover in (path, f"{path}.wal"):
+                remove(leftover)
+                cleanup.callback(remove, leftover)
+            database = Database(path)
+            cleanup.callback(database.close)
+            database.attach()
+            database.create(os.urandom(8).hex())
+            yield database
+            database.detach()
+            os.chmod(path, 0o600)
+            os.replace(path, self._path)
+            sync_folder(os.path.dirname(self._path))
+
+    def _noted_head(self) -> Head | None:
+        noted = noted_head(self._path)
+        return Head(*noted) if noted else None
+
+    def _void_head(self) -> None:
+        self.has_written = True
+        with self._file_errors(), open(self._head_path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)):
+            pass
+
+    @contextmanager
+    def _file_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise unavailable("write", self._path, error) from error
