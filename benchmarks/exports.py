@@ -17,8 +17,11 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from carpeos import Turn
-from carpeos_adapters.wiring import open_zone
-from carpeos_cli.viewer.api import READS, Fields
+from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.home.sync.run import ZoneSync
+from carpeos_adapters.home.zone_storage import open_storage
+from carpeos_adapters.wiring import open_memory
+from carpeos_cli.viewer.api import READS, Fields, Served
 
 SIZES = (1_000, 10_000)
 MOST_TIMES_AS_LONG = 12
@@ -41,7 +44,7 @@ def decisions(count: int) -> Iterator[Turn]:
 
 
 def fill(home: Path, size: int) -> None:
-    with open_zone(home, project="shop").memory as memory:
+    with open_memory(home, project="shop") as memory:
         memory.ingest(decisions(size))
         memory.form()
         for record in memory.list()[:10]:
@@ -74,7 +77,8 @@ def measure_export(root: Path, layout: str, size: int) -> tuple[float, int]:
 
 
 def measure_viewer(home: Path) -> None:
-    zone = open_zone(home, project="shop", via="viewer")
+    memory = open_memory(home, project="shop")
+    zone = Served(memory, ZoneSync(open_storage(ZoneFolder(str(home), memory.zone)), memory.replica()))
     calls = {
         "overview": ("overview", {}),
         "a page of rows": ("records", {"list": "timeline"}),

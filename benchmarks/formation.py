@@ -14,7 +14,7 @@ from pathlib import Path
 
 from carpeos import Turn
 from carpeos_adapters.models.encoder.extractor import load_encoder
-from carpeos_adapters.wiring import open_zone
+from carpeos_adapters.wiring import open_memory
 
 SIZES = (500, 2_000)
 LEAST_PER_SECOND = 50
@@ -44,7 +44,7 @@ def prompts(count: int) -> Iterator[Turn]:
 
 def seconds_to_form(size: int) -> tuple[float, float]:
     """CPU and wall time, loading the model included."""
-    with tempfile.TemporaryDirectory() as home, open_zone(Path(home), project="shop").memory as memory:
+    with tempfile.TemporaryDirectory() as home, open_memory(Path(home), project="shop") as memory:
         memory.ingest(prompts(size))
         cpu, wall = time.process_time(), time.perf_counter()
         memory.form()

@@ -30,13 +30,15 @@ import numpy as np
 
 from carpeos.domain.turn import Speaker, Turn
 from carpeos.ports import Embedder
+from carpeos_adapters.home.layout import DEFAULT_ZONE, ZoneFolder
+from carpeos_adapters.home.zone_storage import open_storage
 from carpeos_adapters.models import catalog
 from carpeos_adapters.search import hnsw
 from carpeos_adapters.search.arrays import unit
 from carpeos_adapters.search.embedders import open_embedder
 from carpeos_adapters.search.index import HybridIndex
 from carpeos_adapters.search.stopwords import STOP_WORDS
-from carpeos_adapters.wiring import open_zone
+from carpeos_adapters.wiring import open_memory
 
 TOPICS, QUERIES, COLD_RUNS = 300, 200, 7
 START = datetime(2026, 3, 2, tzinfo=UTC)
@@ -102,8 +104,8 @@ def p95(search: Callable[[str], object], queries: Sequence[str]) -> float:
 
 def fill(home: Path, turns: Sequence[Turn], mixtures: Mixtures) -> None:
     with patch.dict(os.environ, CARPEOS_MODELS=str(home / "no-models")):
-        zone = open_zone(home)
-        with zone.memory as memory:
+        zone = open_storage(ZoneFolder(str(home), DEFAULT_ZONE))
+        with open_memory(home) as memory:
             memory.ingest(turns)
             memory.form()
             memory.update_index()
@@ -114,7 +116,7 @@ def warm(home: Path, queries: Sequence[str], with_graphs: bool) -> tuple[float, 
     """In a process of its own: p95 of the whole `Memory.search`, peak megabytes, and the results."""
     if not with_graphs:
         hnsw.SEARCHES_BEFORE_LOADING = sys.maxsize
-    with open_zone(home).memory as memory:
+    with open_memory(home) as memory:
         search = partial(memory.search, include_evidence=True)
         results = [{hit.id for hit in search(query)} for query in queries[:100]]
         return p95(search, queries), peak_megabytes(), results[50:]

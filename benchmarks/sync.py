@@ -23,9 +23,11 @@ from typing import Any
 
 from carpeos.app.batches import batches
 from carpeos.domain.turn import Place, Turn
+from carpeos_adapters.home.layout import DEFAULT_ZONE, ZoneFolder
+from carpeos_adapters.home.zone_storage import ZoneStorage, open_storage
 from carpeos_adapters.remotes.folder import FolderBlobStore
 from carpeos_adapters.storage.duckdb_store import DuckDBEventStore
-from carpeos_adapters.wiring import OpenZone, open_zone
+from carpeos_adapters.wiring import open_memory, whole_zone
 
 PROGRAM = Path(sys.executable).with_name("carpeos")
 WORDS = (
@@ -72,13 +74,13 @@ def carpeos(home: Path, *arguments: object, stdin: str = "") -> tuple[dict[str, 
 
 
 def fill(home: Path, turns: int) -> None:
-    with open_zone(home).memory as memory:
+    with open_memory(home) as memory:
         memory.ingest(history(turns))
         memory.form()
 
 
-def floor_seconds(zone: OpenZone, scratch: Path) -> float:
-    entries, store = list(zone.memory.replica().entries()), DuckDBEventStore(scratch / "floor.duckdb")
+def floor_seconds(zone: ZoneStorage, scratch: Path) -> float:
+    entries, store = list(whole_zone(zone).replica().entries()), DuckDBEventStore(scratch / "floor.duckdb")
     started = time.process_time()
     with store.locked():
         for batch in batches(entries, 20_000):
@@ -88,9 +90,9 @@ def floor_seconds(zone: OpenZone, scratch: Path) -> float:
     return time.process_time() - started
 
 
-def requests_of_a_sync(zone: OpenZone, remote: Path) -> dict[str, int]:
+def requests_of_a_sync(zone: ZoneStorage, remote: Path) -> dict[str, int]:
     folder: Any = CountingFolder(remote)
-    zone.memory.replica().sync(folder, prefix=f"{zone.folder.zone}/")
+    whole_zone(zone).replica().sync(folder, prefix=f"{zone.folder.zone}/")
     return dict(folder.requests)
 
 
@@ -111,13 +113,13 @@ def main() -> None:
         carpeos(new, "sync", "join", stdin=invite)
         pulled, seconds, peak = carpeos(new, "sync", "once")
         idle_seconds = carpeos(new, "sync", "once")[1]
-        first, second = open_zone(old), open_zone(new)
+        first, second = (open_storage(ZoneFolder(str(home), DEFAULT_ZONE)) for home in (old, new))
         floor = floor_seconds(first, Path(folder))
         print(f"floor        {floor:.1f} s CPU")
         print(f"new device   {pulled['pulled']:,} events, {seconds:.1f} s CPU ({seconds / floor:.1f} x), {peak:.0f} MB")
         print(f"idle         {requests_of_a_sync(second, remote)}, {idle_seconds:.2f} s CPU")
         requests_of_a_sync(first, remote)
-        first.memory.capture("The build is green.", speaker="assistant")
+        open_memory(old).capture("The build is green.", speaker="assistant")
         print(f"one event    out {requests_of_a_sync(first, remote)}, in {requests_of_a_sync(second, remote)}")
 
 

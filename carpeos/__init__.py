@@ -19,8 +19,19 @@ from carpeos.errors import (
 # The hooks import this package for its errors and have no time for the rest, nor for `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from carpeos.app.claims import ClaimRequest
-    from carpeos.domain import Place, Record, Source, Turn
+    from carpeos.app.arrivals import Intake
+    from carpeos.app.author import Principal
+    from carpeos.app.claims import ClaimRequest, Proposed
+    from carpeos.app.context.pack import ContextPack
+    from carpeos.app.filters import Filters
+    from carpeos.app.forget import ErasurePlan
+    from carpeos.app.form import Formed
+    from carpeos.app.graph import Edge
+    from carpeos.app.ingest import Captured
+    from carpeos.app.statistics import Statistics
+    from carpeos.app.trace import Step, Trace
+    from carpeos.app.verify import Verification
+    from carpeos.domain import Observation, Place, Record, Source, Support, Turn
     from carpeos.memory import Memory
 else:
 
@@ -29,25 +40,57 @@ else:
 
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        homes = {"ClaimRequest": "carpeos.app.claims", "Memory": "carpeos.memory"}
-        return getattr(import_module(homes.get(name, "carpeos.domain")), name)
+        return getattr(import_module(next(home for home, names in _HOMES.items() if name in names)), name)
+
+
+_HOMES = {
+    "carpeos.app.arrivals": ("Intake",),
+    "carpeos.app.author": ("Principal",),
+    "carpeos.app.claims": ("ClaimRequest", "Proposed"),
+    "carpeos.app.context.pack": ("ContextPack",),
+    "carpeos.app.filters": ("Filters",),
+    "carpeos.app.forget": ("ErasurePlan",),
+    "carpeos.app.form": ("Formed",),
+    "carpeos.app.graph": ("Edge",),
+    "carpeos.app.ingest": ("Captured",),
+    "carpeos.app.statistics": ("Statistics",),
+    "carpeos.app.trace": ("Step", "Trace"),
+    "carpeos.app.verify": ("Verification",),
+    "carpeos.domain": ("Observation", "Place", "Record", "Source", "Support", "Turn"),
+    "carpeos.memory": ("Memory",),
+}
 
 
 __all__ = [
+    "Captured",
     "CarpeOSError",
     "ClaimRequest",
+    "ContextPack",
     "Damaged",
+    "Edge",
+    "ErasurePlan",
+    "Filters",
+    "Formed",
     "IdempotencyConflict",
+    "Intake",
     "InvalidInput",
     "KeyUnavailable",
     "Memory",
     "ModelUnavailable",
     "NotFound",
+    "Observation",
     "Place",
+    "Principal",
+    "Proposed",
     "Record",
     "Source",
+    "Statistics",
+    "Step",
     "StorageUnavailable",
+    "Support",
+    "Trace",
     "Turn",
     "Unauthorized",
     "UpgradeNeeded",
+    "Verification",
 ]

@@ -4,23 +4,26 @@ import json
 from datetime import UTC, datetime
 from typing import Any
 
+import attrs
 import cattrs
 from cattrs.errors import CattrsError
 
 from carpeos.domain.acceptance import AcceptanceDecision
+from carpeos.domain.attribution import Attribution
 from carpeos.domain.candidate import Span
 from carpeos.domain.claim import Claim
 from carpeos.domain.erasure import Erasure
 from carpeos.domain.events import Actor, Event, UnknownEvent
 from carpeos.domain.evidence import Evidence, Reading
+from carpeos.domain.ids import derive_id
 from carpeos.domain.observation import Observation
-from carpeos.domain.relation import Relation
+from carpeos.domain.relation import Comparison, Relation
 from carpeos.domain.review import Coexistence, Rescoping, Review, Rewording
 from carpeos.domain.supersession import Restoration, Supersession
 from carpeos.errors import Damaged
 
 # These names, and the field names of these classes, are the stored format.
-EVENT_TYPES: dict[str, type[Event]] = {
+_FIRST_TYPES: dict[str, type[Event]] = {
     "evidence": Evidence,
     "reading": Reading,
     "observation": Observation,
@@ -35,6 +38,9 @@ EVENT_TYPES: dict[str, type[Event]] = {
     "restoration": Restoration,
     "erasure": Erasure,
 }
+EVENT_TYPES: dict[str, type[Event]] = {**_FIRST_TYPES, "comparison": Comparison, "attribution": Attribution}
+VOCABULARY = derive_id("v", *(f"{name} {' '.join(attrs.fields_dict(kind))}" for name, kind in EVENT_TYPES.items()))[:10]
+"""Changes with the types and fields that this release knows. What was derived under another may lack events."""
 _WIRE_NAMES = {kind: name for name, kind in EVENT_TYPES.items()}
 _NEVER = datetime.fromtimestamp(0, UTC)
 _dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -67,15 +73,23 @@ def to_fields(event: Event) -> dict[str, Any]:
     if isinstance(event, UnknownEvent):
         shared = {name: converter.unstructure(getattr(event, name)) for name in ("id", "recorded_at", "actor")}
         return {"type": event.type, **shared, "critical": event.critical, "about": list(event.subjects)}
-    return {"type": _WIRE_NAMES[type(event)], **converter.unstructure(event)}
+    name = _WIRE_NAMES[type(event)]
+    fields = {"type": name, **converter.unstructure(event)}
+    # A release that does not know the type needs these two, to erase the event or to stop at it.
+    if name not in _FIRST_TYPES and event.about:
+        fields["about"] = list(event.about)
+    if event.is_critical:
+        fields["critical"] = True
+    return fields
 
 
 def from_fields(fields: dict[str, Any]) -> Event:
     """Total: what this release cannot read as one of its own types is an UnknownEvent."""
-    if fields.get("critical") is True:
-        return _unknown(fields)
     try:
-        return converter.structure(fields, EVENT_TYPES[fields["type"]])
+        kind = EVENT_TYPES[fields["type"]]
+        if fields.get("critical") is True and not kind.is_critical:
+            return _unknown(fields)
+        return converter.structure(fields, kind)
     except (LookupError, TypeError, ValueError, AttributeError, CattrsError):
         return _unknown(fields)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Self, Unpack
@@ -13,10 +13,8 @@ import attrs
 from carpeos.app import (
     claims,
     forget,
-    form,
     ingest,
     lookup,
-    relate,
     remember,
     review,
     search,
@@ -25,29 +23,36 @@ from carpeos.app import (
     verify,
 )
 from carpeos.app.adjudicate import Adjudicator
-from carpeos.app.catch_up import catch_up
-from carpeos.app.context import pack
+from carpeos.app.arrivals import Intake
+from carpeos.app.author import Author, Principal
+from carpeos.app.catch_up import Pipeline, Stage, unreported
+from carpeos.app.context import brief, pack, selector
 from carpeos.app.filters import STATUSES, Filters, ReadFilter, place_named, statuses_for
+from carpeos.app.form import Formation, Formed, Former
+from carpeos.app.log import Log
 from carpeos.app.projections import search_index
+from carpeos.app.quotes import QuoteFinder
 from carpeos.app.sync import Replica
-from carpeos.app.zone import Formation, Zone
+from carpeos.app.zone import Zone
 from carpeos.domain import candidate
 from carpeos.domain.acceptance import Decision
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES
 from carpeos.domain.record import IN_FORCE, Record
 from carpeos.domain.turn import Place, Speaker, Turn
-from carpeos.errors import InvalidInput, NotFound
-from carpeos.ports import Cache, EventStore, Extractor, Progress, SearchIndex, Spool, Vault
+from carpeos.errors import InvalidInput, NotFound, Unauthorized
+from carpeos.ports import Cache, EventStore, Extractor, Progress, RelationJudge, Routing, SearchIndex, Spool, Vault
 
 Records = list[Record]
 _PACK_STATUSES = IN_FORCE.union(("conflicted", "outdated", "draft", "rejected"))
+_PERSON = Principal("person")
 
 
 class Memory:
     """One trust zone's memory, seen from one project.
 
-    Every call first takes in pending captures, so what was just said can be found. Wherever an id is taken, that of
-    a memory, a claim, a turn or an event will do, or a unique start of it. Use one instance per thread.
+    Reads and corrections first take in what the hooks have captured and apply the rules to it, so what was just said
+    can be found. Wherever an id is taken, that of a memory, a claim, a turn or an event will do, or a unique start
+    of it. Use one instance per thread.
     """
 
     def __init__(
@@ -59,55 +64,73 @@ class Memory:
         cache: Cache,
         spool: Spool | None = None,
         extractor: Extractor | None = None,
+        judge: RelationJudge | None = None,
+        routing: Routing | None = None,
         zone: str = "tz_local_default",
         place: Place | None = None,
         project: str | None = None,
         locate: Callable[[Place], Place] = lambda place: place,
+        user_home: str | None = None,
         also_reads: Sequence[Memory] = (),
-        via: str = "library",
+        principal: Principal = _PERSON,
         formation: Formation = "on",
+        brief_characters: Callable[[], int] = lambda: brief.DEFAULT_CHARACTERS,
         after_erasure: Callable[[Memory], None] = lambda _: None,
+        prepare: Callable[[Memory], None] = lambda _: None,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
         random_bytes: Callable[[int], bytes] = secrets.token_bytes,
     ) -> None:
-        """`extractor` is what `form` runs; by default the rules. `locate` fills in what git knows of a place.
+        """`form` and `catch_up` run `extractor` and `judge`, which outrank the built-in rules.
 
-        `project`, a name or a path, overrides `place`. Reads also see the zones in `also_reads`; writes never do.
-        With `via="mcp"` nothing can be done in the person's name.
+        `locate` fills in what git knows of a place, and `project`, a name or a path, overrides `place`. Reads also
+        see the zones in `also_reads`; writes never do. `prepare` is called when memory has changed and the work is
+        done, to make ready what depends on it.
         """
         self._zone = Zone(
             name=zone,
-            store=store,
-            vault=vault,
+            log=Log(store, vault),
             cache=cache,
-            index=index,
-            spool=spool,
             here=place or Place(path="default"),
             locate=locate,
-            via=via,
-            formation=formation,
-            after_erasure=lambda: after_erasure(self),
             clock=clock,
-            random_bytes=random_bytes,
+            user_home=user_home,
+            withheld=routing.excluded if routing and principal.kind == "agent" else lambda _: frozenset(),
+        )
+        self._author = Author(principal, clock, random_bytes, lambda: self._zone.ledger().horizon)
+        self._recorder = ingest.Recorder(self._zone, self._author, routing, spool)
+        self._pipeline = Pipeline(
+            zone=self._zone,
+            author=self._author,
+            index=index,
+            recorder=self._recorder,
+            former=Former(self._zone, self._author, formation),
+            judge=judge,
+            after_erasure=lambda: after_erasure(self),
+            prepare=lambda: prepare(self),
         )
         self._extractor = extractor or DEFAULT_RULES
-        self._others = [other._zone for other in also_reads]
-        self._session_id = self._zone.new_id("session")
+        self._routing, self._brief_characters = routing, brief_characters
+        self._others = [other._pipeline for other in also_reads]
+        self._session_id = self._author.new_id("session")
         self.backlog = 0
-        """How many captures and turns the last call left for later. `form` works them off."""
+        """How many captures and turns the last read left for later. `catch_up` works them off."""
         if project is not None:
             # The name may be known only from a capture that still waits.
-            ingest.take_captures(self._zone)
+            self._recorder.take_captures()
             self._zone.move_to(place_named(self._zone, project))
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, error: object, *_: object) -> None:
+        if error is None:
+            self.close()
 
     def close(self) -> None:
-        """Saves snapshots, which makes the next start quicker. Nothing is lost without it."""
+        """Saves snapshots and readies the briefs, which makes the next start quicker. Nothing is lost without it."""
+        if self._zone.has_written:
+            self._pipeline.prepare()
+            self._zone.has_written = False
         self._zone.save()
 
     @property
@@ -124,7 +147,7 @@ class Memory:
 
     @property
     def adjudicator(self) -> Adjudicator:
-        return Adjudicator(self._zone, self._extractor)
+        return Adjudicator(self._pipeline, self._extractor)
 
     # Taking in
 
@@ -147,22 +170,29 @@ class Memory:
             turn_id=turn_id,
             said_at=said_at or self._zone.clock(),
         )
-        return ingest.capture(self._zone, turn)
+        return self._recorder.capture(turn)
+
+    def capture_messages(
+        self, messages: Iterable[Mapping[str, object]], *, session_id: str | None = None, provider: str = "generic"
+    ) -> Intake:
+        """Store a chat's `{"role", "content"}` messages. Give the whole chat as it grows: none is stored twice."""
+        turns = ingest.turns_in(messages, session_id or self._session_id, provider)
+        return self._recorder.ingest(turns, self._author.principal.via)
 
     def capture_once(self, turn: Turn, idempotency_key: str | None = None) -> ingest.Captured:
         """Raises IdempotencyConflict when the key was used for another turn."""
-        return ingest.capture_once(self._zone, turn, idempotency_key)
+        return self._recorder.capture_once(turn, idempotency_key)
 
-    def ingest(self, turns: Iterable[Turn]) -> ingest.Intake:
+    def ingest(self, turns: Iterable[Turn]) -> Intake:
         """Store a stream of turns of any length. Safe to repeat."""
-        ingest.take_captures(self._zone)
-        return ingest.ingest(self._zone, turns, "mcp" if self._zone.via == "mcp" else "import")
+        self._recorder.take_captures()
+        return self._recorder.ingest(turns)
 
     def remember(
         self, text: str, *, kind: candidate.Kind | None = None, scope: candidate.Scope | None = None
     ) -> Record:
         """The person states a memory; it is active at once."""
-        return remember.remember(self._caught_up(), text, kind, scope)
+        return self._changed(remember.remember(self._caught_up(), self._author, self._recorder, text, kind, scope))
 
     def form(
         self,
@@ -171,14 +201,34 @@ class Memory:
         limit: int | None = None,
         materialize: bool = True,
         progress: Progress | None = None,
-    ) -> form.Formed:
-        """Form memories from the turns that an extractor has not read. Without `materialize` nothing is stored."""
-        ingest.take_captures(self._zone)
-        reader = extractor or self._extractor
-        try:
-            return form.form(self._zone, reader, limit=limit, materialize=materialize, progress=progress)
-        finally:
-            relate.link(self._zone)
+    ) -> Formed:
+        """Form memories from the turns that an extractor has not read. Without `materialize` none is stored."""
+        return self._pipeline.read(
+            extractor or self._extractor, limit=limit, materialize=materialize, progress=progress
+        )
+
+    def catch_up(
+        self, *also: Extractor, limit: int | None = None, index: bool = True, stage: Stage = unreported
+    ) -> Sequence[Formed]:
+        """Do all that waits: the rules, this memory's extractor and then `also` read up to `limit` turns each."""
+        extractors = {each.policy: each for each in (DEFAULT_RULES, self._extractor, *also)}
+        return self._pipeline.run([*extractors.values()], limit=limit, index=index, stage=stage)
+
+    # What agents are told
+
+    def brief(self, *, project: str | None = None, max_characters: int | None = None) -> str:
+        """What the next session in the project is told. Empty during a pause, and in an excluded folder."""
+        if self._routing and self._routing.is_silent(place_named(self._caught_up(), project)):
+            return ""
+        records = self.in_force(project=project)
+        characters = self._brief_characters() if max_characters is None else max_characters
+        return brief.brief_of(map(selector.item_of, records), len(records), characters).text
+
+    def in_force(self, *, project: str | None = None) -> Records:
+        """What the brief is made from, the most important first: this zone's, and nothing from an excluded folder."""
+        rows = ReadFilter(self._caught_up(), {"project": project}).rows(IN_FORCE)
+        excluded = self._routing.excluded({row.place for row in rows if row.place}) if self._routing else ()
+        return selector.select(row.record for row in rows if row.place not in excluded)
 
     # Reading
 
@@ -197,9 +247,10 @@ class Memory:
         """Best first, and nothing when nothing is relevant. `widen` adds what the graph ties to the results."""
         statuses = statuses_for(held=include_held, outdated=include_outdated)
 
-        def within(zone: Zone) -> Records:
+        def within(source: Pipeline) -> Records:
+            zone, index = source.zone, source.index
             hits = search.search(
-                zone, query, filters, limit=limit, statuses=statuses, evidence=include_evidence, rerank=rerank
+                zone, index, query, filters, limit=limit, statuses=statuses, evidence=include_evidence, rerank=rerank
             )
             return trace.widen(zone, hits, filters, limit=limit, statuses=statuses) if widen else hits
 
@@ -212,7 +263,7 @@ class Memory:
         statuses = None if status == "all" else {status} if isinstance(status, str) else set(status)
         if statuses and not statuses.issubset(STATUSES):
             raise InvalidInput(f"A status is one of {', '.join(STATUSES)}, or all.")
-        records = self._across(lambda zone: [each.record for each in ReadFilter(zone, filters).rows(statuses)])
+        records = self._across(lambda source: [row.record for row in ReadFilter(source.zone, filters).rows(statuses)])
         return sorted(records, key=lambda record: (record.said_at, record.id), reverse=True)[:limit]
 
     def timeline(self, *, limit: int | None = None, include_held: bool = False, **filters: Unpack[Filters]) -> Records:
@@ -221,20 +272,21 @@ class Memory:
         return self.list(status=set(STATUSES) - hidden, limit=limit, **filters)[::-1]
 
     def get(self, reference: str) -> Record:
-        zone = self._holding(reference)
+        zone = self._holding(reference).zone
         return self._marked(zone, lookup.record_of(zone, lookup.find(zone, reference)))
 
     def trace(self, reference: str, *, depth: int = 4) -> trace.Trace:
         """Why a record exists and what became of it."""
-        return trace.trace(self._holding(reference), reference, depth)
+        return trace.trace(self._holding(reference).zone, reference, depth)
 
     def related(self, reference: str, *, depth: int = 2, limit: int = 10, include_held: bool = False) -> Records:
         statuses = statuses_for(held=include_held, outdated=True)
-        return trace.related(self._holding(reference), reference, depth=depth, limit=limit, statuses=statuses)
+        source = self._holding(reference)
+        return trace.related(source.zone, source.index, reference, depth=depth, limit=limit, statuses=statuses)
 
     def conversation(self, reference: str, *, around: int = 3) -> Records:
         """The cited turn in full, between the turns said before and after it."""
-        return trace.conversation(self._holding(reference), reference, around)
+        return trace.conversation(self._holding(reference).zone, reference, around)
 
     def context_pack(
         self,
@@ -250,9 +302,11 @@ class Memory:
         """What an agent should load for a task. `measure` gives a pack's length as the caller will print it."""
         statuses, limit = _PACK_STATUSES.union(["held"] if include_held else []), max(4 * max_items, 64)
         ranked = self._best(
-            lambda zone: search.search(zone, task, filters, limit=limit, statuses=statuses, evidence=include_evidence)
+            lambda source: search.search(
+                source.zone, source.index, task, filters, limit=limit, statuses=statuses, evidence=include_evidence
+            )
         )
-        rules = [record for record in self.list(**filters) if record.kind in ("constraint", "preference")]
+        rules = filter(selector.is_standing_rule, selector.select(self.list(**filters)))
         return pack.pack(ranked, rules, max_items, max_characters, measure)
 
     def projects(self) -> dict[str, str]:
@@ -264,40 +318,44 @@ class Memory:
 
     def propose_claim(self, request: claims.ClaimRequest) -> claims.Proposed:
         """The claim stays a draft until a person decides."""
-        return claims.propose(self._caught_up(), request)
+        quotes = QuoteFinder(self._visible()[0].zone, self._pipeline.index, self._pipeline.former)
+        # Under one lock, so that nobody is told a quote from a paste before it is known to be one.
+        with self._zone.store.locked():
+            proposed = claims.propose(self._zone, self._author, quotes, request)
+            return attrs.evolve(proposed, memories=tuple(self._changed(each.id) for each in proposed.memories))
 
     def draft_claim(self, reference: str) -> Record:
         """An active memory as a draft claim."""
-        return claims.draft_from(self._caught_up(), reference)
+        return claims.draft_from(self._caught_up(), self._author, reference)
 
     def decide_claim(self, reference: str, decision: Decision = "accepted", *, rationale: str | None = None) -> Record:
         """Given an active memory, drafts its claim first."""
-        return claims.decide(self._caught_up(), reference, decision, rationale)
+        return claims.decide(self._caught_up(), self._author, reference, decision, rationale)
 
     # A person's corrections
 
     def retract(self, reference: str, *, reason: str | None = None, replacement: str | None = None) -> Record:
-        return review.retract(self._caught_up(), reference, reason, replacement)
+        return self._changed(review.retract(self._caught_up(), self._author, reference, reason, replacement))
 
     def restore(self, reference: str) -> Record:
-        return review.restore(self._caught_up(), reference)
+        return self._changed(review.restore(self._caught_up(), self._author, reference))
 
     def promote(self, reference: str) -> Record:
-        return review.review(self._caught_up(), reference, "promote")
+        return self._changed(review.review(self._caught_up(), self._author, reference, "promote"))
 
     def reject(self, reference: str) -> Record:
-        return review.review(self._caught_up(), reference, "reject")
+        return self._changed(review.review(self._caught_up(), self._author, reference, "reject"))
 
     def reword(self, reference: str, statement: str) -> Record:
         """The quote stays as it was said."""
-        return review.reword(self._caught_up(), reference, statement)
+        return self._changed(review.reword(self._caught_up(), self._author, reference, statement))
 
     def rescope(self, reference: str, scope: candidate.Scope) -> Record:
-        return review.rescope(self._caught_up(), reference, scope)
+        return self._changed(review.rescope(self._caught_up(), self._author, reference, scope))
 
     def keep_both(self, reference: str, other: str) -> Record:
         """Say that two memories do not conflict, so that neither outdates the other."""
-        return review.keep_both(self._caught_up(), reference, other)
+        return self._changed(review.keep_both(self._caught_up(), self._author, reference, other))
 
     def plan_erasure(
         self,
@@ -308,54 +366,62 @@ class Memory:
         matching: str | None = None,
     ) -> forget.ErasurePlan:
         """What would go. Nothing does until the plan is given to `erase`."""
-        ingest.take_captures(self._zone)
+        self._recorder.take_captures()
         return forget.plan(self._caught_up(), reference, session=session, project=project, matching=matching)
 
     def erase(self, plan: forget.ErasurePlan) -> None:
         """For good. After a crash the next call on this zone finishes the job."""
-        forget.erase(self._zone, plan)
+        forget.erase(self._zone, self._author, plan)
+        self._pipeline.erase()
 
     # Upkeep
 
     def update_index(self, *, rebuild: bool = False, progress: Progress | None = None) -> int:
         """Do now all the indexing that reads would do bit by bit. Returns how many records are indexed."""
         if rebuild:
-            search_index.drop_everything(self._zone)
-        return search_index.update_everything(self._caught_up(), progress)
+            search_index.drop_everything(self._zone, self._pipeline.index)
+        return search_index.update_everything(self._caught_up(), self._pipeline.index, progress)
 
     def statistics(self) -> statistics.Statistics:
-        return statistics.count(self._caught_up(), self._extractor.policy)
+        return statistics.count(self._caught_up(), self._extractor.policy, self._recorder.waiting())
 
     def verify(self) -> verify.Verification:
         return verify.verify(self._zone)
 
     def replica(self) -> Replica:
         """The log as one copy among several: to sync, back up or export."""
-        return Replica(self._zone)
+        return Replica(self._zone, self._author.new_id, self._pipeline.settle)
 
     def _caught_up(self) -> Zone:
-        self.backlog = catch_up(self._zone)
+        self.backlog = self._pipeline.before_a_read()
         return self._zone
 
-    def _visible(self) -> Sequence[Zone]:
+    def _changed(self, an_id: str) -> Record:
+        """The record as it stands once it has been set beside the others."""
+        self._pipeline.relate()
+        return self._zone.view().by_id[an_id].record
+
+    def _visible(self) -> Sequence[Pipeline]:
+        if self._author.principal.kind == "agent" and self._routing and self._routing.is_silent(self._zone.here):
+            raise Unauthorized("The person has turned memory off, for now or for this folder.")
         self._caught_up()
-        self.backlog += sum(map(catch_up, self._others))
-        return [self._zone, *self._others]
+        self.backlog += sum(other.before_a_read() for other in self._others)
+        return [self._pipeline, *self._others]
 
-    def _across(self, read: Callable[[Zone], Records]) -> Records:
-        return [self._marked(zone, record) for zone in self._visible() for record in read(zone)]
+    def _across(self, read: Callable[[Pipeline], Records]) -> Records:
+        return [self._marked(source.zone, record) for source in self._visible() for record in read(source)]
 
-    def _best(self, search: Callable[[Zone], Records]) -> Records:
+    def _best(self, search: Callable[[Pipeline], Records]) -> Records:
         hits = self._across(search)
         return sorted(hits, key=lambda record: -(record.score or 0)) if self._others else hits
 
     def _marked(self, zone: Zone, record: Record) -> Record:
         return record if zone is self._zone else attrs.evolve(record, zone=zone.name)
 
-    def _holding(self, reference: str) -> Zone:
+    def _holding(self, reference: str) -> Pipeline:
         *first, last = self._visible()
-        for zone in first:
+        for source in first:
             with suppress(NotFound):
-                lookup.find(zone, reference)
-                return zone
+                lookup.find(source.zone, reference)
+                return source
         return last

@@ -1,6 +1,6 @@
 """What the library needs from the outside. `carpeos.conformance` holds the contract of each port."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Literal, Protocol
@@ -8,7 +8,8 @@ from typing import Literal, Protocol
 import attrs
 
 from carpeos.domain.candidate import Candidate, Exchange, Policy
-from carpeos.domain.turn import Speaker, Turn
+from carpeos.domain.relation import Bearing
+from carpeos.domain.turn import Place, Speaker, Turn
 
 __all__ = [
     "BlobStore",
@@ -21,6 +22,8 @@ __all__ = [
     "Head",
     "Match",
     "Progress",
+    "RelationJudge",
+    "Routing",
     "SearchIndex",
     "Selection",
     "Shelf",
@@ -116,6 +119,32 @@ class Extractor(Protocol):
 
     def extract(self, exchanges: Sequence[Exchange]) -> Sequence[Sequence[Candidate] | None]:
         """One answer per exchange; None leaves it pending. Raising ModelUnavailable leaves them all pending."""
+
+
+class RelationJudge(Protocol):
+    """Says how statements of one scope bear on each other. Its verdicts are recorded, and never asked for again."""
+
+    @property
+    def policy(self) -> Policy: ...
+
+    def shortlist(self, statements: Sequence[str], fresh: Collection[str]) -> Iterable[tuple[str, str]]:
+        """The pairs worth comparing, each with a fresh member and in either order."""
+
+    def compare(self, pairs: Sequence[tuple[str, str]]) -> Sequence[Bearing]:
+        """One verdict for each earlier and later statement. Raising ModelUnavailable leaves them all pending."""
+
+
+class Routing(Protocol):
+    """The person's pauses and folder rules, as they are at the moment of the call."""
+
+    def admits(self, turns: Sequence[Turn]) -> Sequence[bool]:
+        """Whether each turn, at the place that it names, may be stored in this zone."""
+
+    def excluded(self, places: Collection[Place]) -> frozenset[Place]:
+        """Those of the places whose words no agent may be told."""
+
+    def is_silent(self, place: Place) -> bool:
+        """Whether an agent that works there is told nothing, and may store nothing."""
 
 
 class Embedder(Protocol):

@@ -34,21 +34,44 @@ class Checkout:
         url = urls.get('[remote "origin"]') or next(iter(urls.values()), None)
         return normalise_remote(url) if url else None
 
+    def has_known(self, branch: str) -> bool:
+        """Whether the branch is there, or was merged or checked out before it was deleted."""
+        folder = self.common_folder
+        if os.path.isfile(os.path.join(folder, "refs", "heads", branch)):
+            return True
+        records = (_text(os.path.join(folder, name)) + "\n" for name in ("packed-refs", "logs/HEAD", "config"))
+        marks = (f"/{branch}\n", f"merge {branch}:", f" to {branch}\n", f'[branch "{branch}"]')
+        return any(mark in record for record in records for mark in marks)
+
 
 def find_checkout(folder: str) -> Checkout | None:
     """The checkout that an existing folder lies in."""
     if not os.path.isdir(folder):
         return None
-    root = os.path.realpath(folder)
+    root = real = os.path.realpath(folder)
     while True:
         marker = os.path.join(root, ".git")
         if os.path.isfile(os.path.join(marker, "HEAD")):
-            return Checkout(root, marker)
+            return Checkout(root, marker) if _belongs_to(root, marker, real) else None
         if os.path.isfile(marker) and (pointer := _text(marker)).startswith("gitdir:"):
             return Checkout(root, os.path.join(root, pointer.removeprefix("gitdir:").strip()))
         if os.path.dirname(root) == root:
             return None
         root = os.path.dirname(root)
+
+
+def _belongs_to(root: str, git_folder: str, folder: str) -> bool:
+    """A repository in the user's home is for dotfiles, and has only the folders there in which it tracks a file."""
+    if folder == root or root != os.path.realpath(os.path.expanduser("~")):
+        return True
+    index = read_or_none(os.path.join(git_folder, "index")) or b""
+    wanted = os.fsencode(os.path.relpath(folder, root).replace(os.sep, "/")) + b"/"
+    start = 0
+    while (start := index.find(wanted, start + 1)) > 0:
+        # In the index a path follows twelve bits that give its length.
+        if int.from_bytes(index[start - 2 : start]) & 0xFFF == index.find(b"\0", start) - start:
+            return True
+    return False
 
 
 def normalise_remote(url: str) -> str | None:

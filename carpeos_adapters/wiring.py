@@ -1,4 +1,4 @@
-"""The one place that picks adapters."""
+"""Puts a `Memory` together from the default adapters."""
 
 import os
 from collections.abc import Iterable
@@ -7,37 +7,28 @@ from typing import TYPE_CHECKING, cast
 
 import attrs
 
-from carpeos.app.zone import Formation
+from carpeos.app.author import Principal
+from carpeos.app.form import Formation
 from carpeos.errors import InvalidInput
 from carpeos.memory import Memory
 from carpeos.ports import SearchIndex
-from carpeos_adapters.crypto.keys import Keyring, open_keyring
-from carpeos_adapters.crypto.vault import NaClVault
-from carpeos_adapters.git import find_checkout
+from carpeos_adapters.home.briefs.prepare import prepare_all
 from carpeos_adapters.home.layout import ZoneFolder, checked_zone, find_home, zones_in
 from carpeos_adapters.home.places import PlaceFinder
+from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.home.settings import Settings, switched_off, switched_on
-from carpeos_adapters.home.spool import SealedSpool, route_parked
+from carpeos_adapters.home.spool import route_parked
+from carpeos_adapters.home.zone_routing import ZoneRouting
+from carpeos_adapters.home.zone_storage import ZoneStorage, open_storage
 from carpeos_adapters.models.encoder.extractor import load_encoder
 from carpeos_adapters.storage.cache import SealedCache
-from carpeos_adapters.storage.duckdb_store import DuckDBEventStore
 
 if TYPE_CHECKING:
     from carpeos_adapters.exports.managed import Exporter
 
 
-@attrs.frozen(kw_only=True)
-class OpenZone:
-    """A Memory with the parts under it, for the jobs that work on a home's files."""
-
-    memory: Memory
-    folder: ZoneFolder
-    settings: Settings
-    keyring: Keyring
-    store: DuckDBEventStore
-    vault: NaClVault
-    cache: SealedCache
-    spool: SealedSpool
+HOOK = Principal("recorder", "hook")
+_PERSON = Principal("person")
 
 
 @attrs.define(slots=False)
@@ -65,75 +56,94 @@ def open_memory(
     project: str | os.PathLike[str] | None = None,
     trust_zone: str | None = None,
     visible_trust_zones: Iterable[str] = (),
+    principal: Principal = _PERSON,
+    cwd: str | os.PathLike[str] | None = None,
 ) -> Memory:
     """A Memory on the default adapters. The first use makes the home.
 
-    `home` defaults to `$CARPEOS_HOME` or `~/.carpeos`, and `project`, a name or a path, to the working directory's.
+    `home` defaults to `$CARPEOS_HOME` or `~/.carpeos`, and `project`, a name or a path, to that of `cwd`, which is
+    the working directory by default.
     """
-    name = None if project is None else os.fspath(project)
-    return open_zone(home, project=name, trust_zone=trust_zone, visible_trust_zones=visible_trust_zones).memory
+    name, folder = None if project is None else os.fspath(project), None if cwd is None else os.fspath(cwd)
+    outlook = Outlook(name, trust_zone, tuple(visible_trust_zones), folder or working_directory())
+    return memory_on(open_storage(outlook.zone_in(find_home(home))), outlook, principal)
 
 
-def open_zone(
-    home: str | os.PathLike[str] | None = None,
-    *,
-    project: str | None = None,
-    trust_zone: str | None = None,
-    visible_trust_zones: Iterable[str] = (),
-    cwd: str | None = None,
-    via: str = "library",
-    hold_first: bool = False,
-    lock_timeout: float = 120,
-) -> OpenZone:
-    home, cwd = find_home(home), cwd or working_directory()
-    settings = Settings(home)
-    folder = ZoneFolder(home, zone_of(settings, trust_zone, cwd, project))
-    others = sorted({checked_zone(name) for name in visible_trust_zones}.intersection(zones_in(home)) - {folder.zone})
-    keyring = open_keyring(folder)
-    route_parked(home, settings)
-    store = DuckDBEventStore(folder.database, lock_timeout=lock_timeout)
-    vault = NaClVault(*keyring.keys, reload=lambda: open_keyring(folder).keys)
-    cache = SealedCache(folder.cache, keyring.cache_key)
-    spool = SealedSpool(folder, keyring)
-    places = PlaceFinder(cache)
+@attrs.frozen
+class Outlook:
+    """Where a Memory is seen from."""
+
+    project: str | None = None
+    trust_zone: str | None = None
+    visible_trust_zones: tuple[str, ...] = ()
+    cwd: str = attrs.Factory(lambda: working_directory())
+
+    @property
+    def folder(self) -> str:
+        return self.project if self.project and os.path.isdir(self.project) else self.cwd
+
+    def zone_in(self, home: str) -> ZoneFolder:
+        return ZoneFolder(home, Routes(Settings(home), self.trust_zone).zone_for(self.folder))
+
+
+def memory_on(storage: ZoneStorage, outlook: Outlook, principal: Principal, *, hold_first: bool = False) -> Memory:
+    folder, places = storage.folder, PlaceFinder(storage.cache)
+    settings = Settings(folder.home)
+    route_parked(folder.home, settings)
+    routing = routing_for(storage, outlook, principal, places)
+    others = {checked_zone(name) for name in outlook.visible_trust_zones}.intersection(zones_in(folder.home))
     memory = Memory(
-        store=store,
-        vault=vault,
-        cache=cache,
-        index=cast("SearchIndex", _LazyIndex(cache, settings)),
-        spool=spool,
+        store=storage.store,
+        vault=storage.vault,
+        cache=storage.cache,
+        index=cast("SearchIndex", _LazyIndex(storage.cache, settings)),
+        spool=storage.spool,
         extractor=load_encoder(),
+        routing=routing,
         zone=folder.zone,
-        place=places.current(cwd),
-        project=project,
+        place=places.current(outlook.cwd),
+        project=outlook.project,
         locate=places.locate,
-        also_reads=[open_zone(home, project=project, trust_zone=name, cwd=cwd, via=via).memory for name in others],
-        via=via,
+        user_home=os.path.realpath(os.path.expanduser("~")),
+        also_reads=[
+            open_memory(folder.home, project=outlook.project, trust_zone=name, principal=principal, cwd=outlook.cwd)
+            for name in sorted(others - {folder.zone})
+        ],
+        principal=principal,
         formation=_formation(hold_first),
-        after_erasure=lambda memory: open_exporter(memory, folder).follow_erasure(),
+        brief_characters=lambda: int(Settings(folder.home).number("brief_characters")),
+        after_erasure=lambda memory: _follow_erasure(memory, folder, principal),
+        prepare=lambda memory: prepare_all(memory, storage),
     )
-    return OpenZone(
-        memory=memory,
-        folder=folder,
-        settings=settings,
-        keyring=keyring,
-        store=store,
-        vault=vault,
-        cache=cache,
-        spool=spool,
+    routing.opened_on = memory.place
+    return memory
+
+
+def whole_zone(storage: ZoneStorage) -> Memory:
+    """For upkeep, which is in no project and decides nothing."""
+    return memory_on(storage, Outlook(trust_zone=storage.folder.zone, cwd=storage.folder.home), HOOK)
+
+
+def routing_for(storage: ZoneStorage, outlook: Outlook, principal: Principal, places: PlaceFinder) -> ZoneRouting:
+    # An agent works where it runs, whichever project it names.
+    is_elsewhere = outlook.project is not None and principal.kind != "agent"
+    opened_in = {outlook.folder, outlook.cwd} - (
+        {outlook.cwd} if is_elsewhere and outlook.project != outlook.cwd else set()
     )
+    return ZoneRouting(storage.folder, outlook.trust_zone, places, tuple(map(os.path.abspath, opened_in)))
 
 
 def open_exporter(memory: Memory, folder: ZoneFolder) -> "Exporter":
     from carpeos_adapters.exports.managed import Exporter
 
-    return Exporter(memory, folder, lambda zone: open_zone(folder.home, trust_zone=zone, cwd=folder.home).memory)
+    return Exporter(memory, folder, lambda zone: open_memory(folder.home, trust_zone=zone, cwd=folder.home))
 
 
-def zone_of(settings: Settings, given: str | None, cwd: str, project: str | None = None) -> str:
-    folder = project if project and os.path.isdir(project) else cwd
-    checkout = find_checkout(folder)
-    return settings.zone_for(given, folder, checkout.path if checkout else None)
+def _follow_erasure(memory: Memory, folder: ZoneFolder, principal: Principal) -> None:
+    if principal.kind == "agent":
+        # The exports are the person's, and hold what an agent may not be shown.
+        memory = whole_zone(open_storage(folder))
+    open_exporter(memory, folder).follow_erasure()
 
 
 def working_directory() -> str:

@@ -1,5 +1,6 @@
 """The flags that every command takes, and what it gets from them."""
 
+import copy
 import functools
 import os
 import sys
@@ -9,19 +10,21 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 import click
 
 from carpeos.errors import InvalidInput
-from carpeos_adapters.briefing import refresh_briefs
 from carpeos_adapters.home.layout import checked_zone, find_home
 from carpeos_cli.output import print_json
 
 if TYPE_CHECKING:
+    from carpeos.app.author import Principal
     from carpeos.memory import Memory
-    from carpeos_adapters.wiring import OpenZone
+    from carpeos_adapters.home.sync.run import ZoneSync
+    from carpeos_adapters.home.zone_storage import ZoneStorage
+    from carpeos_adapters.wiring import Outlook
 
 P = ParamSpec("P")
 
 
 class Invocation:
-    """Nothing is opened or made until `zone` or `memory` is asked for."""
+    """Nothing is opened or made until `storage` or `memory` is asked for."""
 
     def __init__(self, flags: dict[str, Any]) -> None:
         self.home: str = find_home(flags.pop("home"))
@@ -30,29 +33,46 @@ class Invocation:
         self.visible_trust_zones: tuple[str, ...] = flags.pop("visible_trust_zones")
         self.project: str | None = flags.pop("project")
         self.all_projects: bool = flags.pop("all_projects")
-        self._zone: OpenZone | None = None
+        self.hold_first = False
+        self.via: str | None = None
 
-    def open(self, *, trust_zone: str | None = None, hold_first: bool = False) -> "OpenZone":
-        from carpeos_adapters.wiring import open_zone
-
-        return open_zone(
-            self.home,
-            project=self.project,
-            trust_zone=trust_zone or self.trust_zone,
-            visible_trust_zones=self.visible_trust_zones,
-            via="terminal" if self.is_interactive else "flag",
-            hold_first=hold_first,
-        )
+    def in_zone(self, name: str | None) -> "Invocation":
+        """The same flags, for another zone."""
+        other = copy.copy(self)
+        other.trust_zone = name
+        for opened in ("storage", "memory"):
+            vars(other).pop(opened, None)
+        return other
 
     @property
-    def zone(self) -> "OpenZone":
-        if self._zone is None:
-            self._zone = self.open()
-        return self._zone
+    def outlook(self) -> "Outlook":
+        from carpeos_adapters.wiring import Outlook
+
+        return Outlook(self.project, self.trust_zone, self.visible_trust_zones)
 
     @property
+    def principal(self) -> "Principal":
+        from carpeos.app.author import Principal
+
+        return Principal("person", self.via or ("terminal" if self.is_interactive else "flag"))
+
+    @functools.cached_property
+    def storage(self) -> "ZoneStorage":
+        from carpeos_adapters.home.zone_storage import open_storage
+
+        return open_storage(self.outlook.zone_in(self.home))
+
+    @functools.cached_property
     def memory(self) -> "Memory":
-        return self.zone.memory
+        from carpeos_adapters.wiring import memory_on
+
+        return memory_on(self.storage, self.outlook, self.principal, hold_first=self.hold_first)
+
+    @property
+    def sync(self) -> "ZoneSync":
+        from carpeos_adapters.home.sync.run import ZoneSync
+
+        return ZoneSync(self.storage, self.memory.replica())
 
     @property
     def is_interactive(self) -> bool:
@@ -74,11 +94,8 @@ class Invocation:
         click.confirm(question, abort=True, err=True)
 
     def close(self) -> None:
-        if self._zone:
-            if self._zone.store.has_written:
-                # Work that is done here spares the next session start, which has a deadline.
-                refresh_briefs(self._zone)
-            self._zone.memory.close()
+        if "memory" in vars(self):
+            self.memory.close()
 
 
 class _ZoneName(click.ParamType):  # type: ignore[type-arg,unused-ignore]

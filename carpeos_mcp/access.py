@@ -2,11 +2,12 @@
 
 import attrs
 
+from carpeos.app.author import Principal
 from carpeos.errors import Unauthorized
 from carpeos.memory import Memory
-from carpeos_adapters.git import find_checkout
-from carpeos_adapters.home.settings import Settings
-from carpeos_adapters.wiring import open_zone, zone_of
+from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.home.zone_storage import open_storage
+from carpeos_adapters.wiring import Outlook, memory_on
 from carpeos_mcp.arguments import Arguments
 from carpeos_mcp.startup import Startup
 
@@ -26,17 +27,14 @@ class Access:
         return self._open(self._zones(arguments), self.startup.project)
 
     def for_writing(self, arguments: Arguments) -> Memory:
-        settings, zones, startup = Settings(self.startup.home), self._zones(arguments), self.startup
+        zones = self._zones(arguments)
         if zones[0] != self._own_zone():
             raise Unauthorized(f"This server writes to {self._own_zone()} alone, which the call left out.")
-        checkout = find_checkout(startup.cwd)
-        if settings.flag("paused") or settings.excludes(startup.cwd, checkout.path if checkout else None):
-            raise Unauthorized("The person has turned memory off for now or for this folder. Nothing was stored.")
-        return self._open(zones, arguments.get("project") or startup.project)
+        return self._open(zones, arguments.get("project") or self.startup.project)
 
     def _own_zone(self) -> str:
         startup = self.startup
-        return zone_of(Settings(startup.home), startup.trust_zone, startup.cwd, startup.project)
+        return Outlook(startup.project, startup.trust_zone, cwd=startup.cwd).zone_in(startup.home).zone
 
     def _zones(self, arguments: Arguments) -> tuple[str, ...]:
         allowed = tuple(dict.fromkeys([self._own_zone(), *self.startup.visible_trust_zones]))
@@ -47,15 +45,9 @@ class Access:
 
     def _open(self, zones: tuple[str, ...], project: str | None) -> Memory:
         if (zones, project) not in self._opened:
-            self._opened[zones, project] = open_zone(
-                self.startup.home,
-                project=project,
-                trust_zone=zones[0],
-                visible_trust_zones=zones[1:],
-                cwd=self.startup.cwd,
-                via="mcp",
-                lock_timeout=_LOCK_SECONDS,
-            ).memory
+            storage = open_storage(ZoneFolder(self.startup.home, zones[0]), lock_timeout=_LOCK_SECONDS)
+            outlook = Outlook(project, self.startup.trust_zone, zones[1:], self.startup.cwd)
+            self._opened[zones, project] = memory_on(storage, outlook, Principal("agent", "mcp"))
         return self._opened[zones, project]
 
 

@@ -166,14 +166,14 @@ def _propose_claim(memory: Memory, arguments: Arguments) -> Json:
         "status": "replay" if proposed.replay else "proposed",
         "event_id": proposed.event_id,
         "claim_id": claim.id,
-        "lifecycle_status": "draft",
+        "lifecycle_status": claim.status,
         "valid_time": {
             "start": iso(claim.valid_from or claim.recorded_at),
             "end": claim.valid_until and iso(claim.valid_until),
         },
         "valid_time_defaulted": claim.valid_from is None,
         "recorded_time": iso(claim.recorded_at),
-        "acceptance_decision_event_ids": [],
+        "acceptance_decision_event_ids": list(proposed.decision_ids),
     }
     if arguments.get("quote"):
         memories = [{"id": each.id, "status": each.status, "statement": each.statement} for each in proposed.memories]

@@ -5,6 +5,9 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
+
+import attrs
 
 PROGRAM = str(Path(sys.executable).with_name("carpeos"))
 
@@ -80,3 +83,18 @@ def files_holding(folder, needle):
         for path in files
         if lowered in str(path.relative_to(folder)).lower() or lowered.encode() in path.read_bytes().lower()
     ]
+
+
+def open_zone(home=None, *, project=None, trust_zone=None, cwd=None, via="library", hold_first=False):
+    """A zone's storage, with the `memory` and the `sync` on it."""
+    from carpeos import Principal
+    from carpeos_adapters.home.layout import find_home
+    from carpeos_adapters.home.sync.run import ZoneSync
+    from carpeos_adapters.home.zone_storage import open_storage
+    from carpeos_adapters.wiring import Outlook, memory_on
+
+    outlook = Outlook(project, trust_zone, cwd=cwd or os.getcwd())
+    storage = open_storage(outlook.zone_in(find_home(home)))
+    memory = memory_on(storage, outlook, Principal("person", via), hold_first=hold_first)
+    parts = attrs.asdict(storage, recurse=False)
+    return SimpleNamespace(**parts, storage=storage, memory=memory, sync=ZoneSync(storage, memory.replica()))

@@ -1,1 +1,1 @@
-"""Use cases, written against the ports. Each takes the `Zone` that it works on."""
+"""Use cases, written against the ports. Each takes the parts that it needs, and `Memory` puts them together."""

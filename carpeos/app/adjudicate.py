@@ -6,16 +6,14 @@ from typing import Any, Literal
 
 import attrs
 
-from carpeos.app.catch_up import catch_up
+from carpeos.app.catch_up import Pipeline
 from carpeos.app.context.pack import compact_json
-from carpeos.app.form import Prompt, form, preview, prompts_at
-from carpeos.app.ingest import take_captures
+from carpeos.app.form import Prompt, preview, prompts_at
 from carpeos.app.lookup import find
-from carpeos.app.relate import link
 from carpeos.app.zone import Zone
 from carpeos.domain.candidate import Exchange, Finding, Policy
 from carpeos.domain.record import Record
-from carpeos.domain.view import ViewRow
+from carpeos.domain.status.view import ViewRow
 from carpeos.errors import InvalidInput
 from carpeos.ports import Extractor
 
@@ -73,19 +71,22 @@ class PolicyPlan:
 
 @attrs.frozen
 class Adjudicator:
-    _zone: Zone
+    _pipeline: Pipeline
     _default: Extractor
+
+    @property
+    def _zone(self) -> Zone:
+        return self._pipeline.zone
 
     def judge(self, reference: str, extractor: Extractor | None = None) -> Adjudication:
         """Have an extractor read one turn, even if a higher policy has. The higher one still decides."""
         zone, reader = self._zone, extractor or self._default
         positions = self._sightings(reference)
         turn, prompts = zone.turns(positions)[positions[0]], prompts_at(zone, positions)
-        if not prompts or zone.formation == "off":
+        if not prompts or self._pipeline.former.mode == "off":
             return Adjudication(event_id=turn.id, policy=reader.policy.name, status="skipped")
         replay = reader.policy in zone.catalog().readers_of(turn.sighting_id)
-        form(zone, reader, positions=positions)
-        link(zone)
+        self._pipeline.read(reader, positions=positions)
         return Adjudication(
             event_id=turn.id,
             policy=reader.policy.name,
@@ -101,7 +102,7 @@ class Adjudicator:
 
     def latest_exchanges(self, limit: int, *, all_projects: bool = False) -> list[Exchange]:
         zone = self._zone
-        catch_up(zone)
+        self._pipeline.before_a_read()
         places = zone.view().projects.places_of(zone.here)
         prompts = prompts_at(zone, zone.catalog().latest_human(limit if all_projects else _TURNS_LOOKED_AT))
         return [prompt.exchange for prompt in prompts if all_projects or prompt.turn.place in places][:limit]
@@ -112,11 +113,11 @@ class Adjudicator:
 
     def reconcile(self) -> int:
         """Compare every promoted memory with the others again. Returns how many links are new."""
-        catch_up(self._zone)
-        return link(self._zone, everything=True)
+        self._pipeline.before_a_read()
+        return self._pipeline.relate(everything=True)
 
     def _sightings(self, reference: str) -> list[int]:
-        take_captures(self._zone)
+        self._pipeline.recorder.take_captures()
         found = find(self._zone, reference)
         cited = found.record.source.evidence_id if isinstance(found, ViewRow) else found.evidence_id
         if not cited or not (positions := self._zone.catalog().sightings_of(cited)):

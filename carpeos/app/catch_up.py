@@ -1,35 +1,127 @@
-"""What every read does first, so that nobody has to run a command between saying a thing and finding it."""
+"""The one pipeline from a capture to a ready brief: erase, ingest, read, relate, index, prepare.
 
-from carpeos.app.form import form
-from carpeos.app.ingest import take_captures
+Every read runs a bounded share of it, with the rules alone, so nobody has to run a command between saying a thing
+and finding it. The end of a turn, an import and `agentic run` run all of it.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+
+import attrs
+
+from carpeos.app.attribute import attribute
+from carpeos.app.author import Author
+from carpeos.app.form import Formed, Former
+from carpeos.app.ingest import Recorder
+from carpeos.app.projections import search_index
 from carpeos.app.projections.projector import position_in, stamp_of
-from carpeos.app.projections.search_index import drop_everything
 from carpeos.app.purge import finish_erasures
-from carpeos.app.relate import link
+from carpeos.app.relate import relate
 from carpeos.app.zone import Zone
+from carpeos.codec import VOCABULARY
+from carpeos.domain.ids import derive_id
+from carpeos.domain.policies.authorship import AUTHORSHIP
+from carpeos.domain.policies.pair_rules import PairRules
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES
+from carpeos.ports import Extractor, Progress, RelationJudge, SearchIndex
 
-_SETTLED = "settled-1"
+Stage = Callable[[str], AbstractContextManager[Progress | None]]
+"""Given the name of a policy that is about to read, or `index`, takes that stage's progress."""
+
+_PAIR_RULES = PairRules()
+# A release with other events or policies has more to do on the same log.
+_SETTLED = derive_id("settled", VOCABULARY, DEFAULT_RULES.policy.name, _PAIR_RULES.policy.name, AUTHORSHIP.name)
 _CAPTURES_PER_READ = 1000
 _TURNS_PER_READ = 2000
 
 
-def catch_up(zone: Zone) -> int:
-    """Does a bounded share of the backlog, with the rules alone. Returns how many captures and turns still wait."""
-    captures = zone.spool is not None and zone.spool.pending()
-    settled, head = (zone.cache.load(_SETTLED) or b"").decode(), zone.store.head()
-    if not captures and settled == stamp_of(head):
-        return 0
-    if settled.startswith(f"{head.generation}:") and position_in(head, settled) is None:
-        # An older copy of the log was put back. Its new events would take positions that the projections have used.
-        drop_everything(zone)
-    erasures_are_done = finish_erasures(zone)
-    # Outside the lock, so that the store has closed its file before a capture leaves the spool.
-    left = take_captures(zone, _CAPTURES_PER_READ)
-    with zone.store.locked():
-        left += form(zone, DEFAULT_RULES, limit=_TURNS_PER_READ).pending
-        link(zone)
-        zone.save()
-        if erasures_are_done and not left:
-            zone.cache.save(_SETTLED, stamp_of(zone.store.head()).encode())
-    return left
+def unreported(_: str) -> AbstractContextManager[None]:
+    return nullcontext()
+
+
+@attrs.define(kw_only=True, eq=False)
+class Pipeline:
+    zone: Zone
+    author: Author
+    index: SearchIndex
+    recorder: Recorder
+    former: Former
+    judge: RelationJudge | None
+    after_erasure: Callable[[], None]
+    prepare: Callable[[], None]
+    _is_erasing: bool = False
+
+    def before_a_read(self) -> int:
+        """Returns how many captures and turns still wait."""
+        zone = self.zone
+        settled, head = (zone.cache.load(_SETTLED) or b"").decode(), zone.store.head()
+        if not self.recorder.waiting() and settled == stamp_of(head):
+            return 0
+        if settled.startswith(f"{head.generation}:") and position_in(head, settled) is None:
+            # An older copy of the log was put back. Its new events would take positions that projections have used.
+            search_index.drop_everything(zone, self.index)
+        self.erase()
+        # Outside the lock, so that the store has closed its file before a capture leaves the spool.
+        left = self.recorder.take_captures(_CAPTURES_PER_READ)
+        with zone.store.locked():
+            left += self.former.form(DEFAULT_RULES, limit=_TURNS_PER_READ).pending
+            self.relate()
+            zone.save()
+            if not self._is_erasing and not left:
+                zone.cache.save(_SETTLED, stamp_of(zone.store.head()).encode())
+        return left
+
+    def settle(self) -> None:
+        """As before a read, with no capture left waiting."""
+        self.recorder.take_captures()
+        self.before_a_read()
+
+    def run(self, extractors: Sequence[Extractor], *, limit: int | None, index: bool, stage: Stage) -> list[Formed]:
+        self.erase()
+        runs = []
+        for extractor in extractors:
+            with stage(extractor.policy.name) as progress:
+                runs.append(self.read(extractor, limit=limit, progress=progress))
+            # After each, since the next session may start before a slower extractor is done.
+            self.before_a_read()
+            self.prepare()
+        if index:
+            with stage("index") as progress:
+                search_index.update_everything(self.zone, self.index, progress)
+        return runs
+
+    def erase(self) -> None:
+        # What follows an erasure reads memory, and so comes back here.
+        if not self._is_erasing:
+            self._is_erasing = True
+            try:
+                finish_erasures(self.zone, self.index, self.after_erasure)
+            finally:
+                self._is_erasing = False
+
+    def read(
+        self,
+        extractor: Extractor,
+        *,
+        positions: Sequence[int] | None = None,
+        limit: int | None = None,
+        materialize: bool = True,
+        progress: Progress | None = None,
+    ) -> Formed:
+        self.recorder.take_captures()
+        try:
+            formed = self.former.form(
+                extractor, positions=positions, limit=limit, materialize=materialize, progress=progress
+            )
+        finally:
+            self.relate()
+        if self.judge and materialize:
+            # Without the lock, since this one may be a model.
+            relate(self.zone, self.author, self.judge)
+        return formed
+
+    def relate(self, *, everything: bool = False) -> int:
+        """By the rules. Returns how many verdicts were recorded."""
+        with self.zone.store.locked():
+            attribute(self.zone, self.author)
+            return relate(self.zone, self.author, _PAIR_RULES, everything=everything)

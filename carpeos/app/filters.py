@@ -6,9 +6,10 @@ from typing import TypedDict, get_args
 
 from carpeos.app.zone import Zone
 from carpeos.domain.candidate import Kind
+from carpeos.domain.project import PERSONAL
 from carpeos.domain.record import IN_FORCE, Record, RecordKind, Status
+from carpeos.domain.status.view import View, ViewRow
 from carpeos.domain.turn import Place
-from carpeos.domain.view import PERSONAL, View, ViewRow
 from carpeos.errors import InvalidInput
 
 KINDS: tuple[str, ...] = (*get_args(Kind), "claim", "evidence")
@@ -70,7 +71,8 @@ class ReadFilter:
         self._now = filters.get("as_of") or zone.clock()
         everywhere = filters.get("all_projects")
         self.place = None if everywhere else place_named(zone, filters.get("project"))
-        self._project = self.place and self.view.projects.key_of(self.place)
+        self._project = self.view.projects.key_of(self.place) if self.place else None
+        self.withheld = zone.withheld(zone.ledger().places)
 
     def rows(self, statuses: Collection[str] | None = None) -> list[ViewRow]:
         """Newest first. What is accepted counts as in force only within its valid time."""
@@ -78,7 +80,8 @@ class ReadFilter:
             each
             for each in self.view.rows
             if (statuses is None or (each.record.status in statuses and self._is_valid(each.record)))
-            and (self._project is None or self._project == each.project or each.scope_key == PERSONAL)
+            and (each.scope_key == PERSONAL or self._is_here(each.project))
+            and each.place not in self.withheld
             and self.admits(each.record)
         ]
 
@@ -96,9 +99,11 @@ class ReadFilter:
         )
 
     def admits_place(self, place: Place) -> bool:
-        return self._project in (None, self.view.projects.key_of(place)) and self._has_facets(
-            place.worktree, place.branch
-        )
+        is_here = self._is_here(self.view.projects.key_of(place))
+        return is_here and place not in self.withheld and self._has_facets(place.worktree, place.branch)
+
+    def _is_here(self, project: str | None) -> bool:
+        return self._project is None or (project is not None and self.view.projects.are_nested(self._project, project))
 
     def _has_facets(self, worktree: str | None, branch: str | None) -> bool:
         wanted = self.filters.get("worktree")

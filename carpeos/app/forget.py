@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection
 
 import attrs
 
+from carpeos.app.author import Author
 from carpeos.app.excerpt import excerpt
 from carpeos.app.filters import place_named
 from carpeos.app.lookup import find, record_of
-from carpeos.app.purge import finish_erasures
 from carpeos.app.zone import Zone
 from carpeos.domain.acceptance import AcceptanceDecision
 from carpeos.domain.claim import Claim
@@ -21,9 +21,9 @@ from carpeos.domain.policies.echoes import EchoFinder
 from carpeos.domain.project import place_key
 from carpeos.domain.record import Record
 from carpeos.domain.review import Rewording
+from carpeos.domain.status.view import View, ViewRow
 from carpeos.domain.supersession import Supersession
 from carpeos.domain.turn import Place
-from carpeos.domain.view import View, ViewRow
 from carpeos.errors import InvalidInput, NotFound
 
 _MIN_MATCH = 2
@@ -43,6 +43,7 @@ class ErasurePlan:
     ids: tuple[str, ...]
     """Empty when an id was named that is erased already, so that a `forget` which was cut short can be repeated."""
     within: tuple[str, ...]
+    matching: tuple[str, ...] = ()
 
 
 @attrs.frozen(kw_only=True)
@@ -78,11 +79,11 @@ def plan(
         return _gather(zone, target, within, whole_sessions=session is not None)
 
 
-def erase(zone: Zone, planned: ErasurePlan) -> None:
-    tombstone = Erasure(**zone.stamp_as_person(), ids=planned.ids, within=planned.within)
+def erase(zone: Zone, author: Author, planned: ErasurePlan) -> None:
+    """Writes the tombstone. The pipeline carries it out."""
+    tombstone = Erasure(**author.as_person(), ids=planned.ids, within=planned.within, matching=planned.matching)
     if planned.ids:
         zone.commit([tombstone])
-    finish_erasures(zone)
 
 
 def _by_reference(zone: Zone, found: ViewRow | Evidence, place: Place) -> _Target:

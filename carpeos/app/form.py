@@ -1,9 +1,12 @@
 """Formation: an extractor reads pending turns, the gate judges what it proposes, and the outcome is recorded."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import attrs
 
+from carpeos.app.attribute import attributions_for
+from carpeos.app.author import Author
 from carpeos.app.batches import batches
 from carpeos.app.zone import Zone
 from carpeos.domain.candidate import Exchange, Finding, Policy
@@ -12,9 +15,11 @@ from carpeos.domain.events import Event
 from carpeos.domain.evidence import Evidence, Reading
 from carpeos.domain.observation import Observation, observe
 from carpeos.domain.policies import gate
+from carpeos.domain.status.judgement import attributed
 from carpeos.errors import ModelUnavailable
 from carpeos.ports import Extractor, Progress
 
+Formation = Literal["on", "hold_first", "off"]
 _BATCH = 500
 
 
@@ -31,6 +36,12 @@ class Formed:
     observations: list[Observation] = attrs.Factory(list)
     """The promoted and the held."""
 
+    def add(self, observation: Observation) -> None:
+        if observation.verdict != "reject":
+            self.promoted += observation.verdict == "promote"
+            self.held += observation.verdict == "hold"
+            self.observations.append(observation)
+
 
 @attrs.frozen
 class Prompt:
@@ -44,35 +55,108 @@ class Prompt:
         return Exchange(self.turn.text, self.previous.text if self.previous else None)
 
 
-def form(
-    zone: Zone,
-    extractor: Extractor,
-    *,
-    positions: Sequence[int] | None = None,
-    limit: int | None = None,
-    materialize: bool = True,
-    progress: Progress | None = None,
-) -> Formed:
-    """Reads the turns at `positions`, by default all that are pending for this extractor."""
-    waiting = zone.catalog().unread_by(extractor.policy) if positions is None else positions
-    formed = Formed(pending=len(waiting), policy=extractor.policy.name)
-    if zone.formation == "off":
+@attrs.frozen
+class Former:
+    _zone: Zone
+    _author: Author
+    mode: Formation
+
+    def form(
+        self,
+        extractor: Extractor,
+        *,
+        positions: Sequence[int] | None = None,
+        limit: int | None = None,
+        materialize: bool = True,
+        progress: Progress | None = None,
+    ) -> Formed:
+        """Reads the turns at `positions`, by default all that are pending for this extractor."""
+        zone = self._zone
+        waiting = zone.catalog().unread_by(extractor.policy) if positions is None else positions
+        formed = Formed(pending=len(waiting), policy=extractor.policy.name)
+        if self.mode == "off":
+            return formed
+        chosen, done = waiting[:limit], 0
+        for batch in batches(chosen, _BATCH):
+            prompts = prompts_at(zone, batch)
+            # No lock is held from here until the answers are in: an extractor may be a model or a network call.
+            answers = preview(extractor, [prompt.exchange for prompt in prompts])
+            judged = [(prompt, found) for prompt, found in zip(prompts, answers, strict=True) if found is not None]
+            with zone.store.locked():
+                events = self._outcome(extractor.policy, judged, formed)
+                if materialize:
+                    disowned = _disowned(zone, batch) if len(prompts) < len(batch) else []
+                    zone.commit([*events, *self._reading(extractor.policy, disowned)])
+                    formed.pending -= len(judged) + len(disowned)
+            done += len(batch)
+            if progress:
+                progress(done, len(chosen))
         return formed
-    chosen, done = waiting[:limit], 0
-    for batch in batches(chosen, _BATCH):
-        prompts = prompts_at(zone, batch)
-        # No lock is held from here until the answers are in: an extractor may be a model or a network call.
-        answers = preview(extractor, [prompt.exchange for prompt in prompts])
-        judged = [(prompt, found) for prompt, found in zip(prompts, answers, strict=True) if found is not None]
-        with zone.store.locked():
-            events = _outcome(zone, extractor.policy, judged, formed)
-            if materialize:
-                zone.commit(events)
-                formed.pending -= len(judged)
-        done += len(batch)
-        if progress:
-            progress(done, len(chosen))
-    return formed
+
+    def observe(self, finding: Finding, policy: Policy, prompt: Prompt) -> Observation:
+        return observe(finding, policy, prompt.turn, prompt.previous, self._author.as_policy())
+
+    def _outcome(self, policy: Policy, judged: list[tuple[Prompt, list[Finding]]], formed: Formed) -> list[Event]:
+        catalog, tombstones = self._zone.catalog(), self._zone.ledger().tombstones
+        events: list[Event] = []
+        read = []
+        for prompt, findings in judged:
+            # Another process may have read or erased the turn meanwhile.
+            erased = any(turn and tombstones.covers(turn) for turn in (prompt.turn, prompt.previous))
+            if not erased and policy not in catalog.readers_of(prompt.turn.sighting_id):
+                read.append(prompt.turn.sighting_id)
+                events += self._verdicts(policy, prompt, findings, formed)
+        return [*events, *self._reading(policy, read)]
+
+    def _reading(self, policy: Policy, sightings: list[str]) -> list[Reading]:
+        if not sightings:
+            return []
+        stamp, read = self._author.as_policy(), tuple(sightings)
+        return [
+            Reading(**stamp, policy=policy.name, rank=policy.rank, lane=policy.lane, model=policy.model, sightings=read)
+        ]
+
+    def _verdicts(self, policy: Policy, prompt: Prompt, findings: list[Finding], formed: Formed) -> list[Event]:
+        ledger = self._zone.ledger()
+        found = [self.observe(finding, policy, prompt) for finding in findings if finding.verdict != "reject"]
+        attributions = attributions_for(prompt.turn, ledger, self._author) if found else []
+        formed.rejected += not found
+        events: list[Event] = [*attributions]
+        for clause in clauses_in(self._zone, prompt, found):
+            others = [each for each in clause.observations if each not in found and each.lane == policy.lane]
+            earlier = Clause(tuple(others)).winner if others else None
+            mine = next((each for each in clause.observations if each in found), None)
+            if mine is None:
+                if earlier and earlier.rank < policy.rank and earlier.verdict != "reject":
+                    events.append(self._overrule(earlier, policy, replaced=any(map(earlier.overlaps, found))))
+                continue
+            if (
+                self.mode == "hold_first"
+                and mine.verdict == "promote"
+                and not (earlier and earlier.verdict == "promote")
+            ):
+                mine = attrs.evolve(mine, verdict="hold", reasons=(*mine.reasons, "hold_first"))
+            events.append(mine)
+            if earlier is None or (earlier.rank < policy.rank and earlier.verdict != mine.verdict):
+                formed.add(attributed(mine, [*ledger.attributions_of(mine.evidence_id), *attributions])[0])
+        return events
+
+    def _overrule(self, earlier: Observation, policy: Policy, *, replaced: bool) -> Observation:
+        """Two policies disagree on what was promoted: that is doubt, and doubt means hold."""
+        return attrs.evolve(
+            earlier,
+            **self._author.as_policy(),
+            policy=policy.name,
+            rank=policy.rank,
+            verdict="hold" if earlier.verdict == "promote" and not replaced else "reject",
+            reasons=("not_confirmed",),
+            confidence=None,
+        )
+
+
+def _disowned(zone: Zone, positions: Sequence[int]) -> list[str]:
+    """Sightings that were stored as the person's and are not, so that there is nothing in them to read."""
+    return [turn.sighting_id for turn in zone.turns(positions).values() if turn.speaker != "human"]
 
 
 def prompts_at(zone: Zone, positions: Sequence[int]) -> list[Prompt]:
@@ -102,60 +186,3 @@ def preview(extractor: Extractor, exchanges: Sequence[Exchange]) -> list[list[Fi
         None if candidates is None else gate.judge(exchange, candidates) if candidates else []
         for exchange, candidates in zip(exchanges, answers, strict=True)
     ]
-
-
-def _outcome(zone: Zone, policy: Policy, judged: list[tuple[Prompt, list[Finding]]], formed: Formed) -> list[Event]:
-    catalog, tombstones = zone.catalog(), zone.ledger().tombstones
-    events: list[Event] = []
-    read = []
-    for prompt, findings in judged:
-        # Another process may have read or erased the turn meanwhile.
-        erased = any(turn and tombstones.covers(turn) for turn in (prompt.turn, prompt.previous))
-        if not erased and policy not in catalog.readers_of(prompt.turn.sighting_id):
-            read.append(prompt.turn.sighting_id)
-            events += _dispositions(zone, policy, prompt, findings, formed)
-    if read:
-        events.append(Reading(**zone.stamp_as_policy(), policy=policy.name, rank=policy.rank, sightings=tuple(read)))
-    return events
-
-
-def _dispositions(
-    zone: Zone, policy: Policy, prompt: Prompt, findings: list[Finding], formed: Formed
-) -> list[Observation]:
-    kept = [finding for finding in findings if finding.verdict != "reject"]
-    found = [observe(finding, policy, prompt.turn, prompt.previous, zone.stamp_as_policy()) for finding in kept]
-    formed.rejected += not found
-    dispositions = []
-    for clause in clauses_in(zone, prompt, found):
-        others = [each for each in clause.observations if each not in found]
-        earlier = Clause(tuple(others)).winner if others else None
-        mine = next((each for each in clause.observations if each in found), None)
-        if mine is None:
-            if earlier and earlier.rank < policy.rank and earlier.verdict != "reject":
-                dispositions.append(_overrule(zone, earlier, policy, replaced=any(map(earlier.overlaps, found))))
-            continue
-        if (
-            zone.formation == "hold_first"
-            and mine.verdict == "promote"
-            and not (earlier and earlier.verdict == "promote")
-        ):
-            mine = attrs.evolve(mine, verdict="hold", reasons=(*mine.reasons, "hold_first"))
-        dispositions.append(mine)
-        if earlier is None or (earlier.rank < policy.rank and earlier.verdict != mine.verdict):
-            formed.promoted += mine.verdict == "promote"
-            formed.held += mine.verdict == "hold"
-            formed.observations.append(mine)
-    return dispositions
-
-
-def _overrule(zone: Zone, earlier: Observation, policy: Policy, *, replaced: bool) -> Observation:
-    """Two policies disagree on what was promoted: that is doubt, and doubt means hold."""
-    return attrs.evolve(
-        earlier,
-        **zone.stamp_as_policy(),
-        policy=policy.name,
-        rank=policy.rank,
-        verdict="hold" if earlier.verdict == "promote" and not replaced else "reject",
-        reasons=("not_confirmed",),
-        confidence=None,
-    )

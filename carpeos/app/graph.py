@@ -10,7 +10,7 @@ import attrs
 from carpeos.domain.claim import Claim
 from carpeos.domain.ledger import Ledger
 from carpeos.domain.policies.subjects import subjects_of
-from carpeos.domain.view import View, ViewRow
+from carpeos.domain.status.view import View, ViewRow
 
 EdgeKind = Literal["cites", "approves", "replaces", "conflicts_with", "supported_by", "shares_subject"]
 # A subject that this many memories name says nothing about any two of them.

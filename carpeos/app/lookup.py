@@ -9,9 +9,9 @@ from carpeos.domain.events import Event
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.observation import Observation
 from carpeos.domain.record import Record
-from carpeos.domain.relation import Relation
+from carpeos.domain.relation import Comparison, Relation
 from carpeos.domain.review import Correction
-from carpeos.domain.view import ViewRow
+from carpeos.domain.status.view import ViewRow
 from carpeos.errors import InvalidInput, NotFound
 
 _ID = re.compile(r"(?:(obs|claim|evd|evt)_)?([0-9a-f]{1,24})")
@@ -20,10 +20,11 @@ _MOST_TO_FETCH = 50
 
 def find(zone: Zone, reference: str) -> ViewRow | Evidence:
     """Takes the id of a memory, a claim, a turn or an event, or any start of it that names one thing."""
-    if whole := zone.view().by_id.get(reference):
+    if (whole := zone.view().by_id.get(reference)) and not is_withheld(zone, whole):
         return whole
     parsed = _ID.fullmatch(reference.strip().lower())
     found = _candidates(zone, *parsed.groups()) if parsed else {}
+    found = {an_id: each for an_id, each in found.items() if not is_withheld(zone, each)}
     if len(found) > 1:
         raise InvalidInput(f"That id is the start of several: {', '.join(sorted(found)[:5])}. Give more of it.")
     if not found:
@@ -40,6 +41,10 @@ def rows_named(zone: Zone, reference: str) -> list[ViewRow]:
     if not formed:
         raise NotFound(f"No memory was formed from turn {found.evidence_id}. `carpeos remember` states one.")
     return formed
+
+
+def is_withheld(zone: Zone, found: ViewRow | Evidence) -> bool:
+    return found.place is not None and bool(zone.withheld([found.place]))
 
 
 def turn_named(zone: Zone, evidence_id: str) -> Evidence | None:
@@ -85,7 +90,7 @@ def _candidates(zone: Zone, prefix: str | None, digits: str) -> dict[str, ViewRo
 
 
 def _subject(event: Event) -> str | None:
-    if isinstance(event, Relation):
+    if isinstance(event, Relation | Comparison):
         return event.second
     return (
         next(iter(event.about), None)

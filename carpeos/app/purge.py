@@ -1,39 +1,31 @@
 """Carries out tombstones. Every step is safe to repeat, so a crash only means that the next read does it again."""
 
 import hashlib
+from collections.abc import Callable
 from itertools import chain
-from weakref import WeakSet
 
 from carpeos.app.projections import search_index
 from carpeos.app.projections.projector import position_in, stamp_of
 from carpeos.app.zone import KEPT_PREFIX, Zone
 from carpeos.domain.erasure import Erasure
-from carpeos.ports import Entry
+from carpeos.ports import Entry, SearchIndex
 
 _CARRIED_OUT = f"{KEPT_PREFIX}erasures"
-_under_way: WeakSet[Zone] = WeakSet()
 
 
 def without_words(entry: Entry) -> Entry:
     return Entry(entry.event_id, entry.record)
 
 
-def finish_erasures(zone: Zone) -> bool:
-    """Nearly free when there is nothing to do. False when called from within `after_erasure`, which reads memory."""
-    if zone in _under_way:
-        return False
+def finish_erasures(zone: Zone, index: SearchIndex, then: Callable[[], None]) -> None:
+    """Nearly free when there is nothing to do. `then` is called after each purge, until it has run to its end."""
     if not zone.ledger().tombstones or zone.cache.load(_CARRIED_OUT) == _progress(zone):
-        return True
-    _under_way.add(zone)
-    try:
-        with zone.store.locked():
-            has_purged, progress = _purge(zone), _progress(zone)
-        if has_purged:
-            zone.after_erasure()
-        zone.cache.save(_CARRIED_OUT, progress)
-    finally:
-        _under_way.discard(zone)
-    return True
+        return
+    with zone.store.locked():
+        has_purged, progress = _purge(zone, index), _progress(zone)
+    if has_purged:
+        then()
+    zone.cache.save(_CARRIED_OUT, progress)
 
 
 def unpurged(zone: Zone, after: int = 0) -> set[str]:
@@ -45,7 +37,7 @@ def unpurged(zone: Zone, after: int = 0) -> set[str]:
     return {event.id for event in chain(logged, earlier) if ledger.tombstones.covers(event)}
 
 
-def _purge(zone: Zone) -> bool:
+def _purge(zone: Zone, index: SearchIndex) -> bool:
     """A new tombstone is held against the whole log, and the old ones against what has come since."""
     erasures, _, stamp = (zone.cache.load(_CARRIED_OUT) or b"").decode(errors="replace").partition(" ")
     are_carried_out = erasures == _digest_of_erasures(zone)
@@ -57,8 +49,8 @@ def _purge(zone: Zone) -> bool:
     if doomed:
         zone.store.rewrite(lambda entry: without_words(entry) if entry.event_id in doomed else entry)
     zone.drop_projections()
-    search_index.update_memories(zone)
-    search_index.update_evidence(zone)
+    search_index.update_memories(zone, index)
+    search_index.update_evidence(zone, index)
     zone.save()
     return True
 

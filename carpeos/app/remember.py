@@ -2,14 +2,13 @@
 
 from typing import get_args
 
-from carpeos.app.ingest import evidence_of
-from carpeos.app.relate import link
+from carpeos.app.author import Author
+from carpeos.app.ingest import Recorder
 from carpeos.app.zone import Zone
 from carpeos.domain.candidate import Finding, Kind, Scope, Span
-from carpeos.domain.evidence import Reading, admit
+from carpeos.domain.evidence import Reading, admit, repair
 from carpeos.domain.observation import STATED, observe
 from carpeos.domain.policies import gate
-from carpeos.domain.record import Record
 from carpeos.domain.turn import Turn
 from carpeos.errors import InvalidInput
 
@@ -22,6 +21,8 @@ def checked(text: str, what: str) -> str:
         raise InvalidInput(f"The {what} is empty.")
     if len(text) > MAX_STATEMENT_CHARACTERS:
         raise InvalidInput(f"The {what} has {len(text):,} characters; the limit is {MAX_STATEMENT_CHARACTERS:,}.")
+    if repair(text) != text:
+        raise InvalidInput(f"The {what} is not valid UTF-8. Check the encoding of your terminal or file.")
     return admit(text)
 
 
@@ -31,11 +32,11 @@ def checked_scope(scope: Scope) -> Scope:
     return scope
 
 
-def remember(zone: Zone, text: str, kind: Kind | None, scope: Scope | None) -> Record:
+def remember(zone: Zone, author: Author, recorder: Recorder, text: str, kind: Kind | None, scope: Scope | None) -> str:
     if kind not in (None, *get_args(Kind)):
         raise InvalidInput(f"A kind is one of {', '.join(get_args(Kind))}.")
-    said = Turn(text=checked(text, "memory"), provider="carpeos", session_id=zone.new_id("remember"))
-    turn = evidence_of(zone, said, zone.via)
+    said = Turn(text=checked(text, "memory"), provider="carpeos", session_id=author.new_id("remember"))
+    turn = recorder.sighting_of(said, author.principal.via)
     finding = Finding(
         span=Span(0, len(turn.text)),
         kind=kind or gate.kind_of(turn.text),
@@ -44,10 +45,8 @@ def remember(zone: Zone, text: str, kind: Kind | None, scope: Scope | None) -> R
         scope=checked_scope(scope or gate.scope_of(turn.text)),
         reasons=("stated",),
     )
-    stamp = zone.stamp_as_person()
+    stamp = author.as_person()
     observation = observe(finding, STATED, turn, None, stamp)
-    reading = Reading(**zone.stamp_as_policy(), policy=STATED.name, rank=STATED.rank, sightings=(turn.sighting_id,))
-    with zone.store.locked():
-        zone.commit([turn, observation, reading])
-        link(zone)
-        return zone.view().by_id[observation.observation_id].record
+    reading = Reading(**author.as_policy(), policy=STATED.name, rank=STATED.rank, sightings=(turn.sighting_id,))
+    zone.commit([turn, observation, reading])
+    return observation.observation_id

@@ -1,28 +1,26 @@
-"""A person's corrections. Each validates, appends an event, and returns the record as it then stands."""
+"""A person's corrections. Each validates, appends an event, and returns the id of the record that it was about."""
 
 from collections.abc import Callable, Collection, Iterable
 from typing import Literal
 
+from carpeos.app.author import Author
 from carpeos.app.lookup import rows_named
-from carpeos.app.relate import link
 from carpeos.app.remember import checked, checked_scope
 from carpeos.app.zone import Zone
 from carpeos.domain.candidate import Scope
 from carpeos.domain.claim import Claim, Support
 from carpeos.domain.events import Note
 from carpeos.domain.observation import Observation
-from carpeos.domain.record import Record
-from carpeos.domain.relation import Relation
 from carpeos.domain.review import Coexistence, Correction, Rescoping, Review, Rewording
+from carpeos.domain.status.view import ViewRow
 from carpeos.domain.supersession import Restoration, Supersession
-from carpeos.domain.view import ViewRow
 from carpeos.errors import InvalidInput
 
 _MEMORY = ("active", "held", "outdated", "rejected")
 _CLAIM = ("draft", "accepted", "conflicted")
 
 
-def retract(zone: Zone, reference: str, reason: str | None, replacement: str | None) -> Record:
+def retract(zone: Zone, author: Author, reference: str, reason: str | None, replacement: str | None) -> str:
     note = Note(checked(reason, "reason")) if reason else None
     successor = rows_named(zone, replacement)[0].record.id if replacement else None
 
@@ -31,60 +29,58 @@ def retract(zone: Zone, reference: str, reason: str | None, replacement: str | N
             raise InvalidInput("A memory cannot replace itself.")
         if each.record.status != "retracted":
             targets = (*each.ids, *_claims_restating(zone, each))
-            yield Supersession(**zone.stamp_as_person(), targets=targets, replacement=successor, words=note)
+            yield Supersession(**author.as_person(), targets=targets, replacement=successor, words=note)
 
     return _correct(zone, reference, "retracted", (*_MEMORY, *_CLAIM, "retracted"), supersede)
 
 
-def restore(zone: Zone, reference: str) -> Record:
+def restore(zone: Zone, author: Author, reference: str) -> str:
     def undo(each: ViewRow) -> Iterable[Correction]:
         # It may have fallen with an overlapping clause of its turn, whose Supersession then has to go too.
         ledger = zone.ledger()
         acts = ledger.about(each.ids, Supersession) or ledger.about(_neighbours(zone, each), Supersession)
         targets = tuple(dict.fromkeys(target for act in acts for target in act.targets))
-        yield Restoration(**zone.stamp_as_person(), targets=targets, replaces=tuple(act.id for act in acts))
+        yield Restoration(**author.as_person(), targets=targets, replaces=tuple(act.id for act in acts))
 
     return _correct(zone, reference, "restored", ("retracted",), undo)
 
 
-def review(zone: Zone, reference: str, verdict: Literal["promote", "reject"]) -> Record:
+def review(zone: Zone, author: Author, reference: str, verdict: Literal["promote", "reject"]) -> str:
     def judge(each: ViewRow) -> Iterable[Correction]:
-        yield Review(**zone.stamp_as_person(), targets=each.ids, verdict=verdict, replaces=_earlier(zone, each, Review))
+        yield Review(**author.as_person(), targets=each.ids, verdict=verdict, replaces=_earlier(zone, each, Review))
 
     # Of the memories in one turn, the ones that wait are meant.
     waiting = any(each.record.status == "held" for each in rows_named(zone, reference))
     return _correct(zone, reference, "reviewed", ("held",) if waiting else _MEMORY, judge, memories_only=True)
 
 
-def reword(zone: Zone, reference: str, statement: str) -> Record:
+def reword(zone: Zone, author: Author, reference: str, statement: str) -> str:
     note = Note(checked(statement, "statement"))
     if len(rows_named(zone, reference)) > 1:
         raise InvalidInput("That turn holds several memories. Give the id of one.")
 
     def rewrite(each: ViewRow) -> Iterable[Correction]:
-        yield Rewording(
-            **zone.stamp_as_person(), targets=each.ids, replaces=_earlier(zone, each, Rewording), words=note
-        )
+        yield Rewording(**author.as_person(), targets=each.ids, replaces=_earlier(zone, each, Rewording), words=note)
 
     return _correct(zone, reference, "reworded", _MEMORY, rewrite, memories_only=True)
 
 
-def rescope(zone: Zone, reference: str, scope: Scope) -> Record:
+def rescope(zone: Zone, author: Author, reference: str, scope: Scope) -> str:
     def move(each: ViewRow) -> Iterable[Correction]:
         replaces = _earlier(zone, each, Rescoping)
-        yield Rescoping(**zone.stamp_as_person(), targets=each.ids, scope=checked_scope(scope), replaces=replaces)
+        yield Rescoping(**author.as_person(), targets=each.ids, scope=checked_scope(scope), replaces=replaces)
 
     return _correct(zone, reference, "rescoped", _MEMORY, move, memories_only=True)
 
 
-def keep_both(zone: Zone, reference: str, other: str) -> Record:
+def keep_both(zone: Zone, author: Author, reference: str, other: str) -> str:
     others = [an_id for each in rows_named(zone, other) for an_id in each.ids]
 
     def separate(each: ViewRow) -> Iterable[Correction]:
         if not set(each.ids).isdisjoint(others):
             raise InvalidInput("Those two ids name the same memory.")
         yield Coexistence(
-            **zone.stamp_as_person(), targets=_with_repeats(zone, each.ids), others=_with_repeats(zone, others)
+            **author.as_person(), targets=_with_repeats(zone, each.ids), others=_with_repeats(zone, others)
         )
 
     return _correct(zone, reference, "kept beside another", (*_MEMORY, *_CLAIM), separate)
@@ -98,7 +94,7 @@ def _correct(
     acts_for: Callable[[ViewRow], Iterable[Correction]],
     *,
     memories_only: bool = False,
-) -> Record:
+) -> str:
     with zone.store.locked():
         named = rows_named(zone, reference)
         first = named[0].record
@@ -108,8 +104,7 @@ def _correct(
         if not fit:
             raise InvalidInput(f"{first.id} is {first.status}, so it cannot be {done}.")
         zone.commit([act for each in fit for act in acts_for(each)])
-        link(zone)
-        return zone.view().by_id[fit[0].record.id].record
+    return fit[0].record.id
 
 
 def _claims_restating(zone: Zone, row: ViewRow) -> list[str]:
@@ -131,10 +126,6 @@ def _neighbours(zone: Zone, row: ViewRow) -> list[str]:
 
 def _with_repeats(zone: Zone, ids: Collection[str]) -> tuple[str, ...]:
     """A contradiction with any wording of a memory counts for all of them, so all are named."""
-    view, repeats = zone.view(), [each for each in zone.ledger().of_type(Relation) if each.relation == "repeats"]
-    alike = {
-        *ids,
-        *(end for each in repeats if each.first in ids or each.second in ids for end in (each.first, each.second)),
-    }
-    said = {(view.by_id[each].scope_key, view.by_id[each].record.statement) for each in alike if each in view.by_id}
-    return tuple(an_id for each in view.rows if (each.scope_key, each.record.statement) in said for an_id in each.ids)
+    view = zone.view()
+    topics = {view.by_id[each].topic for each in ids} - {None}
+    return tuple(dict.fromkeys([*ids, *(an_id for each in view.rows if each.topic in topics for an_id in each.ids)]))

@@ -10,11 +10,12 @@ from carpeos.app.filters import Filters, ReadFilter
 from carpeos.app.projections import search_index
 from carpeos.app.zone import Zone
 from carpeos.domain.evidence import repair
+from carpeos.domain.ledger import Ledger
 from carpeos.domain.record import Record
+from carpeos.domain.status.view import View
 from carpeos.domain.turn import Place
-from carpeos.domain.view import View
 from carpeos.errors import InvalidInput
-from carpeos.ports import Match, Selection
+from carpeos.ports import Match, SearchIndex, Selection
 
 MAX_QUERY_CHARACTERS = 4000
 _MEMORIES_EMBEDDED_PER_READ = 64
@@ -38,6 +39,7 @@ _fields: WeakKeyDictionary[View, dict[object, _Field]] = WeakKeyDictionary()
 
 def search(
     zone: Zone,
+    index: SearchIndex,
     query: str,
     filters: Filters,
     *,
@@ -58,25 +60,25 @@ def search(
         return []
     # Damage may show only once a search reads the part. That shelf then reads as empty, and is filled again.
     for _ in range(2):
-        _update_index(zone, evidence)
+        _update_index(zone, index, evidence)
         # Twice as many, since a memory and its turn may both match and then count once.
-        matches = zone.index.search(query, field.selection, limit * 2 if evidence else limit, rerank=rerank)
-        if zone.index.stamp("memories") and (not evidence or zone.index.stamp("evidence")):
+        matches = index.search(query, field.selection, limit * 2 if evidence else limit, rerank=rerank)
+        if index.stamp("memories") and (not evidence or index.stamp("evidence")):
             break
     return _results(zone, query, matches, field, read_filter, limit)
 
 
-def _update_index(zone: Zone, evidence: bool) -> None:
-    search_index.update_memories(zone)
-    zone.index.enrich(_MEMORIES_EMBEDDED_PER_READ, shelf="memories")
+def _update_index(zone: Zone, index: SearchIndex, evidence: bool) -> None:
+    search_index.update_memories(zone, index)
+    index.enrich(_MEMORIES_EMBEDDED_PER_READ, shelf="memories")
     if evidence:
-        search_index.update_evidence(zone, _EVENTS_PER_READ)
-        zone.index.enrich(_TURNS_EMBEDDED_PER_READ, shelf="evidence")
+        search_index.update_evidence(zone, index, _EVENTS_PER_READ)
+        index.enrich(_TURNS_EMBEDDED_PER_READ, shelf="evidence")
 
 
 def _field(zone: Zone, read_filter: ReadFilter, statuses: frozenset[str], evidence: bool) -> _Field:
     known = _fields.setdefault(read_filter.view, {})
-    key = (frozenset(read_filter.filters.items()), statuses, evidence)
+    key = (frozenset(read_filter.filters.items()), read_filter.withheld, statuses, evidence)
     if key not in known or not known[key].timeless:
         if len(known) >= _FIELDS_KEPT:
             known.clear()
@@ -123,8 +125,16 @@ def _results(
                 match, excerpt(match.text, query), place, read_filter.view.projects.name_of(place)
             )
             if read_filter.admits(turn):
-                results[turn.id] = turn
+                results[turn.id] = _as_attributed(turn, zone.ledger())
     return _current_first(list(results.values()))
+
+
+def _as_attributed(turn: Record, ledger: Ledger) -> Record:
+    """The index has a turn's speaker as it was first reported."""
+    for each in ledger.attributions_of(turn.id):
+        if each.sighting_id and each.speaker != "human":
+            return attrs.evolve(turn, source=attrs.evolve(turn.source, speaker=each.speaker, name=each.reason))
+    return turn
 
 
 def _current_first(records: list[Record]) -> list[Record]:

@@ -31,7 +31,7 @@ class Statistics:
     """The statuses of what policies formed in the last seven days."""
 
 
-def count(zone: Zone, policy: Policy) -> Statistics:
+def count(zone: Zone, policy: Policy, pending_captures: int) -> Statistics:
     catalog, view = zone.catalog(), zone.view()
     turns, human_turns = catalog.turn_counts()
     last_said, since = catalog.last_said(), zone.clock() - _WEEK
@@ -42,7 +42,7 @@ def count(zone: Zone, policy: Policy) -> Statistics:
         human_turns=human_turns,
         cut_turns=catalog.cut_turns,
         last_said_at=None if last_said is None else datetime.fromtimestamp(last_said, UTC),
-        pending_captures=len(zone.spool.pending()) if zone.spool else 0,
+        pending_captures=pending_captures,
         pending_turns=len(catalog.unread_by(policy)),
         policy=policy.name,
         statuses=dict(Counter(each.record.status for each in view.rows)),

@@ -11,17 +11,19 @@ from carpeos.app import search
 from carpeos.app.excerpt import excerpt
 from carpeos.app.filters import Filters, ReadFilter
 from carpeos.app.graph import Edge, Graph
-from carpeos.app.lookup import find, record_of, turn_named
+from carpeos.app.lookup import find, is_withheld, record_of, turn_named
 from carpeos.app.zone import Zone
 from carpeos.domain.acceptance import AcceptanceDecision
 from carpeos.domain.claim import Claim
 from carpeos.domain.events import Event
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.observation import Observation
+from carpeos.domain.project import PERSONAL
 from carpeos.domain.record import Record, iso
 from carpeos.domain.review import Coexistence, Rescoping, Review, Rewording
+from carpeos.domain.status.view import View, ViewRow
 from carpeos.domain.supersession import Restoration, Supersession
-from carpeos.domain.view import PERSONAL, View, ViewRow
+from carpeos.ports import SearchIndex
 
 _MOST_TRACED = 64
 _STEP_DECAY = 0.7
@@ -84,7 +86,9 @@ def trace(zone: Zone, reference: str, depth: int) -> Trace:
     return Trace(tuple(records.values()), tuple(sorted(edges)), tuple(history_of(zone, root)))
 
 
-def related(zone: Zone, reference: str, *, depth: int, limit: int, statuses: Collection[str]) -> list[Record]:
+def related(
+    zone: Zone, index: SearchIndex, reference: str, *, depth: int, limit: int, statuses: Collection[str]
+) -> list[Record]:
     """Neighbours in the graph and in meaning, within the record's own project."""
     root, view = find(zone, reference), zone.view()
     record, place = record_of(zone, root), root.place
@@ -93,11 +97,11 @@ def related(zone: Zone, reference: str, *, depth: int, limit: int, statuses: Col
     scope_keys = (view.projects.key_of(place), PERSONAL)
     allowed = {
         each.record.id: each.record
-        for each in view.rows
-        if each.record.status in statuses and each.scope_key in scope_keys
+        for each in ReadFilter(zone, {"all_projects": True}).rows(statuses)
+        if each.scope_key in scope_keys
     }
     query = record.statement[: search.MAX_QUERY_CHARACTERS]
-    alike = search.search(zone, query, {"all_projects": True}, limit=limit * 4, statuses=statuses)
+    alike = search.search(zone, index, query, {"all_projects": True}, limit=limit * 4, statuses=statuses)
     weights = _spread(zone, {record.id: 1.0}, depth, allowed)
     for each in alike:
         weights[each.id] = 1 - (1 - weights.get(each.id, 0)) * (1 - _STEP_DECAY * (each.score or 0))
@@ -129,7 +133,7 @@ def conversation(zone: Zone, reference: str, around: int) -> list[Record]:
     distinct = [
         each for index, each in enumerate(turns) if not index or each.evidence_id != turns[index - 1].evidence_id
     ]
-    return [record_of(zone, each) for each in distinct]
+    return [record_of(zone, each) for each in distinct if not is_withheld(zone, each)]
 
 
 def _graph(zone: Zone) -> Graph:
@@ -140,10 +144,10 @@ def _graph(zone: Zone) -> Graph:
 
 
 def _shown(zone: Zone, view: View, an_id: str, citing: Record) -> Record | None:
-    if an_id in view.by_id:
-        return view.by_id[an_id].record
-    turn = turn_named(zone, an_id)
-    return record_of(zone, turn, excerpt(turn.text, citing.statement, 600)) if turn else None
+    found = view.by_id.get(an_id) or turn_named(zone, an_id)
+    if found is None or is_withheld(zone, found):
+        return None
+    return record_of(zone, found, excerpt(found.text, citing.statement, 600) if isinstance(found, Evidence) else None)
 
 
 def _spread(zone: Zone, seeds: dict[str, float], depth: int, allowed: Collection[str]) -> dict[str, float]:

@@ -56,7 +56,7 @@ def verify(zone: Zone) -> Verification:
 
 
 def _own_faults(event: Event) -> Iterator[str]:
-    if isinstance(event, Evidence) and event.words and event.session:
+    if isinstance(event, Evidence) and event.words and event.session and event.masker == 1:
         expected = ids.evidence_id(event.session, event.speaker, event.text)
         if event.evidence_id != expected:
             yield f"Event {event.id}: the evidence id does not match its words."

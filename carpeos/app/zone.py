@@ -1,9 +1,8 @@
-"""One trust zone at work: its ports, and the state derived from its log."""
+"""A trust zone's log, and the state that is derived from it."""
 
-from collections.abc import Callable, Sequence
-from datetime import UTC, datetime, timedelta
+from collections.abc import Callable, Collection, Sequence
+from datetime import datetime
 from functools import cached_property
-from typing import Literal
 
 import attrs
 
@@ -11,17 +10,15 @@ from carpeos.app.log import Log
 from carpeos.app.projections.catalog import Catalog
 from carpeos.app.projections.ledger import LedgerSnapshot
 from carpeos.app.projections.projector import Projector
-from carpeos.domain import ids
-from carpeos.domain.events import Actor, Event, Stamp, UnknownEvent
+from carpeos.domain.events import Event, UnknownEvent
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ledger import Ledger
 from carpeos.domain.status import derive
+from carpeos.domain.status.view import View
 from carpeos.domain.turn import Place
-from carpeos.domain.view import View
-from carpeos.errors import Unauthorized, UpgradeNeeded
-from carpeos.ports import Cache, Entry, EventStore, SearchIndex, Spool, Vault
+from carpeos.errors import UpgradeNeeded
+from carpeos.ports import Cache, Entry, EventStore
 
-Formation = Literal["on", "hold_first", "off"]
 # Cache names that hold no private text and are costly to derive, so erasure and rebuilding leave them.
 KEPT_PREFIX = "state-"
 _INDEX_PREFIX = "index-"
@@ -30,33 +27,30 @@ _INDEX_PREFIX = "index-"
 @attrs.define(kw_only=True, slots=False, eq=False)
 class Zone:
     name: str
-    store: EventStore
-    vault: Vault
+    log: Log
     cache: Cache
-    index: SearchIndex
-    spool: Spool | None
     here: Place
     locate: Callable[[Place], Place]
-    via: str
-    formation: Formation
-    after_erasure: Callable[[], None]
     clock: Callable[[], datetime]
-    random_bytes: Callable[[int], bytes]
-    _last_stamped: datetime = attrs.field(init=False, default=datetime.fromtimestamp(0, UTC))
+    user_home: str | None
+    withheld: Callable[[Collection[Place]], frozenset[Place]]
+    """Which of some places the reader may not see."""
+
+    has_written: bool = attrs.field(init=False, default=False)
     _view: tuple[Ledger, int, View] | None = attrs.field(init=False, default=None)
 
-    @cached_property
-    def log(self) -> Log:
-        return Log(self.store, self.vault)
+    @property
+    def store(self) -> EventStore:
+        return self.log.store
 
     @cached_property
     def _ledger(self) -> Projector[LedgerSnapshot]:
-        return Projector(LedgerSnapshot, "ledger-1", self.log, self.cache)
+        return Projector(LedgerSnapshot, "ledger", self.log, self.cache)
 
     @cached_property
     def _catalog(self) -> Projector[Catalog]:
         # Whoever needs the catalog opens the store anyway, so a short tail costs less than a large snapshot.
-        return Projector(Catalog, "catalog-1", self.log, self.cache, slack=500)
+        return Projector(Catalog, "catalog", self.log, self.cache, slack=500)
 
     def ledger(self) -> Ledger:
         ledger = self._ledger.current().ledger
@@ -70,38 +64,22 @@ class Zone:
     def view(self, as_of: datetime | None = None) -> View:
         ledger = self.ledger()
         if as_of:
-            return derive(ledger, as_of=as_of, also_seen=[self.here])
+            return derive(ledger, as_of=as_of, also_seen=[self.here], user_home=self.user_home)
         if self._view is None or self._view[:2] != (ledger, ledger.size):
-            self._view = (ledger, ledger.size, derive(ledger, also_seen=[self.here]))
+            self._view = (ledger, ledger.size, derive(ledger, also_seen=[self.here], user_home=self.user_home))
         return self._view[2]
 
     def turns(self, positions: Sequence[int]) -> dict[int, Evidence]:
-        """The evidence at those positions, in the order given. What a tombstone covers comes without its words."""
-        events, tombstones = self.log.fetch(positions), self.ledger().tombstones
+        """The evidence at those positions, in the order given. None has erased words, or a speaker who is disowned."""
+        events, ledger = self.log.fetch(positions), self.ledger()
         return {
-            position: attrs.evolve(event, words=None) if tombstones.covers(event) else event
+            position: _as_it_stands(event, ledger)
             for position in positions
             if isinstance(event := events.get(position), Evidence)
         }
 
     def move_to(self, place: Place) -> None:
         self.here, self._view = place, None
-
-    def new_id(self, prefix: str) -> str:
-        return f"{prefix}_{self.random_bytes(ids.HEX_DIGITS // 2).hex()}"
-
-    def stamp(self, actor: Actor) -> Stamp:
-        # Strictly rising, so that turns without a time of their own keep their order.
-        self._last_stamped = max(self.clock(), self._last_stamped + timedelta(microseconds=1))
-        return Stamp(id=self.new_id("evt"), recorded_at=self._last_stamped, actor=actor)
-
-    def stamp_as_policy(self) -> Stamp:
-        return self.stamp(Actor("policy", self.via))
-
-    def stamp_as_person(self) -> Stamp:
-        if self.via == "mcp":
-            raise Unauthorized("Only a person can do this, from the CLI or the viewer.")
-        return self.stamp(Actor("person", self.via))
 
     def commit(self, events: Sequence[Event]) -> None:
         if events:
@@ -112,6 +90,7 @@ class Zone:
         with self.store.locked():
             before = self.store.head()
             new = self.store.append(entries)
+            self.has_written |= new > 0
             if new == len(entries):
                 self._ledger.appended(before, events)
                 self._catalog.appended(before, events)
@@ -129,3 +108,12 @@ class Zone:
                 self.cache.delete(name)
         self._ledger.forget()
         self._catalog.forget()
+
+
+def _as_it_stands(turn: Evidence, ledger: Ledger) -> Evidence:
+    if turn.words is None or ledger.tombstones.covers(turn):
+        return attrs.evolve(turn, words=None)
+    for each in ledger.attributions_of(turn.evidence_id):
+        if each.sighting_id == turn.sighting_id and each.speaker != turn.speaker:
+            return attrs.evolve(turn, speaker=each.speaker, words=attrs.evolve(turn.words, name=each.reason))
+    return turn

@@ -8,6 +8,7 @@ from random import Random
 
 import attrs
 
+from carpeos.app.author import Principal
 from carpeos.app.log import Log
 from carpeos.domain.record import Record
 from carpeos.domain.turn import Place, Turn
@@ -16,6 +17,7 @@ from carpeos.ports import Cache, Entry, EventStore, SearchIndex, Vault
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 HERE = Place(path="/code/shop")
+PERSON, AGENT = Principal("person"), Principal("agent", "mcp")
 _KEY = bytes(range(32))
 
 
@@ -64,7 +66,7 @@ class Device:
         self._index = self._parts.index(self._folder / "index")
         self.memory = self.open()
 
-    def open(self, *, via: str = "library", also_reads: Sequence[Memory] = ()) -> Memory:
+    def open(self, *, principal: Principal = PERSON, also_reads: Sequence[Memory] = ()) -> Memory:
         return Memory(
             store=self.log.store,
             vault=self.log.vault,
@@ -74,7 +76,7 @@ class Device:
             zone=f"tz_{self.name}",
             place=HERE,
             also_reads=also_reads,
-            via=via,
+            principal=principal,
             clock=self._tick,
             random_bytes=self._random.randbytes,
         )

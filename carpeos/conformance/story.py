@@ -11,7 +11,7 @@ import attrs
 from hypothesis import strategies as st
 
 from carpeos.app.claims import ClaimRequest
-from carpeos.conformance.device import NOW, Device, Parts
+from carpeos.conformance.device import AGENT, NOW, Device, Parts
 from carpeos.conformance.model import PROJECTS, TOPICS, Decision, Fact, Model
 from carpeos.conformance.properties import expect_equal
 from carpeos.domain.candidate import Candidate, Exchange, Policy, Span
@@ -123,7 +123,7 @@ class Propose:
     def play(self, story: Story) -> None:
         statement = f"Build {len(story.model.claims)} took nine minutes."
         request = ClaimRequest(statement=statement, external=[Support("a build log")], confidence=1.0)
-        story.device.open(via="mcp").propose_claim(request)
+        story.device.open(principal=AGENT).propose_claim(request)
         story.model.claims[statement] = "draft"
 
 

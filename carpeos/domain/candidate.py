@@ -25,10 +25,14 @@ class Span:
 
 @attrs.frozen
 class Policy:
-    """A named, frozen way of judging turns. Of two that judged the same words, the higher rank wins."""
+    """A named, frozen way of judging. Of two in one lane that judged the same words, the higher rank wins."""
 
     name: str
     rank: int
+    lane: str = ""
+    """The policy's job. One with another job takes a lane of its own, and so overrules nothing in this one."""
+    model: str | None = attrs.field(default=None, eq=False)
+    """The model that it runs on, for the record."""
 
 
 @attrs.frozen

@@ -6,6 +6,7 @@ from typing import Literal
 import attrs
 
 from carpeos.domain.events import Spoken
+from carpeos.domain.ids import derive_id
 from carpeos.domain.record import Source
 from carpeos.domain.turn import Place
 
@@ -48,3 +49,8 @@ class Claim(Spoken):
     @property
     def place(self) -> Place | None:
         return self.words.place if self.words else None
+
+
+def claim_id_for(memory_id: str) -> str:
+    """Of the claim that restates a memory, for the person to accept."""
+    return derive_id("claim", memory_id)

@@ -1,10 +1,10 @@
 """A clause: some words of one turn, with every policy's verdict on them."""
 
 from collections.abc import Iterable
-from datetime import datetime
 
 import attrs
 
+from carpeos.domain.events import When
 from carpeos.domain.observation import Observation
 
 _STRENGTH = {"reject": 0, "hold": 1, "promote": 2}
@@ -21,17 +21,20 @@ class Clause:
 
     @property
     def winner(self) -> Observation:
-        """The highest rank decides; within a rank, the stronger verdict and then the first time it was said."""
+        """In each lane the highest rank decides. Then the stronger verdict does, and then the first to be said."""
         if len(self.observations) == 1:
             return self.observations[0]
-        return min(self.observations, key=lambda each: (-each.rank, -_STRENGTH[each.verdict], each.said_at, each.id))
+        highest = {each.lane: each.rank for each in sorted(self.observations, key=lambda each: each.rank)}
+        deciding = (each for each in self.observations if each.rank == highest[each.lane])
+        return min(deciding, key=lambda each: (-_STRENGTH[each.verdict], each.lane, each.said_at, each.id))
 
     @property
-    def occasions(self) -> list[datetime]:
+    def occasions(self) -> list[When]:
         """Each time it was said, in order."""
-        first_seen: dict[str, datetime] = {}
+        first_seen: dict[str, When] = {}
         for each in self.observations:
-            first_seen[each.sighting_id] = min(each.said_at, first_seen.get(each.sighting_id, each.said_at))
+            when = each.when
+            first_seen[each.sighting_id] = min(when, first_seen.get(each.sighting_id, when))
         return sorted(first_seen.values())
 
 

@@ -1,7 +1,7 @@
 """What all events share. An event's `words` are its only free text, and are None once erased."""
 
 from datetime import datetime
-from typing import Literal, TypedDict
+from typing import ClassVar, Literal, NamedTuple, NotRequired, TypedDict
 
 import attrs
 
@@ -15,19 +15,41 @@ class Actor:
     """How the event came: hook, import, terminal, flag, viewer, mcp or library."""
 
 
+class When(NamedTuple):
+    """A place in the order of speech. It is the order of `shown`, except where a clock was wrong."""
+
+    time: datetime
+    is_just_after: bool
+    shown: datetime
+
+    @classmethod
+    def of(cls, shown: datetime, after: datetime | None) -> "When":
+        return cls(after, True, shown) if after and after >= shown else cls(shown, False, shown)
+
+
 class Stamp(TypedDict):
     """The arguments that every event takes."""
 
     id: str
     recorded_at: datetime
     actor: Actor
+    after: NotRequired[datetime | None]
 
 
 @attrs.frozen(kw_only=True)
 class Event:
+    is_critical: ClassVar[bool] = False
+    """Whether a release that does not know the type must refuse to read the zone."""
+
     id: str
     recorded_at: datetime
     actor: Actor
+    after: datetime | None = None
+    """A time in the log that lay in the future when this happened. The event counts as coming after it."""
+
+    @property
+    def when(self) -> When:
+        return When.of(self.recorded_at, self.after)
 
     @property
     def about(self) -> tuple[str, ...]:
@@ -41,6 +63,10 @@ class Spoken(Event):
 
     said_at: datetime
     session: str | None = None
+
+    @property
+    def when(self) -> When:
+        return When.of(self.said_at, self.after)
 
     @property
     def place(self) -> Place | None:

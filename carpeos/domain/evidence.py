@@ -6,8 +6,9 @@ import attrs
 
 from carpeos.domain import ids
 from carpeos.domain.events import Event, Spoken, Stamp
+from carpeos.domain.project import place_key
 from carpeos.domain.record import Source
-from carpeos.domain.secrets import mask_secrets
+from carpeos.domain.secrets import MASKER, mask_announced, mask_for_ids
 from carpeos.domain.turn import Place, Speaker, Turn
 
 MAX_TURN_CHARACTERS = 100_000
@@ -15,7 +16,6 @@ MAX_LABEL_CHARACTERS = 1_000
 _UUID_DIGITS = 32
 # Masking reads past the cut, so that a secret lying across it is still recognised.
 _MASK_MARGIN = 10_000
-_STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 
 
 @attrs.frozen(kw_only=True)
@@ -37,11 +37,15 @@ class Evidence(Spoken):
     speaker: Speaker
     origin: str | None = None
     cut: bool = False
+    masker: int = 1
+    """The version that masked the text. Ids come from version 1's text, whichever it was."""
+    aliases: tuple[str, ...] = ()
+    """Other ids and origins that these words go by, such as that of the prompt which they are a part of."""
     words: Utterance | None = None
 
     @property
     def about(self) -> tuple[str, ...]:
-        return (self.evidence_id, self.origin) if self.origin else (self.evidence_id,)
+        return (self.evidence_id, self.origin, *self.aliases) if self.origin else (self.evidence_id, *self.aliases)
 
     @property
     def place(self) -> Place | None:
@@ -50,9 +54,10 @@ class Evidence(Spoken):
     @property
     def ids_to_erase(self) -> tuple[str, ...]:
         """A hook gives no origin, but a turn id that is a UUID is in a fork's copy of the turn too."""
-        if self.words is None or self.words.turn_id is None or len(self.words.turn_id) < _UUID_DIGITS:
-            return self.about
-        return (*self.about, ids.origin_key(self.words.turn_id, self.speaker, self.text))
+        turn_id = self.words.turn_id if self.words else None
+        if turn_id and is_global(turn_id):
+            return (*self.about, ids.origin_key(turn_id, self.speaker, self.text))
+        return self.about
 
     @property
     def text(self) -> str:
@@ -78,47 +83,70 @@ class Reading(Event):
 
     policy: str
     rank: int
+    lane: str = ""
+    model: str | None = None
     sightings: tuple[str, ...]
 
 
+def is_global(an_id: str) -> bool:
+    """A UUID names one thing everywhere. A shorter id is local to its session or its file."""
+    return len(an_id) >= _UUID_DIGITS
+
+
 def repair(text: str) -> str:
-    """Make text encodable: stray bytes are read as Windows-1252, and half a surrogate pair becomes U+FFFD."""
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        paired = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
-        return paired.translate(_STRAY_BYTES).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-    return text
+    """Make text encodable: half a surrogate pair becomes U+FFFD."""
+    return text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
 def admit(text: str) -> str:
     """The form in which any free text is stored."""
-    return mask_secrets(repair(text.strip()[: MAX_TURN_CHARACTERS + _MASK_MARGIN]))[:MAX_TURN_CHARACTERS]
+    return _masked(text)[1]
 
 
-def sight(turn: Turn, place: Place, stamp: Stamp) -> Evidence:
-    text = admit(turn.text)
+def session_of(turn: Turn, place: Place) -> str:
+    return ids.session_key(_label(turn.provider), _label(turn.session_id) or place.path)
+
+
+def sight(turn: Turn, place: Place, session: str, stamp: Stamp) -> Evidence:
+    (named_by, text), speaker = _masked(turn.text), turn.true_speaker
     words = Utterance(
         text=text,
         provider=_label(turn.provider),
         session_id=_label(turn.session_id),
         turn_id=turn.turn_id and _label(turn.turn_id),
-        name=turn.name and _label(turn.name),
+        name=turn.mark if speaker != turn.speaker else turn.name and _label(turn.name),
         place=place,
     )
-    session = ids.session_key(words.provider, words.session_id or place.path)
-    evidence_id = ids.evidence_id(session, turn.speaker, text)
+    evidence_id, is_masked_further = ids.evidence_id(session, speaker, named_by), text != named_by
+    has_global_turn = words.turn_id and is_global(words.turn_id)
     return Evidence(
         **stamp,
         said_at=turn.said_at or stamp["recorded_at"],
         session=session,
         evidence_id=evidence_id,
         sighting_id=ids.sighting_id(evidence_id, words.turn_id or _occasion(turn.said_at)),
-        speaker=turn.speaker,
-        origin=ids.origin_key(_label(turn.origin_id), turn.speaker, text) if turn.origin_id else None,
+        speaker=speaker,
+        origin=ids.origin_key(_origin(turn.origin_id, place), speaker, named_by) if turn.origin_id else None,
         cut=len(turn.text.strip()) > MAX_TURN_CHARACTERS,
+        masker=MASKER if is_masked_further else 1,
+        aliases=(ids.origin_key(words.turn_id or "", speaker, named_by),)
+        if is_masked_further and has_global_turn
+        else (),
         words=words,
     )
+
+
+def _masked(text: str) -> tuple[str, str]:
+    """The text that ids are made from, and the text that is stored. A better masker changes only the second."""
+    raw = repair(text.strip()[: MAX_TURN_CHARACTERS + _MASK_MARGIN])
+    named_by, further = mask_for_ids(raw), mask_announced(raw)
+    stored = named_by if further == raw else mask_for_ids(further)
+    return named_by[:MAX_TURN_CHARACTERS], stored[:MAX_TURN_CHARACTERS]
+
+
+def _origin(origin_id: str, place: Place) -> str:
+    """An origin that starts with `#` only counts a file's lines, so it holds within one project."""
+    return f"{place_key(place)}{origin_id}" if origin_id.startswith("#") else _label(origin_id)
 
 
 def _label(text: str) -> str:

@@ -6,12 +6,14 @@ keeps the ledger a small fraction of the log.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from typing import TypeVar
 
 from carpeos.domain.acceptance import AcceptanceDecision
+from carpeos.domain.attribution import Attribution
 from carpeos.domain.claim import Claim
 from carpeos.domain.erasure import Erasure, Tombstones
-from carpeos.domain.events import Event, Spoken, UnknownEvent
+from carpeos.domain.events import Event, PersonsAct, Spoken, UnknownEvent
 from carpeos.domain.evidence import Evidence, Reading
 from carpeos.domain.observation import Observation
 from carpeos.domain.review import Correction
@@ -25,6 +27,8 @@ class Ledger:
         self.events: dict[str, Event] = {}
         self.places = set(places)
         self.tombstones = Tombstones()
+        self.horizon: datetime | None = None
+        """The latest time at which a memory was said or a person acted, by whichever clock."""
         self._by_type: dict[type[Event], list[Event]] = defaultdict(list)
         self._by_subject: dict[str, list[Event]] = defaultdict(list)
         for event in events:
@@ -42,7 +46,10 @@ class Ledger:
             return
         self.events[event.id] = event
         self._by_type[type(event)].append(event)
-        if isinstance(event, Observation | Claim | AcceptanceDecision | Correction):
+        if isinstance(event, Observation | PersonsAct):
+            shown = event.said_at if isinstance(event, Observation) else event.recorded_at
+            self.horizon = max(shown, self.horizon or shown)
+        if isinstance(event, Observation | Claim | AcceptanceDecision | Correction | Attribution):
             for subject in set(event.about):
                 self._by_subject[subject].append(event)
             self._bury([event])
@@ -62,6 +69,11 @@ class Ledger:
             if isinstance(event, kind)
         }
         return sorted(found.values(), key=lambda event: (event.recorded_at, event.id)) if found else []
+
+    def attributions_of(self, evidence_id: str) -> list[Attribution]:
+        """Those that count: the highest for the turn's text, and the highest for each sighting."""
+        ranked = sorted(self.about([evidence_id], Attribution), key=lambda each: (each.rank, each.id))
+        return list({each.sighting_id: each for each in ranked}.values())
 
     def is_erased(self, event: Spoken) -> bool:
         # Without its words an event no longer shows its place, so an erased project explains any that lacks them.

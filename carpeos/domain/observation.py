@@ -35,6 +35,7 @@ class Observation(Spoken):
     scope: Scope
     policy: str
     rank: int
+    lane: str = ""
     verdict: Verdict
     reasons: tuple[str, ...] = ()
     confidence: float | None = None
@@ -62,7 +63,7 @@ def observe(finding: Finding, policy: Policy, turn: Evidence, previous: Evidence
         source = attrs.evolve(source, proposal=previous.cite(span.of(previous.text)))
     span = ids.normalised_span(anchor.text, span)
     return Observation(
-        **stamp,
+        **stamp | {"after": turn.after},
         said_at=turn.said_at,
         session=turn.session,
         observation_id=ids.observation_id(anchor.evidence_id, span),
@@ -74,6 +75,7 @@ def observe(finding: Finding, policy: Policy, turn: Evidence, previous: Evidence
         scope=finding.scope,
         policy=policy.name,
         rank=policy.rank,
+        lane=policy.lane,
         verdict=finding.verdict,
         reasons=finding.reasons,
         confidence=finding.confidence,

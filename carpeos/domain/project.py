@@ -13,7 +13,15 @@ from carpeos.domain.disjoint_sets import DisjointSets
 from carpeos.domain.ids import derive_id
 from carpeos.domain.turn import Place
 
+PERSONAL = "personal"
+"""In place of a project's key, for what applies in all of them."""
 _SEPARATOR = re.compile(r"[\\/]+")
+_HOME = re.compile(r"/root|(?:[a-z]:|/mnt/.)?/(?:home|users)/[^/]+")
+# Folders whose subfolders have nothing to do with each other.
+_GENERAL = re.compile(
+    r"(?:[a-z]:)?(?:/[^/]*)?|(?:[a-z]:|/mnt/.)?/(?:home|users|mnt|media|volumes|var|private)/[^/]+"
+    r"|.*/(?:desktop|documents|downloads|dropbox|onedrive|code|dev|git|github|projects|repos|work|workspaces?|te?mp)"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -22,13 +30,15 @@ def place_key(place: Place) -> str:
 
 
 class Projects:
-    def __init__(self, places: Iterable[Place]) -> None:
+    def __init__(self, places: Iterable[Place], user_home: str | None = None) -> None:
+        self._user_home = user_home
         self._places = sorted(set(places), key=repr)
         self._remotes = DisjointSets()
         self._remote_of_checkout: dict[tuple[str, str | None], str] = {}
         self._by_root: dict[str, set[str]] = defaultdict(set)
         self._by_path: dict[str, set[str]] = defaultdict(set)
         self._known: dict[Place, str] = {}
+        self._held_by: dict[str, list[str]] = {}
         self._join_remotes()
         for place in self._places:
             if place.remote or place.root_commit:
@@ -52,6 +62,14 @@ class Projects:
     def places_of(self, place: Place) -> list[Place]:
         return self._members.get(self.key_of(place)) or [place]
 
+    def family_of(self, key: str) -> str:
+        """Outside git, the key of the highest known folder that holds this one. For any other key, itself."""
+        return self._holders(key)[-1]
+
+    def are_nested(self, one: str, other: str) -> bool:
+        """Whether two keys are the same, or of folders outside git of which one holds the other."""
+        return one == other or one in self._holders(other) or other in self._holders(one)
+
     def all(self) -> list[Place]:
         """One place for each project."""
         return [max(places, key=lambda place: bool(place.remote)) for places in self._members.values()]
@@ -73,6 +91,23 @@ class Projects:
                 short[name].append(project)
         return full, short
 
+    def _holders(self, key: str) -> list[str]:
+        if key not in self._held_by:
+            above = self._folders_above(key.removeprefix("path:")) if key.startswith("path:") else ()
+            self._held_by[key] = [key, *(each for folder in above if (each := f"path:{folder}") in self._members)]
+        return self._held_by[key]
+
+    def _folders_above(self, path: str) -> Iterator[str]:
+        for separator in reversed(list(_SEPARATOR.finditer(path))):
+            folder = path[: separator.start()]
+            is_general = folder == self._user_home or _GENERAL.fullmatch(folder.lower().replace("\\", "/"))
+            if not is_general or (folder in self._by_path and not self._is_a_home(folder)):
+                yield folder
+
+    def _is_a_home(self, folder: str) -> bool:
+        """A repository there holds dotfiles, and none of the folders that lie beside them."""
+        return folder == self._user_home or bool(_HOME.fullmatch(folder.lower().replace("\\", "/")))
+
     def _join_remotes(self) -> None:
         checkouts = [(place, place.remote) for place in self._places if place.remote]
         for place, remote in checkouts:
@@ -90,7 +125,7 @@ class Projects:
         if remote:
             return f"remote:{self._remotes.find(remote)}"
         if not place.root_commit:
-            for folder in _folder_and_parents(place.path):
+            for folder in (place.path, *self._folders_above(place.path)):
                 if len(self._by_path.get(folder, ())) == 1:
                     return next(iter(self._by_path[folder]))
         return _strongest_signal(place)
@@ -104,9 +139,3 @@ def _strongest_signal(place: Place) -> str:
 
 def _folder_name(path: str) -> str:
     return _SEPARATOR.split(path.rstrip("\\/"))[-1] or path
-
-
-def _folder_and_parents(path: str) -> Iterator[str]:
-    yield path
-    for separator in reversed(list(_SEPARATOR.finditer(path))):
-        yield path[: separator.start()]

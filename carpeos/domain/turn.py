@@ -6,6 +6,8 @@ from typing import Literal
 import attrs
 
 Speaker = Literal["human", "assistant", "tool"]
+Mark = Literal["script", "scheduled", "host", "template", "paste", "file", "rewound"]
+"""Why words that came as a prompt are not the person's say."""
 
 
 @attrs.frozen(kw_only=True, cache_hash=True)
@@ -39,3 +41,13 @@ class Turn:
     """Aware. None when the source has no time: the time of recording stands in."""
     place: Place | None = None
     """None for the current project."""
+    mark: Mark | None = None
+    """For a prompt that the person did not type, or took back. It is kept under its true speaker."""
+    message: str | None = None
+    """The whole prompt, when `text` is only a part of it. Where that is stored or erased, so are its parts."""
+
+    @property
+    def true_speaker(self) -> Speaker:
+        if self.speaker != "human" or self.mark in (None, "rewound"):
+            return self.speaker
+        return "assistant" if self.mark == "scheduled" else "tool"

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Unpack
 
+from carpeos.app.context.brief import visible
+from carpeos.app.context.selector import is_standing_rule, select
 from carpeos.app.filters import Filters
 from carpeos.domain.record import Record
 from carpeos.memory import Memory
@@ -11,19 +13,17 @@ from carpeos_adapters.exports.markdown import inline
 from carpeos_adapters.exports.phrases import day
 
 _HEADING = "## Settled with the user\n\nKept by CarpeOS. What the user says now comes first."
-_RULES = ("constraint", "preference")
 
 
 def agents_md(
     memory: Memory, *, task: str, max_items: int | None, max_characters: int, **filters: Unpack[Filters]
 ) -> str:
-    """Never longer than `max_characters`, and no memory is cut. What bears on `task` gets room first, then rules."""
-    records = sorted(memory.list(**filters), key=lambda record: record.kind not in _RULES)
+    """Never longer than `max_characters`, and no memory is cut. What bears on `task` gets room first."""
+    records = select(memory.list(**filters))
     if task.strip():
         relevant = memory.search(task, limit=max_items or 50, **filters)
-        records = [*relevant, *(record for record in records if record.kind in _RULES)]
+        records = [*relevant, *filter(is_standing_rule, records)]
     with_project = bool(filters.get("all_projects"))
-    # An accepted claim restates its memory.
     distinct = list({(home_of(record), record.statement): record for record in records}.values())
     chosen: list[Record] = []
     text = ""
@@ -42,7 +42,7 @@ def agents_md(
 def _render(records: Sequence[Record], total: int, with_project: bool) -> str:
     def line(record: Record) -> str:
         where = f"{inline(home_of(record))}, " if with_project else ""
-        return f"- {inline(record.statement)} ({where}{day(record.said_at)})"
+        return f"- {inline(visible(record.statement))} ({where}{day(record.said_at)})"
 
     oldest_first = sorted(records, key=lambda record: (record.said_at, record.id))
     parts = [_HEADING]

@@ -1,11 +1,11 @@
 """The work that follows the end of a turn, so that no hook and no search has to wait for it."""
 
 import os
-from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
 
-from carpeos_adapters.briefing import refresh_briefs
-from carpeos_adapters.briefing.sessions import forget_old_sessions
+from carpeos_adapters.home.briefs.sessions import forget_old_sessions
 from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.spool_writer import tickets_in
 from carpeos_adapters.storage.lock import Busy, file_lock
 
@@ -35,24 +35,26 @@ def _round_unless_taken(folder: ZoneFolder) -> bool:
 
 
 def _round(folder: ZoneFolder) -> None:
-    from carpeos_adapters.wiring import open_zone
+    from carpeos_adapters.home.zone_storage import open_storage
+    from carpeos_adapters.wiring import whole_zone
+
+    def while_it_exists(_: str) -> AbstractContextManager[None]:
+        if not _exists(folder):
+            raise _Gone
+        return nullcontext()
 
     if not _exists(folder):
         return
-    opened = open_zone(folder.home, trust_zone=folder.zone, cwd=folder.home, via="hook")
-    steps: list[Callable[[], object]] = [
-        # First by the rules alone: the next session may start before the encoder has loaded.
-        lambda: refresh_briefs(opened),
-        opened.memory.form,
-        lambda: refresh_briefs(opened),
-        # An embedder that the person configured is reached over the network, which only their own commands may use.
-        *([] if opened.settings.text("embedder_model") else [opened.memory.update_index]),
-        lambda: forget_old_sessions(opened.cache, folder.cache),
-        opened.memory.close,
-    ]
-    for step in steps:
-        if _exists(folder):
-            step()
+    with suppress(_Gone):
+        storage = open_storage(folder)
+        with whole_zone(storage) as memory:
+            # An embedder that the person configured is reached over the network, which only their own commands may use.
+            memory.catch_up(index=not Settings(folder.home).text("embedder_model"), stage=while_it_exists)
+            forget_old_sessions(storage.cache, folder.cache)
+
+
+class _Gone(Exception):
+    """The zone was deleted meanwhile, and must not be made again."""
 
 
 def _exists(folder: ZoneFolder) -> bool:

@@ -17,8 +17,10 @@ from carpeos_adapters.exports.user_file import user_file
 from carpeos_adapters.home.backup_file import ENTRIES, MAGIC, SETTINGS, ZONE, ArchiveReader, ArchiveWriter
 from carpeos_adapters.home.layout import ZoneFolder, zones_in
 from carpeos_adapters.home.settings import Settings
+from carpeos_adapters.home.spool import route_parked
 from carpeos_adapters.home.sync.link import Link, is_linked, read_link, write_link
-from carpeos_adapters.wiring import OpenZone, open_zone
+from carpeos_adapters.home.zone_storage import ZoneStorage, open_storage
+from carpeos_adapters.wiring import whole_zone
 
 _ENTRIES_PER_SECTION = 5000
 
@@ -28,22 +30,22 @@ def create_backup(home: str, path: str, passphrase: str) -> dict[str, int]:
     if not zones_in(home):
         raise NotFound(f"There is no memory in {home} to back up.")
     _check_target(path)
-    # Opening a zone delivers the captures that were parked, and that may make other zones.
-    open_zone(home, trust_zone=zones_in(home)[0])
+    # The captures that were parked may make other zones.
+    route_parked(home, Settings(home))
     with user_file(path) as file:
         archive = ArchiveWriter(file, passphrase)
         archive.write(SETTINGS, json.dumps(Settings(home).stored).encode())
-        counts = {name: _write_zone(archive, open_zone(home, trust_zone=name, via="flag")) for name in zones_in(home)}
+        counts = {name: _write_zone(archive, open_storage(ZoneFolder(home, name))) for name in zones_in(home)}
         archive.finish()
     return counts
 
 
-def _write_zone(archive: ArchiveWriter, zone: OpenZone) -> int:
+def _write_zone(archive: ArchiveWriter, zone: ZoneStorage) -> int:
     link = read_link(zone.folder, zone.keyring)
     about = {"zone": zone.folder.zone, "keyring": json.loads(zone.keyring.to_json()), "link": link and link.to_json()}
     archive.write(ZONE, json.dumps(about).encode())
     count = 0
-    with zone.memory as memory:
+    with whole_zone(zone) as memory:
         for entries in batches(memory.replica().entries(), _ENTRIES_PER_SECTION, weight=size_of):
             # Damage is better found now than on the day that the backup is needed.
             for entry in entries:
@@ -102,8 +104,8 @@ def _by_zone(archive: ArchiveReader) -> Iterator[tuple[dict[str, Any], bytes]]:
 
 def _merge_zone(home: str, about: dict[str, Any], sections: Iterator[bytes], restored: Restored) -> None:
     name, keyring = about["zone"], _keyring_in(about)
-    zone = open_zone(home, trust_zone=name, via="flag")
-    with zone.memory as memory:
+    zone = open_storage(ZoneFolder(home, name))
+    with whole_zone(zone) as memory:
         batches = (list(unframe(content)) for content in sections)
         restored.zones[name] = memory.replica().merge(batches, NaClVault(*keyring.keys))
     if not about["link"] or is_linked(zone.folder):

@@ -7,13 +7,12 @@ import attrs
 from carpeos.app.forget import ErasurePlan
 from carpeos.app.sync import Bounds
 from carpeos.errors import CarpeOSError, Damaged
+from carpeos.memory import Memory
 from carpeos_adapters.exports import managed
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.spool_writer import tickets_in
-from carpeos_adapters.home.sync.link import is_linked
-from carpeos_adapters.home.sync.run import sync
+from carpeos_adapters.home.sync.run import ZoneSync
 from carpeos_adapters.storage.files import remove_abandoned
-from carpeos_adapters.wiring import OpenZone
 
 _SYNC_SECONDS = 60
 _WAIT_SECONDS = 20
@@ -49,16 +48,16 @@ class Receipt:
         ]
 
 
-def forget(zone: OpenZone, plan: ErasurePlan) -> Receipt:
+def forget(memory: Memory, sync: ZoneSync, plan: ErasurePlan) -> Receipt:
     """Trouble with the remote is in the receipt, and is no error: the next sync finishes the job."""
-    zone.memory.erase(plan)
+    memory.erase(plan)
     erased = tuple(record.id for record in (*plan.memories, *plan.turns, *plan.echoes))
-    remove_abandoned(zone.folder.spool)
-    out_of_reach = [*_ALWAYS_OUT_OF_REACH, *_left_on_this_device(zone.folder)]
-    if not is_linked(zone.folder):
+    remove_abandoned(sync.storage.folder.spool)
+    out_of_reach = [*_ALWAYS_OUT_OF_REACH, *_left_on_this_device(sync.storage.folder)]
+    if not sync.is_on:
         return Receipt(erased=erased, remote="off", out_of_reach=tuple(out_of_reach))
     out_of_reach += ("the remote's version history or trash", "devices that never sync again")
-    cause = _erase_remotely(zone)
+    cause = _erase_remotely(sync)
     return Receipt(
         erased=erased, remote="pending" if cause else "erased", remote_cause=cause, out_of_reach=tuple(out_of_reach)
     )
@@ -74,9 +73,9 @@ def _left_on_this_device(folder: ZoneFolder) -> list[str]:
     return left
 
 
-def _erase_remotely(zone: OpenZone) -> str | None:
+def _erase_remotely(sync: ZoneSync) -> str | None:
     try:
-        result = sync(zone, bounds=Bounds(seconds=_SYNC_SECONDS), wait=_WAIT_SECONDS)
+        result = sync.run(bounds=Bounds(seconds=_SYNC_SECONDS), wait=_WAIT_SECONDS)
     except CarpeOSError as error:
         return str(error)
     if result.problems:

@@ -10,6 +10,7 @@ from carpeos.domain.evidence import repair
 from carpeos.domain.turn import Place
 from carpeos.ports import Cache
 from carpeos_adapters.git import Checkout, find_checkout, normalise_remote
+from carpeos_adapters.home.worktrees import former_checkout
 
 _ROOT_COMMITS = "root-commits-1"
 _GIT_SECONDS = 10
@@ -27,7 +28,7 @@ class PlaceFinder:
         return self.locate(Place(path=folder, branch=checkout.branch if checkout else None))
 
     def locate(self, place: Place) -> Place:
-        """A folder that is not on this machine stays as it was given."""
+        """A folder that is gone, and was no worktree of a checkout here, stays as it was given."""
         # Remembered for an import's sake, but not so long that a running server misses a new remote.
         now = time.monotonic()
         if place not in self._located or now - self._located[place][0] > _FRESH_SECONDS:
@@ -37,7 +38,11 @@ class PlaceFinder:
     def _look_up(self, place: Place) -> Place:
         path = os.path.expanduser(place.path[:_MAX_PATH].replace("\0", ""))
         found = attrs.evolve(place, path=_tidy(path), remote=place.remote and normalise_remote(place.remote))
-        if checkout := find_checkout(path):
+        checkout = find_checkout(path)
+        if checkout is None and not found.remote:
+            seen = map(os.path.dirname, json.loads(self._cache.load(_ROOT_COMMITS) or b"{}"))
+            checkout = former_checkout(path, place.branch, seen)
+        if checkout:
             found = Place(
                 path=checkout.path,
                 remote=checkout.remote or found.remote,

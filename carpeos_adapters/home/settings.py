@@ -8,6 +8,10 @@ from carpeos.errors import InvalidInput
 from carpeos_adapters.home.layout import DEFAULT_ZONE, checked_zone
 from carpeos_adapters.storage.files import make_private_folder, read_or_none, unavailable, write_atomically
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable
+
 Value = bool | int | float | str | list[dict[str, object]]
 
 DEFAULTS: dict[str, Value] = {
@@ -26,6 +30,7 @@ DEFAULTS: dict[str, Value] = {
     "embedder_model": "",
     "embedder_api_base": "",
 }
+_CLOCK_SLACK = 5
 _NO = ("off", "0", "false", "no")
 _YES = ("on", "1", "true", "yes")
 
@@ -60,16 +65,14 @@ class Settings:
     def folder_rules(self) -> list[dict[str, object]]:
         return _objects(self.get("folders"))
 
-    def excludes(self, *folders: str | None) -> bool:
-        return self._ruled("exclude", folders) is True
-
-    def zone_for(self, given: str | None, *folders: str | None) -> str:
-        """`folders` are the working directory and, in a linked worktree, the main checkout."""
-        ruled = self._ruled("zone", folders)
-        return checked_zone(given or os.environ.get("CARPEOS_TRUST_ZONE") or str(ruled or self.get("trust_zone")))
-
     def save(self, changes: dict[str, object]) -> None:
-        """None takes a setting back to its default. Settings of a later release are kept."""
+        """None takes a setting back to its default."""
+        if "pauses" not in changes and self.flag("paused") == all(
+            "until" in each for each in _objects(self.get("pauses"))
+        ):
+            # A pause that was switched by hand is dated by this file, which is about to change.
+            *past, last = ({"from": start, "until": end} for start, end in self.pauses())
+            changes = {"pauses": [*past, {"from": last["from"]} if self.flag("paused") else last]} | changes
         stored = {name: value for name, value in (self.stored | changes).items() if value is not None}
         self._check(stored)
         try:
@@ -83,7 +86,7 @@ class Settings:
 
     def rule(self, folder: str, **changes: object) -> None:
         """Changes the rule for this very folder. None takes a part away, and a rule with no part left goes."""
-        own = [rule for rule in self.folder_rules() if _comparable(str(rule["path"])) == _comparable(folder)]
+        own = [rule for rule in self.folder_rules() if comparable(str(rule["path"])) == comparable(folder)]
         rules = [rule for rule in self.folder_rules() if rule not in own]
         merged = (own[-1] if own else {"path": folder}) | changes
         rule = {name: value for name, value in merged.items() if value is not None}
@@ -91,27 +94,34 @@ class Settings:
 
     def set_paused(self, paused: bool) -> None:
         """The stretch is noted, since the hosts' own history has what was said in it."""
-        pauses = [{"until": time.time()} | pause for pause in _objects(self.get("pauses"))]
         if paused != self.flag("paused"):
-            self.save({"paused": paused or None, "pauses": [*pauses, {"from": time.time()}] if paused else pauses})
+            pauses = [{"from": start, "until": end} for start, end in self.pauses()]
+            begun = [{"from": time.time(), "uptime": time.monotonic()}] if paused else []
+            self.save({"paused": paused or None, "pauses": [*pauses, *begun]})
 
-    def was_paused_at(self, seconds: float) -> bool:
-        """For turns that are read from a transcript. `seconds` counts from the epoch."""
-        still = float("inf") if self.flag("paused") else 0
-        pauses = _objects(self.get("pauses"))
-        return any(float(str(each["from"])) <= seconds < float(str(each.get("until", still))) for each in pauses)
-
-    def _ruled(self, part: str, folders: "tuple[str | None, ...]") -> object:
-        """Of the rules that have this part, that for the deepest folder wins."""
-        values = {_comparable(str(rule["path"])): rule[part] for rule in self.folder_rules() if part in rule}
-        here = [_comparable(folder) for folder in folders if folder] if values else []
-        matching = [path for path in values if any(folder.startswith(path) for folder in here)]
-        return values[max(matching, key=len)] if matching else None
+    def pauses(self) -> list[tuple[float, float]]:
+        """Each from its start to its end in epoch seconds. One that goes on ends now."""
+        noted, is_paused = _objects(self.get("pauses")), self.flag("paused")
+        stretches = [(_seconds(each["from"]), _seconds(each["until"])) for each in noted if "until" in each]
+        begun = next((each for each in noted if "until" not in each), None)
+        if begun is None and not is_paused:
+            return stretches
+        # What was switched by hand was switched when the file was saved.
+        saved_at = os.path.getmtime(self.path)
+        start, end = _seconds(begun["from"]) if begun else saved_at, time.time() if is_paused else saved_at
+        lasted = time.monotonic() - _seconds(begun["uptime"]) if begun and is_paused and "uptime" in begun else 0
+        if lasted > end - start + _CLOCK_SLACK or end < start:
+            # The clock was put back meanwhile, so the pause has a stretch by each reading of it.
+            lasted = lasted if lasted > 0 else start - end
+            return [*stretches, (start, start + lasted), (end - lasted, end)]
+        return [*stretches, (start, end)]
 
     def _read(self) -> dict[str, object]:
         try:
             content = read_or_none(self.path)
-            stored = json.loads(content) if content and content.strip() else {}
+            if content is not None and not content.strip(b"\0\t\n\r \xef\xbb\xbf"):
+                raise InvalidInput(f"{self.path} is empty. Put its settings back, or delete it for the defaults.")
+            stored = {} if content is None else json.loads(content, object_pairs_hook=self._without_repeats)
         except OSError as error:
             raise unavailable("read", self.path, error) from error
         except (ValueError, RecursionError) as error:
@@ -123,7 +133,24 @@ class Settings:
         self._check(stored)
         return stored
 
+    def _without_repeats(self, pairs: list[tuple[str, object]]) -> dict[str, object]:
+        names = [name for name, _ in pairs if not _is_a_comment(name)]
+        if len(set(names)) < len(names):
+            raise InvalidInput(f"{self.path} has {max(names, key=names.count)!a} twice. Join the two.")
+        return dict(pairs)
+
+    def _check_names(self, given: "Iterable[str]", known: "Collection[str]") -> None:
+        """A name that is not known may be an exclusion that is misspelt."""
+        for name in given:
+            if name not in known and not _is_a_comment(name):
+                from difflib import get_close_matches
+
+                nearest = get_close_matches(name.lower(), known, 1)
+                advice = f"Did you mean {nearest[0]!a}?" if nearest else "Take it out, or upgrade CarpeOS."
+                raise InvalidInput(f"{self.path} has {name[:80]!a}, which is not one of its settings. {advice}")
+
     def _check(self, stored: dict[str, object]) -> None:
+        self._check_names(stored, DEFAULTS)
         for name in stored.keys() & DEFAULTS.keys():
             if _type_name(stored[name]) != (wanted := _type_name(DEFAULTS[name])):
                 raise InvalidInput(f"`{name}` in {self.path} must be {wanted}.")
@@ -132,9 +159,19 @@ class Settings:
             if isinstance(entries, list) and not all(isinstance(each, dict) and is_valid(each) for each in entries):
                 raise InvalidInput(f"Each of `{name}` in {self.path} needs {needs}.")
         rules = _objects(stored.get("folders"))
+        for rule in rules:
+            self._check_names(rule, ("path", "zone", "exclude"))
         for zone in (stored.get("trust_zone"), *(rule.get("zone") for rule in rules)):
             if zone is not None:
                 checked_zone(str(zone))
+
+
+def _is_a_comment(name: str) -> bool:
+    return name.startswith(("_", "/", "#", "$")) or name in ("comment", "note")
+
+
+def _seconds(value: object) -> float:
+    return float(str(value))
 
 
 def _objects(value: object) -> list[dict[str, object]]:
@@ -151,7 +188,7 @@ def _is_rule(rule: dict[str, object]) -> bool:
 
 
 def _is_pause(pause: dict[str, object]) -> bool:
-    return type(pause.get("from")) in (int, float) and type(pause.get("until", 0)) in (int, float)
+    return "from" in pause and all(type(pause.get(name, 0)) in (int, float) for name in ("from", "until", "uptime"))
 
 
 _ENTRIES = {
@@ -168,5 +205,5 @@ def _type_name(value: object) -> str:
     return "text" if isinstance(value, str) else "a list" if isinstance(value, list) else "something else"
 
 
-def _comparable(folder: str) -> str:
+def comparable(folder: str) -> str:
     return os.path.join(os.path.normcase(os.path.realpath(os.path.expanduser(folder))), "")

@@ -1,6 +1,5 @@
 """The reader's half of the spool: opens what the capture hook has sealed."""
 
-import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,14 +7,14 @@ from datetime import UTC, datetime
 from typing import Any
 
 import attrs
-from nacl.bindings import crypto_box_seal_open
-from nacl.exceptions import CryptoError
 
 from carpeos.domain.turn import Place, Turn
 from carpeos.errors import Damaged, InvalidInput
+from carpeos_adapters.crypto.captures import unseal_capture
 from carpeos_adapters.crypto.keys import Keyring, open_keyring
 from carpeos_adapters.home.layout import DEFAULT_ZONE, ZoneFolder
 from carpeos_adapters.home.problems import note_problem
+from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.spool_writer import deliver, tickets_in
 from carpeos_adapters.storage.files import make_private_folder, read_or_none, remove, unavailable
@@ -41,14 +40,23 @@ class SealedSpool:
         if sealed is None:
             return []
         try:
-            turns = _turns_in(*_unseal(sealed, self._keyring))
+            envelope, payload = unseal_capture(sealed, self._keyring)
+            recovered, live = _turns_in(envelope, payload)
         except Exception as error:
             # Whatever is wrong with one capture, it must not stand in the way of the later ones.
             _set_aside(self._folder, path, error)
             return []
-        # A turn that is recovered from a transcript may have been said while capture was paused.
-        settings = Settings(self._folder.home)
-        return [turn for turn in turns if not (turn.said_at and settings.was_paused_at(turn.said_at.timestamp()))]
+        # The hook routed what it was sent. The transcript also has what was said in other folders, and at other times.
+        routes = Routes(Settings(self._folder.home), envelope.get("zone")) if recovered else None
+        return _as_seen(
+            [*(turn for turn in recovered if routes and self._belongs(turn, envelope, routes)), *live], envelope
+        )
+
+    def _belongs(self, turn: Turn, envelope: dict[str, Any], routes: Routes) -> bool:
+        folder = turn.place.path if turn.place else envelope["cwd"]
+        checkout = envelope.get("checkout") if folder == envelope["cwd"] else None
+        said_at = turn.said_at.timestamp() if turn.said_at else envelope["received_at"]
+        return routes.route(folder, checkout, said_at=said_at, session=turn.session_id) == self._folder.zone
 
     def discard(self, ticket: str) -> None:
         path = os.path.join(self._folder.spool, ticket)
@@ -64,7 +72,7 @@ class SealedSpool:
             for path in (os.path.join(folder, ticket) for ticket in tickets_in(folder)):
                 try:
                     if (sealed := read_or_none(path)) is not None:
-                        _unseal(sealed, self._keyring)
+                        unseal_capture(sealed, self._keyring)
                 except Damaged:
                     problems.append(
                         f"The capture {path} does not open. "
@@ -76,34 +84,28 @@ class SealedSpool:
 def route_parked(home: str, settings: Settings) -> None:
     """Deliver the captures that were made while the settings could not be read."""
     folder = ZoneFolder(home, DEFAULT_ZONE)
-    if settings.flag("paused"):
-        return
     with suppress(OSError):
         for path in (os.path.join(folder.unrouted, ticket) for ticket in tickets_in(folder.unrouted)):
             if sealed := read_or_none(path):
                 try:
-                    deliver(home, settings, *_unseal(sealed, open_keyring(folder)))
+                    envelope, payload = unseal_capture(sealed, open_keyring(folder))
+                    deliver(home, settings, envelope, payload, said_at=envelope["received_at"])
                 except (Damaged, InvalidInput) as error:
                     _set_aside(folder, path, error)
             remove(path)
 
 
-def _unseal(sealed: bytes, keyring: Keyring) -> tuple[dict[str, Any], bytes]:
-    try:
-        envelope, _, payload = crypto_box_seal_open(sealed, *keyring.spool_keys).partition(b"\n")
-        return json.loads(envelope), payload
-    except (CryptoError, ValueError) as error:
-        raise Damaged("A capture is damaged, or was sealed for another key.") from error
-
-
-def _turns_in(envelope: dict[str, Any], payload: bytes) -> list[Turn]:
+def _turns_in(envelope: dict[str, Any], payload: bytes) -> tuple[list[Turn], list[Turn]]:
     from carpeos_adapters.hosts.payloads import turns_of
 
     received_at = datetime.fromtimestamp(envelope["received_at"], UTC)
-    turns = turns_of(
+    return turns_of(
         payload, provider=envelope["provider"], environment=envelope["environment"], received_at=received_at
     )
-    # The hook saw the checkout as it was then: by now the branch may have changed, or the worktree be gone.
+
+
+def _as_seen(turns: list[Turn], envelope: dict[str, Any]) -> list[Turn]:
+    """The hook saw the checkout as it was then: by now the branch may have changed, or the worktree be gone."""
     seen = Place(
         path=envelope.get("checkout") or envelope["cwd"],
         remote=envelope.get("remote"),

@@ -5,6 +5,7 @@ import os
 import time
 
 from carpeos_adapters.home.layout import DEFAULT_ZONE, ZoneFolder
+from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.storage.files import make_private_folder, read_or_none, write_atomically
 
@@ -15,12 +16,15 @@ _OVERHEAD = 48
 Envelope = dict[str, object]
 
 
-def deliver(home: str, settings: Settings, envelope: Envelope, payload: bytes) -> ZoneFolder | None:
-    """Returns the zone that took the capture, or None when a folder rule excludes it."""
+def deliver(
+    home: str, settings: Settings, envelope: Envelope, payload: bytes, said_at: float | None = None
+) -> ZoneFolder | None:
+    """Returns the zone that took the capture, or None when none may. `said_at` is for one that has waited."""
+    routes = Routes(settings, str(envelope.get("zone") or ""))
     folders = [str(envelope[name]) for name in ("cwd", "checkout") if envelope.get(name)]
-    if settings.excludes(*folders):
+    if (zone := routes.route(*folders, said_at=said_at)) is None:
         return None
-    folder = ZoneFolder(home, settings.zone_for(str(envelope.get("zone") or ""), *folders))
+    folder = ZoneFolder(home, zone)
     _drop(folder, folder.spool, envelope, payload)
     return folder
 

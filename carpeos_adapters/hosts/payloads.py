@@ -30,8 +30,10 @@ _EITHER = ("text", "message")
 _WRITE_DELAY = timedelta(seconds=2)
 
 
-def turns_of(payload: bytes, *, provider: str, environment: Mapping[str, str], received_at: datetime) -> list[Turn]:
-    """What was said, in order; nothing for tool calls, subagents and other events.
+def turns_of(
+    payload: bytes, *, provider: str, environment: Mapping[str, str], received_at: datetime
+) -> tuple[list[Turn], list[Turn]]:
+    """The turns recovered from the transcript, and those in the payload; none for tool calls and subagents.
 
     A turn recovered from the transcript has its own time, which is earlier than `received_at`.
     Raises InvalidInput, quoting nothing, for a payload that cannot be read.
@@ -41,7 +43,7 @@ def turns_of(payload: bytes, *, provider: str, environment: Mapping[str, str], r
     if not event:
         raise InvalidInput("The hook's payload names no event. It needs `hook_event_name`.")
     if event not in (*_PROMPT_EVENTS, *_REPLY_EVENTS, *_CLOSING_EVENTS) or _is_aside(fields, event):
-        return []
+        return [], []
     stated = time_or_none(fields.get("timestamp", "created_at"))
     blank = Turn(
         text="",
@@ -58,8 +60,8 @@ def turns_of(payload: bytes, *, provider: str, environment: Mapping[str, str], r
     ]
     has_its_text = fields.texts(*(_PROMPT if event in _PROMPT_EVENTS else _REPLY), *_EITHER)
     if has_its_text and event not in _CLOSING_EVENTS:
-        return turns
-    return [*_recovered(fields, blank, received_at), *turns]
+        return [], turns
+    return _recovered(fields, blank, received_at), turns
 
 
 def _parse(payload: bytes) -> Fields:

@@ -29,7 +29,6 @@ class DuckDBEventStore:
         self._lock_timeout = lock_timeout
         self._threads = threading.RLock()
         self._depth = 0
-        self.has_written = False
         self._database: Database | None = None
         self._open_head: Head | None = None
 
@@ -161,7 +160,6 @@ class DuckDBEventStore:
         return Head(*noted) if noted else None
 
     def _void_head(self) -> None:
-        self.has_written = True
         with self._file_errors(), open(self._head_path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)):
             pass
 

@@ -39,6 +39,14 @@ def file_lock(path: str, timeout: float) -> Iterator[None]:
         os.close(descriptor)
 
 
+def is_taken(path: str) -> bool:
+    try:
+        with file_lock(path, 0):
+            return False
+    except Busy:
+        return True
+
+
 def _take(descriptor: int, path: str) -> bool:
     try:
         if sys.platform == "win32":

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from carpeos.domain.record import iso
-from carpeos_adapters.home.settings import switched_off, switched_on
+from carpeos_adapters.home.settings import Settings, switched_off, switched_on
 from carpeos_cli.commands import correcting, forming, golden, timer
 from carpeos_cli.commands.memory import emit_records, run_search, search_options
 from carpeos_cli.invocation import Invocation, invoked
@@ -33,7 +33,7 @@ def status(invocation: Invocation) -> None:
     }
     formed = sum(week.values())
     rates = {name: round(count / formed, 3) if formed else 0.0 for name, count in week.items()}
-    enabled, network = not switched_off("CARPEOS_AGENTIC"), forming.network_allowed(invocation.zone.settings, None)
+    enabled, network = not switched_off("CARPEOS_AGENTIC"), forming.network_allowed(Settings(invocation.home), None)
     data = {
         "policy_version": counts.policy,
         "agentic_enabled": enabled,

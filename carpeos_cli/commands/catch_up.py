@@ -7,6 +7,7 @@ import click
 from carpeos_adapters.home.background import catch_up
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.problems import note_problem
+from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.home.settings import Settings
 from carpeos_cli.invocation import Invocation, invoked
 
@@ -23,7 +24,7 @@ def command(invocation: Invocation) -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     try:
-        zone = invocation.trust_zone or Settings(invocation.home).zone_for(None, os.curdir)
+        zone = invocation.trust_zone or Routes(Settings(invocation.home)).zone_for(os.curdir)
         rounds = catch_up(ZoneFolder(invocation.home, zone))
     except Exception as error:
         # Nobody sees this process's output.

@@ -8,6 +8,7 @@ import click
 
 from carpeos.errors import InvalidInput
 from carpeos_adapters.home.layout import checked_zone
+from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.home.settings import DEFAULTS, Settings
 from carpeos_cli.groups import DefaultingGroup
 from carpeos_cli.invocation import Invocation, invoked
@@ -97,7 +98,7 @@ def include(invocation: Invocation, folder: str) -> None:
     """Undo `exclude`, also for one folder inside an excluded one."""
     settings, folder = Settings(invocation.home), _absolute(folder)
     settings.rule(folder, exclude=None)
-    if settings.excludes(folder):
+    if Routes(settings).excludes(folder):
         settings.rule(folder, exclude=False)
     _emit_rule(invocation, settings, folder)
 
@@ -146,7 +147,7 @@ def _absolute(folder: str) -> str:
 
 
 def _emit_rule(invocation: Invocation, settings: Settings, folder: str, remark: str = "") -> None:
-    excluded, its_zone = settings.excludes(folder), settings.zone_for(None, folder)
+    excluded, its_zone = Routes(settings).excludes(folder), Routes(settings).zone_for(folder)
     missing = "" if os.path.isdir(folder) else " There is no such folder yet."
     text = f"{folder} {'is excluded' if excluded else f'goes to zone {its_zone}'}.{missing} {remark}"
     invocation.emit({"folder": folder, "excluded": excluded, "trust_zone_id": its_zone}, plain(text.strip()))

@@ -9,7 +9,7 @@ import click
 
 from carpeos.domain.record import Record
 from carpeos.domain.turn import Place, Turn
-from carpeos_adapters.wiring import open_zone
+from carpeos_adapters.wiring import open_memory
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted
 from carpeos_cli.render import render_records
@@ -28,7 +28,7 @@ def command(invocation: Invocation) -> None:
     """See the main loop on a sample, in a home that is thrown away."""
     turns = _sample()
     with tempfile.TemporaryDirectory(prefix="carpeos-demo-") as home:
-        memory = open_zone(home, project=_PROJECT, cwd=home).memory
+        memory = open_memory(home, project=_PROJECT, cwd=home)
         intake = memory.ingest(turns)
         memory.form()
         kept = memory.list()[::-1]

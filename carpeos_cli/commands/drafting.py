@@ -27,7 +27,7 @@ def command() -> None:
 @invoked
 def draft(invocation: Invocation, /, text: str | None, limit: int, **model: Any) -> None:
     """Show a model's drafts for this project's latest turns."""
-    extractor = chosen_model(invocation.zone, **model)
+    extractor = chosen_model(invocation.home, **model)
     if extractor is None:
         raise ModelUnavailable("Drafts come from a model. Add --allow-network, and unset CARPEOS_AGENTIC_NETWORK=off.")
     latest = invocation.memory.adjudicator.latest_exchanges

@@ -54,7 +54,7 @@ def command(
     if plan.ids and (not invocation.as_json or (invocation.is_interactive and not yes)):
         click.echo(_render(plan, _MOST_SHOWN), err=True)
     invocation.confirm("Erase all this for good?", given=yes or not plan.ids, flags="--yes")
-    receipt = forget(invocation.zone, plan)
+    receipt = forget(invocation.memory, invocation.sync, plan)
     counts = {name: len(records) for name, records in _parts(plan).items()}
     heading = f"Forgotten: {_summary(plan)}." if plan.ids else "That was forgotten already."
     text = "\n".join([heading, *map(plain, receipt.lines())])

@@ -9,11 +9,9 @@ import click
 from carpeos.app.form import Formed
 from carpeos.errors import CarpeOSError
 from carpeos.ports import Extractor
-from carpeos_adapters.briefing import refresh_briefs
 from carpeos_adapters.home.layout import zones_in
 from carpeos_adapters.home.settings import Settings, switched_off
 from carpeos_adapters.models.llm.extractor import open_model_extractor
-from carpeos_adapters.wiring import OpenZone
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import Failure, counted, one_line, progress
 from carpeos_cli.parameters import limited, stacked
@@ -53,14 +51,14 @@ def network_allowed(settings: Settings, flag: bool | None) -> bool:
 
 
 def chosen_model(
-    zone: OpenZone, allow_network: bool | None, model: str | None, api_base: str | None, spend_cap_usd: float | None
+    home: str, allow_network: bool | None, model: str | None, api_base: str | None, spend_cap_usd: float | None
 ) -> Extractor | None:
     """None unless the person has turned model calls on."""
-    settings = zone.settings
+    settings = Settings(home)
     if not network_allowed(settings, allow_network):
         return None
     return open_model_extractor(
-        Path(zone.folder.home),
+        Path(home),
         model=model or settings.text("extractor_model"),
         api_base=api_base or settings.text("extractor_api_base"),
         spend_cap_usd=settings.number("spend_cap_usd") if spend_cap_usd is None else spend_cap_usd,
@@ -109,11 +107,10 @@ def _form(
 ) -> None:
     runs: list[Formed] = []
     failures: list[CarpeOSError] = []
-    pending = 0
+    pending, invocation.hold_first = 0, hold_first
     for name in zones_in(invocation.home) if all_zones else [invocation.trust_zone]:
         try:
-            zone = invocation.open(trust_zone=name, hold_first=hold_first)
-            pending += _form_zone(zone, runs, limit, materialize, model)
+            pending += _form_zone(invocation.in_zone(name), runs, limit, materialize, model)
         except CarpeOSError as error:
             failures.append(error)
     totals = {name: sum(getattr(each, name) for each in runs) for name in ("promoted", "held", "rejected")}
@@ -132,19 +129,20 @@ def _form(
     invocation.emit(data, _summary(totals, shown, len(found), pending, materialize))
 
 
-def _form_zone(zone: OpenZone, runs: list[Formed], limit: int | None, materialize: bool, model: dict[str, Any]) -> int:
+def _form_zone(
+    invocation: Invocation, runs: list[Formed], limit: int | None, materialize: bool, model: dict[str, Any]
+) -> int:
     """Adds each run as it ends, so that a model's failure leaves the offline run to report. Returns what is pending."""
-    with zone.memory as memory:
-        with progress("Reading turns") as report:
-            runs.append(memory.form(limit=limit, materialize=materialize, progress=report))
+    with invocation.memory as memory:
         if materialize:
-            with progress("Indexing") as report:
-                memory.update_index(progress=report)
-        if extractor := chosen_model(zone, **model):
+            runs += memory.catch_up(
+                limit=limit, stage=lambda name: progress("Indexing" if name == "index" else "Reading")
+            )
+        else:
+            runs.append(memory.form(limit=limit, materialize=False))
+        if extractor := chosen_model(invocation.home, **model):
             with progress("Asking the model") as report:
                 runs.append(memory.form(extractor, limit=limit, materialize=materialize, progress=report))
-        if materialize:
-            refresh_briefs(zone)
     return runs[-1].pending
 
 

@@ -19,7 +19,7 @@ _PASS_MARK = 0.85
 @invoked
 def command(invocation: Invocation, /, **model: Any) -> None:
     """Check the extractor on a small bundled corpus. Nothing is stored."""
-    score = score_extractor(chosen_model(invocation.zone, **model) or load_encoder() or DEFAULT_RULES)
+    score = score_extractor(chosen_model(invocation.home, **model) or load_encoder() or DEFAULT_RULES)
     data = {
         "policy_version": score.policy,
         "cases": score.cases,

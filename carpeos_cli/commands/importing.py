@@ -33,24 +33,24 @@ def command(invocation: Invocation, paths: tuple[str, ...]) -> None:
     """
     from carpeos_adapters.home.importer.run import import_sources
     from carpeos_adapters.home.importer.sources import find_sources, hosts_history
-    from carpeos_adapters.home.importer.zones import Router
-    from carpeos_adapters.wiring import open_zone
+    from carpeos_adapters.home.importer.zones import Destinations
 
     if "" in paths:
         raise click.UsageError("A path is empty. Give `.` for this folder.")
     places = [Path(os.path.expanduser(path)) for path in paths] or hosts_history(os.environ)
     sources = find_sources(places if paths else [place for place in places if place.is_dir()])
-    router = Router(invocation.zone, invocation.trust_zone, lambda name: open_zone(invocation.home, trust_zone=name))
-    report = import_sources(sources, router, progress)
+    zones = Destinations(invocation.storage, invocation.outlook, invocation.principal)
+    report = import_sources(sources, zones, progress)
     if not invocation.as_json:
         _note_skips(report)
     nothing = f"No history found in {plain(', '.join(map(str, places)))}."
-    invocation.emit(_data(report), _summary(report, invocation.memory.zone) + _findings(report) if sources else nothing)
+    invocation.emit(
+        _data(report), _summary(report, invocation.storage.folder.zone) + _findings(report) if sources else nothing
+    )
 
 
 def _data(report: "Report") -> dict[str, object]:
     return attrs.asdict(report.intake) | {
-        "excluded": report.excluded,
         "skipped": [attrs.asdict(skip) for skip in report.skipped],
         "skipped_count": report.skipped_count,
         "files": report.files,
@@ -75,7 +75,8 @@ def _summary(report: "Report", own_zone: str) -> str:
     asides = {
         "already stored": intake.duplicates,
         "erased before and left out": intake.erased,
-        "left out by a folder rule or a pause": report.excluded,
+        "left out by a folder rule or a pause": intake.excluded,
+        "dated more than a day ahead, and left out until then": intake.postdated,
         "cut to the length limit": intake.cut,
     }
     new = (

@@ -30,9 +30,9 @@ def use(invocation: Invocation, provider: str) -> None:
     from carpeos_adapters.crypto.keychain import new_account
     from carpeos_adapters.crypto.keys import keychain_account, open_keyring, save_keyring
 
-    folder = invocation.zone.folder
+    folder = invocation.storage.folder
     account = None if provider == "file" else keychain_account(folder) or new_account(folder.zone)
-    with invocation.zone.store.locked():
+    with invocation.storage.store.locked():
         save_keyring(folder, open_keyring(folder), account=account)
     _report(invocation)
 
@@ -41,7 +41,7 @@ def _report(invocation: Invocation) -> None:
     from carpeos_adapters.crypto.keychain import SERVICE
     from carpeos_adapters.crypto.keys import key_id, keychain_account
 
-    folder, current = invocation.zone.folder, key_id(invocation.zone.keyring.current).hex()
+    folder, current = invocation.storage.folder, key_id(invocation.storage.keyring.current).hex()
     account = keychain_account(folder)
     data = {
         "trust_zone_id": folder.zone,

@@ -46,7 +46,7 @@ def init(invocation: Invocation, remote: str, credential_file: str | None, new_k
     from carpeos_adapters.remotes.addresses import canonical
 
     remote = canonical(remote)
-    invite = start(invocation.zone, remote, token_for(remote, credential_file), new_key=new_key)
+    invite = start(invocation.sync, remote, token_for(remote, credential_file), new_key=new_key)
     if not invocation.as_json:
         note(f"Zone {invocation.memory.zone} now syncs to {plain(remote)}. `carpeos sync once` sends what it holds.")
     _emit_invite(invocation, invite)
@@ -58,7 +58,7 @@ def invite(invocation: Invocation) -> None:
     """Print the invite again."""
     from carpeos_adapters.home.sync.join import invite_to
 
-    _emit_invite(invocation, invite_to(invocation.zone))
+    _emit_invite(invocation, invite_to(invocation.sync))
 
 
 @click.command(context_settings={"allow_extra_args": True})
@@ -86,7 +86,7 @@ def join(invocation: Invocation, remote: str | None, credential_file: str | None
     if not join.check_invite(Invite(given.key, link)) and not invocation.as_json:
         note("The remote holds nothing of this zone yet. If it should, check the address, or wait for it to arrive.")
     invocation.trust_zone = invocation.trust_zone or os.environ.get("CARPEOS_TRUST_ZONE") or link.zone
-    join.join(invocation.zone, Invite(given.key, link))
+    join.join(invocation.sync, Invite(given.key, link))
     zone = invocation.memory.zone
     flag = "" if zone == DEFAULT_ZONE else f" --trust-zone {zone}"
     invocation.emit(
@@ -101,7 +101,7 @@ def leave(invocation: Invocation) -> None:
     """Stop syncing this zone. Nothing is deleted, here or on the remote."""
     from carpeos_adapters.home.sync import join
 
-    join.leave(invocation.zone)
+    join.leave(invocation.sync)
     invocation.emit({"enabled": False}, f"Sync is off for zone {invocation.memory.zone}.")
 
 

@@ -74,7 +74,7 @@ okf = _group("okf", "Write memory as an Open Knowledge Format bundle.")
 def _exporter(invocation: Invocation) -> "Exporter":
     from carpeos_adapters.wiring import open_exporter
 
-    return open_exporter(invocation.memory, invocation.zone.folder)
+    return open_exporter(invocation.memory, invocation.storage.folder)
 
 
 def _asked_for(invocation: Invocation, layout: "Layout", out: str, include_held: bool) -> "Export":

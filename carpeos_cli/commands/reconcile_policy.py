@@ -5,8 +5,6 @@ import click
 from carpeos.app.adjudicate import PolicyPlan
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES, RULE_SETS
 from carpeos_adapters.home.layout import zones_in
-from carpeos_adapters.home.settings import Settings
-from carpeos_adapters.wiring import working_directory, zone_of
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted
 from carpeos_cli.render import short_id
@@ -31,10 +29,10 @@ def _refuse(_context: click.Context, _option: click.Parameter, given: bool) -> N
 @invoked
 def reconcile_policy(invocation: Invocation, from_policy: str, to_policy: str, limit: int) -> None:
     """Preview how one rule set differs from another on your turns. It shows ids only, and writes nothing."""
-    zone = zone_of(Settings(invocation.home), invocation.trust_zone, working_directory())
+    zone = invocation.outlook.zone_in(invocation.home).zone
     plan = PolicyPlan(zone=zone, from_policy=from_policy, to_policy=to_policy, limit=limit)
     if zone in zones_in(invocation.home):
-        plan = invocation.open().memory.adjudicator.compare(RULE_SETS[from_policy], RULE_SETS[to_policy], limit)
+        plan = invocation.memory.adjudicator.compare(RULE_SETS[from_policy], RULE_SETS[to_policy], limit)
     changes = [entry for entry in plan.entries if entry.reason_code != "same_disposition"]
     compared = counted(len(plan.entries), "turn")
     heading = f"{from_policy} → {to_policy} in {zone}: {compared} compared, {len(changes):,} differ."

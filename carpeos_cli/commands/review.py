@@ -107,7 +107,7 @@ class _Sitting:
         click.echo(f"\n{render_records(going, empty='')}\n")
         if not click.confirm(f"Erase {counted(len(going), 'record')} for good?"):
             return 0
-        click.echo("\n".join(map(one_line, forget(self._invocation.zone, plan).lines())))
+        click.echo("\n".join(map(one_line, forget(self._invocation.memory, self._invocation.sync, plan).lines())))
         self._done["forget"] += 1
         return 1
 

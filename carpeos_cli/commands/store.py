@@ -2,7 +2,6 @@
 
 import click
 
-from carpeos_adapters.briefing import refresh_briefs
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import Failure, counted, plain, progress
 
@@ -11,7 +10,7 @@ from carpeos_cli.output import Failure, counted, plain, progress
 @invoked
 def init(invocation: Invocation) -> None:
     """Make the home and the zone now. Any first use does the same."""
-    folder, project = invocation.zone.folder, invocation.memory.project
+    folder, project = invocation.storage.folder, invocation.memory.project
     data = {"home": folder.home, "database_path": folder.database, "trust_zone_id": folder.zone, "project": project}
     invocation.emit(data, f"Zone {folder.zone} is ready in {plain(folder.home)}.")
 
@@ -21,7 +20,7 @@ def init(invocation: Invocation) -> None:
 def verify(invocation: Invocation) -> None:
     """Check every record and protected value, and name any damage."""
     found = invocation.memory.verify()
-    problems = [*found.problems, *invocation.zone.spool.damage()]
+    problems = [*found.problems, *invocation.storage.spool.damage()]
     data = {"events": found.events, "problems": problems, "unknown_events": found.unknown_events}
     if problems:
         listed = "".join(f"\n  {problem}" for problem in problems[:20])
@@ -53,7 +52,7 @@ def embed(invocation: Invocation) -> None:
 def _index(invocation: Invocation, *, rebuild: bool) -> None:
     with progress("Indexing") as report:
         indexed = invocation.memory.update_index(rebuild=rebuild, progress=report)
-    refresh_briefs(invocation.zone)
+    invocation.memory.catch_up(limit=0, index=False)
     invocation.emit(
         {"indexed": indexed, "trust_zone_id": invocation.memory.zone}, f"{counted(indexed, 'record')} indexed."
     )

@@ -1,6 +1,5 @@
 """`carpeos sync`: exchanging events with the remote."""
 
-import copy
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
     from carpeos.app.sync import Bounds, Problem, SyncResult
     from carpeos.app.sync.replica import Mode
     from carpeos_adapters.home.sync.link import Link
-    from carpeos_adapters.wiring import OpenZone
+    from carpeos_adapters.home.sync.run import ZoneSync
 
 _CYCLE_SECONDS = 120
 _MOST_NAMED = 10
@@ -84,7 +83,7 @@ def cycle(invocation: Invocation, /, all_zones: bool, **options: Any) -> None:
     if options["max_seconds"] is None:
         options["max_seconds"] = _CYCLE_SECONDS
     total, zones, errors = SyncResult(), {}, []
-    for name in zones_in(invocation.home) if all_zones else [invocation.zone.folder.zone]:
+    for name in zones_in(invocation.home) if all_zones else [invocation.storage.folder.zone]:
         if not is_linked(ZoneFolder(invocation.home, name)) and not options["url"]:
             zones[name] = "off"
             continue
@@ -112,32 +111,28 @@ def repair(invocation: Invocation, yes: bool) -> None:
 
     What they held is sent again by this device, or by the next one to sync that has it.
     """
-    from carpeos_adapters.home.sync.run import sync
 
     invocation.confirm("Delete the objects that are damaged or made with another key?", given=yes, flags="--yes")
     with progress("Checking") as report:
-        result = sync(invocation.zone, "repair", progress=report)
+        result = invocation.sync.run("repair", progress=report)
     deleted = [each.name for each in result.problems if each.is_damage]
     result.problems = [each for each in result.problems if not each.is_damage]
     _report(invocation, result, remark=f" {counted(len(deleted), 'damaged object')} deleted.", deleted=deleted)
 
 
 def _cycle(invocation: Invocation, name: str, options: dict[str, Any]) -> "SyncResult":
-    from carpeos_adapters.home.sync.run import sync
 
-    within = copy.copy(invocation)
-    within.trust_zone = name
-    result = sync(within.zone, link=_link_for(within.zone, options), bounds=_bounds(options), wait=0)
+    within = invocation.in_zone(name)
+    result = within.sync.run(link=_link_for(within.sync, options), bounds=_bounds(options), wait=0)
     within.close()
     return result
 
 
 def _run(invocation: Invocation, mode: "Mode", options: dict[str, Any]) -> None:
-    from carpeos_adapters.home.sync.run import sync
 
-    link = _link_for(invocation.zone, options)
+    link = _link_for(invocation.sync, options)
     with progress("Syncing") as report:
-        result = sync(invocation.zone, mode, link=link, bounds=_bounds(options), progress=report)
+        result = invocation.sync.run(mode, link=link, bounds=_bounds(options), progress=report)
     _report(invocation, result)
 
 
@@ -152,13 +147,12 @@ def _bounds(options: dict[str, Any]) -> "Bounds":
     )
 
 
-def _link_for(zone: "OpenZone", options: dict[str, Any]) -> "Link | None":
+def _link_for(sync: "ZoneSync", options: dict[str, Any]) -> "Link | None":
     """None when the flags leave the zone's own link as it is."""
     from carpeos_adapters.home.sync import join
     from carpeos_adapters.home.sync.credentials import read_key
     from carpeos_adapters.home.sync.invite import Invite
     from carpeos_adapters.home.sync.link import Link
-    from carpeos_adapters.home.sync.run import link_of
     from carpeos_adapters.remotes.addresses import canonical
 
     url, token_file, key_file = options["url"], options["credential_file"], options["sync_key_file"]
@@ -166,14 +160,14 @@ def _link_for(zone: "OpenZone", options: dict[str, Any]) -> "Link | None":
         raise click.UsageError("--sync-key-file needs --url.")
     if not url and not token_file:
         return None
-    own = None if key_file else link_of(zone)
+    own = None if key_file else sync.link()
     remote = own.remote if own and not url else canonical(url)
     token = pairing.token_for(remote, token_file) or (own.token if own and own.remote == remote else None)
-    link = Link(remote=remote, zone=own.zone if own else zone.folder.zone, token=token)
+    link = Link(remote=remote, zone=own.zone if own else sync.storage.folder.zone, token=token)
     if key_file:
         invite = Invite(read_key(key_file), link)
         join.check_invite(invite)
-        join.join(zone, invite)
+        join.join(sync, invite)
     return link
 
 

@@ -14,10 +14,13 @@ from carpeos_cli.output import Failure, counted, one_line, plain
 def command(invocation: Invocation) -> None:
     """The outbox, each device's last contact, and any damaged object. Uses no network."""
     from carpeos_adapters.home.sync.link import read_link
-    from carpeos_adapters.home.sync.run import device_id
 
-    zone = invocation.zone
-    link, status, own = read_link(zone.folder, zone.keyring), zone.memory.replica().status(), device_id(zone)
+    zone = invocation.storage
+    link, status, own = (
+        read_link(zone.folder, zone.keyring),
+        invocation.sync.replica.status(),
+        invocation.sync.device_id,
+    )
     data = {
         "enabled": link is not None,
         "trust_zone_id": zone.folder.zone,

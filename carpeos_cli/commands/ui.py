@@ -21,17 +21,10 @@ def command(invocation: Invocation, port: int, no_open: bool) -> None:
     """
     import webbrowser
 
-    from carpeos_adapters.wiring import open_zone
     from carpeos_cli.viewer.server import Viewer
 
-    zone = open_zone(
-        invocation.home,
-        project=invocation.project,
-        trust_zone=invocation.trust_zone,
-        visible_trust_zones=invocation.visible_trust_zones,
-        via="viewer",
-    )
-    viewer = Viewer(zone, port)
+    invocation.via = "viewer"
+    viewer = Viewer(invocation.memory, invocation.storage, port)
     start = "#all" if invocation.all_projects else ""
     url = viewer.url + start
     with suppress(KeyboardInterrupt):

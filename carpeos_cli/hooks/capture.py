@@ -7,6 +7,7 @@ import time
 from carpeos.errors import CarpeOSError, InvalidInput
 from carpeos_adapters.git import find_checkout
 from carpeos_adapters.home.problems import note_problem
+from carpeos_adapters.home.session_switch import SessionSwitch
 from carpeos_adapters.home.settings import Settings, switched_off
 from carpeos_adapters.home.spool_writer import Envelope, deliver, park
 from carpeos_adapters.hosts.markers import HOST_VARIABLES
@@ -31,21 +32,32 @@ def run(arguments: list[str]) -> None:
 def _capture(call: HookCall) -> None:
     payload = call.read_payload()
     fields = peek(payload)
-    if switched_off("CARPEOS_CAPTURE") or event_of(fields) in _WORDLESS:
+    if event_of(fields) in _WORDLESS:
         return
     envelope = _envelope(call, folder_of(fields))
     try:
         settings = Settings(call.home)
     except CarpeOSError:
-        park(call.home, envelope, payload)
+        if _is_on(call.home, fields, is_paused=False):
+            park(call.home, envelope, payload)
         raise
-    if settings.flag("paused"):
+    if not _is_on(call.home, fields, is_paused=settings.flag("paused")):
         return
     folder = deliver(call.home, settings, envelope, payload)
     if folder and event_of(fields) in _TURN_ENDINGS:
         start_catch_up(folder, settings)
     if call.unknown_flags:
         raise InvalidInput("The hook's command line has an argument that it does not know. The payload was kept.")
+
+
+def _is_on(home: str, fields: dict[str, object], *, is_paused: bool) -> bool:
+    is_silenced = is_paused or switched_off("CARPEOS_CAPTURE")
+    names = (fields.get(name) for name in ("session_id", "sessionId", "thread-id", "conversation_id"))
+    if not (session := next((name for name in names if isinstance(name, str) and name), None)):
+        return not is_silenced
+    switch, prompt = SessionSwitch(home, session), fields.get("prompt")
+    switch.follow(prompt if isinstance(prompt, str) else "", is_silenced=is_silenced)
+    return not switch.is_off
 
 
 def _envelope(call: HookCall, cwd: str) -> Envelope:

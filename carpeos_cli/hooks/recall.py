@@ -5,9 +5,9 @@ import os
 import sys
 
 from carpeos.errors import InvalidInput
-from carpeos_adapters.git import find_checkout
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.problems import note_problem
+from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.home.settings import Settings, switched_off
 from carpeos_adapters.hosts.detection import host_of
 from carpeos_adapters.storage.files import read_or_none
@@ -37,28 +37,24 @@ def run(arguments: list[str]) -> None:
 
 
 def _recall(call: HookCall) -> None:
-    payload = peek(call.read_payload())
+    payload = peek(sent := call.read_payload())
     if not payload:
         raise InvalidInput("The hook's payload is not a JSON object.")
     fields, event, provider = Fields(payload), _EVENTS.get(event_of(payload)), call.flags.get("--provider", "")
     host = host_of(fields, provider, os.environ)
     if event is None or switched_off("CARPEOS_CAPTURE") or not _listens(host, provider, fields):
         return
-    settings, cwd = Settings(call.home), folder_of(payload)
-    checkout = find_checkout(cwd)
-    folders = (cwd, checkout.path if checkout else None)
-    if settings.flag("paused") or settings.excludes(*folders):
+    settings, cwd, session = Settings(call.home), folder_of(payload), fields.label("session_id", "conversation_id")
+    zone = Routes(settings, call.flags.get("--trust-zone")).route(cwd, session=session)
+    if zone is None or not os.path.exists((folder := ZoneFolder(call.home, zone)).public_key):
         return
-    folder = ZoneFolder(call.home, settings.zone_for(call.flags.get("--trust-zone"), *folders))
-    if not os.path.exists(folder.public_key):
-        return
-    from carpeos_adapters.briefing.briefer import Briefer
+    from carpeos_adapters.home.briefs.briefer import Briefer
 
-    briefer = Briefer(folder, settings, cwd, fields.label("session_id", "conversation_id") or "")
+    briefer = Briefer(folder, settings, cwd, session or "")
     if event == "SessionStart":
         text = briefer.at_start(resumed=fields.kind("source") == "resume")
     else:
-        text = briefer.on_prompt(_typed(fields))
+        text = briefer.on_prompt(_typed(fields), sent)
     if text:
         print(json.dumps(_answer(host, event, text)), flush=True)
     if briefer.is_behind:

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from carpeos.app.filters import Filters
 from carpeos.domain.record import IN_FORCE, Record
 from carpeos.errors import InvalidInput
 from carpeos.memory import Memory
-from carpeos_adapters.briefing import session_brief
 from carpeos_adapters.home.forget import forget
-from carpeos_adapters.wiring import OpenZone
+from carpeos_adapters.home.sync.run import ZoneSync
 from carpeos_cli.viewer.reviewing import perform, waiting
 from carpeos_cli.viewer.shapes import Json, card, details, row
 
@@ -17,6 +17,11 @@ PAGE = 100
 ALL_PROJECTS = "*"
 _RANKED = 30
 _SEARCHED = ("active", "accepted", "held", "draft", "conflicted", "outdated", "retracted")
+
+
+class Served(NamedTuple):
+    memory: Memory
+    sync: ZoneSync
 
 
 class Fields(dict[str, str]):
@@ -28,8 +33,8 @@ class Fields(dict[str, str]):
         return {"all_projects": True} if self["project"] == ALL_PROJECTS else {"project": self["project"] or None}
 
 
-def overview(zone: OpenZone, fields: Fields) -> Json:
-    memory = zone.memory
+def overview(served: Served, fields: Fields) -> Json:
+    memory = served.memory
     here, projects = memory.project, memory.projects()
     namesakes = Counter(projects.values())
     here_key = memory.place.remote or memory.place.path
@@ -50,45 +55,45 @@ def overview(zone: OpenZone, fields: Fields) -> Json:
     }
 
 
-def records(zone: OpenZone, fields: Fields) -> Json:
+def records(served: Served, fields: Fields) -> Json:
     """A page of one list, from `offset` on."""
-    found = _listed(zone.memory, fields)
+    found = _listed(served.memory, fields)
     start = int(fields["offset"]) if fields["offset"].isdecimal() and len(fields["offset"]) < 10 else 0
     page = found[start : start + PAGE]
-    rows: dict[str, Json] = {record.id: row(zone.memory, record) | {"replaces": []} for record in page}
+    rows: dict[str, Json] = {record.id: row(served.memory, record) | {"replaces": []} for record in page}
     for earlier in found:
         if earlier.replaced_by in rows:
             rows[earlier.replaced_by]["replaces"].append(card(earlier))
     return {"total": len(found), "rows": list(rows.values())}
 
 
-def brief(zone: OpenZone, fields: Fields) -> Json:
-    return {"text": session_brief(zone, fields.filters.get("project"))}
+def brief(served: Served, fields: Fields) -> Json:
+    return {"text": served.memory.brief(project=fields.filters.get("project"))}
 
 
-def act(zone: OpenZone, fields: Fields) -> Json:
-    action, record = perform(zone.memory, fields["id"], fields["action"], fields["text"])
+def act(served: Served, fields: Fields) -> Json:
+    action, record = perform(served.memory, fields["id"], fields["action"], fields["text"])
     return {"message": action.done, "memory": card(record)}
 
 
-def plan_forgetting(zone: OpenZone, fields: Fields) -> Json:
-    plan = zone.memory.plan_erasure(fields["id"])
+def plan_forgetting(served: Served, fields: Fields) -> Json:
+    plan = served.memory.plan_erasure(fields["id"])
     shown = {"memories": plan.memories, "turns": (*plan.turns, *plan.echoes)}
     return {name: [card(record) for record in each] for name, each in shown.items()} | {"ids": " ".join(plan.ids)}
 
 
-def forget_as_planned(zone: OpenZone, fields: Fields) -> Json:
-    plan = zone.memory.plan_erasure(fields["id"])
+def forget_as_planned(served: Served, fields: Fields) -> Json:
+    plan = served.memory.plan_erasure(fields["id"])
     if not set(fields["ids"].split()).issuperset(plan.ids):
         raise InvalidInput("More would be erased than you were shown, so nothing was. Try again.")
-    return {"lines": list(forget(zone, plan).lines())}
+    return {"lines": list(forget(served.memory, served.sync, plan).lines())}
 
 
-Route = Callable[[OpenZone, Fields], Json]
+Route = Callable[[Served, Fields], Json]
 READS: Mapping[str, Route] = {
     "/api/overview": overview,
     "/api/records": records,
-    "/api/memory": lambda zone, fields: details(zone.memory, fields["id"]),
+    "/api/memory": lambda served, fields: details(served.memory, fields["id"]),
     "/api/brief": brief,
     "/api/forget": plan_forgetting,
 }

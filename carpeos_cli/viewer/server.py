@@ -9,9 +9,10 @@ from collections.abc import Callable
 from socketserver import ThreadingTCPServer
 
 from carpeos.errors import InvalidInput
-from carpeos_adapters.briefing import refresh_briefs
-from carpeos_adapters.wiring import OpenZone
-from carpeos_cli.viewer.api import Fields, Route
+from carpeos.memory import Memory
+from carpeos_adapters.home.sync.run import ZoneSync
+from carpeos_adapters.home.zone_storage import ZoneStorage
+from carpeos_cli.viewer.api import Fields, Route, Served
 from carpeos_cli.viewer.guard import LOOPBACK, Guard
 from carpeos_cli.viewer.handler import Handler
 from carpeos_cli.viewer.shapes import Json
@@ -26,9 +27,18 @@ class Viewer(ThreadingTCPServer):
     request_queue_size = 64
     timeout = 0.25
 
-    def __init__(self, zone: OpenZone, port: int = 0, *, wait_seconds: float = 900, linger_seconds: float = 20) -> None:
+    def __init__(
+        self,
+        memory: Memory,
+        storage: ZoneStorage,
+        port: int = 0,
+        *,
+        wait_seconds: float = 900,
+        linger_seconds: float = 20,
+    ) -> None:
         """It waits `wait_seconds` for a first page, and `linger_seconds` after the last, which allows a reload."""
-        self._zone = zone
+        self._served = Served(memory, ZoneSync(storage, memory.replica()))
+        self._storage = storage
         self._using_memory = threading.Lock()
         self._stopped = threading.Event()
         self._pages: set[object] = set()
@@ -57,23 +67,22 @@ class Viewer(ThreadingTCPServer):
             self.stop()
             self.server_close()
             with self._using_memory:
-                refresh_briefs(self._zone)
-                self._zone.memory.close()
+                self._served.memory.close()
 
     def stop(self) -> None:
         self._stopped.set()
 
     def call(self, route: Route, fields: Fields) -> Json:
         with self._using_memory:
-            return route(self._zone, fields)
+            return route(self._served, fields)
 
     def watch(self, tell: Callable[[str], object]) -> None:
         """Tells a page the zone's state at each beat, until that fails. The server stays up meanwhile."""
         self._pages.add(tell)
         try:
             while not self._stopped.is_set():
-                head = self._zone.store.head()
-                tell(f"{head.generation}-{head.position}-{len(self._zone.spool.pending())}")
+                head = self._storage.store.head()
+                tell(f"{head.generation}-{head.position}-{len(self._storage.spool.pending())}")
                 self._stopped.wait(_BEAT_SECONDS)
         finally:
             self._stops_at = time.monotonic() + self._linger_seconds

@@ -5,12 +5,12 @@ import pytest
 
 from carpeos import Memory, codec
 from carpeos.app import ingest, purge
+from carpeos.app.author import Author
 from carpeos.app.projections.ledger import LedgerSnapshot
-from carpeos.app.zone import Zone
 from carpeos.conformance import Adapters, Violation, checks
 from carpeos.domain import Actor, Ledger, Observation, Supersession, ids
 from carpeos.domain.erasure import Tombstones
-from carpeos.domain.events import UnknownEvent
+from carpeos.domain.events import UnknownEvent, When
 from carpeos.domain.status import claims, memories
 from carpeos.domain.status.judgement import Moment
 from tests.conformance.broken import BROKEN, Blobs, Letters, shared
@@ -63,7 +63,9 @@ def forgets_retractions(dump):
 
 
 def goes_by_arrival(judge):
-    return lambda clause, moment: attrs.evolve(judge(clause, moment), occasions=[clause.observations[0].recorded_at])
+    return lambda clause, moment: attrs.evolve(
+        judge(clause, moment), occasions=[When.of(clause.observations[0].recorded_at, None)]
+    )
 
 
 def lets_clocks_choose(_):
@@ -95,8 +97,8 @@ def keeps_words_in_the_body(_):
     return lambda event: (codec.dump_json(fields := codec.to_fields(event)), codec.dump_json(fields.get("words")))
 
 
-def believes_the_agent(evidence_of):
-    return lambda zone, turn, via: evidence_of(zone, turn, "library")
+def believes_the_agent(_):
+    return ingest.Recorder._checked
 
 
 BROKEN_CORES = {
@@ -108,12 +110,12 @@ BROKEN_CORES = {
     "no retractions": (MODEL, Moment, "retraction", lambda _: lambda *_: None),
     "the latest clock decides": ("STATUS-9", claims, "unreplaced", lets_clocks_choose),
     "ids from the raw text": ("ID-4", ids, "normalise", lambda _: lambda text: text),
-    "an agent speaks as the person": ("POLICY-1", ingest, "evidence_of", believes_the_agent),
+    "an agent speaks as the person": ("POLICY-1", ingest.Recorder, "_as_given", believes_the_agent),
     "an agent acts as the person": (
         "POLICY-5",
-        Zone,
-        "stamp_as_person",
-        lambda _: lambda zone: zone.stamp(Actor("person", zone.via)),
+        Author,
+        "as_person",
+        lambda _: lambda author: author._stamp(Actor("person", "mcp")),
     ),
     "a later policy revives": ("POLICY-6", memories, "judge_clause", lets_later_policies_win),
     "tombstones that miss imported turns": (

@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from carpeos import IdempotencyConflict, InvalidInput, Turn
+from carpeos import IdempotencyConflict, InvalidInput, Principal, Turn
 from carpeos.domain.evidence import MAX_TURN_CHARACTERS
 from carpeos_adapters import in_memory
 from tests.core.talk import day, said
@@ -53,7 +53,7 @@ def test_broken_unicode_loses_no_other_text(memory, broken, kept):
 
 
 def test_what_comes_through_mcp_is_never_the_persons():
-    memory = in_memory(via="mcp")
+    memory = in_memory(principal=Principal("agent"))
     assert memory.capture(RULE, speaker="human").source.speaker == "assistant"
     memory.ingest([said(RULE)])
     assert memory.list(status="all") == []

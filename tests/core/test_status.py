@@ -2,7 +2,7 @@ from itertools import permutations
 
 import pytest
 
-from carpeos import InvalidInput, Place, Unauthorized
+from carpeos import InvalidInput, Place, Principal, Unauthorized
 from carpeos.domain import Policy
 from carpeos_adapters import in_memory
 from tests.core.talk import Picks, day, said, standing
@@ -118,7 +118,7 @@ def test_a_correction_that_makes_no_sense_is_refused(memory):
 
 
 def test_an_agent_cannot_act_in_the_persons_name():
-    memory = in_memory(via="mcp")
+    memory = in_memory(principal=Principal("agent"))
     with pytest.raises(Unauthorized):
         memory.remember(RULE)
     assert memory.statistics().events == 0

@@ -4,8 +4,9 @@ import pytest
 
 from carpeos import ClaimRequest
 from carpeos_adapters.exports.registry import Export
-from carpeos_adapters.wiring import open_exporter, open_zone
+from carpeos_adapters.wiring import open_exporter
 from tests.exports.samples import AWKWARD
+from tests.support import open_zone
 
 
 class Desk:

@@ -6,9 +6,8 @@ import pytest
 from carpeos import InvalidInput, StorageUnavailable
 from carpeos_adapters.exports.folder import ManagedFolder, manifest_name
 from carpeos_adapters.exports.managed import out_of_reach
-from carpeos_adapters.wiring import open_zone
 from tests.exports.conftest import Desk
-from tests.support import Machine, files_holding
+from tests.support import Machine, files_holding, open_zone
 
 SECRET = "We acquire Quokkazephyr in March."
 both_layouts = pytest.mark.parametrize("desk", ["okf", "obsidian"], indirect=True)

@@ -9,8 +9,7 @@ import attrs
 from carpeos.codec import decode
 from carpeos.domain import Evidence
 from carpeos_adapters import HybridIndex
-from carpeos_adapters.wiring import OpenZone, open_zone
-from tests.support import files_holding
+from tests.support import files_holding, open_zone
 
 SECRET = "Never mention Zanzibarqux in the release notes."
 DECISIONS = [f"We decided to use {choice} as the database." for choice in ("MongoDB", "PostgreSQL")]
@@ -79,7 +78,7 @@ class State:
     texts: Counter
     memories: list
     entries: list = attrs.field(eq=False, repr=False)
-    opened: OpenZone = attrs.field(eq=False, repr=False)
+    opened: object = attrs.field(eq=False, repr=False)
 
     def sealed_parts_of(self, word):
         holding = [entry for entry in self.entries if word.encode() in (self.opened.vault.open(entry)[1] or b"")]

@@ -1,19 +1,30 @@
-from datetime import UTC, datetime, timedelta
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from carpeos.domain.policies.pair_rules import Link, Stated, find_links
+from carpeos.domain.policies.pair_rules import PairRules
+from carpeos_adapters import in_memory
+from tests.core.talk import Picks, said
 
 
-def in_order(texts):
-    return [Stated(str(n), text, datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=n)) for n, text in enumerate(texts)]
+def bearings(*texts):
+    """The verdicts on the shortlisted pairs, less `unrelated`."""
+    rules = PairRules()
+    pairs = [tuple(sorted(pair, key=texts.index)) for pair in rules.shortlist(texts, texts)]
+    return [verdict for verdict in rules.compare(pairs) if verdict != "unrelated"]
 
 
-def links_among(*texts):
-    stated = in_order(texts)
-    return set(find_links(stated, [each.id for each in stated]))
+def remembering(timed):
+    """Each text is promoted whole, at its time, in the order given."""
+    memory = in_memory()
+    for on, text in timed:
+        memory.ingest([said(text, on, session_id=f"{on} {text}")])
+        memory.form(Picks(sure=(text,)))
+    return memory
+
+
+def statuses(memory):
+    return {(each.statement, each.status) for each in memory.list(status="all")}
 
 
 @pytest.mark.parametrize(
@@ -36,24 +47,21 @@ def links_among(*texts):
     ],
 )
 def test_how_a_later_statement_bears_on_an_earlier(earlier, later, relation):
-    assert links_among(earlier, later) == ({Link("0", "1", relation)} if relation else set())
+    assert bearings(earlier, later) == ([relation] if relation else [])
 
 
-def test_each_change_of_mind_contradicts_the_one_before():
-    assert links_among("Use npm.", "Use yarn.", "Use npm.") == {
-        Link("0", "1", "contradicts"),
-        Link("1", "2", "contradicts"),
-    }
+def test_each_change_of_mind_outdates_the_one_before():
+    memory = remembering(enumerate(["Use npm.", "Use yarn.", "Use npm."]))
+    assert statuses(memory) == {("Use npm.", "active"), ("Use npm.", "outdated"), ("Use yarn.", "outdated")}
 
 
 def test_statements_made_at_one_moment_still_conflict():
-    moment = datetime(2026, 1, 1, tzinfo=UTC)
-    stated = [Stated("b", "Use npm.", moment), Stated("a", "Use yarn.", moment)]
-    assert list(find_links(stated, ["b"])) == [Link("a", "b", "contradicts")]
+    one, other = remembering([(1, "Use npm."), (1, "Use yarn.")]).list()
+    assert (one.conflicts_with, other.conflicts_with) == ((other.id,), (one.id,))
 
 
 def test_many_rules_of_one_shape_all_stay():
-    assert links_among(*(f"앞으로 서버 {n}번에는 절대 키 {n * 3}번을 두지 마." for n in range(300))) == set()
+    assert bearings(*(f"앞으로 서버 {n}번에는 절대 키 {n * 3}번을 두지 마." for n in range(300))) == []
 
 
 WORDS = """use never stop npm pnpm Postgres MySQL for carts shard 2 30 days from to now instead of , it that change
@@ -73,8 +81,6 @@ statements = st.sampled_from(STATEMENTS) | st.lists(st.sampled_from(WORDS.split(
 
 
 @given(st.lists(statements, min_size=2, max_size=12), st.data())
-def test_links_are_the_same_in_whatever_order_statements_arrive(texts, data):
-    arrivals = data.draw(st.permutations(in_order(texts)))
-    one_by_one = [link for n, each in enumerate(arrivals) for link in find_links(arrivals[: n + 1], [each.id])]
-    assert len(one_by_one) == len(set(one_by_one))
-    assert set(one_by_one) == links_among(*texts)
+def test_statuses_are_the_same_in_whatever_order_statements_arrive(texts, data):
+    timed = list(enumerate(texts))
+    assert statuses(remembering(data.draw(st.permutations(timed)))) == statuses(remembering(timed))

@@ -24,8 +24,7 @@ from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.spool_writer import deliver
 from carpeos_adapters.home.sync import join
 from carpeos_adapters.home.sync.link import write_link
-from carpeos_adapters.home.sync.run import sync
-from carpeos_adapters.wiring import open_zone
+from tests.support import open_zone
 
 PASSPHRASE = "a passphrase for a sample"
 PENDING = "Please look at the invoice template."
@@ -91,15 +90,15 @@ def build(root):
     """The home that is kept has joined another's zone, so it has two keys, and events from both devices."""
     first, home = opened(root / "first"), root / "home"
     talk(first.memory)
-    invite = join.start(first, str(root / "remote"), None)
+    invite = join.start(first.sync, str(root / "remote"), None)
     first.memory.list()
-    sync(first)
+    first.sync.run()
     opened(home).memory.remember("Logs are kept for thirty days.")
-    join.join(opened(home), invite)
+    join.join(opened(home).sync, invite)
     zone = opened(home)
-    sync(zone)
+    zone.sync.run()
     correct(zone.memory)
-    sync(zone)
+    zone.sync.run()
     invite = attrs.evolve(invite, link=attrs.evolve(invite.link, remote=REMOTE))
     write_link(zone.folder, zone.keyring, invite.link)
     Settings(home).save({"folders": [{"path": "/home/user/clients", "zone": "tz_work"}]})

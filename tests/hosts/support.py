@@ -1,6 +1,6 @@
 import json
 
-from carpeos_adapters.wiring import open_zone
+from tests.support import open_zone
 
 
 class Programs:

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from carpeos.errors import InvalidInput
+from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.home.settings import Settings
 from tests.support import statements
 
@@ -19,7 +20,7 @@ def test_nothing_is_captured_between_pause_and_resume(machine):
     machine.types("Never deploy on Fridays.")
     assert statements(machine.open().list()) == ["Never deploy on Fridays."]
     settings = Settings(str(machine.home))
-    assert [settings.was_paused_at(moment) for moment in (before, during, time.time())] == [False, True, False]
+    assert [Routes(settings).is_paused(moment) for moment in (before, during, time.time())] == [False, True, False]
 
 
 def test_folder_rules_exclude_and_route_and_the_deepest_wins(machine):
@@ -38,8 +39,8 @@ def test_a_rule_covers_links_to_its_folder_and_not_its_namesakes(tmp_path):
     (tmp_path / "link").symlink_to(tmp_path / "diary")
     settings = Settings(str(tmp_path))
     settings.rule(str(tmp_path / "diary"), exclude=True)
-    assert settings.excludes(str(tmp_path / "link" / "2026"))
-    assert not settings.excludes(str(tmp_path / "diary-app"))
+    assert Routes(settings).excludes(str(tmp_path / "link" / "2026"))
+    assert not Routes(settings).excludes(str(tmp_path / "diary-app"))
     settings.rule(str(tmp_path / "link"), exclude=None)
     assert settings.stored == {}
 

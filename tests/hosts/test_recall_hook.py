@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from carpeos_adapters.briefing import refresh_briefs, session_brief
+from carpeos_adapters.home.briefs.prepare import prepare_all
 from carpeos_adapters.home.settings import Settings
 from tests.hosts.support import recall, reminded, told, zone_of
 from tests.support import files_holding
@@ -19,8 +19,12 @@ def zone(patient):
     opened = zone_of(patient)
     opened.memory.remember(RULE)
     opened.memory.remember(DECISION)
-    refresh_briefs(opened)
+    ready(opened)
     return opened
+
+
+def ready(zone):
+    prepare_all(zone.memory, zone.storage)
 
 
 def change(machine, **settings):
@@ -38,8 +42,8 @@ def test_what_was_typed_a_moment_ago_is_told_to_the_next_agent(patient):
 
 
 def test_the_preview_is_what_the_session_is_told(machine, zone):
-    assert RULE in session_brief(zone)
-    assert told(machine) == session_brief(zone) == session_brief(zone, "shop")
+    assert RULE in zone.memory.brief()
+    assert told(machine) == zone.memory.brief() == zone.memory.brief(project="shop")
 
 
 def test_a_ready_brief_loads_no_engine(machine, zone):
@@ -62,14 +66,14 @@ def test_a_folder_that_holds_another_repository_now_lends_it_no_brief(machine, z
     reused = machine.repository("scratch", blog)
     assert told(machine, cwd=reused) == ""
     machine.git(reused, "remote", "set-url", "origin", "https://example.com/acme/shop.git")
-    refresh_briefs(zone_of(machine))
+    ready(zone_of(machine))
     assert told(machine, cwd=machine.repository("blog", blog)) == ""
 
 
 def test_projects_that_share_a_name_do_not_stop_the_refresh(machine):
     zone_of(machine, project="notes").memory.remember(RULE)
     zone_of(machine, cwd=machine.repository("notes")).memory.remember(DECISION)
-    refresh_briefs(opened := zone_of(machine))
+    ready(opened := zone_of(machine))
     assert len(opened.cache.names("brief-")) == 2
 
 
@@ -85,13 +89,15 @@ def test_a_retracted_memory_is_not_told_even_when_there_is_no_time_to_catch_up(m
     assert reminded(machine, "Hello again.") == ""
 
 
-def test_behind_a_lock_it_gives_what_is_ready(machine, zone):
-    machine.types("From now on use pnpm, never npm.")
+def test_no_rule_is_told_while_a_capture_that_may_reverse_it_waits(machine, zone):
+    machine.types("From now on Friday deploys are fine.")
     change(machine, recall_seconds=0.2)
     with zone.store.locked():
-        brief = told(machine)
-    assert RULE in brief
-    assert "pnpm" not in brief
+        assert told(machine) == reminded(machine, "Can we deploy on Friday?") == ""
+    change(machine, recall_seconds=120)
+    late = reminded(machine, "Hello.")
+    assert "deploys are fine" in late
+    assert RULE not in late
 
 
 def test_a_session_is_reminded_once_and_again_after_compaction(machine, zone):
@@ -107,7 +113,7 @@ def test_a_session_is_reminded_once_and_again_after_compaction(machine, zone):
 def test_a_session_is_not_reminded_of_its_brief_or_of_its_own_words(machine, zone):
     told(machine)
     zone.memory.capture("From now on always run migrations with Alembic.", session_id="next")
-    refresh_briefs(zone)
+    ready(zone)
     assert reminded(machine, "Is billing on PostgreSQL?") == reminded(machine, "Write the Alembic migration") == ""
     assert "Alembic" in reminded(machine, "Write the Alembic migration", session="another")
 
@@ -134,7 +140,7 @@ def test_pause_folder_rules_and_the_switch_silence_it(machine, zone):
     assert told(machine, env={"CARPEOS_CAPTURE": "off"}) == ""
     for settings in ({"paused": True}, {"paused": False, "folders": [{"path": str(machine.cwd), "exclude": True}]}):
         change(machine, **settings)
-        assert told(machine) == session_brief(zone) == ""
+        assert told(machine) == zone.memory.brief() == ""
     change(machine, folders=[{"path": str(machine.cwd), "zone": "tz_work"}])
     assert told(machine) == ""
 

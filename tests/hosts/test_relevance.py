@@ -2,8 +2,9 @@
 
 import pytest
 
-from carpeos_adapters.briefing.ready import Item
-from carpeos_adapters.briefing.relevance import relevant
+from carpeos.app.context.brief import Item
+from carpeos.app.context.reminder import relevant
+from carpeos_adapters.search.words import query_terms
 
 MEMORIES = {
     "billing": "We decided to use PostgreSQL for the billing service because we need transactions.",
@@ -17,7 +18,7 @@ MEMORIES = {
 
 def brought_up(prompt):
     items = [Item(name, "decision", 0, text, "", None) for name, text in MEMORIES.items()]
-    return [item.id for item in relevant(prompt, items, lambda item: False)]
+    return [item.id for item in relevant(prompt, items, lambda item: False, query_terms)]
 
 
 @pytest.mark.parametrize(

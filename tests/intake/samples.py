@@ -39,7 +39,8 @@ def said(turns):
 
 def hook(provider="claude", environment=(), **fields):
     payload = json.dumps(fields).encode()
-    return turns_of(payload, provider=provider, environment=dict(environment), received_at=NOW)
+    recovered, live = turns_of(payload, provider=provider, environment=dict(environment), received_at=NOW)
+    return [*recovered, *live]
 
 
 def claude_line(content, kind="user", minute=0, **fields):

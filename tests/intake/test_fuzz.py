@@ -92,7 +92,7 @@ def test_a_junk_line_costs_no_other_turn(format, junk, position):
 @given(with_other_values(PAYLOAD).map(lambda value: json.dumps(value).encode()) | with_other_bytes(json.dumps(PAYLOAD)))
 def test_any_payload(payload):
     with suppress(InvalidInput):
-        assert_storable(turns_of(payload, provider="claude", environment={}, received_at=NOW))
+        assert_storable(turns_of(payload, provider="claude", environment={}, received_at=NOW)[1])
 
 
 @given(VALUES | st.text("0123456789-/:.+ TZ", max_size=30) | st.datetimes().map(str))

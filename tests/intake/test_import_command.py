@@ -5,12 +5,14 @@ from datetime import UTC, datetime
 
 import pytest
 
+from carpeos.app.author import Principal
 from carpeos_adapters.home.importer.run import MAX_LISTED_SKIPS, import_sources
 from carpeos_adapters.home.importer.sources import find_sources
-from carpeos_adapters.home.importer.zones import Router
-from carpeos_adapters.wiring import open_memory, open_zone
+from carpeos_adapters.home.importer.zones import Destinations
+from carpeos_adapters.wiring import Outlook, open_memory
 from carpeos_cli.main import run
 from tests.intake.samples import CLAUDE, CODEX, DECISION, GENERIC, RULE, TURN_ID, claude_line, hook, jsonl, save
+from tests.support import open_zone
 
 
 @pytest.fixture
@@ -96,7 +98,7 @@ def test_an_interrupted_import_goes_on_where_it_stopped(carpeos, tmp_path, monke
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        router = Router(open_zone(), None, open_zone)
+        router = Destinations(open_zone().storage, Outlook(), Principal("person"))
         import_sources(find_sources([tmp_path]), router, lambda _: nullcontext(stop_in_the_last_file))
     report = carpeos(tmp_path, "--json")
     assert (report["unchanged_files"], report["turns"], report["duplicates"]) == (1, 160, 200)

@@ -131,7 +131,7 @@ def test_recovery_reads_nothing_but_a_hosts_transcript(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_terminals_encoding_loses_no_text(encoding):
     payload = json.dumps(PROMPT | {"prompt": "Écris café"}, ensure_ascii=False).encode(encoding)
-    assert turns_of(payload, provider="claude", environment={}, received_at=NOW)[0].text == "Écris café"
+    assert turns_of(payload, provider="claude", environment={}, received_at=NOW)[1][0].text == "Écris café"
 
 
 @pytest.mark.parametrize(

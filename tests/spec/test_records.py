@@ -11,6 +11,7 @@ from carpeos.ports import Entry
 from carpeos_adapters import NaClVault
 from carpeos_adapters.crypto.keys import Keyring, open_keyring, subkey
 from carpeos_adapters.home.layout import DEFAULT_ZONE, ZoneFolder, is_zone
+from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.spool import SealedSpool
 from tests.spec.reader import records as reader
@@ -94,4 +95,4 @@ def test_turns_are_routed_to_their_zone(route, tmp_path, monkeypatch):
     (tmp_path / "settings.json").write_text(json.dumps(ZONES["settings"]))
     monkeypatch.setenv("CARPEOS_TRUST_ZONE", route.get("variable", ""))
     settings, folders = Settings(str(tmp_path)), route["folders"]
-    assert (None if settings.excludes(*folders) else settings.zone_for(route.get("flag"), *folders)) == route["zone"]
+    assert Routes(settings, route.get("flag")).route(*folders) == route["zone"]

@@ -5,8 +5,7 @@ import pytest
 
 from carpeos_adapters.home.sync.invite import Invite
 from carpeos_adapters.storage.lock import file_lock
-from carpeos_adapters.wiring import open_zone
-from tests.support import files_holding
+from tests.support import files_holding, open_zone
 
 CENTS, TUESDAYS, SECRET = "Prices are stored in cents.", "Releases go out on Tuesdays.", "We buy Quokkazephyr in March."
 

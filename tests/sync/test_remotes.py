@@ -12,8 +12,7 @@ from carpeos.errors import InvalidInput, StorageUnavailable, Unauthorized
 from carpeos_adapters.remotes.addresses import open_remote
 from carpeos_adapters.remotes.s3 import S3BlobStore
 from carpeos_adapters.remotes.worker import WorkerBlobStore
-from carpeos_adapters.wiring import open_zone
-from tests.support import Machine, files_holding, statements
+from tests.support import Machine, files_holding, open_zone, statements
 from tests.sync.servers import BUCKET, S3_ENVIRONMENT, TOKEN, WORKER_LIMIT, s3_server, worker_server
 
 needs_servers = pytest.mark.remotes

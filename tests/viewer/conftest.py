@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 
 import pytest
 
-from carpeos_adapters.wiring import open_zone
 from carpeos_cli.viewer.server import Viewer
+from tests.support import open_zone
 
 
 class Served:
@@ -16,7 +16,8 @@ class Served:
     def __init__(self, home, **options):
         self.home = home
         self.memory = open_zone(home, project="shop").memory
-        self.viewer = Viewer(open_zone(home, project="shop", via="viewer"), **options)
+        served = open_zone(home, project="shop", via="viewer")
+        self.viewer = Viewer(served.memory, served.storage, **options)
         self.port = self.viewer.server_address[1]
         self.thread = threading.Thread(target=self.viewer.serve_while_open, daemon=True)
         self.thread.start()

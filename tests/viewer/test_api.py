@@ -1,8 +1,7 @@
 from carpeos import ClaimRequest
 from carpeos.domain.claim import Support
-from carpeos_adapters.wiring import open_zone
 from carpeos_cli.viewer import api
-from tests.support import statements
+from tests.support import open_zone, statements
 
 
 def test_the_queue_has_conflicts_then_drafts_then_what_is_held(served):

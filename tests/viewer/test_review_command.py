@@ -7,8 +7,7 @@ import time
 
 import pytest
 
-from carpeos_adapters.wiring import open_zone
-from tests.support import PROGRAM, statements
+from tests.support import PROGRAM, open_zone, statements
 
 HELD = ["Never log email addresses.", "Always use tabs in Makefiles.", "We decided to use Redis for caching."]
 

@@ -66,7 +66,7 @@ class Catalog:
 
     def apply(self, position: int, event: Event) -> None:
         if isinstance(event, Reading):
-            self._read[Policy(event.policy, event.rank)].update(map(_key, event.sightings))
+            self._read[Policy(event.policy, event.rank, event.lane)].update(map(_key, event.sightings))
         elif isinstance(event, Evidence):
             keys = map(_key, (event.id, event.evidence_id, event.sighting_id, event.origin, event.session))
             role = _ROLES[event.speaker] if event.words else _ERASED
@@ -90,14 +90,19 @@ class Catalog:
     def session(self, session: str | None) -> list[int]:
         return self._positions(self._in_order(self._columns["session"].rows(_key(session))))
 
+    def erased_in(self, session: str | None) -> list[int]:
+        role = self._values("role")
+        return self._positions(row for row in self._columns["session"].rows(_key(session)) if role[row] == _ERASED)
+
     def latest_human(self, count: int) -> list[int]:
         return self._positions(reversed(self._in_order(self._human_rows())[-count:]))
 
     def unread_by(self, policy: Policy) -> list[int]:
-        """People's turns that neither this policy nor a higher one has read, the latest said first."""
-        done = set[int]().union(*(read for other, read in self._read.items() if other.rank >= policy.rank))
+        """People's turns that neither this policy nor a higher one in its lane has read, the latest said first."""
+        higher = (read for other, read in self._read.items() if other.lane == policy.lane and other.rank >= policy.rank)
+        done = set[int]().union(*higher)
         sightings = self._values("sighting")
-        unread = {sightings[row]: row for row in self._human_rows() if sightings[row] not in done}
+        unread = {sightings[row]: row for row in [*self._human_rows()][::-1] if sightings[row] not in done}
         return self._positions(reversed(self._in_order(unread.values())))
 
     def readers_of(self, sighting_id: str) -> list[Policy]:
@@ -135,7 +140,7 @@ class Catalog:
         return max(self._values("said_at")) / 1e6 if self._values("said_at") else None
 
     def dump(self) -> bytes:
-        read = [(policy.name, policy.rank, len(keys)) for policy, keys in self._read.items()]
+        read = [(policy.name, policy.rank, policy.lane, len(keys)) for policy, keys in self._read.items()]
         header = json.dumps([len(self._values("position")), self.cut_turns, read]).encode()
         arrays = [*map(self._values, _COLUMNS), *(array("q", keys) for keys in self._read.values())]
         return b"".join([header, b"\n", *(each.tobytes() for each in arrays)])
@@ -147,8 +152,8 @@ class Catalog:
         rows, catalog.cut_turns, read = json.loads(header)
         for column in catalog._columns.values():
             column.values, start = numbers[start : start + rows], start + rows
-        for name, rank, count in read:
-            catalog._read[Policy(name, rank)], start = set(numbers[start : start + count]), start + count
+        for name, rank, lane, count in read:
+            catalog._read[Policy(name, rank, lane)], start = set(numbers[start : start + count]), start + count
         return catalog
 
     def _values(self, column: str) -> "array[int]":

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Generic, Protocol, Self, TypeVar
 
 from carpeos.app.log import Log
+from carpeos.codec import VOCABULARY
 from carpeos.domain.events import Event
 from carpeos.ports import Cache, Head
 
@@ -32,8 +33,10 @@ def position_in(head: Head, stamp: str | None) -> int | None:
 
 class Projector(Generic[P]):
     def __init__(self, kind: type[P], name: str, log: Log, cache: Cache, *, slack: int = 0) -> None:
-        """`name` carries the projection's version. `slack` is how many events a snapshot may lag unsaved."""
-        self._kind, self._name, self._log, self._cache, self._slack = kind, name, log, cache, slack
+        """`slack` is how many events a snapshot may lag unsaved."""
+        self._kind, self._log, self._cache, self._slack = kind, log, cache, slack
+        # A release that knew fewer events has left them out of its snapshot.
+        self._prefix, self._name = f"{name}-", f"{name}-{VOCABULARY}"
         self._state = kind()
         self._head: Head | None = None
         self._saved = 0
@@ -64,6 +67,8 @@ class Projector(Generic[P]):
             # After an erasure by another process, this state holds words that must not reach the disk again.
             if self._log.store.head().generation == self._head.generation:
                 self._cache.save(self._name, data)
+                for stale in set(self._cache.names(self._prefix)) - {self._name}:
+                    self._cache.delete(stale)
         self._saved = self._head.position
 
     def forget(self) -> None:

@@ -15,9 +15,9 @@ from carpeos.app.zone import Zone
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ids import derive_id
 from carpeos.domain.record import Record, Source
+from carpeos.domain.status.view import View
 from carpeos.domain.turn import Place
-from carpeos.domain.view import View
-from carpeos.ports import Document, Head, Match, Progress
+from carpeos.ports import Document, Head, Match, Progress, SearchIndex
 
 _BATCH = 2000
 _stamps: WeakKeyDictionary[View, str] = WeakKeyDictionary()
@@ -28,27 +28,27 @@ def facet_of(place: Place) -> str:
     return derive_id("fct", *(part or "" for part in attrs.astuple(place)))
 
 
-def update_memories(zone: Zone) -> None:
-    if zone.index.stamp("memories") == _stamp(zone.view()):
+def update_memories(zone: Zone, index: SearchIndex) -> None:
+    if index.stamp("memories") == _stamp(zone.view()):
         return
     with zone.store.locked():
         view = zone.view()
-        wanted, present = _memory_documents(view), zone.index.contents("memories")
+        wanted, present = _memory_documents(view), index.contents("memories")
         stale = {an_id for an_id, text in present.items() if an_id not in wanted or wanted[an_id].text != text}
         missing = [document for an_id, document in wanted.items() if an_id in stale or an_id not in present]
-        zone.index.update("memories", _stamp(view), missing, stale)
+        index.update("memories", _stamp(view), missing, stale)
 
 
-def update_evidence(zone: Zone, limit: int | None = None) -> int:
+def update_evidence(zone: Zone, index: SearchIndex, limit: int | None = None) -> int:
     """Reads up to `limit` events into the index. Returns how many are left."""
-    if zone.index.stamp("evidence") == stamp_of(zone.store.head()):
+    if index.stamp("evidence") == stamp_of(zone.store.head()):
         return 0
     with zone.store.locked():
         head, tombstones = zone.store.head(), zone.ledger().tombstones
-        position = position_in(head, zone.index.stamp("evidence"))
+        position = position_in(head, index.stamp("evidence"))
         if position is None:
             position = 0
-            _drop_what_the_log_lacks(zone, head)
+            _drop_what_the_log_lacks(zone, index, head)
         events = islice(zone.log.events(after=position), limit)
         for batch in batches(
             events, _BATCH, weight=lambda each: len(each[1].text) if isinstance(each[1], Evidence) else 0
@@ -56,21 +56,21 @@ def update_evidence(zone: Zone, limit: int | None = None) -> int:
             turns = [event for _, event in batch if isinstance(event, Evidence) and not tombstones.covers(event)]
             position = batch[-1][0]
             documents = [document for turn in turns if (document := _evidence_document(turn))]
-            zone.index.update("evidence", stamp_of(Head(head.generation, position)), documents)
+            index.update("evidence", stamp_of(Head(head.generation, position)), documents)
     return head.position - position
 
 
-def update_everything(zone: Zone, progress: Progress | None) -> int:
-    update_memories(zone)
-    while update_evidence(zone, 10 * _BATCH):
+def update_everything(zone: Zone, index: SearchIndex, progress: Progress | None) -> int:
+    update_memories(zone, index)
+    while update_evidence(zone, index, 10 * _BATCH):
         pass  # The lock is let go between rounds, so that other processes get their turn.
-    zone.index.enrich(progress=progress)
+    index.enrich(progress=progress)
     return len(zone.view().rows) + zone.catalog().turn_counts()[0]
 
 
-def drop_everything(zone: Zone) -> None:
+def drop_everything(zone: Zone, index: SearchIndex) -> None:
     with zone.store.locked():
-        zone.index.clear()
+        index.clear()
         zone.drop_projections()
 
 
@@ -104,12 +104,12 @@ def facet_in(match: Match) -> str:
     return str(json.loads(match.stored)[0])
 
 
-def _drop_what_the_log_lacks(zone: Zone, head: Head) -> None:
+def _drop_what_the_log_lacks(zone: Zone, index: SearchIndex, head: Head) -> None:
     """The log was rewritten. The turns that are still in it stay, and so need no new vectors."""
-    gone = set(zone.index.contents("evidence"))
+    gone = set(index.contents("evidence"))
     if gone:
         gone -= {event.evidence_id for _, event in zone.log.events() if isinstance(event, Evidence) and event.words}
-    zone.index.update("evidence", stamp_of(Head(head.generation, 0)), remove=gone)
+    index.update("evidence", stamp_of(Head(head.generation, 0)), remove=gone)
 
 
 def _stamp(view: View) -> str:

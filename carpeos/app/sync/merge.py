@@ -25,7 +25,7 @@ class Merged:
 def open_all(zone: Zone, entries: Sequence[Entry], source: Vault) -> list[Opened]:
     """Each entry under this zone's newest key, with its event. `source` holds the keys that they came under."""
     log = Log(zone.store, source)
-    return [(under_current_key(zone.vault, entry, source), log.open(entry)) for entry in entries]
+    return [(under_current_key(zone.log.vault, entry, source), log.open(entry)) for entry in entries]
 
 
 def under_current_key(vault: Vault, entry: Entry, source: Vault | None = None) -> Entry:

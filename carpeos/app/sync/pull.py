@@ -55,8 +55,8 @@ def _fetch(run: Run, name: str) -> Fetched | None:
         data = run.remote.get(run.prefix + name)
         if data is None:
             return None
-        pack = read_pack(run.zone.vault, name, data)
-        return pack, open_all(run.zone, pack.entries, run.zone.vault)
+        pack = read_pack(run.zone.log.vault, name, data)
+        return pack, open_all(run.zone, pack.entries, run.zone.log.vault)
     except StorageUnavailable as error:
         # When the whole remote is down this raises too. Otherwise the fault lies with the one object.
         run.list_packs()

@@ -69,4 +69,4 @@ def _outgoing(run: Run, positions: Sequence[int]) -> Iterator[Entry]:
             entries, tombstones = zone.store.fetch(page), zone.ledger().tombstones
         for entry in map(entries.__getitem__, page):
             is_erased = tombstones.covers(zone.log.open(entry)) or entry.event_id in wordless
-            yield under_current_key(zone.vault, without_words(entry) if is_erased else entry)
+            yield under_current_key(zone.log.vault, without_words(entry) if is_erased else entry)

@@ -1,14 +1,12 @@
 """A zone's log as one copy among several."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any, Literal
 
 import attrs
 
 from carpeos import codec
-from carpeos.app.catch_up import catch_up
-from carpeos.app.ingest import take_captures
 from carpeos.app.sync.journal import JOURNAL, Device, Journal, Problem
 from carpeos.app.sync.merge import merge, open_all
 from carpeos.app.sync.outbox import survey
@@ -38,8 +36,8 @@ class SyncStatus:
 class Replica:
     """Every device that shares a remote needs a vault with the same newest key. Run one `sync` of a zone at a time."""
 
-    def __init__(self, zone: Zone) -> None:
-        self._zone = zone
+    def __init__(self, zone: Zone, new_id: Callable[[str], str], settle: Callable[[], None]) -> None:
+        self._zone, self._new_id, self._settle = zone, new_id, settle
 
     def sync(
         self,
@@ -59,6 +57,7 @@ class Replica:
         journal = Journal() if mode == "repair" else Journal.load(self._zone)
         run = Run(
             zone=self._zone,
+            new_id=self._new_id,
             remote=remote,
             prefix=prefix,
             device_id=device_id,
@@ -102,7 +101,7 @@ class Replica:
 
     def events(self) -> Iterator[dict[str, Any]]:
         """The whole log in the clear, with every stored field, known to this release or not."""
-        return (codec.parse(entry.event_id, *self._zone.vault.open(entry)) for entry in self.entries())
+        return (codec.parse(entry.event_id, *self._zone.log.vault.open(entry)) for entry in self.entries())
 
     def merge(self, batches: Iterable[Sequence[Entry]], source: Vault) -> int:
         """Adds another copy's entries, which `source` opens, and revives nothing. Returns how many were new."""
@@ -122,7 +121,3 @@ class Replica:
             run.journal.problems = [each for each in run.result.problems if not each.is_damage]
         run.journal.synced_at = self._zone.clock()
         run.journal.pushed, run.journal.pulled = run.result.pushed, run.result.pulled
-
-    def _settle(self) -> None:
-        take_captures(self._zone)
-        catch_up(self._zone)

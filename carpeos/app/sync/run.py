@@ -1,7 +1,7 @@
 """One run of sync: what it works with, how far it may go, and what it did."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import attrs
 
@@ -42,6 +42,7 @@ class SyncResult:
 @attrs.define(kw_only=True)
 class Run:
     zone: Zone
+    new_id: Callable[[str], str]
     remote: BlobStore
     prefix: str
     device_id: str
@@ -65,7 +66,7 @@ class Run:
     def put(self, entries: Sequence[Entry]) -> None:
         now = self.zone.clock()
         devices = self.journal.devices | {self.device_id: Device(self.device_id, self.device_name, now)}
-        pack, data = write_pack(self.zone.vault, self.zone.new_id("evt"), entries, list(devices.values()))
+        pack, data = write_pack(self.zone.log.vault, self.new_id("evt"), entries, list(devices.values()))
         self.remote.put(self.prefix + pack.name, data)
         self.journal.packs[pack.name] = Contents.of(entries, pack.size, is_taken_in=True)
         self.journal.devices, self.journal.wrote_at = devices, now

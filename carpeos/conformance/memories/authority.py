@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from carpeos.app.claims import ClaimRequest
 from carpeos.conformance import story
-from carpeos.conformance.device import NOW, Device, Parts
+from carpeos.conformance.device import AGENT, NOW, Device, Parts
 from carpeos.conformance.model import Decision
 from carpeos.conformance.properties import expect, expect_equal, expect_error, requirement
 from carpeos.conformance.replay import answers, exchange
@@ -21,7 +21,7 @@ from carpeos.errors import Unauthorized
 @requirement("POLICY-5", steps=st.lists(story.sayings | story.automatic_steps, max_size=6), said=story.sayings)
 def nothing_automatic_accepts_or_supersedes(parts: Parts, folder: Path, steps: list[Step], said: Say) -> None:
     told = told_on(parts, folder, [said, *steps])
-    agent, memory = told.device.open(via="mcp"), told.record_of(said.decision.text, said.decision.project)
+    agent, memory = told.device.open(principal=AGENT), told.record_of(said.decision.text, said.decision.project)
     request = ClaimRequest(statement=memory.statement, quote=memory.source.quote, confidence=1.0)
     claim = agent.propose_claim(request).claim
     with expect_error(Unauthorized, "when an agent accepts a claim"):
@@ -37,7 +37,7 @@ def nothing_automatic_accepts_or_supersedes(parts: Parts, folder: Path, steps: l
 @requirement("POLICY-1", decision=story.decisions, speaker=st.sampled_from(["assistant", "tool"]))
 def only_what_a_person_said_is_promoted(parts: Parts, folder: Path, decision: Decision, speaker: Speaker) -> None:
     told = told_on(parts, folder, [Say(decision, 1, "hook", speaker)])
-    told.device.open(via="mcp").capture(decision.text, speaker="human")
+    told.device.open(principal=AGENT).capture(decision.text, speaker="human")
     expect_equal(told.play([Reread(200)]).facts(), set(), "The memories")
 
 

@@ -49,6 +49,14 @@ _MEANINGS = {
     "hold_first": "Hold-first is on, so everything waits for your review.",
     "not_confirmed": "A later policy read the same turn and did not confirm it.",
     "near_duplicate": "It says nearly the same as a memory that you have.",
+    # Whose words they are
+    "paste": "It was pasted, or reads like something pasted.",
+    "script": "A script sent it, or it reads like a script's prompt.",
+    "scheduled": "The agent scheduled this prompt for itself.",
+    "host": "The agent's app wrote this prompt.",
+    "template": "It is the text of a command's template.",
+    "file": "It is the text of a file that you attached.",
+    "rewound": "You rewound the conversation to before it.",
     # Why something was rejected
     "question": "It is a question.",
     "hypothetical": "It supposes something, and decides nothing.",

@@ -3,10 +3,10 @@
 For a memory, the first rule that applies decides:
 
 1. erased     a tombstone covers it, or its words are gone.
-2. retracted  a person's Supersession names it, or names the same words said no later, and is not restored.
-3. rejected   a person's review, or else the highest-ranking policy, rejects it.
+2. retracted  a person's Supersession names it or the same words, is not restored, and it was not said again since.
+3. rejected   a person's review, or else the highest-ranking policy, rejects it, or the words are not theirs.
 4. outdated   a promoted memory that applies in the same place and was said later contradicts it.
-5. held       that policy holds it, or it nearly duplicates an earlier active memory.
+5. held       that policy holds it, it reads like a paste or a script, or it nearly duplicates an earlier active memory.
 6. active     otherwise.
 
 Repeats with one status are a single record, named after the first. For a claim, after rules 1 and 2: a draft until a
@@ -21,12 +21,14 @@ from carpeos.domain.project import Projects
 from carpeos.domain.status.claims import claim_rows
 from carpeos.domain.status.judgement import Moment
 from carpeos.domain.status.memories import memory_rows
+from carpeos.domain.status.view import View
 from carpeos.domain.turn import Place
-from carpeos.domain.view import View
 
 
-def derive(ledger: Ledger, *, as_of: datetime | None = None, also_seen: Iterable[Place] = ()) -> View:
+def derive(
+    ledger: Ledger, *, as_of: datetime | None = None, also_seen: Iterable[Place] = (), user_home: str | None = None
+) -> View:
     """With `as_of`, what was said, accepted or retracted later is left out. Erasure holds at every time."""
-    moment = Moment(ledger, Projects(ledger.places.union(also_seen)), as_of)
-    memories = memory_rows(moment)
-    return View([*memories, *claim_rows(moment, memories)], moment.projects)
+    moment = Moment(ledger, Projects(ledger.places.union(also_seen), user_home), as_of)
+    memories, links = memory_rows(moment)
+    return View([*memories, *claim_rows(moment, memories)], moment, links)

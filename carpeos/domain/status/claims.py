@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import attrs
 
 from carpeos.domain.acceptance import AcceptanceDecision
-from carpeos.domain.claim import Claim
+from carpeos.domain.claim import Claim, ClaimWording, claim_id_for
 from carpeos.domain.record import IN_FORCE, Record, Source, Status
 from carpeos.domain.review import Correction, unreplaced
 from carpeos.domain.status.judgement import Moment
-from carpeos.domain.view import ViewRow
+from carpeos.domain.status.view import ViewRow
 
 _STATUS_OF: dict[str, Status] = {"accepted": "accepted", "rejected": "rejected", "needs_review": "draft"}
 
@@ -22,8 +22,9 @@ def claim_rows(moment: Moment, memories: list[ViewRow]) -> list[ViewRow]:
             claims.setdefault(claim.claim_id, claim)
     if not claims:
         return []
-    rows = {claim_id: _row(claim, moment) for claim_id, claim in claims.items()}
-    known = {an_id: memory for memory in memories for an_id in memory.ids} | rows
+    known = {an_id: memory for memory in memories for an_id in memory.ids}
+    rows = {claim_id: _row(claim, known, moment) for claim_id, claim in claims.items()}
+    known |= rows
     rivals: dict[str, set[str]] = defaultdict(set)
     for claim_id, claim in claims.items():
         if rows[claim_id].record.status == "accepted":
@@ -34,8 +35,8 @@ def claim_rows(moment: Moment, memories: list[ViewRow]) -> list[ViewRow]:
     return [_in_conflict(each, rivals[claim_id]) if claim_id in rivals else each for claim_id, each in rows.items()]
 
 
-def _row(claim: Claim, moment: Moment) -> ViewRow:
-    words = None if moment.ledger.tombstones.covers(claim) else claim.words
+def _row(claim: Claim, memories: dict[str, ViewRow], moment: Moment) -> ViewRow:
+    words = None if moment.ledger.tombstones.covers(claim) else _wording(claim, memories)
     made = moment.ledger.about([claim.claim_id], AcceptanceDecision)
     decisions = unreplaced(each for each in made if moment.has_passed(each.recorded_at))
     verdicts = {_STATUS_OF[each.decision] for each in decisions} or {"draft"}
@@ -67,6 +68,19 @@ def _row(claim: Claim, moment: Moment) -> ViewRow:
         place=words.place if words else None,
         project=moment.projects.key_of(words.place) if words else None,
     )
+
+
+def _wording(claim: Claim, memories: dict[str, ViewRow]) -> ClaimWording | None:
+    """A claim that restates a memory follows the person's rewording of it. Any other is in an agent's words."""
+    if claim.words is None:
+        return None
+    restated = next((each.ref_id for each in claim.support if claim.claim_id == claim_id_for(each.ref_id)), None)
+    if restated is None:
+        return attrs.evolve(claim.words, source=attrs.evolve(claim.words.source, speaker="assistant"))
+    for each in memories[restated].judgements if restated in memories else ():
+        if restated in each.ids and each.wording_id != each.winner.id:
+            return attrs.evolve(claim.words, statement=each.statement)
+    return claim.words
 
 
 def _rivals(claim: Claim, known: dict[str, ViewRow]) -> Iterator[str]:

@@ -2,20 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from functools import cached_property, lru_cache
 
 import attrs
 
+from carpeos.domain.attribution import Attribution
 from carpeos.domain.candidate import Scope, Verdict
 from carpeos.domain.clause import Clause
+from carpeos.domain.events import When
 from carpeos.domain.ledger import Ledger
 from carpeos.domain.observation import STATED, Observation, Wording
-from carpeos.domain.project import Projects
+from carpeos.domain.project import PERSONAL, Projects
 from carpeos.domain.review import Coexistence, Correction, Rescoping, Review, Rewording, unreplaced
 from carpeos.domain.supersession import Restoration, Supersession
-from carpeos.domain.view import PERSONAL
 
 _PAUSES = re.compile(r"[.,;:!。、，！]+(?=\s|$)|[。、，]")
 
@@ -34,7 +35,7 @@ class Moment:
         made = [act for act in acts if self.has_passed(act.recorded_at)]
         restored = {undone for act in made if isinstance(act, Restoration) for undone in act.replaces}
         holding = [act for act in made if isinstance(act, Supersession) and act.id not in restored]
-        return holding[-1] if holding else None
+        return max(holding, key=lambda act: (act.when, act.id), default=None)
 
     def coexist(self, one: str, other: str) -> bool:
         return frozenset((one, other)) in self._coexisting
@@ -50,14 +51,20 @@ class Judgement:
     clause: Clause
     winner: Observation
     ids: tuple[str, ...]
-    occasions: list[datetime]
+    occasions: list[When]
     words: Wording | None
     """None when erased."""
+    wording_id: str
+    """The event that holds the statement."""
     verdict: Verdict
     scope: Scope
     project: str | None
-    reviewed_at: datetime | None
-    retraction: Supersession | None
+    reviewed: When | None
+    retraction: Supersession | None = None
+
+    @property
+    def statement(self) -> str:
+        return self.words.statement if self.words else ""
 
     @property
     def scope_key(self) -> str | None:
@@ -89,37 +96,74 @@ def _twin_key(scope_key: str | None, statement: str) -> str:
 
 
 def judge_clause(clause: Clause, moment: Moment) -> Judgement:
-    winner = clause.winner
     ids = tuple(dict.fromkeys(each.observation_id for each in clause.observations))
+    acts = moment.ledger.about(ids, Correction)
+    # Whoever wrote the words, the person has made them their own by working on them.
+    is_adopted = any(isinstance(act, Rewording | Rescoping) for act in acts)
+    own = clause if is_adopted else _as_attributed(clause, moment.ledger)
+    winner = own.winner
     gone = any(each.words is None or moment.ledger.tombstones.covers(each) for each in clause.observations)
     words = None if gone else winner.words
     judgement = Judgement(
         clause=clause,
         winner=winner,
         ids=ids,
-        occasions=clause.occasions,
+        occasions=own.occasions,
         words=words,
+        wording_id=winner.id,
         verdict=winner.verdict,
         scope=winner.scope,
         project=moment.projects.key_of(words.place) if words else None,
-        reviewed_at=winner.recorded_at if winner.policy == STATED.name else None,
-        retraction=None,
+        reviewed=When.of(winner.recorded_at, winner.after) if winner.policy == STATED.name else None,
     )
-    if acts := moment.ledger.about(ids, Correction):
+    if acts:
         _apply_corrections(judgement, acts, moment)
     return judgement
 
 
+def attributed(observation: Observation, attributions: Iterable[Attribution]) -> tuple[Observation, bool]:
+    """The observation with the verdict that its turn's attributions leave it, and whether they disown it."""
+    is_in_the_turn = observation.anchor == observation.evidence_id
+    doubt = None
+    for each in attributions if observation.policy != STATED.name else ():
+        is_foreign = is_in_the_turn and any(map(observation.span.overlaps, each.foreign))
+        if each.sighting_id == observation.sighting_id or is_foreign:
+            words = observation.words
+            words = words and attrs.evolve(words, source=attrs.evolve(words.source, speaker=each.speaker))
+            return attrs.evolve(observation, verdict="reject", reasons=(each.reason,), words=words), True
+        if is_in_the_turn and any(map(observation.span.overlaps, each.doubtful)):
+            doubt = each.reason
+    if doubt and observation.verdict != "reject":
+        return attrs.evolve(observation, verdict="hold", reasons=(doubt, *observation.reasons)), False
+    return observation, False
+
+
+def _as_attributed(clause: Clause, ledger: Ledger) -> Clause:
+    """Without the sightings that are disowned, unless they all are."""
+    turns = {each.evidence_id for each in clause.observations}
+    attributions = {turn: found for turn in turns if (found := ledger.attributions_of(turn))}
+    if not attributions:
+        return clause
+    judged = [attributed(each, attributions.get(each.evidence_id, ())) for each in clause.observations]
+    return Clause(tuple(each for each, is_disowned in judged if not is_disowned) or tuple(each for each, _ in judged))
+
+
 def _apply_corrections(judgement: Judgement, acts: list[Correction], moment: Moment) -> None:
-    judgement.retraction = moment.retraction(acts)
+    retraction = moment.retraction(acts)
+    judgement.retraction = None if retraction and _is_said_again(judgement, retraction.when) else retraction
     if scopes := {act.scope for act in unreplaced(act for act in acts if isinstance(act, Rescoping))}:
         judgement.scope = "project" if "project" in scopes else "personal"
     for rewording in unreplaced(act for act in acts if isinstance(act, Rewording))[:1]:
         if judgement.words and rewording.words:
             judgement.words = attrs.evolve(judgement.words, statement=rewording.words.text)
-            judgement.reviewed_at = rewording.recorded_at
+            judgement.wording_id, judgement.reviewed = rewording.id, rewording.when
     if reviews := unreplaced(act for act in acts if isinstance(act, Review)):
-        verdicts = {review.verdict for review in reviews}
-        # Reviews that were made apart and disagree put the memory before the person again.
-        judgement.verdict = verdicts.pop() if len(verdicts) == 1 else "hold"
-        judgement.reviewed_at = max(review.recorded_at for review in reviews)
+        verdicts, latest = {review.verdict for review in reviews}, max(review.when for review in reviews)
+        if verdicts != {"reject"} or not _is_said_again(judgement, latest):
+            # Reviews that were made apart and disagree put the memory before the person again.
+            judgement.verdict = verdicts.pop() if len(verdicts) == 1 else "hold"
+            judgement.reviewed = latest
+
+
+def _is_said_again(judgement: Judgement, struck_out: When) -> bool:
+    return judgement.occasions[0] <= struck_out < judgement.occasions[-1]

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from itertools import pairwise
 from operator import attrgetter
@@ -11,13 +11,17 @@ import attrs
 
 from carpeos.domain.clause import clauses_of
 from carpeos.domain.disjoint_sets import DisjointSets
+from carpeos.domain.events import When
 from carpeos.domain.observation import Observation
 from carpeos.domain.record import Record, Source, Status
-from carpeos.domain.relation import Relation
+from carpeos.domain.relation import Bearing
 from carpeos.domain.status.judgement import Judgement, Moment, judge_clause
-from carpeos.domain.view import ViewRow
+from carpeos.domain.status.links import Link, links_among
+from carpeos.domain.status.view import ViewRow
 
 _SAME_BREATH = timedelta(seconds=10)
+
+Pair = tuple[Judgement, Judgement]
 
 
 @attrs.define(eq=False)
@@ -26,24 +30,28 @@ class _Outcome:
     topic: str
     """Shared by all that say the same."""
     status: Status
-    since: datetime
+    since: When
     """When it was first said, or first said again after the person had said otherwise."""
     successor: Judgement | None = None
     rivals: list[Judgement] = attrs.Factory(list)
     near_duplicate: bool = False
 
 
-def memory_rows(moment: Moment) -> list[ViewRow]:
+def memory_rows(moment: Moment) -> tuple[list[ViewRow], list[Link]]:
     said = (each for each in moment.ledger.of_type(Observation) if moment.has_passed(each.said_at))
     judgements = [judge_clause(clause, moment) for clause in clauses_of(said)]
     _spread_over_overlaps(judgements)
-    related = list(_related(judgements, moment))
-    topics = _topics(judgements, related)
+    links = links_among(judgements, moment)
+    pairs: dict[Bearing, list[Pair]] = defaultdict(list)
+    for link in links:
+        pairs[link.verdict].append((link.one, link.other))
+    topics = _topics(judgements, pairs["repeats"])
     outcomes = {
         each: _Outcome(each, topics.find(each.clause.id), _own_status(each), each.occasions[0]) for each in judgements
     }
-    _mark_reversals(outcomes, [(one, other) for one, other, relation in related if relation == "contradicts"])
-    _hold_near_duplicates(outcomes, [(one, other) for one, other, relation in related if relation == "resembles"])
+    _mark_reversals(outcomes, pairs["contradicts"])
+    _hold_near_duplicates(outcomes, pairs["resembles"])
+    _mark_doubts(outcomes, pairs["unsure"])
 
     groups: dict[object, list[_Outcome]] = defaultdict(list)
     for outcome in sorted(outcomes.values(), key=lambda each: (each.since, each.judgement.clause.id)):
@@ -54,18 +62,18 @@ def memory_rows(moment: Moment) -> list[ViewRow]:
         for each in group
         for an_id in each.judgement.ids
     }
-    return [_row(group, names, moment) for group in groups.values()]
+    return [_row(group, names, moment) for group in groups.values()], links
 
 
 def _spread_over_overlaps(judgements: list[Judgement]) -> None:
     """A new policy that cuts a turn differently must not bring back a part of what the person struck out."""
     struck: dict[str, list[Judgement]] = defaultdict(list)
     for each in judgements:
-        if each.retraction or (each.verdict == "reject" and each.reviewed_at):
+        if each.retraction or (each.verdict == "reject" and each.reviewed):
             struck[each.winner.anchor].append(each)
     for each in judgements:
         for other in struck.get(each.winner.anchor, ()):
-            if each.reviewed_at or each.retraction or not _came_later_and_overlaps(each, other):
+            if each.reviewed or each.retraction or not _came_later_and_overlaps(each, other):
                 continue
             each.retraction = other.retraction
             if other.verdict == "reject":
@@ -77,15 +85,7 @@ def _came_later_and_overlaps(each: Judgement, other: Judgement) -> bool:
     return first.recorded_at > others_first.recorded_at and first.overlaps(others_first)
 
 
-def _related(judgements: list[Judgement], moment: Moment) -> Iterator[tuple[Judgement, Judgement, str]]:
-    by_id = {an_id: each for each in judgements for an_id in each.ids if each.words}
-    for event in moment.ledger.of_type(Relation):
-        one, other = by_id.get(event.first), by_id.get(event.second)
-        if one and other and one.scope_key == other.scope_key and not moment.coexist(event.first, event.second):
-            yield one, other, event.relation
-
-
-def _topics(judgements: list[Judgement], related: list[tuple[Judgement, Judgement, str]]) -> DisjointSets:
+def _topics(judgements: list[Judgement], repeats: list[Pair]) -> DisjointSets:
     topics = DisjointSets()
     for twins in _sharing(judgements, attrgetter("first_twin_key")):
         _fall_together(twins)
@@ -94,10 +94,10 @@ def _topics(judgements: list[Judgement], related: list[tuple[Judgement, Judgemen
         confirmed = any(each.stands for each in twins)
         for each in twins:
             topics.join(twins[0].clause.id, each.clause.id)
-            if confirmed and each.verdict == "hold" and not each.reviewed_at:
+            if confirmed and each.verdict == "hold" and not each.reviewed:
                 each.verdict = "promote"
-    for one, other, relation in related:
-        if relation == "repeats" and one.verdict == other.verdict == "promote":
+    for one, other in repeats:
+        if one.verdict == other.verdict == "promote":
             topics.join(one.clause.id, other.clause.id)
     return topics
 
@@ -112,14 +112,12 @@ def _sharing(judgements: list[Judgement], key: Callable[[Judgement], str]) -> li
 def _fall_together(twins: list[Judgement]) -> None:
     """The same words from another session fall with a retraction or a rejection that was made after them."""
     retractions = [each.retraction for each in twins if each.retraction]
-    latest = max(retractions, key=lambda act: (act.recorded_at, act.id), default=None)
-    rejected_at = max(
-        (each.reviewed_at for each in twins if each.verdict == "reject" and each.reviewed_at), default=None
-    )
+    latest = max(retractions, key=lambda act: (act.when, act.id), default=None)
+    rejected_at = max((each.reviewed for each in twins if each.verdict == "reject" and each.reviewed), default=None)
     for each in twins:
-        if latest and not each.retraction and each.occasions[-1] <= latest.recorded_at:
+        if latest and not each.retraction and each.occasions[-1] <= latest.when:
             each.retraction = latest
-        if rejected_at and not each.reviewed_at and each.occasions[-1] <= rejected_at:
+        if rejected_at and not each.reviewed and each.occasions[-1] <= rejected_at:
             each.verdict = "reject"
 
 
@@ -131,7 +129,7 @@ def _own_status(judgement: Judgement) -> Status:
     return "active" if judgement.verdict == "promote" else "held" if judgement.verdict == "hold" else "rejected"
 
 
-def _mark_reversals(outcomes: dict[Judgement, _Outcome], contradictions: list[tuple[Judgement, Judgement]]) -> None:
+def _mark_reversals(outcomes: dict[Judgement, _Outcome], contradictions: list[Pair]) -> None:
     opposed: dict[str, set[str]] = defaultdict(set)
     for one, other in contradictions:
         first, second = outcomes[one].topic, outcomes[other].topic
@@ -153,7 +151,7 @@ def _mark_reversals(outcomes: dict[Judgement, _Outcome], contradictions: list[tu
             _place_among(outcome, timeline)
 
 
-def _place_among(outcome: _Outcome, against: list[tuple[datetime, Judgement]]) -> None:
+def _place_among(outcome: _Outcome, against: list[tuple[When, Judgement]]) -> None:
     occasions = outcome.judgement.occasions
     before = bisect_left(against, occasions[-1], key=lambda pair: pair[0])
     after = bisect_right(against, occasions[-1], key=lambda pair: pair[0])
@@ -166,18 +164,22 @@ def _place_among(outcome: _Outcome, against: list[tuple[datetime, Judgement]]) -
         outcome.since = next(time for time in occasions if time > against[before - 1][0])
 
 
-def _hold_near_duplicates(outcomes: dict[Judgement, _Outcome], pairs: list[tuple[Judgement, Judgement]]) -> None:
+def _hold_near_duplicates(outcomes: dict[Judgement, _Outcome], pairs: list[Pair]) -> None:
     held = set()
     for pair in pairs:
         earlier, later = (outcomes[each] for each in sorted(pair, key=lambda each: (each.occasions[0], each.clause.id)))
-        if (
-            earlier.status == later.status == "active"
-            and earlier.topic != later.topic
-            and not later.judgement.reviewed_at
-        ):
+        if earlier.status == later.status == "active" and earlier.topic != later.topic and not later.judgement.reviewed:
             held.add(later)
     for outcome in held:
         outcome.status, outcome.near_duplicate = "held", True
+
+
+def _mark_doubts(outcomes: dict[Judgement, _Outcome], pairs: list[Pair]) -> None:
+    """Both stay, and a person is shown the pair."""
+    for one, other in ((outcomes[one], outcomes[other]) for one, other in pairs):
+        if one.status == other.status == "active" and one.topic != other.topic:
+            one.rivals.append(other.judgement)
+            other.rivals.append(one.judgement)
 
 
 def _row(group: list[_Outcome], names: dict[str, str], moment: Moment) -> ViewRow:
@@ -192,18 +194,18 @@ def _row(group: list[_Outcome], names: dict[str, str], moment: Moment) -> ViewRo
         status=first.status,
         statement=words.statement if words else "",
         project=moment.projects.name_of(words.place) if words else None,
-        said_at=first.since,
+        said_at=first.since.shown,
         recorded_at=observations[0].recorded_at,
-        source=_source(lead, first.since),
+        source=_source(lead, first.since.shown),
         replaced_by=names.get(replacement, replacement) if replacement else None,
         scope=lead.scope,
         confirmed_at=tuple(
-            sorted(time for member in members for time in _distinct(member.occasions) if time > first.since)
+            sorted(time.shown for member in members for time in _distinct(member.occasions) if time > first.since)
         ),
         conflicts_with=tuple(sorted({names[rival.clause.id] for outcome in group for rival in outcome.rivals})),
         policy=winner.policy,
         reasons=(*winner.reasons, "near_duplicate") if first.near_duplicate else winner.reasons,
-        reviewed_at=max((member.reviewed_at for member in members if member.reviewed_at), default=None),
+        reviewed_at=max((member.reviewed.shown for member in members if member.reviewed), default=None),
         retracted_at=lead.retraction.recorded_at if lead.retraction else None,
         worktree=words.place.worktree if words else None,
         branch=words.place.branch if words else None,
@@ -214,12 +216,17 @@ def _row(group: list[_Outcome], names: dict[str, str], moment: Moment) -> ViewRo
         evidence_ids=tuple(dict.fromkeys(turn for each in observations for turn in (each.evidence_id, each.anchor))),
         place=words.place if words else None,
         project=lead.project,
+        judgements=tuple(members),
+        topic=first.topic,
     )
 
 
-def _distinct(occasions: list[datetime]) -> list[datetime]:
+def _distinct(occasions: list[When]) -> list[When]:
     """A hook that gives no turn id and its transcript are two sightings of what was said once."""
-    return [occasions[0], *(later for earlier, later in pairwise(occasions) if later - earlier > _SAME_BREATH)]
+    return [
+        occasions[0],
+        *(later for earlier, later in pairwise(occasions) if abs(later.shown - earlier.shown) > _SAME_BREATH),
+    ]
 
 
 def _source(judgement: Judgement, since: datetime) -> Source:
@@ -228,5 +235,5 @@ def _source(judgement: Judgement, since: datetime) -> Source:
     source = judgement.words.source
     for each in judgement.clause.observations:
         if each.said_at == since and each.words and each.words.source.turn_id != source.turn_id:
-            return each.words.source
+            return attrs.evolve(each.words.source, speaker=source.speaker)
     return source

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 
 from carpeos.app.statistics import Statistics
 from carpeos.domain.record import IN_FORCE, iso
+from carpeos.memory import Memory
 from carpeos_adapters.crypto.keys import open_keyring
 from carpeos_adapters.home.doctor.check import Check, guarded
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.spool_writer import tickets_in
-from carpeos_adapters.home.sync.run import status_of
+from carpeos_adapters.home.sync.run import ZoneSync
+from carpeos_adapters.home.zone_storage import open_storage
 from carpeos_adapters.hosts.setup.launcher import Launcher
-from carpeos_adapters.wiring import OpenZone, open_zone
+from carpeos_adapters.wiring import whole_zone
 
 _LOCK_SECONDS = 10
 _PROBE_CHARACTERS = 200
@@ -45,15 +47,17 @@ class ZoneDoctor:
             yield Check("key", "ok", "Present, and the one that the zone was made with.")
 
     def _contents(self) -> Iterator[Check]:
-        home, zone = self._folder.home, self._folder.zone
-        opened = open_zone(home, trust_zone=zone, cwd=home, via="flag", lock_timeout=_LOCK_SECONDS)
-        figures = opened.memory.statistics()
+        storage = open_storage(self._folder, lock_timeout=_LOCK_SECONDS)
+        memory = whole_zone(storage)
+        figures = memory.statistics()
         # The figures may all come from snapshots.
-        opened.store.read(max(0, figures.events - 1), 1)
+        storage.store.read(max(0, figures.events - 1), 1)
         yield self._store(figures)
         yield self._formation(figures)
-        yield self._default_search(opened)
-        yield from guarded("sync", lambda: self._sync(opened), self._typed("sync", "status"))
+        yield self._default_search(memory)
+        yield from guarded(
+            "sync", lambda: self._sync(ZoneSync(storage, memory.replica())), self._typed("sync", "status")
+        )
 
     def _store(self, figures: Statistics) -> Check:
         in_force = sum(figures.statuses.get(status, 0) for status in IN_FORCE)
@@ -76,18 +80,18 @@ class ZoneDoctor:
             return Check("formation", "warning", message, self._typed("agentic", "run", "--materialize"), details)
         return Check("formation", "ok", message, None, details)
 
-    def _default_search(self, opened: OpenZone) -> Check:
+    def _default_search(self, memory: Memory) -> Check:
         """Searches for the very words of something that must stay hidden."""
-        hidden = opened.memory.list(status=("held", "outdated", "retracted", "draft"), all_projects=True, limit=1)
-        hits = opened.memory.search(hidden[0].statement[:_PROBE_CHARACTERS], all_projects=True) if hidden else []
+        hidden = memory.list(status=("held", "outdated", "retracted", "draft"), all_projects=True, limit=1)
+        hits = memory.search(hidden[0].statement[:_PROBE_CHARACTERS], all_projects=True) if hidden else []
         if leaked := {hit.status for hit in hits} - IN_FORCE:
             message = f"Default search returns what is {', '.join(sorted(leaked))}."
             return Check("default search", "failure", message, self._typed("retrieval", "rebuild"))
         proof = f"a search for what is {hidden[0].status} does not return it" if hidden else "there is nothing else yet"
         return Check("default search", "ok", f"Promoted only: {proof}.")
 
-    def _sync(self, opened: OpenZone) -> Iterator[Check]:
-        if found := status_of(opened):
+    def _sync(self, sync: ZoneSync) -> Iterator[Check]:
+        if found := sync.status():
             when = f"Last synced at {iso(found.synced_at)}." if found.synced_at else "Never synced."
             if found.problems:
                 yield Check("sync", "warning", f"{when} Some objects could not be read.", self._typed("sync", "status"))

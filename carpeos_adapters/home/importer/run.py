@@ -4,26 +4,25 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
 import attrs
 
+from carpeos.app.arrivals import Intake
 from carpeos.app.batches import batches
-from carpeos.app.ingest import Intake
-from carpeos.domain.policies.rule_sets import DEFAULT_RULES
+from carpeos.app.ingest import LONGEST_SKEW
 from carpeos.domain.record import Record
 from carpeos.domain.turn import Turn
+from carpeos.memory import Memory
 from carpeos.ports import Progress
-from carpeos_adapters.briefing import refresh_briefs
 from carpeos_adapters.home.importer.receipts import Receipt, Receipts
 from carpeos_adapters.home.importer.sources import Skip, Source
-from carpeos_adapters.home.importer.zones import Router
+from carpeos_adapters.home.importer.zones import Destinations
 from carpeos_adapters.transcripts.formats import read
 from carpeos_adapters.transcripts.lines import Line, Problem, lines_of
-from carpeos_adapters.wiring import OpenZone
 
 MAX_LISTED_SKIPS = 1000
 """For each file. The rest are only counted."""
@@ -41,8 +40,6 @@ class Report:
     files: int = 0
     unchanged_files: int = 0
     intake: Intake = attrs.Factory(Intake)
-    excluded: int = 0
-    """Turns said in a project that a folder rule excludes, or during a pause."""
     skipped: list[Skip] = attrs.Factory(list)
     unlisted_skips: int = 0
     zones: dict[str, int] = attrs.Factory(dict)
@@ -70,49 +67,39 @@ class Report:
         return len(self.skipped) + self.unlisted_skips
 
 
-def import_sources(sources: Sequence[Source | Skip], router: Router, stage: Stage) -> Report:
+def import_sources(sources: Sequence[Source | Skip], zones: Destinations, stage: Stage) -> Report:
     """Safe to repeat, and to interrupt: what was stored stays, and the next run goes on from there."""
     started, report = datetime.now(UTC), Report()
-    receipts = Receipts(router)
+    receipts = Receipts(zones)
     with stage("Reading") as progress:
-        turns = _Reader(report, router, receipts, progress).routed_turns(sources)
+        turns = _Reader(report, zones, receipts, progress).routed_turns(sources)
         for batch in batches(turns, _BATCH, weight=lambda each: len(each[1].text)):
-            _store(batch, router, report)
+            _store(batch, zones, report)
             receipts.save()
     receipts.save()
-    for zone in router.opened.values():
-        _form(zone, stage)
-        report.unembedded += _index(zone, stage)
+    for zone in zones.opened.values():
+        report.unembedded += _catch_up(zone.memory, stage)
         for record in zone.memory.list(status=("active", "held"), all_projects=True, recorded_since=started):
             if record.zone is None:  # A zone that is visible from this one reports its own.
-                report.found(record if zone is router.here else attrs.evolve(record, zone=zone.folder.zone))
+                report.found(record if zone is zones.here else attrs.evolve(record, zone=zone.memory.zone))
     report.memories.sort(key=lambda record: record.said_at, reverse=True)
     return report
 
 
-def _store(batch: list[tuple[str, Turn]], router: Router, report: Report) -> None:
+def _store(batch: list[tuple[str, Turn]], zones: Destinations, report: Report) -> None:
     by_zone = defaultdict(list)
     for zone, turn in batch:
         by_zone[zone].append(turn)
     for zone, turns in by_zone.items():
-        report.add(zone, router.zone(zone).memory.ingest(turns))
+        report.add(zone, zones.named(zone).memory.ingest(turns))
 
 
-def _form(zone: OpenZone, stage: Stage) -> None:
-    memory = zone.memory
-    for label, extractor in (("Finding decisions", DEFAULT_RULES), ("Weighing them", None)):
-        with stage(label) as progress:
-            memory.form(extractor, progress=progress)
-    memory.close()
-    refresh_briefs(zone)
-
-
-def _index(zone: OpenZone, stage: Stage) -> int:
+def _catch_up(memory: Memory, stage: Stage) -> int:
     """Embedding a long history takes long, and search works without it. Returns how many turns are left for later."""
     deadline, left = None, 0
 
-    with suppress(KeyboardInterrupt, _OutOfTime), stage("Indexing") as progress:
-
+    @contextmanager
+    def limited(name: str) -> Iterator[Progress]:
         def until_the_deadline(done: int, total: int) -> None:
             nonlocal deadline, left
             progress(done, total)
@@ -120,7 +107,15 @@ def _index(zone: OpenZone, stage: Stage) -> int:
             if time.monotonic() >= deadline:
                 raise _OutOfTime
 
-        zone.memory.update_index(progress=until_the_deadline)
+        if name == "index":
+            with suppress(KeyboardInterrupt, _OutOfTime), stage("Indexing") as progress:
+                yield until_the_deadline
+        else:
+            with stage(f"Finding decisions ({name})") as progress:
+                yield progress
+
+    with memory:
+        memory.catch_up(stage=limited)
     return left
 
 
@@ -129,9 +124,9 @@ class _OutOfTime(Exception):
 
 
 class _Reader:
-    def __init__(self, report: Report, router: Router, receipts: Receipts, progress: Progress) -> None:
+    def __init__(self, report: Report, zones: Destinations, receipts: Receipts, progress: Progress) -> None:
         self._report = report
-        self._router = router
+        self._zones = zones
         self._receipts = receipts
         self._progress = progress
         self._done = self._total = 0
@@ -161,20 +156,24 @@ class _Reader:
             return
         problems: list[Problem] = []
         turns = excluded = unlisted = 0
+        is_placed, is_timely, now = True, True, datetime.now(UTC)
         for item in read(self._lines(source, file), source.format, source.path):
             if isinstance(item, Problem) and len(problems) < MAX_LISTED_SKIPS:
                 problems.append(item)
             elif isinstance(item, Problem):
                 unlisted += 1
-            elif zone := self._router.zone_name(item):
+            elif zone := self._zones.zone_of(item):
                 turns += 1
+                is_placed &= item.place is not None
+                is_timely &= item.said_at is None or item.said_at < now + LONGEST_SKEW
                 yield zone, item
             else:
                 excluded += 1
         report.skip(source.path, problems)
         report.unlisted_skips += unlisted
-        report.excluded += excluded
-        if not excluded and not unlisted:
+        report.intake.excluded += excluded
+        if is_timely and not excluded and not unlisted:
+            stamp = stamp if is_placed else self._receipts.in_this_project(stamp)
             self._receipts.add(source.path, Receipt(stamp, turns, problems))
 
     def _lines(self, source: Source, file: BinaryIO) -> Iterator[Line | Problem]:

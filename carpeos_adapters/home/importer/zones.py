@@ -1,46 +1,46 @@
-"""Sends each imported turn to the zone that the person's folder rules give its project."""
+"""The zones that an import fills, and which of them takes each turn."""
 
 import json
-import os
-from collections.abc import Callable
 
-from carpeos.domain.turn import Place, Turn
-from carpeos_adapters.git import find_checkout
-from carpeos_adapters.wiring import OpenZone
+import attrs
+
+from carpeos.app.author import Principal
+from carpeos.domain.turn import Turn
+from carpeos.memory import Memory
+from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.home.places import PlaceFinder
+from carpeos_adapters.home.zone_storage import ZoneStorage, open_storage
+from carpeos_adapters.wiring import Outlook, memory_on, routing_for
 
 
-class Router:
-    def __init__(self, here: OpenZone, given_zone: str | None, open_zone: Callable[[str], OpenZone]) -> None:
-        """`given_zone` takes every turn. An excluded folder stays excluded even then."""
-        self.here = here
-        self.opened = {here.folder.zone: here}
-        self._given_zone = given_zone
-        self._open_zone = open_zone
-        self._names: dict[Place | None, str | None] = {}
+@attrs.frozen
+class Destination:
+    storage: ZoneStorage
+    memory: Memory
+
+
+class Destinations:
+    def __init__(self, storage: ZoneStorage, outlook: Outlook, principal: Principal) -> None:
+        """A zone that `outlook` names takes every turn. An excluded folder stays excluded even then."""
+        self.here = Destination(storage, memory_on(storage, outlook, principal))
+        self.opened = {storage.folder.zone: self.here}
+        self._principal = principal
+        self._routing = routing_for(storage, outlook, principal, PlaceFinder(storage.cache))
+        self._routing.opened_on = self.here.memory.place
+        self._routes = self._routing.routes()
 
     @property
     def rules(self) -> str:
         """Changes whenever a turn might go elsewhere."""
-        settings = self.here.settings
-        return json.dumps([settings.folder_rules(), self._given_zone, settings.zone_for(self._given_zone)])
+        return json.dumps([self._routes.settings.folder_rules(), self._routes.given_zone, self._routes.zone_for()])
 
-    def zone(self, name: str) -> OpenZone:
-        if name not in self.opened:
-            self.opened[name] = self._open_zone(name)
-        return self.opened[name]
+    def named(self, zone: str) -> Destination:
+        if zone not in self.opened:
+            storage = open_storage(ZoneFolder(self.here.storage.folder.home, zone))
+            self.opened[zone] = Destination(storage, memory_on(storage, Outlook(trust_zone=zone), self._principal))
+        return self.opened[zone]
 
-    def zone_name(self, turn: Turn) -> str | None:
-        """None for a turn that a hook would not have captured either: in an excluded project, or during a pause."""
-        if turn.said_at and turn.provider != "generic" and self.here.settings.was_paused_at(turn.said_at.timestamp()):
-            return None
-        if turn.place not in self._names:
-            self._names[turn.place] = self._look_up(turn.place)
-        return self._names[turn.place]
-
-    def _look_up(self, place: Place | None) -> str | None:
-        settings, known = self.here.settings, place or self.here.memory.place
-        checkout = find_checkout(os.path.expanduser(known.path))
-        folders = (known.path, known.worktree, checkout.path if checkout else None)
-        if settings.excludes(*folders):
-            return None
-        return settings.zone_for(self._given_zone, *folders) if place else self.here.folder.zone
+    def zone_of(self, turn: Turn) -> str | None:
+        """None for a turn that a hook would not have captured either."""
+        zone = self._routing.zone_of(turn, self._routes)
+        return self.here.memory.zone if zone and turn.place is None else zone

@@ -11,22 +11,21 @@ from carpeos.errors import Damaged, InvalidInput, Unauthorized
 from carpeos_adapters.crypto.keys import KEY_BYTES, keychain_account, open_keyring, save_keyring
 from carpeos_adapters.crypto.vault import NaClVault
 from carpeos_adapters.home.sync.invite import Invite
-from carpeos_adapters.home.sync.link import Link, is_linked, read_link, remove_link, write_link
-from carpeos_adapters.home.sync.run import link_of, sync, sync_lock
+from carpeos_adapters.home.sync.link import Link, read_link, remove_link, write_link
+from carpeos_adapters.home.sync.run import ZoneSync
 from carpeos_adapters.remotes.addresses import is_folder, open_remote
 from carpeos_adapters.storage.files import make_private_folder, unavailable
-from carpeos_adapters.wiring import OpenZone
 
 
-def start(zone: OpenZone, remote: str, token: str | None, *, new_key: bool = False) -> Invite:
+def start(sync: ZoneSync, remote: str, token: str | None, *, new_key: bool = False) -> Invite:
     """On a zone that syncs already this moves it to another remote, or gives it another token."""
-    before = read_link(zone.folder, zone.keyring)
-    link = Link(remote=remote, zone=before.zone if before else zone.folder.zone, token=token)
+    before = read_link(sync.storage.folder, sync.storage.keyring)
+    link = Link(remote=remote, zone=before.zone if before else sync.storage.folder.zone, token=token)
     if before and before.remote == remote:
         link = attrs.evolve(before, token=token or before.token)
     if is_folder(remote):
-        _make_folder(remote, zone.folder.home)
-    invite = Invite(os.urandom(KEY_BYTES) if new_key else open_keyring(zone.folder).current, link)
+        _make_folder(remote, sync.storage.folder.home)
+    invite = Invite(os.urandom(KEY_BYTES) if new_key else open_keyring(sync.storage.folder).current, link)
     fits = _key_fits(invite)
     if fits is False:
         raise InvalidInput(
@@ -34,10 +33,10 @@ def start(zone: OpenZone, remote: str, token: str | None, *, new_key: bool = Fal
             " `carpeos sync join`; to keep them apart, choose another folder."
         )
     if not new_key and not fits:
-        sync(zone, "greet", link=link)
-    _adopt(zone, invite)
+        sync.run("greet", link=link)
+    _adopt(sync, invite)
     if new_key:
-        sync(zone, "greet")
+        sync.run("greet")
     return invite
 
 
@@ -51,38 +50,41 @@ def check_invite(invite: Invite) -> bool:
     return bool(fits)
 
 
-def join(zone: OpenZone, invite: Invite) -> None:
+def join(sync: ZoneSync, invite: Invite) -> None:
     """Takes an invite that has been checked. What the zone holds is sealed again, under the same ids."""
-    if is_linked(zone.folder) and open_keyring(zone.folder).current != invite.key:
+    folder = sync.storage.folder
+    if sync.is_on and open_keyring(folder).current != invite.key:
         raise InvalidInput(
-            f"Zone {zone.folder.zone} already syncs under another key. Join in a zone of its own with --trust-zone,"
+            f"Zone {folder.zone} already syncs under another key. Join in a zone of its own with --trust-zone,"
             " or run `carpeos sync leave` first to merge the two."
         )
-    _adopt(zone, invite)
+    _adopt(sync, invite)
 
 
-def invite_to(zone: OpenZone) -> Invite:
-    return Invite(open_keyring(zone.folder).current, link_of(zone))
+def invite_to(sync: ZoneSync) -> Invite:
+    return Invite(open_keyring(sync.storage.folder).current, sync.link())
 
 
-def leave(zone: OpenZone) -> None:
+def leave(sync: ZoneSync) -> None:
     """The zone keeps all that it holds, and so does the remote."""
-    with sync_lock(zone):
-        remove_link(zone.folder)
-        zone.memory.replica().forget_remote()
+    with sync.locked():
+        remove_link(sync.storage.folder)
+        sync.replica.forget_remote()
 
 
-def _adopt(zone: OpenZone, invite: Invite) -> None:
-    with sync_lock(zone), zone.store.locked():
-        keyring = open_keyring(zone.folder)
+def _adopt(sync: ZoneSync, invite: Invite) -> None:
+    with sync.locked(), sync.storage.store.locked():
+        keyring = open_keyring(sync.storage.folder)
         if keyring.current != invite.key:
             # Until the new link is written, the old remote must get nothing under the new key.
-            remove_link(zone.folder)
-            zone.memory.replica().forget_remote()
-            save_keyring(zone.folder, keyring.with_current(invite.key), account=keychain_account(zone.folder))
-            zone.vault.reload()
-            zone.store.rewrite(lambda entry: under_current_key(zone.vault, entry))
-        write_link(zone.folder, keyring, invite.link)
+            remove_link(sync.storage.folder)
+            sync.replica.forget_remote()
+            save_keyring(
+                sync.storage.folder, keyring.with_current(invite.key), account=keychain_account(sync.storage.folder)
+            )
+            sync.storage.vault.reload()
+            sync.storage.store.rewrite(lambda entry: under_current_key(sync.storage.vault, entry))
+        write_link(sync.storage.folder, keyring, invite.link)
 
 
 def _key_fits(invite: Invite) -> bool | None:

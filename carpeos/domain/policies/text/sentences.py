@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from carpeos.domain.candidate import Span
-from carpeos.domain.policies.text.authorship import own_lines
+from carpeos.domain.policies.text.own_lines import own_lines
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.quotation import blank_quotations
 

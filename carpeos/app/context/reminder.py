@@ -4,9 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from carpeos_adapters.briefing.everyday import EVERYDAY_WORDS
-from carpeos_adapters.briefing.ready import Item
-from carpeos_adapters.search.words import query_terms, terms
+from carpeos.app.context.brief import Item
 
 _MOST = 3
 # People put the request before or after what they paste.
@@ -15,17 +13,33 @@ _EVERYDAY_WEIGHT = 0.25
 # In units of one rare word. Less than two of them have to make up much of both texts.
 _SOME_EVIDENCE, _CLOSE = 0.6, 0.33
 _MUCH_EVIDENCE, _NEAR = 1.6, 0.2
+# So usual in prompts and rules that sharing one says little about sharing a subject.
+_EVERYDAY_WORDS = """
+actually add agent agree already always another answer any anything app application approach ask avoid back bad base
+best better bit break bug build call case change check choose claude clean code codebase codex come command commit
+complete continue correct create current data decide decision default delete different directory done edit end ensure
+error even ever every everything example exist explain fail feature file find fine finish first fix folder follow
+forward function get give go good great happen hello help hey hi idea implement implementation include instead issue
+keep know last later leave let like line list little look lot main make many maybe mean message method mind move must
+name need never new next nothing number okay old one only open option output page part pass people place plan point
+possible prefer problem proceed project put question read ready really reason remember remove repo repository
+result review right rule run say see seem service set show simple since something start step still stop stuff sure
+system take task tell test text thank thing think time today tool try two type understand update use user value
+version want way well without work write wrong yeah yes yet
+"""
 
 Weights = dict[str, float]
+Terms = Callable[[str], Weights]
+"""Splits a text into weighted search terms."""
 
 
-def relevant(prompt: str, items: Iterable[Item], is_known: Callable[[Item], bool]) -> list[Item]:
+def relevant(prompt: str, items: Iterable[Item], is_known: Callable[[Item], bool], terms: Terms) -> list[Item]:
     """Best first, and usually none. What the prompt itself says is never handed back."""
     if len(prompt) > 2 * _PROMPT_ENDS:
         prompt = f"{prompt[:_PROMPT_ENDS]}\n{prompt[-_PROMPT_ENDS:]}"
-    memories = [(item, query_terms(item.statement)) for item in items]
-    weigh = _weigher([found for _, found in memories])
-    asked, said = weigh(query_terms(prompt)), _folded(prompt)
+    memories = [(item, terms(item.statement)) for item in items]
+    weigh = _weigher([found for _, found in memories], everyday=terms(_EVERYDAY_WORDS))
+    asked, said = weigh(terms(prompt)), _folded(prompt)
     scored = [
         (_score(asked, weigh(found)), item)
         for item, found in memories
@@ -34,9 +48,9 @@ def relevant(prompt: str, items: Iterable[Item], is_known: Callable[[Item], bool
     return [item for score, item in sorted(scored, key=lambda each: -each[0])[:_MOST] if score]
 
 
-def _weigher(memories: list[Weights]) -> Callable[[Weights], Weights]:
+def _weigher(memories: list[Weights], everyday: Weights) -> Callable[[Weights], Weights]:
     """A term counts less the more memories have it, and little if it is an everyday word."""
-    holders, everyday = Counter(term for found in memories for term in found), set(terms(EVERYDAY_WORDS))
+    holders = Counter(term for found in memories for term in found)
     scale = math.log(len(memories) + 100)
 
     def telling(term: str) -> float:

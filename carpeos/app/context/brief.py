@@ -1,16 +1,19 @@
-"""The text that is injected. A memory is one line of it, and can neither start another nor close the tag."""
+"""The text that agents are told. A memory is one line of it, and can neither start another nor close the tag.
+
+The recall hook imports this, so it imports the standard library only.
+"""
 
 import time
 from collections.abc import Iterable
 from itertools import islice
-
-from carpeos_adapters.briefing.ready import Item, Ready
 
 # Codex cuts the middle out of more than 10,000 bytes.
 MAX_BYTES = 9_500
 _LONGEST_STATEMENT = 500
 _ITEMS_TRIED = 400
 _SHORT_ID_DIGITS = 8
+DEFAULT_CHARACTERS = 2000
+_JOINERS = "\u200c\u200d\ufe0f"
 _TAG = "carpeos-memory"
 
 _BRIEF_OPENING = "The user's earlier words, recalled by CarpeOS. Follow them unless the user now says otherwise."
@@ -18,6 +21,18 @@ _REMINDER_OPENING = "The user's earlier words that may bear on this prompt, reca
 _REQUEST = "When the user settles something lasting, call memory_propose_claim with their exact words as `quote`."
 _HEADINGS = {"constraint": "Constraints:", "preference": "Preferences:", "decision": "Decisions:"}
 _OTHER_HEADING = "Also:"
+
+
+class Item:
+    """One memory. `said_at` is when it was last said, in epoch seconds; `remark` qualifies whose words they are."""
+
+    def __init__(self, id: str, kind: str, said_at: float, statement: str, remark: str, session: str | None) -> None:
+        self.id = id
+        self.kind = kind
+        self.said_at = said_at
+        self.statement = statement
+        self.remark = remark
+        self.session = session
 
 
 class Told:
@@ -28,10 +43,10 @@ class Told:
         self.ids = list(ids)
 
 
-def brief_of(ready: Ready, characters: int) -> Told:
-    """As many memories as fit in `characters`, counting all the text."""
-    frame = _wrapped([_BRIEF_OPENING, *_HEADINGS.values(), _OTHER_HEADING, _left_out(len(ready)), _REQUEST])
-    shown = _fitting(islice(ready, _ITEMS_TRIED), characters - len(frame), MAX_BYTES - len(frame))
+def brief_of(items: Iterable[Item], total: int, characters: int) -> Told:
+    """As many of the `total` memories as fit in `characters`, counting all the text."""
+    frame = _wrapped([_BRIEF_OPENING, *_HEADINGS.values(), _OTHER_HEADING, _left_out(total), _REQUEST])
+    shown = _fitting(islice(items, _ITEMS_TRIED), characters - len(frame), MAX_BYTES - len(frame))
     if not shown:
         return Told()
     lines = [_BRIEF_OPENING]
@@ -39,8 +54,8 @@ def brief_of(ready: Ready, characters: int) -> Told:
         section = [item for item in shown if _HEADINGS.get(item.kind, _OTHER_HEADING) == heading]
         if section:
             lines += [heading, *map(_line, sorted(section, key=lambda item: -item.said_at))]
-    if len(shown) < len(ready):
-        lines.append(_left_out(len(ready) - len(shown)))
+    if len(shown) < total:
+        lines.append(_left_out(total - len(shown)))
     return Told(_wrapped([*lines, _REQUEST]), (item.id for item in shown))
 
 
@@ -62,7 +77,7 @@ def _fitting(items: Iterable[Item], characters: int, size: int) -> list[Item]:
 
 
 def _line(item: Item) -> str:
-    date = time.strftime("%Y-%m-%d", time.gmtime(item.said_at))
+    date = time.strftime("%Y-%m-%d", time.localtime(item.said_at))
     short_id = item.id[: item.id.find("_") + 1 + _SHORT_ID_DIGITS]
     return f"- {date}: {_inert(item.statement)} ({', '.join(filter(None, (item.remark, short_id)))})"
 
@@ -71,13 +86,35 @@ def _inert(statement: str) -> str:
     text = " ".join(statement.split())
     if len(text) > _LONGEST_STATEMENT:
         text = f"{text[:_LONGEST_STATEMENT]}… [cut; memory_get has the rest]"
-    if not text.isprintable():
-        text = "".join(character for character in text if character.isprintable() or character in "\u200c\u200d")
     # `List<T>` and `a < b` stay as they are; a closing tag, ours or the host's own, does not.
-    first, *rest = text.split("<")
-    return first + "".join(
-        ("&lt;" if part.lstrip().lower().startswith(("/", _TAG, "system")) else "<") + part for part in rest
+    first, *rest = visible(text).split("<")
+    return first + "".join(("&lt;" if _opens_a_reserved_tag(part) else "<") + part for part in rest)
+
+
+def visible(text: str) -> str:
+    """Without the characters that a model reads and a person cannot see. Joiners stay in the scripts that need them."""
+    if text.isascii() and text.isprintable():
+        return text
+    kept = [" "]
+    for character in text:
+        if character in _JOINERS or _is_filler(character):
+            if character in _JOINERS and not kept[-1].isascii() and kept[-1] not in _JOINERS:
+                kept.append(character)
+        elif character.isprintable():
+            kept.append(character)
+    return "".join(kept[1:])
+
+
+def _is_filler(character: str) -> bool:
+    """Printable by Unicode's tables, and yet blank."""
+    return character in "\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0" or any(
+        first <= character <= last
+        for first, last in (("\ufe00", "\ufe0e"), ("\u180b", "\u180f"), ("\U000e0100", "\U000e01ef"))
     )
+
+
+def _opens_a_reserved_tag(after_bracket: str) -> bool:
+    return after_bracket.lstrip().lower().startswith(("/", _TAG, "system"))
 
 
 def _left_out(count: int) -> str:

@@ -6,23 +6,13 @@ import time
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
+from carpeos.app.context.brief import Item
 from carpeos_adapters.crypto.keys import Keyring
 from carpeos_adapters.git import find_checkout
 from carpeos_adapters.storage.cache import SealedCache
 
-PREFIX = "brief-1-"
-
-
-class Item:
-    """One memory. `said_at` is when it was last said, in epoch seconds; `remark` qualifies whose words they are."""
-
-    def __init__(self, id: str, kind: str, said_at: float, statement: str, remark: str, session: str | None) -> None:
-        self.id = id
-        self.kind = kind
-        self.said_at = said_at
-        self.statement = statement
-        self.remark = remark
-        self.session = session
+FAMILY = "brief-"
+PREFIX = f"{FAMILY}2-"
 
 
 class Ready:
@@ -31,12 +21,14 @@ class Ready:
     def __init__(self, content: bytes) -> None:
         self.content = content
         header, *self._lines = content.split(b"\n")
-        generation, position, self.backlog, self._expires_at = json.loads(header)
+        generation, position, self.backlog, self._expires_at, self._rules = json.loads(header)
         self._head = (generation, position)
 
     @classmethod
-    def of(cls, items: Iterable[Item], head: tuple[str, int], backlog: int, expires_at: float | None) -> "Ready":
-        rows = [[*head, backlog, expires_at], *(list(vars(item).values()) for item in items)]
+    def of(
+        cls, items: Iterable[Item], head: tuple[str, int], backlog: int, expires_at: float | None, rules: object
+    ) -> "Ready":
+        rows = [[*head, backlog, expires_at, rules], *(list(vars(item).values()) for item in items)]
         return cls("\n".join(map(json.dumps, rows)).encode())
 
     def __len__(self) -> int:
@@ -45,9 +37,11 @@ class Ready:
     def __iter__(self) -> Iterator[Item]:
         return (Item(*json.loads(line)) for line in self._lines)
 
-    def holds_at(self, head: tuple[str, int] | None) -> bool:
-        """Any later event may be a retraction, so nothing but the very same head will do."""
-        return head == self._head and (self._expires_at is None or time.time() <= self._expires_at)
+    def holds_at(self, head: tuple[str, int] | None, rules: object) -> bool:
+        """Any later event may be a retraction, so nothing but the very same head and folder rules will do."""
+        return (head, rules) == (self._head, self._rules) and (
+            self._expires_at is None or time.time() <= self._expires_at
+        )
 
 
 def cache_name(prefix: str, private: str, keyring: Keyring) -> str:

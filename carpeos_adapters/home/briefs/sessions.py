@@ -4,8 +4,9 @@ import json
 import os
 import time
 
-from carpeos_adapters.briefing.ready import Item, cache_name
+from carpeos.app.context.brief import Item
 from carpeos_adapters.crypto.keys import Keyring
+from carpeos_adapters.home.briefs.ready import cache_name
 from carpeos_adapters.storage.cache import SealedCache
 
 _PREFIX = "state-session-"

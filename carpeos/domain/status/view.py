@@ -6,11 +6,11 @@ from functools import cached_property
 
 import attrs
 
-from carpeos.domain.project import Projects
+from carpeos.domain.project import PERSONAL
 from carpeos.domain.record import Record
+from carpeos.domain.status.judgement import Judgement, Moment
+from carpeos.domain.status.links import Link
 from carpeos.domain.turn import Place
-
-PERSONAL = "personal"
 
 
 @attrs.frozen(kw_only=True)
@@ -25,6 +25,10 @@ class ViewRow:
     place: Place | None
     project: str | None
     """The key of the project that it was said in; None once erased."""
+    judgements: tuple[Judgement, ...] = ()
+    """The clauses that are shown as this one memory."""
+    topic: str | None = None
+    """Shared by the memories that say the same."""
 
     @property
     def scope_key(self) -> str | None:
@@ -33,9 +37,11 @@ class ViewRow:
 
 
 class View:
-    def __init__(self, rows: Iterable[ViewRow], projects: Projects) -> None:
+    def __init__(self, rows: Iterable[ViewRow], moment: Moment, links: Iterable[Link]) -> None:
         self.rows = sorted(rows, key=lambda each: (each.record.said_at, each.record.id), reverse=True)
-        self.projects = projects
+        self.projects = moment.projects
+        self.coexist = moment.coexist
+        self.links = list(links)
 
     @cached_property
     def by_id(self) -> dict[str, ViewRow]:

@@ -1,4 +1,4 @@
-"""Masks credentials in a text before it becomes evidence.
+"""Version 1 of the masker. Ids hash its output, so it never changes: new rules go into `announced`.
 
 A secret is known by its own shape (a vendor's prefix, a JWT, a private key) or by what introduces it (a name, a
 header, a URL). Randomness alone is never enough, so commit hashes and ids stay. Each pattern starts at a literal and
@@ -218,7 +218,7 @@ _RULES = (
 )
 
 
-def mask_secrets(text: str) -> str:
+def mask_for_ids(text: str) -> str:
     """The text with each key, token and password replaced by `[secret]`. Masking it again changes nothing."""
     while (masked := _mask_once(text)) != text:
         text = masked  # A mask can uncover the start of another secret.

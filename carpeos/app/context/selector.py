@@ -1,0 +1,75 @@
+"""The one choice of what agents are told, and in which order. The brief, reminders, packs and AGENTS.md start here."""
+
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from itertools import chain, zip_longest
+
+import attrs
+
+from carpeos.app.context.brief import Item
+from carpeos.domain.record import Record
+from carpeos.domain.secrets import mask_announced
+
+_PER_REPEAT = timedelta(days=30)
+_REPEATS_COUNTED = 6
+_FOR_REVIEW = timedelta(days=180)
+
+
+def select(in_force: Iterable[Record]) -> list[Record]:
+    """Each statement once, the most important first."""
+    # A claim that was drafted from a memory says the same, and shows that the person accepted it.
+    claims_last = sorted(in_force, key=lambda record: record.kind == "claim")
+    distinct: dict[tuple[str | None, str], Record] = {}
+    for record in claims_last:
+        key = (None if record.scope == "personal" else record.project, record.statement)
+        twin = (None, record.statement) if (None, record.statement) in distinct else key
+        kept = distinct.setdefault(twin, record)
+        distinct[twin] = (
+            attrs.evolve(kept, reviewed_at=record.reviewed_at) if not kept.reviewed_at and kept is not record else kept
+        )
+    return _by_importance(list(distinct.values()))
+
+
+def is_standing_rule(record: Record) -> bool:
+    """It holds for any task, and not only for those about its subject."""
+    return record.kind in ("constraint", "preference")
+
+
+def item_of(record: Record) -> Item:
+    remarks = {
+        "a claim that they accepted": record.kind == "claim",
+        "a proposal that they approved": record.source.proposal is not None,
+        "all projects": record.scope == "personal",
+        "conflicts with another memory": bool(record.conflicts_with),
+    }
+    remark = ", ".join(text for text, applies in remarks.items() if applies)
+    # What an earlier masker let through is not passed on.
+    statement = mask_announced(record.statement)
+    return Item(record.id, record.kind, record.last_said_at.timestamp(), statement, remark, record.source.session_id)
+
+
+def _by_importance(records: Sequence[Record]) -> list[Record]:
+    """Deals from six queues in turn: the newest of all, and the firmest of each kind, with two for constraints.
+
+    So fifty new decisions cannot push out the one preference, nor fifty old rules yesterday's decision.
+    """
+    newest = sorted(records, key=lambda record: (record.last_said_at, record.id), reverse=True)
+    firmest = sorted(newest, key=_firmness, reverse=True)
+    constraints = [record for record in firmest if record.kind == "constraint"]
+    queues = (
+        newest,
+        constraints[0::2],
+        [record for record in firmest if record.kind == "preference"],
+        [record for record in newest if record.kind == "decision"],
+        constraints[1::2],
+        [record for record in firmest if record.kind not in ("constraint", "preference", "decision")],
+    )
+    return list({record.id: record for record in chain.from_iterable(zip_longest(*queues)) if record}.values())
+
+
+def _firmness(record: Record) -> float:
+    """What the person repeated, stated outright or reviewed ages more slowly."""
+    bonus = _PER_REPEAT * min(len(record.confirmed_at), _REPEATS_COUNTED)
+    if record.reviewed_at:
+        bonus += _FOR_REVIEW
+    return record.last_said_at.timestamp() + bonus.total_seconds()

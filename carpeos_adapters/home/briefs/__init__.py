@@ -1,0 +1,1 @@
+"""Keeps each project's brief ready, so that the recall hook answers without opening the store."""

@@ -1,0 +1,127 @@
+"""Answers a hook from the ready brief, and opens the store only when that will not do."""
+
+import os
+import time
+
+from carpeos.app.context.brief import Told, brief_of, reminder_of
+from carpeos.errors import Damaged
+from carpeos_adapters.crypto.keys import open_keyring
+from carpeos_adapters.home.briefs.ready import Ready, address_of, load_ready
+from carpeos_adapters.home.briefs.sessions import Session
+from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.home.problems import note_problem
+from carpeos_adapters.home.settings import Settings
+from carpeos_adapters.home.spool_writer import tickets_in
+from carpeos_adapters.storage.cache import SealedCache
+from carpeos_adapters.storage.files import read_or_none
+from carpeos_adapters.storage.head_note import noted_head
+
+_LONGEST_WAIT = 600
+_MOST_OPENED = 2
+
+
+class Briefer:
+    """For one run of the hook. A catch-up that misses the deadline is left running on a thread: see `is_behind`."""
+
+    def __init__(self, folder: ZoneFolder, settings: Settings, cwd: str, session_id: str) -> None:
+        self._deadline = time.monotonic() + min(settings.number("recall_seconds"), _LONGEST_WAIT)
+        self._folder = folder
+        self._settings = settings
+        self._cwd = cwd
+        self._address = address_of(cwd)
+        self._keyring = open_keyring(folder)
+        self._cache = SealedCache(folder.cache, self._keyring.cache_key)
+        self._session = Session(self._cache, self._keyring, session_id)
+        self._own_payload = b""
+        self.is_behind = False
+        """Whether the zone has work left that there was no time for."""
+
+    def at_start(self, *, resumed: bool) -> str:
+        if not resumed:
+            self._session.begin_afresh()
+        ready = self._trusted()
+        if ready is None or ready.backlog or self._waiting():
+            ready = self._caught_up()
+        told = Told() if ready is None else self._brief(ready)
+        self._session.record(told.ids, owed_brief=ready is None)
+        return told.text
+
+    def on_prompt(self, prompt: str, payload: bytes) -> str:
+        """The capture of this very prompt is left for the turn's end."""
+        is_owed, self._own_payload = self._session.is_owed_brief, payload
+        if not (is_owed or (prompt and self._settings.flag("prompt_recall"))):
+            return ""
+
+        def tell(ready: Ready) -> Told:
+            return self._brief(ready) if is_owed else self._reminder(ready, prompt)
+
+        ready = self._trusted()
+        told = None if ready is None else tell(ready)
+        if told is None or (told.ids and self._waiting()):
+            from carpeos_adapters.storage.lock import is_taken
+
+            # A prompt never waits for another process, which may have been stopped.
+            ready = None if is_taken(f"{self._folder.database}.lock") else self._caught_up()
+            told = None if ready is None else tell(ready)
+        if told and (told.ids or is_owed):
+            self._session.record(told.ids)
+        return told.text if told else ""
+
+    def _brief(self, ready: Ready) -> Told:
+        return brief_of(ready, len(ready), int(self._settings.number("brief_characters")))
+
+    def _reminder(self, ready: Ready, prompt: str) -> Told:
+        from carpeos.app.context.reminder import relevant
+        from carpeos_adapters.search.words import query_terms
+
+        return reminder_of(relevant(prompt, ready, self._session.knows, query_terms))
+
+    def _trusted(self) -> Ready | None:
+        ready = load_ready(self._cache, self._keyring, self._address)
+        return (
+            ready
+            if ready is not None and ready.holds_at(noted_head(self._folder.database), self._settings.folder_rules())
+            else None
+        )
+
+    def _waiting(self) -> list[str]:
+        """The captures that may reverse a rule, and that the session does not have before it."""
+        tickets = tickets_in(self._folder.spool)
+        return [ticket for ticket in tickets[-_MOST_OPENED:] if not self._is_own(ticket)] or tickets[:-_MOST_OPENED]
+
+    def _is_own(self, ticket: str) -> bool:
+        from carpeos_adapters.crypto.captures import unseal_capture
+
+        sealed = self._own_payload and read_or_none(os.path.join(self._folder.spool, ticket))
+        try:
+            return bool(sealed and unseal_capture(sealed, self._keyring)[1] == self._own_payload)
+        except Damaged:
+            return False
+
+    def _caught_up(self) -> Ready | None:
+        """None when there was no time for it: no brief is better than one with a rule that was just reversed."""
+        import threading
+
+        waiting = set(self._waiting())
+        prepared: list[Ready] = []
+        worker = threading.Thread(target=self._prepare, args=(prepared,), daemon=True)
+        worker.start()
+        worker.join(max(0, self._deadline - time.monotonic()))
+        ready = prepared[0] if prepared else None
+        self.is_behind = worker.is_alive() or (ready is not None and ready.backlog > 0)
+        if not waiting.isdisjoint(tickets_in(self._folder.spool)):
+            return None
+        # Another process may have made it ready meanwhile.
+        return self._trusted() if ready is None else ready
+
+    def _prepare(self, prepared: list[Ready]) -> None:
+        try:
+            from carpeos_adapters.home.briefs.prepare import prepare_here
+            from carpeos_adapters.home.zone_storage import open_storage
+            from carpeos_adapters.wiring import HOOK, Outlook, memory_on
+
+            storage = open_storage(self._folder)
+            memory = memory_on(storage, Outlook(trust_zone=self._folder.zone, cwd=self._cwd), HOOK)
+            prepared.append(prepare_here(memory, storage, self._address))
+        except Exception as error:
+            note_problem(self._folder.home, "recall-hook", error)

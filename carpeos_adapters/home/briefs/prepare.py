@@ -1,0 +1,56 @@
+"""Makes the ready briefs from the store."""
+
+import json
+from contextlib import suppress
+
+from carpeos.app.context.selector import item_of
+from carpeos.errors import InvalidInput
+from carpeos.memory import Memory
+from carpeos.ports import Cache
+from carpeos_adapters.home.briefs.ready import FAMILY, PREFIX, Ready, address_of, cache_name, load_ready
+from carpeos_adapters.home.settings import Settings
+from carpeos_adapters.home.zone_storage import ZoneStorage
+
+# Where sessions lately began. The log may not know these places yet, or may know them by another address.
+_VISITED = "visited-1"
+_VISITS_KEPT = 32
+
+
+def prepare_here(memory: Memory, storage: ZoneStorage, address: str) -> Ready:
+    """The brief of the project that the memory was opened on."""
+    with storage.store.locked():
+        visits = [visit for visit in _visited(storage.cache).items() if visit[0] != address][-_VISITS_KEPT:]
+        storage.cache.save(_VISITED, json.dumps(dict(visits) | {address: memory.place.path}).encode())
+        return _prepare(memory, storage, address, None)
+
+
+def prepare_all(memory: Memory, storage: ZoneStorage) -> None:
+    cache, keyring = storage.cache, storage.keyring
+    projects = _visited(cache) | {address: address for address in memory.projects()}
+    head, rules = storage.store.head(), Settings(storage.folder.home).folder_rules()
+    for address, project in projects.items():
+        ready = load_ready(cache, keyring, address)
+        if ready is not None and ready.holds_at((head.generation, head.position), rules) and not ready.backlog:
+            continue
+        # A project that a program gave a mere name may share it with another. No hook asks for those.
+        with suppress(InvalidInput):
+            _prepare(memory, storage, address, project)
+    for name in set(cache.names(FAMILY)) - {cache_name(PREFIX, each, keyring) for each in projects}:
+        cache.delete(name)
+
+
+def _visited(cache: Cache) -> dict[str, str]:
+    visited: dict[str, str] = json.loads(cache.load(_VISITED) or b"{}")
+    # By now a folder may hold another repository.
+    return {address: folder for address, folder in visited.items() if address_of(folder) == address}
+
+
+def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | None) -> Ready:
+    # Under the lock, the stamp is true of the items, and no erasure comes between reading and saving them.
+    with storage.store.locked():
+        rules = Settings(storage.folder.home).folder_rules()
+        records, head = memory.in_force(project=project), storage.store.head()
+        expires_at = min((record.valid_until.timestamp() for record in records if record.valid_until), default=None)
+        ready = Ready.of(map(item_of, records), (head.generation, head.position), memory.backlog, expires_at, rules)
+        storage.cache.save(cache_name(PREFIX, address, storage.keyring), ready.content)
+    return ready

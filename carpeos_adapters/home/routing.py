@@ -1,0 +1,79 @@
+"""The one rule for pause, exclusion and zone. Every way in and out asks it. The hooks do too, so it is light."""
+
+import os
+
+from carpeos_adapters.git import find_checkout
+from carpeos_adapters.home.layout import checked_zone
+from carpeos_adapters.home.session_switch import SessionSwitch
+from carpeos_adapters.home.settings import Settings, comparable
+
+
+class Routes:
+    """As the settings stood when they were read. A folder in a linked worktree is also ruled by the main checkout."""
+
+    def __init__(self, settings: Settings, given_zone: str | None = None) -> None:
+        self.settings = settings
+        self.given_zone = given_zone or os.environ.get("CARPEOS_TRUST_ZONE") or None
+        self._pauses = settings.pauses()
+        self._rulings: dict[tuple[str, tuple[str | None, ...]], object] = {}
+        self._switches: dict[str, SessionSwitch] = {}
+
+    def route(self, *folders: str | None, said_at: float | None = None, session: str | None = None) -> str | None:
+        """The zone that takes words said there, or None if none may. `said_at` is in epoch seconds, by default now."""
+        if self.is_paused(said_at, session) or self.excludes(*folders):
+            return None
+        return self.zone_for(*folders)
+
+    def is_paused(self, said_at: float | None = None, session: str | None = None) -> bool:
+        if session and session not in self._switches:
+            self._switches[session] = SessionSwitch(os.path.dirname(self.settings.path), session)
+        switch = self._switches.get(session or "")
+        if said_at is None:
+            return self.settings.flag("paused") or bool(switch and switch.is_off_by_request)
+        if self.settings.flag("paused") and said_at >= self._pauses[-1][0]:
+            return True
+        return any(start <= said_at < end for start, end in self._pauses) or bool(switch and switch.was_off_at(said_at))
+
+    def excludes(self, *folders: str | None) -> bool:
+        return self._ruled("exclude", folders) is True
+
+    def zone_for(self, *folders: str | None) -> str:
+        """Where a person's own commands work, also in an excluded folder and during a pause."""
+        return checked_zone(self.assigned_zone(*folders) or str(self.settings.get("trust_zone")))
+
+    def assigned_zone(self, *folders: str | None) -> str | None:
+        """By a flag, the variable or a rule."""
+        ruled = self._ruled("zone", folders)
+        return self.given_zone or (str(ruled) if ruled else None)
+
+    def _ruled(self, part: str, folders: tuple[str | None, ...]) -> object:
+        """Of the rules that have this part, that for the deepest folder wins."""
+        if (part, folders) not in self._rulings:
+            values = {
+                comparable(str(rule["path"])): rule[part] for rule in self.settings.folder_rules() if part in rule
+            }
+            given = [os.path.expanduser(each) for each in folders if each and "\0" not in each] if values else []
+            here = [*given, *(checkout.path for each in given if (checkout := find_checkout(each)))]
+            matching = [path for path in values if any(_lies_in(comparable(folder), path) for folder in here)]
+            self._rulings[part, folders] = values[max(matching, key=len)] if matching else None
+        return self._rulings[part, folders]
+
+
+def _lies_in(folder: str, ruled: str) -> bool:
+    """Also by the folder's identity: a disk may ignore case, or be mounted twice."""
+    if folder.startswith(ruled):
+        return True
+    wanted, folder = _identity(ruled), os.path.dirname(folder)
+    while wanted and _identity(folder) != wanted:
+        if os.path.dirname(folder) == folder:
+            return False
+        folder = os.path.dirname(folder)
+    return wanted is not None
+
+
+def _identity(folder: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(folder)
+    except OSError:
+        return None
+    return (status.st_dev, status.st_ino) if status.st_ino else None

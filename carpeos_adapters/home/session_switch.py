@@ -1,0 +1,53 @@
+"""Notes when capture was off in one session, since the host's own history has what was said meanwhile."""
+
+import json
+import os
+import time
+import zlib
+
+from carpeos_adapters.storage.files import make_private_folder, read_or_none, write_atomically
+
+# A host dates a prompt a little before its hook runs.
+_LEAD_SECONDS = 5
+_OFF, _ON = "off the record", ("back on the record", "on the record")
+
+
+class SessionSwitch:
+    """The file holds times alone. The hooks use this, so it is light."""
+
+    def __init__(self, home: str, session_id: str) -> None:
+        data = session_id.encode(errors="replace")
+        self._path = os.path.join(home, "off-the-record", f"{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}")
+        self._stretches: list[list[float | None]] = []
+        self.is_off_by_request = False
+        """The person typed "off the record", and has not taken it back."""
+        if content := read_or_none(self._path):
+            try:
+                self._stretches, self.is_off_by_request = json.loads(content)
+            except (ValueError, TypeError):
+                self._stretches = [[0, None]]
+
+    @property
+    def is_off(self) -> bool:
+        return bool(self._stretches) and self._stretches[-1][1] is None
+
+    def was_off_at(self, seconds: float) -> bool:
+        return any((start or 0) <= seconds and (end is None or seconds < end) for start, end in self._stretches)
+
+    def follow(self, prompt: str, *, is_silenced: bool) -> None:
+        """Called at each event of the session. `is_silenced` is by a pause or by CARPEOS_CAPTURE."""
+        by_request = self.asks_for_silence(prompt)
+        if by_request == self.is_off_by_request and (by_request or is_silenced) == self.is_off:
+            return
+        if not self.is_off:
+            self._stretches.append([time.time() - _LEAD_SECONDS, None])
+        elif not (by_request or is_silenced):
+            self._stretches[-1][1] = time.time()
+        self.is_off_by_request = by_request
+        make_private_folder(os.path.dirname(self._path))
+        write_atomically(self._path, json.dumps([self._stretches, by_request]).encode())
+
+    def asks_for_silence(self, prompt: str) -> bool:
+        """Whether the session is off the record from this prompt on."""
+        opening = " ".join(prompt[:80].lower().replace("-", " ").split()).lstrip("([*\"'")
+        return opening.startswith(_OFF) or (self.is_off_by_request and not opening.startswith(_ON))
