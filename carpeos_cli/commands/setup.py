@@ -16,7 +16,7 @@ from carpeos_adapters.hosts.setup.timer import Timer
 from carpeos_adapters.models import catalog
 from carpeos_adapters.models.onnx.spec import models_folder
 from carpeos_cli.commands import doctor
-from carpeos_cli.commands.control import render_settings, settings_json
+from carpeos_cli.commands.config import render_settings, settings_json
 from carpeos_cli.commands.setup_options import Request, requested
 from carpeos_cli.commands.setup_report import Report
 from carpeos_cli.groups import DefaultingGroup

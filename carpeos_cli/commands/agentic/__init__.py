@@ -6,14 +6,15 @@ import click
 
 from carpeos.domain.record import iso
 from carpeos_adapters.home.settings import Settings, switched_off, switched_on
-from carpeos_cli.commands import correcting, forming, golden, timer
+from carpeos_cli.commands import timer
+from carpeos_cli.commands.agentic import claims, golden, run
 from carpeos_cli.commands.memory import emit_records, run_search, search_options
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted
 from carpeos_cli.render import render_counts
 
 
-@click.group("agentic", commands=[*forming.COMMANDS, *correcting.COMMANDS, golden.command])
+@click.group("agentic", commands=[*run.COMMANDS, *claims.COMMANDS, golden.command])
 def command() -> None:
     """Form memories from captured turns, and correct them."""
 
@@ -33,7 +34,7 @@ def status(invocation: Invocation) -> None:
     }
     formed = sum(week.values())
     rates = {name: round(count / formed, 3) if formed else 0.0 for name, count in week.items()}
-    enabled, network = not switched_off("CARPEOS_AGENTIC"), forming.network_allowed(Settings(invocation.home), None)
+    enabled, network = not switched_off("CARPEOS_AGENTIC"), run.network_allowed(Settings(invocation.home), None)
     data = {
         "policy_version": counts.policy,
         "agentic_enabled": enabled,

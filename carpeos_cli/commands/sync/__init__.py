@@ -10,7 +10,8 @@ from carpeos.errors import CarpeOSError
 from carpeos_adapters.home.layout import ZoneFolder, zones_in
 from carpeos_adapters.home.problems import note_problem
 from carpeos_adapters.storage.lock import Busy
-from carpeos_cli.commands import pairing, sync_status
+from carpeos_cli.commands.sync import join as pairing
+from carpeos_cli.commands.sync import status
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import Failure, counted, plain, progress
 from carpeos_cli.parameters import stacked
@@ -39,7 +40,7 @@ _run_options = stacked(
 
 @click.group(
     "sync",
-    commands=[pairing.init, pairing.join, pairing.invite, pairing.leave, pairing.credential_hash, sync_status.command],
+    commands=[pairing.init, pairing.join, pairing.invite, pairing.leave, pairing.credential_hash, status.command],
 )
 def command() -> None:
     """Share a zone between devices, end-to-end encrypted."""

@@ -9,14 +9,14 @@ from carpeos.domain.candidate import Exchange, Finding
 from carpeos.domain.evidence import admit
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES, RULE_SETS
 from carpeos.ports import Extractor
-from carpeos_cli.commands.correcting import HELD_COMMANDS
-from carpeos_cli.commands.reconcile_policy import reconcile_policy
+from carpeos_cli.commands.adjudicate import reconcile_policy
+from carpeos_cli.commands.agentic.claims import HELD_COMMANDS
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.parameters import identified
 from carpeos_cli.render import render_findings, render_steps
 
 
-@click.group("adjudicate", invoke_without_command=True, commands=[*HELD_COMMANDS, reconcile_policy])
+@click.group("adjudicate", invoke_without_command=True, commands=[*HELD_COMMANDS, reconcile_policy.reconcile_policy])
 @click.option("--event-id", "reference", metavar="ID", help="Judge this turn, and record the disposition.")
 @click.option("--signal-text", "text", help="Judge this text, and record nothing.")
 @click.option(

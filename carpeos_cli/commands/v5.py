@@ -8,7 +8,7 @@ from carpeos.app.form import preview
 from carpeos.domain.candidate import Exchange
 from carpeos.domain.evidence import admit
 from carpeos.errors import ModelUnavailable
-from carpeos_cli.commands.forming import chosen_model, model_options
+from carpeos_cli.commands.agentic.run import chosen_model, model_options
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.render import render_findings
 

@@ -7,7 +7,7 @@ import click
 
 from carpeos.app.filters import STATUSES, Filters
 from carpeos.domain.record import IN_FORCE, Record
-from carpeos_cli.commands import amending, context_pack
+from carpeos_cli.commands.memory import context_pack, corrections
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import note, one_line
 from carpeos_cli.parameters import filtered, identified, limited, stacked
@@ -26,7 +26,7 @@ search_options = stacked(
 )
 
 
-@click.group("memory", commands=[context_pack.command, amending.reword, amending.scope, amending.keep_both])
+@click.group("memory", commands=[context_pack.command, corrections.reword, corrections.scope, corrections.keep_both])
 def command() -> None:
     """Search, list and inspect what is remembered."""
 

@@ -1,4 +1,4 @@
-"""`carpeos obsidian` and `carpeos okf`."""
+"""`export`, `rebuild` and `detach`, which `carpeos obsidian` and `carpeos okf` share."""
 
 import os
 from collections.abc import Callable
@@ -30,7 +30,7 @@ def _out(help_text: str, *, required: bool) -> Callable[[Command], Command]:
     return click.option("--out", metavar="FOLDER", required=required, callback=_absolute, help=help_text)
 
 
-def _group(layout: "Layout", summary: str) -> click.Group:
+def export_group(layout: "Layout", summary: str) -> click.Group:
     group = click.Group(layout, help=f"{summary}\n\n\b\ncarpeos {layout} export --out ~/Notes/{layout}")
 
     @group.command()
@@ -65,10 +65,6 @@ def _group(layout: "Layout", summary: str) -> click.Group:
         invocation.emit({"output_root": out}, f"{one_line(out)} is no longer updated.")
 
     return group
-
-
-obsidian = _group("obsidian", "Write memory as an Obsidian vault.")
-okf = _group("okf", "Write memory as an Open Knowledge Format bundle.")
 
 
 def _exporter(invocation: Invocation) -> "Exporter":

@@ -5,8 +5,8 @@ from typing import get_args
 import click
 
 from carpeos.domain.acceptance import Decision
-from carpeos_cli.commands.amending import emit_record
 from carpeos_cli.commands.memory import emit_records
+from carpeos_cli.commands.memory.corrections import emit_record
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import one_line
 from carpeos_cli.parameters import PERSONS_FLAGS, by_a_person, identified, limited
