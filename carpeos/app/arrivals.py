@@ -99,7 +99,8 @@ class Arrivals:
         return an_id in self._seen or self._catalog.holds(column, an_id)
 
     def _is_stored(self, sighting: Evidence) -> bool:
-        return self._is_known("sighting", sighting.sighting_id) or self._is_known("origin", sighting.origin or "")
+        is_a_copy = sighting.origin is not None and self._is_known("origin", sighting.origin)
+        return is_a_copy or self._is_known("sighting", sighting.sighting_id)
 
     def _sightings_of(self, evidence_id: str) -> list[Evidence]:
         return [*self._zone.turns(self._catalog.sightings_of(evidence_id)).values(), *self._sightings[evidence_id]]

@@ -1,6 +1,8 @@
 """`forget`: work out what will go, and once the person agrees, write the tombstone and carry it out."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
+from urllib.parse import unquote
 
 import attrs
 
@@ -10,14 +12,14 @@ from carpeos.app.filters import place_named
 from carpeos.app.lookup import find, record_of
 from carpeos.app.zone import Zone
 from carpeos.domain.acceptance import AcceptanceDecision
-from carpeos.domain.claim import Claim
-from carpeos.domain.erasure import Erasure
+from carpeos.domain.claim import Claim, ClaimWording
+from carpeos.domain.erasure import Erasure, fingerprint, searchable
 from carpeos.domain.events import Event
 from carpeos.domain.evidence import Evidence
-from carpeos.domain.ids import normalise
 from carpeos.domain.ledger import Ledger
-from carpeos.domain.observation import Observation
+from carpeos.domain.observation import Observation, Wording
 from carpeos.domain.policies.echoes import EchoFinder
+from carpeos.domain.policies.pair_rules import PairRules
 from carpeos.domain.project import place_key
 from carpeos.domain.record import Record
 from carpeos.domain.review import Rewording
@@ -44,6 +46,10 @@ class ErasurePlan:
     """Empty when an id was named that is erased already, so that a `forget` which was cut short can be repeated."""
     within: tuple[str, ...]
     matching: tuple[str, ...] = ()
+    revived: tuple[Record, ...] = ()
+    """Memories that will be in force again, because what replaced them goes."""
+    out_of_reach: tuple[str, ...] = ()
+    """Where the text stays, such as in the name of a branch."""
 
 
 @attrs.frozen(kw_only=True)
@@ -53,6 +59,7 @@ class _Target:
     echoes: EchoFinder | None = None
     text: str = ""
     ids: Collection[str] = ()
+    is_by_text: bool = False
 
 
 def plan(
@@ -112,7 +119,7 @@ def _by_reference(zone: Zone, found: ViewRow | Evidence, place: Place) -> _Targe
 
 
 def _by_text(zone: Zone, matching: str) -> _Target:
-    wanted = normalise(matching).casefold()
+    wanted = searchable(matching)
     if len(wanted) < _MIN_MATCH:
         raise InvalidInput(f"The text to match needs at least {_MIN_MATCH} characters.")
     return _Target(
@@ -120,6 +127,7 @@ def _by_text(zone: Zone, matching: str) -> _Target:
         takes_record=lambda each: _holds(each.record.statement, wanted),
         text=wanted,
         ids=_worded_with(zone, wanted),
+        is_by_text=True,
     )
 
 
@@ -141,6 +149,8 @@ def _gather(zone: Zone, target: _Target, within: set[str], *, whole_sessions: bo
     ids = {an_id for each in named for an_id in each.ids}
     cited, approvals = _turns_behind(zone, set() if within else ids)
     turns: list[Evidence] = []
+    parts: list[Evidence] = []
+    labels: set[str] = set()
     for _, turn in zone.log.events():
         if not isinstance(turn, Evidence) or turn.words is None or ledger.tombstones.covers(turn):
             continue
@@ -153,22 +163,34 @@ def _gather(zone: Zone, target: _Target, within: set[str], *, whole_sessions: bo
             # Every "yes" of a session has one evidence id, so erasing by that would take all the later ones too.
             ids.add(turn.id)
         else:
+            parts += [_in_part(turn, target.text)] if turn.aliases else []
+            labels.update(_labels_holding(turn, target.text) if target.is_by_text else ())
             if target.echoes:
                 target.echoes.consider(turn, is_cited=_is_cited_by_others(view, turn, ids))
             continue
         turns.append(_in_part(turn, target.text))
+    # A prompt and the paste in it are one message, and go together.
+    siblings = [turn for turn in parts if not ids.isdisjoint(turn.aliases)]
+    turns += siblings
+    ids.update(an_id for turn in siblings for an_id in turn.about)
     echoes = target.echoes.echoes() if target.echoes else []
     ids.update(an_id for turn in echoes for an_id in turn.ids_to_erase)
     ids.update(_notes_holding(zone, target.text), target.ids, _drafts_echoing(view, target.echoes))
     ids.update(_derived_from(ledger, ids))
+    advice = "forgetting their session or project erases those"
+    staying = tuple(f"the name of a {kind}, on turns that do not say it: {advice}" for kind in sorted(labels))
     if not ids:
-        raise NotFound("Nothing in this zone matches. It may be forgotten already.")
+        hint = f"It is in {'; '.join(staying)}." if staying else "It may be forgotten already."
+        raise NotFound(f"Nothing that was said in this zone matches. {hint}")
     return ErasurePlan(
         memories=tuple(each.record for each in view.rows if each.place and ids.issuperset(each.ids)),
         turns=_records_of(zone, turns),
         echoes=_records_of(zone, [_in_part(turn, target.text) for turn in echoes]),
         ids=tuple(sorted(ids)),
         within=tuple(sorted(within)),
+        matching=(fingerprint(target.text),) if target.is_by_text else (),
+        revived=_revived(view, ids),
+        out_of_reach=staying,
     )
 
 
@@ -212,10 +234,51 @@ def _worded_with(zone: Zone, text: str) -> list[str]:
     """Also by wordings that are not shown: another policy's, or the one before a person's rewording."""
     stated: list[Observation | Claim] = [*zone.ledger().of_type(Observation), *zone.ledger().of_type(Claim)]
     return [
-        each.about[0]
-        for each in stated
-        if each.words and _holds(f"{each.words.statement} {each.words.source.quote}", text)
+        each.about[0] for each in stated if each.words and any(_holds(field, text) for field in _free_text(each.words))
     ]
+
+
+def _free_text(words: Wording | ClaimWording) -> Iterator[str]:
+    yield from (words.statement, words.source.quote, (words.source.proposal or words.source).quote)
+    if isinstance(words, ClaimWording):
+        yield from (words.subject or "", *(unquote(each.ref_id) for each in words.external))
+
+
+def _labels_holding(turn: Evidence, text: str) -> Iterator[str]:
+    """To erase every turn that merely lies on such a branch, or in such a folder, would take far too much."""
+    if words := turn.words:
+        place = words.place
+        named = {
+            "branch": (place.branch,),
+            "folder": (place.path, place.worktree),
+            "repository": (place.remote,),
+            "session": (words.session_id,),
+            "speaker": (words.name, words.provider),
+        }
+        yield from (kind for kind, labels in named.items() if any(_is_in_label(text, each) for each in labels if each))
+
+
+@lru_cache(maxsize=4096)
+def _is_in_label(text: str, label: str) -> bool:
+    """A label spells "Project Falcon" as project-falcon."""
+    wanted, spelt = ("".join(filter(str.isalnum, searchable(each))) for each in (text, label))
+    return bool(wanted) and wanted in spelt
+
+
+def _revived(view: View, going: set[str]) -> tuple[Record, ...]:
+    staying = [
+        row for row in view.rows if not going.issuperset(row.ids) and any(each.stands for each in row.judgements)
+    ]
+    revived = []
+    for row in staying:
+        if row.record.status == "outdated" and going.issuperset(view.by_id[row.record.replaced_by or ""].ids):
+            later = (
+                each for each in staying if each.scope_key == row.scope_key and each.record.said_at > row.record.said_at
+            )
+            pairs = [(row.record.statement, each.record.statement) for each in later]
+            if "contradicts" not in PairRules().compare(pairs) and (row.record.statement,) * 2 not in pairs:
+                revived.append(row.record)
+    return tuple(revived)
 
 
 def _notes_holding(zone: Zone, text: str) -> list[str]:
@@ -229,4 +292,4 @@ def _notes_holding(zone: Zone, text: str) -> list[str]:
 
 
 def _holds(text: str, wanted: str) -> bool:
-    return bool(wanted) and normalise(wanted).casefold() in normalise(text).casefold()
+    return bool(wanted) and searchable(wanted) in searchable(text)

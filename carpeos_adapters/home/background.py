@@ -47,10 +47,13 @@ def _round(folder: ZoneFolder) -> None:
         return
     with suppress(_Gone):
         storage = open_storage(folder)
-        with whole_zone(storage) as memory:
-            # An embedder that the person configured is reached over the network, which only their own commands may use.
-            memory.catch_up(index=not Settings(folder.home).text("embedder_model"), stage=while_it_exists)
-            forget_old_sessions(storage.cache, folder.cache)
+        memory, head = whole_zone(storage), None
+        # An embedder that the person configured is reached over the network, which only their own commands may use.
+        may_index = not Settings(folder.home).text("embedder_model")
+        # A turn that comes in behind the extractor's back gets another pass.
+        while head != (head := storage.store.head()):
+            memory.catch_up(index=may_index, stage=while_it_exists)
+        forget_old_sessions(storage.cache, folder.cache)
 
 
 class _Gone(Exception):

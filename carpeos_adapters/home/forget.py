@@ -1,4 +1,4 @@
-"""The whole of `forget`: erase here, then on the remote, and say what is out of reach."""
+"""The whole of `forget`: pull, plan, erase here and on the remote, and say what is out of reach."""
 
 from typing import Any, Literal
 
@@ -6,20 +6,28 @@ import attrs
 
 from carpeos.app.forget import ErasurePlan
 from carpeos.app.sync import Bounds
-from carpeos.errors import CarpeOSError, Damaged
+from carpeos.app.sync.replica import Mode
+from carpeos.errors import CarpeOSError, Damaged, NotFound
 from carpeos.memory import Memory
 from carpeos_adapters.exports import managed
-from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.home.layout import ZoneFolder, zones_in
 from carpeos_adapters.home.spool_writer import tickets_in
 from carpeos_adapters.home.sync.run import ZoneSync
+from carpeos_adapters.home.zone_storage import open_storage
 from carpeos_adapters.storage.files import remove_abandoned
+from carpeos_adapters.wiring import whole_zone
 
 _SYNC_SECONDS = 60
 _WAIT_SECONDS = 20
 _ALWAYS_OUT_OF_REACH = (
-    "the hosts' own transcripts (importing them again brings nothing back)",
+    "the hosts' own transcripts (an import does not bring back what was erased)",
     "backups, copies of the home and `carpeos export` files made before now",
     "what the disk or its snapshots keep of deleted files",
+)
+_BEYOND_THE_REMOTE = (
+    "the remote's version history or trash",
+    "other mentions that a device has not pushed yet",
+    "devices that never sync again",
 )
 
 
@@ -48,19 +56,55 @@ class Receipt:
         ]
 
 
+def plan_forgetting(
+    memory: Memory,
+    sync: ZoneSync,
+    reference: str | None = None,
+    *,
+    session: str | None = None,
+    project: str | None = None,
+    matching: str | None = None,
+) -> ErasurePlan:
+    """Pulls first, so that the plan reaches what other devices have sent."""
+    beyond = []
+    if sync.is_on and (cause := _trouble_with(sync, "pull")):
+        beyond.append(f"what waits on the remote ({cause}); run this again after the next sync")
+    holding = _other_zones_holding(sync.storage.folder, session=session, project=project, matching=matching)
+    try:
+        plan = memory.plan_erasure(reference, session=session, project=project, matching=matching)
+    except NotFound as error:
+        if not beyond and not holding:
+            raise
+        raise NotFound(f"{error} Out of reach: {'; '.join([*beyond, *holding])}.") from error
+    return attrs.evolve(plan, out_of_reach=(*beyond, *holding, *plan.out_of_reach))
+
+
 def forget(memory: Memory, sync: ZoneSync, plan: ErasurePlan) -> Receipt:
     """Trouble with the remote is in the receipt, and is no error: the next sync finishes the job."""
+    folder = sync.storage.folder
     memory.erase(plan)
-    erased = tuple(record.id for record in (*plan.memories, *plan.turns, *plan.echoes))
-    remove_abandoned(sync.storage.folder.spool)
-    out_of_reach = [*_ALWAYS_OUT_OF_REACH, *_left_on_this_device(sync.storage.folder)]
-    if not sync.is_on:
-        return Receipt(erased=erased, remote="off", out_of_reach=tuple(out_of_reach))
-    out_of_reach += ("the remote's version history or trash", "devices that never sync again")
-    cause = _erase_remotely(sync)
+    remove_abandoned(folder.spool)
+    out_of_reach = [*plan.out_of_reach, *_left_on_this_device(folder), *_ALWAYS_OUT_OF_REACH]
+    cause = _trouble_with(sync, "both") if sync.is_on else None
     return Receipt(
-        erased=erased, remote="pending" if cause else "erased", remote_cause=cause, out_of_reach=tuple(out_of_reach)
+        erased=tuple(record.id for record in (*plan.memories, *plan.turns, *plan.echoes)),
+        remote="off" if not sync.is_on else "pending" if cause else "erased",
+        remote_cause=cause,
+        out_of_reach=(*out_of_reach, *(_BEYOND_THE_REMOTE if sync.is_on else ())),
     )
+
+
+def _other_zones_holding(folder: ZoneFolder, **target: str | None) -> list[str]:
+    found = []
+    for name in (each for each in zones_in(folder.home) if each != folder.zone and any(target.values())):
+        try:
+            whole_zone(open_storage(ZoneFolder(folder.home, name))).plan_erasure(**target)
+            found.append(f"zone {name}, which also has it: run this again with --trust-zone {name}")
+        except NotFound:
+            continue
+        except CarpeOSError:
+            found.append(f"zone {name}, which could not be searched")
+    return found
 
 
 def _left_on_this_device(folder: ZoneFolder) -> list[str]:
@@ -73,9 +117,9 @@ def _left_on_this_device(folder: ZoneFolder) -> list[str]:
     return left
 
 
-def _erase_remotely(sync: ZoneSync) -> str | None:
+def _trouble_with(sync: ZoneSync, mode: Mode) -> str | None:
     try:
-        result = sync.run(bounds=Bounds(seconds=_SYNC_SECONDS), wait=_WAIT_SECONDS)
+        result = sync.run(mode, bounds=Bounds(seconds=_SYNC_SECONDS), wait=_WAIT_SECONDS)
     except CarpeOSError as error:
         return str(error)
     if result.problems:

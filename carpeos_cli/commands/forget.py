@@ -17,16 +17,14 @@ _MOST_SHOWN = 15
 
 @click.command("forget")
 @click.argument("reference", metavar="[ID]", required=False)
-@click.option("--event-id", "named", metavar="ID", help="The same as giving ID.")
 @click.option("--session", metavar="SESSION_ID", help="All that was said in this session.")
-@click.option("--matching", "--match", "--text", "matching", metavar="TEXT", help="All that holds this text.")
+@click.option("--matching", metavar="TEXT", help="All that holds this text.")
 @click.option("--dry-run", is_flag=True, help="Only show what would go, in full.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 @invoked
 def command(
     invocation: Invocation,
     reference: str | None,
-    named: str | None,
     session: str | None,
     matching: str | None,
     dry_run: bool,
@@ -35,30 +33,36 @@ def command(
     """Erase memories and the turns behind them, for good.
 
     Name what goes by one of ID, --session, --matching or --project. It is shown first, with the assistant's echoes.
-    To keep the history and only stop recalling something, use `carpeos agentic retract`.
+    To keep the history and only stop recalling something, use `carpeos memory retract`.
 
     \b
     carpeos forget obs_1a2b3c4d
     carpeos forget --matching "Project Falcon" --dry-run
     """
-    from carpeos_adapters.home.forget import forget
+    from carpeos_adapters.home.forget import forget, plan_forgetting
 
-    reference, project = reference or named, invocation.project
+    project = invocation.project
     if sum(given is not None for given in (reference, session, matching, project)) != 1:
         raise click.UsageError("Name exactly one of ID, --session, --matching and --project.")
-    plan = invocation.memory.plan_erasure(reference, session=session, project=project, matching=matching)
+    memory, sync = invocation.memory, invocation.sync
+    plan = plan_forgetting(memory, sync, reference, session=session, project=project, matching=matching)
+    revived = [each.to_json() for each in plan.revived]
     if dry_run:
+        beyond = [f"Out of reach: {plain(each)}." for each in plan.out_of_reach]
         listed = {name: [each.to_json() for each in records] for name, records in _parts(plan).items()}
-        invocation.emit({"erased": [], "plan": listed}, f"{_render(plan, None)}\nNothing was erased.")
+        invocation.emit(
+            {"erased": [], "plan": listed, "revived": revived, "out_of_reach": plan.out_of_reach},
+            "\n".join([_render(plan, None), *beyond, "Nothing was erased."]),
+        )
         return
     if plan.ids and (not invocation.as_json or (invocation.is_interactive and not yes)):
         click.echo(_render(plan, _MOST_SHOWN), err=True)
     invocation.confirm("Erase all this for good?", given=yes or not plan.ids, flags="--yes")
-    receipt = forget(invocation.memory, invocation.sync, plan)
+    receipt = forget(memory, sync, plan)
     counts = {name: len(records) for name, records in _parts(plan).items()}
     heading = f"Forgotten: {_summary(plan)}." if plan.ids else "That was forgotten already."
     text = "\n".join([heading, *map(plain, receipt.lines())])
-    invocation.emit({**receipt.to_json(), "counts": counts}, text)
+    invocation.emit({**receipt.to_json(), "counts": counts, "revived": revived}, text)
 
 
 def _parts(plan: "ErasurePlan") -> dict[str, Sequence["Record"]]:
@@ -83,4 +87,7 @@ def _render(plan: "ErasurePlan", most: int | None) -> str:
         )
         if most and len(records) > most:
             lines.append(f"  and {len(records) - most:,} more, which --dry-run lists")
+    if plan.revived:
+        lines.append(click.style("\nIn force again, since what replaced it goes", bold=True))
+        lines += (f"  {short_id(each.id)}  {one_line(each.statement, 200)}" for each in plan.revived)
     return "\n".join(lines) + "\n"

@@ -46,7 +46,7 @@ def test_a_secret_across_the_cut_is_still_masked(memory):
 
 
 @pytest.mark.parametrize(
-    ("broken", "kept"), [("caf\udce9", "café"), ("half \ud83c pair", "half � pair"), ("\ud83c\udf89 ok", "🎉 ok")]
+    ("broken", "kept"), [("caf\udce9", "caf�"), ("half \ud83c pair", "half � pair"), ("\ud83c\udf89 ok", "🎉 ok")]
 )
 def test_broken_unicode_loses_no_other_text(memory, broken, kept):
     assert memory.get(memory.capture(broken).id).statement == kept

@@ -2,7 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from carpeos import Turn
+from carpeos.domain import ids
 from carpeos.domain.secrets import MASK, mask_secrets
+from carpeos_adapters import in_memory
 
 # Keys are put together here, so that no scanner takes this file for a leak.
 RANDOM = "Zq81LmN0pQr5StU9vWx3Yb7Cd2Ef6Gh4Jk8Mn1Pq"
@@ -60,8 +63,22 @@ INTRODUCED = [
     ("CREATE USER app IDENTIFIED BY '{}';", "swordfish"),
     ("<password>{}</password>", "swordfish"),
     ("Cookie: theme=dark; sessionid={}; a=b", RANDOM),
+    *(
+        ("Connect with db_password={} please", value)
+        for value in ("mypassword", "Dragon.Fire", "Pa(ss)w0rd9", "a,b;1!")
+    ),
+    ('{{"password": "{}"}}', "my long pass phrase"),
+    ("api_key={}", "abcdefghijklmnopqrstuvwx"),
+    ("https://example.com/login?password={}&next=home", "letmein"),
+    ("Server=db;Password={};Encrypt=true", "Passing.Fancy"),
+    ("database:\n  password: {}\n  port: 5432", "rotated"),
+    ("gpg --batch --passphrase {} --sign dist.tgz", "plum-otter-canyon"),
+    ("shipit --client-secret {}.", "MadeUpWalrusSecret"),
+    ("deploy --api-key '{}'", "onlylowercaseletters"),
+    ("keytool -storepassword {} -list", "changeit"),
 ]
 HARMLESS = [
+    "Pass --secret to the script, and never log the --token argument. Use --no-password here.",
     "We decided to hash every password with argon2id.",
     "Rule for every password: argon2id, never MD5.",
     "The password is hashed. Password: must be 12 characters. The token is short-lived.",
@@ -116,3 +133,15 @@ def test_masking_twice_is_masking_once(text):
 @given(st.text(), st.sampled_from(KEYS), st.text())
 def test_no_key_survives_whatever_is_around_it(before, key, after):
     assert key not in mask_secrets(f"{before} {key} {after}")
+
+
+def test_a_turn_that_a_better_masker_reads_differently_keeps_its_id_and_stays_erased():
+    turn = Turn(text="Log in with password=mypassword.", session_id="s1", turn_id="1")
+    memory = in_memory()
+    memory.ingest([turn])
+    (stored,) = memory.search("log in", include_evidence=True)
+    assert stored.statement == f"Log in with password={MASK}."
+    assert stored.id == ids.evidence_id(ids.session_key("generic", "s1"), "human", turn.text)
+    assert memory.verify().problems == ()
+    memory.erase(memory.plan_erasure(stored.id))
+    assert memory.ingest([turn]).erased == 1

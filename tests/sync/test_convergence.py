@@ -11,7 +11,7 @@ from carpeos.app.sync import Bounds, outbox
 from carpeos.app.sync.journal import JOURNAL
 from carpeos.errors import StorageUnavailable
 from carpeos_adapters.storage.in_memory import InMemoryCache, InMemoryEventStore
-from tests.sync.devices import Crash, Device, Remote
+from tests.sync.devices import START, Crash, Device, Remote
 
 DECISIONS = {
     "Vitest": "We decided to use Vitest for all unit tests.",
@@ -39,7 +39,7 @@ class Fleet(RuleBasedStateMachine):
     @rule(at=devices, topic=topics)
     def import_a_decision(self, at, topic):
         device = self.devices[at]
-        device.hears(DECISIONS[topic], session=topic)
+        device.hears(DECISIONS[topic], session=topic, start=START - timedelta(days=401))
         device.statements()
         self.said.add(topic)
         opened = ((entry, device.vault.open(entry)[1] or b"") for entry in device.entries())

@@ -23,7 +23,7 @@ _PATTERNS = (
     # password: value and password = value, as a whole line of YAML or INI
     rf"(?m:^[ \t-]{{0,40}}[\w.-]{{0,40}}?{_NAME}[ \t]{{0,8}}(?P<line>[=:])[ \t]{{1,8}}{_BARE}[ \t\r]*$)",
     # --password value
-    rf"(?<![\w-])(?P<flag>--?)(?!no-|ask-|with-|use-|show-|max-)[a-z-]{{0,30}}?{_NAME} {{1,4}}(?!-){_VALUE}",
+    rf"(?<![\w-])--?+(?!no-|ask-|with-|use-|show-|max-)[a-z-]{{0,30}}?{_NAME} {{1,4}}(?!-){_VALUE}",
 )
 _STAND_IN = re.compile(
     r"\$(?:\{.*|\(.*|[A-Z_][A-Z_0-9]*|[a-z_]+|\d|env:\w+)|%\w+%|%\(?\w*\)?s|<[^<>]*>?|\{.*|\[[^\[\]]*\]?|[x*.•_?-]+|…"
@@ -34,7 +34,7 @@ _CODE = re.compile(
     r"(?:self|this|os|process|env|req|request|settings|config|cfg|conf|args|opts|options|props|form|data|body|params"
     r"|payload|user|input|ctx|secrets|vars?|values|credentials|creds|event|state|import|res|response|session)[?!]?[.\[].*"
     r"|[A-Za-z_][\w.:]*(?:\((?:.*[),;])?|\[.*\],?|<.*>,?)|[A-Z]+(?:_[A-Z0-9]+)+"
-    r"|(?i:(?:[a-z]+_)*(?:password|passwd|pwd|pass|passphrase|secret|token|(?:api)?key|credentials?)(?:_[a-z]+)*)"
+    r"|(?i:(?:[a-z]+_)*(?:password|passwd|pwd?|pass|passphrase|secret|token|(?:api)?key|credentials?)(?:_[a-z]+)*)"
     r"|(?i:str|string|text|bytes|int|number|bool|boolean|any|varchar|secretstr|await|new|include|omit|same-origin)"
 )
 # After a flag in prose: "the --token flag", "pass --secret to the script".
