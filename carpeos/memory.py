@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Self, Unpack
 
 import attrs
@@ -33,6 +34,7 @@ from carpeos.app.log import Log
 from carpeos.app.projections import search_index
 from carpeos.app.quotes import QuoteFinder
 from carpeos.app.sync import Replica
+from carpeos.app.turns import turns_matching
 from carpeos.app.zone import Zone
 from carpeos.domain import candidate
 from carpeos.domain.acceptance import Decision
@@ -200,11 +202,15 @@ class Memory:
         *,
         limit: int | None = None,
         materialize: bool = True,
+        after: Sequence[Formed] = (),
         progress: Progress | None = None,
     ) -> Formed:
-        """Form memories from the turns that an extractor has not read. Without `materialize` none is stored."""
+        """Form memories from the turns that an extractor has not read.
+
+        Without `materialize` none is stored, and the outcome is as if the previews in `after` had been.
+        """
         return self._pipeline.read(
-            extractor or self._extractor, limit=limit, materialize=materialize, progress=progress
+            extractor or self._extractor, limit=limit, materialize=materialize, after=after, progress=progress
         )
 
     def catch_up(
@@ -259,11 +265,13 @@ class Memory:
     def list(
         self, *, status: str | Collection[str] = IN_FORCE, limit: int | None = None, **filters: Unpack[Filters]
     ) -> Records:
-        """Newest first. `status` is one status, several, or "all"."""
+        """Newest first. `status` is one status, several, or "all". Turns come only when `evidence` is named."""
         statuses = None if status == "all" else {status} if isinstance(status, str) else set(status)
         if statuses and not statuses.issubset(STATUSES):
             raise InvalidInput(f"A status is one of {', '.join(STATUSES)}, or all.")
         records = self._across(lambda source: [row.record for row in ReadFilter(source.zone, filters).rows(statuses)])
+        if filters.get("kind") == "evidence" or (not filters.get("kind") and "evidence" in (statuses or ())):
+            records += self._across(lambda source: [*islice(turns_matching(source.zone, filters), limit)])
         return sorted(records, key=lambda record: (record.said_at, record.id), reverse=True)[:limit]
 
     def timeline(self, *, limit: int | None = None, include_held: bool = False, **filters: Unpack[Filters]) -> Records:

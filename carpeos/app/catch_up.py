@@ -106,12 +106,13 @@ class Pipeline:
         positions: Sequence[int] | None = None,
         limit: int | None = None,
         materialize: bool = True,
+        after: Sequence[Formed] = (),
         progress: Progress | None = None,
     ) -> Formed:
         self.recorder.take_captures()
         try:
             formed = self.former.form(
-                extractor, positions=positions, limit=limit, materialize=materialize, progress=progress
+                extractor, positions=positions, limit=limit, materialize=materialize, after=after, progress=progress
             )
         finally:
             self.relate()

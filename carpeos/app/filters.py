@@ -36,14 +36,14 @@ class Filters(TypedDict, total=False):
 
 
 def read_time(text: str, *, end_of_day: bool = False) -> datetime:
-    """ISO 8601, in UTC unless it has an offset. A bare date is the start of that day, or its end."""
+    """ISO 8601, in local time unless it has an offset. A bare date is the start of that day, or its end."""
     try:
         moment = datetime.fromisoformat(text.strip())
         if end_of_day and len(text.strip()) <= len("2026-03-02"):
             moment = datetime.combine(moment, datetime.max.time())
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).astimezone(UTC)
+        return moment.astimezone(UTC)
     except (ValueError, OverflowError):
-        raise InvalidInput("Write a time as 2026-03-02 or 2026-03-02T09:00:00Z.") from None
+        raise InvalidInput("Write a time as 2026-03-02, 2026-03-02T09:00 or, in UTC, 2026-03-02T09:00Z.") from None
 
 
 def statuses_for(*, held: bool = False, outdated: bool = False) -> frozenset[Status]:

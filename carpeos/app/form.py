@@ -1,6 +1,6 @@
 """Formation: an extractor reads pending turns, the gate judges what it proposes, and the outcome is recorded."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import attrs
@@ -20,6 +20,8 @@ from carpeos.errors import ModelUnavailable
 from carpeos.ports import Extractor, Progress
 
 Formation = Literal["on", "hold_first", "off"]
+Verdicts = Mapping[str, Sequence[Observation]]
+"""By the turn that they are about, oldest first."""
 _BATCH = 500
 
 
@@ -29,18 +31,43 @@ class Formed:
 
     promoted: int = 0
     held: int = 0
-    rejected: int = 0
-    """Turns in which nothing lasting was found."""
     pending: int = 0
     policy: str | None = None
     observations: list[Observation] = attrs.Factory(list)
     """The promoted and the held."""
+    overruled: list[Observation] = attrs.Factory(list)
+    """The new verdicts on what an earlier policy found and this one did not."""
+    fruitless: set[str] = attrs.Factory(set)
+    """The sightings in which nothing lasting was found."""
+
+    @property
+    def rejected(self) -> int:
+        """Turns in which nothing lasting was found."""
+        return len(self.fruitless)
 
     def add(self, observation: Observation) -> None:
         if observation.verdict != "reject":
             self.promoted += observation.verdict == "promote"
             self.held += observation.verdict == "hold"
             self.observations.append(observation)
+
+    @classmethod
+    def total(cls, runs: Sequence["Formed"]) -> "Formed":
+        """What several runs come to: a clause that more than one judged counts once, with its last verdict."""
+        total = cls(fruitless=set[str]().union(*(run.fruitless for run in runs)))
+        for verdicts in _verdicts_by_turn(runs).values():
+            for clause in clauses_of(verdicts):
+                total.add(next(each for each in reversed(verdicts) if each in clause.observations))
+        total.fruitless -= {each.sighting_id for each in total.observations}
+        return total
+
+
+def _verdicts_by_turn(runs: Sequence[Formed]) -> Verdicts:
+    by_turn: dict[str, list[Observation]] = {}
+    for run in runs:
+        for each in (*run.overruled, *run.observations):
+            by_turn.setdefault(each.evidence_id, []).append(each)
+    return by_turn
 
 
 @attrs.frozen
@@ -68,22 +95,26 @@ class Former:
         positions: Sequence[int] | None = None,
         limit: int | None = None,
         materialize: bool = True,
+        after: Sequence[Formed] = (),
         progress: Progress | None = None,
     ) -> Formed:
-        """Reads the turns at `positions`, by default all that are pending for this extractor."""
+        """Reads the turns at `positions`, by default all that are pending for this extractor.
+
+        `after` are runs that stored nothing, and whose verdicts count as if they had.
+        """
         zone = self._zone
         waiting = zone.catalog().unread_by(extractor.policy) if positions is None else positions
         formed = Formed(pending=len(waiting), policy=extractor.policy.name)
         if self.mode == "off":
             return formed
-        chosen, done = waiting[:limit], 0
+        chosen, done, unstored = waiting[:limit], 0, _verdicts_by_turn(after)
         for batch in batches(chosen, _BATCH):
             prompts = prompts_at(zone, batch)
             # No lock is held from here until the answers are in: an extractor may be a model or a network call.
             answers = preview(extractor, [prompt.exchange for prompt in prompts])
             judged = [(prompt, found) for prompt, found in zip(prompts, answers, strict=True) if found is not None]
             with zone.store.locked():
-                events = self._outcome(extractor.policy, judged, formed)
+                events = self._outcome(extractor.policy, judged, unstored, formed)
                 if materialize:
                     disowned = _disowned(zone, batch) if len(prompts) < len(batch) else []
                     zone.commit([*events, *self._reading(extractor.policy, disowned)])
@@ -96,7 +127,9 @@ class Former:
     def observe(self, finding: Finding, policy: Policy, prompt: Prompt) -> Observation:
         return observe(finding, policy, prompt.turn, prompt.previous, self._author.as_policy())
 
-    def _outcome(self, policy: Policy, judged: list[tuple[Prompt, list[Finding]]], formed: Formed) -> list[Event]:
+    def _outcome(
+        self, policy: Policy, judged: list[tuple[Prompt, list[Finding]]], unstored: Verdicts, formed: Formed
+    ) -> list[Event]:
         catalog, tombstones = self._zone.catalog(), self._zone.ledger().tombstones
         events: list[Event] = []
         read = []
@@ -105,7 +138,7 @@ class Former:
             erased = any(turn and tombstones.covers(turn) for turn in (prompt.turn, prompt.previous))
             if not erased and policy not in catalog.readers_of(prompt.turn.sighting_id):
                 read.append(prompt.turn.sighting_id)
-                events += self._verdicts(policy, prompt, findings, formed)
+                events += self._verdicts(policy, prompt, findings, unstored, formed)
         return [*events, *self._reading(policy, read)]
 
     def _reading(self, policy: Policy, sightings: list[str]) -> list[Reading]:
@@ -116,19 +149,24 @@ class Former:
             Reading(**stamp, policy=policy.name, rank=policy.rank, lane=policy.lane, model=policy.model, sightings=read)
         ]
 
-    def _verdicts(self, policy: Policy, prompt: Prompt, findings: list[Finding], formed: Formed) -> list[Event]:
+    def _verdicts(
+        self, policy: Policy, prompt: Prompt, findings: list[Finding], unstored: Verdicts, formed: Formed
+    ) -> list[Event]:
         ledger = self._zone.ledger()
         found = [self.observe(finding, policy, prompt) for finding in findings if finding.verdict != "reject"]
         attributions = attributions_for(prompt.turn, ledger, self._author) if found else []
-        formed.rejected += not found
+        if not found:
+            formed.fruitless.add(prompt.turn.sighting_id)
         events: list[Event] = [*attributions]
-        for clause in clauses_in(self._zone, prompt, found):
+        for clause in clauses_in(self._zone, prompt, [*unstored.get(prompt.turn.evidence_id, ()), *found]):
             others = [each for each in clause.observations if each not in found and each.lane == policy.lane]
             earlier = Clause(tuple(others)).winner if others else None
             mine = next((each for each in clause.observations if each in found), None)
             if mine is None:
                 if earlier and earlier.rank < policy.rank and earlier.verdict != "reject":
-                    events.append(self._overrule(earlier, policy, replaced=any(map(earlier.overlaps, found))))
+                    overruled = self._overrule(earlier, policy, replaced=any(map(earlier.overlaps, found)))
+                    events.append(overruled)
+                    formed.overruled.append(overruled)
                 continue
             if (
                 self.mode == "hold_first"

@@ -7,6 +7,7 @@ from typing import Any
 
 import attrs
 
+from carpeos.app.context.selector import as_seen
 from carpeos.domain.policies.subjects import subjects_of
 from carpeos.domain.record import Record
 from carpeos.errors import InvalidInput
@@ -79,9 +80,9 @@ def pack(
     if max_items < 1 or max_characters < 1:
         raise InvalidInput("A budget must be at least 1.")
     # Scores shift as an index fills, and the same state has to give the same bytes.
-    relevant = [attrs.evolve(record, score=None) for record in ranked if _slot(record)]
+    relevant = [attrs.evolve(as_seen(record), score=None) for record in ranked if _slot(record)]
     known = {record.id for record in relevant}
-    background = [record for record in standing if record.id not in known]
+    background = [as_seen(record) for record in standing if record.id not in known]
     wanted = [*_allot(relevant, max_items), *background][:max_items]
     everything = [*relevant, *background]
     for brief in (False, True):

@@ -1,13 +1,14 @@
 """The one choice of what agents are told, and in which order. The brief, reminders, packs and AGENTS.md start here."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from itertools import chain, zip_longest
 
 import attrs
 
-from carpeos.app.context.brief import Item
-from carpeos.domain.record import Record
+from carpeos.app.context.brief import Item, visible
+from carpeos.domain.record import Record, Source
 from carpeos.domain.secrets import mask_announced
 
 _PER_REPEAT = timedelta(days=30)
@@ -46,6 +47,26 @@ def item_of(record: Record) -> Item:
     # What an earlier masker let through is not passed on.
     statement = mask_announced(record.statement)
     return Item(record.id, record.kind, record.last_said_at.timestamp(), statement, remark, record.source.session_id)
+
+
+def as_seen(record: Record) -> Record:
+    """Without the characters that a model reads and a person cannot see, for a pack or an export."""
+    return attrs.evolve(
+        record,
+        statement=_seen(record.statement),
+        project=record.project and _seen(record.project),
+        branch=record.branch and _seen(record.branch),
+        source=_source_as_seen(record.source),
+    )
+
+
+def _source_as_seen(source: Source) -> Source:
+    proposal = source.proposal and _source_as_seen(source.proposal)
+    return attrs.evolve(source, quote=_seen(source.quote), name=source.name and _seen(source.name), proposal=proposal)
+
+
+def _seen(text: str) -> str:
+    return re.sub(r"\S+", lambda word: visible(word[0]), text)
 
 
 def _by_importance(records: Sequence[Record]) -> list[Record]:

@@ -4,9 +4,11 @@ A log holds millions of turns, so this keeps columns of 64-bit numbers in place 
 """
 
 import json
+import math
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from typing import Self
 
 from carpeos.domain.candidate import Policy
@@ -27,6 +29,10 @@ def _key(an_id: str | None) -> int:
         return int(an_id.partition("_")[2][:_KEY_DIGITS], 16) if an_id else 0
     except ValueError:
         return _key(derive_id("odd", ascii(an_id)))
+
+
+def _microseconds(moment: datetime) -> int:
+    return round(moment.timestamp() * 1e6)
 
 
 class _Column:
@@ -70,7 +76,7 @@ class Catalog:
         elif isinstance(event, Evidence):
             keys = map(_key, (event.id, event.evidence_id, event.sighting_id, event.origin, event.session))
             role = _ROLES[event.speaker] if event.words else _ERASED
-            row = (position, *keys, round(event.said_at.timestamp() * 1e6), role)
+            row = (position, *keys, _microseconds(event.said_at), role)
             for column, value in zip(self._columns.values(), row, strict=True):
                 column.append(value)
             self.cut_turns += event.cut
@@ -96,6 +102,12 @@ class Catalog:
 
     def latest_human(self, count: int) -> list[int]:
         return self._positions(reversed(self._in_order(self._human_rows())[-count:]))
+
+    def said_between(self, since: datetime | None, until: datetime | None) -> list[int]:
+        """Everybody's turns, the latest said first."""
+        start, end = _microseconds(since) if since else -math.inf, _microseconds(until) if until else math.inf
+        rows = (row for row, said_at in enumerate(self._values("said_at")) if start <= said_at <= end)
+        return self._positions(reversed(self._in_order(rows)))
 
     def unread_by(self, policy: Policy) -> list[int]:
         """People's turns that neither this policy nor a higher one in its lane has read, the latest said first."""
@@ -124,13 +136,14 @@ class Catalog:
                     reply = None
         return answered
 
+    def kept_turns(self) -> dict[int, int]:
+        """The role of each distinct turn that is not erased, by a key for the turn."""
+        turns = zip(self._values("evidence"), self._values("role"), strict=True)
+        return {key: role for key, role in turns if role != _ERASED}
+
     def turn_counts(self) -> tuple[int, int]:
         """Distinct turns that are not erased, and how many of them are people's."""
-        kept = {
-            key: role
-            for key, role in zip(self._values("evidence"), self._values("role"), strict=True)
-            if role != _ERASED
-        }
+        kept = self.kept_turns()
         return len(kept), sum(role == _HUMAN for role in kept.values())
 
     def read_counts(self) -> dict[str, int]:

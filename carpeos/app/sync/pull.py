@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from carpeos.app.batches import batches
+from carpeos.app.sync.holdings import Holdings
 from carpeos.app.sync.journal import Contents, Problem
 from carpeos.app.sync.merge import Opened, merge, open_all
 from carpeos.app.sync.packs import Pack, read_pack
@@ -70,6 +71,9 @@ def _take_in(run: Run, batch: Sequence[Fetched], only_erasures: bool) -> None:
     def is_wanted(each: Opened) -> bool:
         return not only_erasures or isinstance(each[1], Erasure)
 
+    erasures = {event.id for _, opened in batch for _, event in opened if isinstance(event, Erasure)}
+    if erasures and run.before_erasures is None and erasures - run.zone.ledger().events.keys():
+        run.before_erasures = Holdings.of(run.zone)
     merged = merge(run.zone, [each for _, opened in batch for each in opened if is_wanted(each)])
     run.result.pulled += merged.new
     if merged.held_erased_words:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import attrs
 
 from carpeos import codec
+from carpeos.app.sync.holdings import turns_by_project
 from carpeos.app.sync.journal import JOURNAL, Device, Journal, Problem
 from carpeos.app.sync.merge import merge, open_all
 from carpeos.app.sync.outbox import survey
@@ -90,6 +91,11 @@ class Replica:
             pulled=journal.pulled,
         )
 
+    def turns_by_project(self) -> dict[str, int]:
+        """What a remote would get."""
+        self._settle()
+        return turns_by_project(self._zone)
+
     def forget_remote(self) -> None:
         """For when the remote or the key changes."""
         self._zone.cache.delete(JOURNAL)
@@ -112,6 +118,8 @@ class Replica:
     def _exchange(self, run: Run, mode: Mode) -> None:
         pull(run, only_erasures=mode == "push")
         self._settle()
+        if run.before_erasures:
+            run.result.erased_memories, run.result.erased_turns = run.before_erasures.erased_since(self._zone)
         # The packs that are still unread may hold erasures, so nothing goes out before them.
         if mode != "pull" and run.result.is_complete:
             push(run)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import attrs
 
+from carpeos.app.sync.holdings import Holdings
 from carpeos.app.sync.journal import Contents, Device, Journal, Problem
 from carpeos.app.sync.packs import is_pack_name, write_pack
 from carpeos.app.zone import Zone
@@ -27,6 +28,9 @@ class SyncResult:
     pulled: int = 0
     replaced: int = 0
     """Packs that were written anew, to leave out erased words or to merge small ones."""
+    erased_memories: int = 0
+    erased_turns: int = 0
+    """What this device held, and lost to erasures that were made on another."""
     is_complete: bool = True
     """False when a bound was met."""
     problems: list[Problem] = attrs.Factory(list)
@@ -35,6 +39,8 @@ class SyncResult:
         self.pushed += other.pushed
         self.pulled += other.pulled
         self.replaced += other.replaced
+        self.erased_memories += other.erased_memories
+        self.erased_turns += other.erased_turns
         self.is_complete &= other.is_complete
         self.problems += other.problems
 
@@ -51,6 +57,8 @@ class Run:
     progress: Progress
     journal: Journal
     result: SyncResult = attrs.Factory(SyncResult)
+    before_erasures: Holdings | None = None
+    """Taken when the first new erasure arrives, since most runs bring none."""
     _strays: list[str] = attrs.field(init=False, factory=list)
     _started: float = attrs.field(init=False, factory=time.monotonic)
 
