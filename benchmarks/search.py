@@ -30,14 +30,14 @@ import numpy as np
 
 from carpeos.domain.turn import Speaker, Turn
 from carpeos.ports import Embedder
+from carpeos_adapters.arrays import unit
 from carpeos_adapters.home.layout import DEFAULT_ZONE, ZoneFolder
 from carpeos_adapters.home.zone_storage import open_storage
 from carpeos_adapters.models import catalog
 from carpeos_adapters.search import hnsw
-from carpeos_adapters.search.arrays import unit
 from carpeos_adapters.search.embedders import open_embedder
 from carpeos_adapters.search.index import HybridIndex
-from carpeos_adapters.search.stopwords import STOP_WORDS
+from carpeos_adapters.search.language import STOP_WORDS
 from carpeos_adapters.wiring import open_memory
 
 TOPICS, QUERIES, COLD_RUNS = 300, 200, 7

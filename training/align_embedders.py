@@ -17,8 +17,8 @@ import numpy as np
 
 from carpeos_adapters.models import catalog
 from carpeos_adapters.models.onnx.runtime import LocalModel
+from carpeos_adapters.search.embedders import ALIGNMENT, MAX_TOKENS, pooled
 from carpeos_adapters.search.language import language_of
-from carpeos_adapters.search.local_models import ALIGNMENT, MAX_TOKENS, pooled
 
 SENTENCES = 5000
 

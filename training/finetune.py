@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from transformers import AutoModel
 
-from carpeos_adapters.models.encoder.spec import ENCODER
+from carpeos_adapters.models.catalog import ENCODER
 from carpeos_adapters.models.encoder.text import MAX_TOKENS
 from training.corpus import Bag
 from training.linear import soft_maximum

@@ -11,7 +11,7 @@ import attrs
 import numpy as np
 
 from carpeos.domain.policies.gate import judge
-from carpeos_adapters.models.encoder import spec as encoder_spec
+from carpeos_adapters.models import catalog
 from carpeos_adapters.models.encoder.blend import SIGNALS, Blend, Readout
 from carpeos_adapters.models.encoder.signals import SignalReader
 from carpeos_adapters.models.encoder.weights import merged, packed, unpacked
@@ -57,14 +57,14 @@ def write_weights(work: Path, blend: Blend) -> None:
     """All runs start from one base, so their moves can be averaged."""
     runs = [unpacked(path) for path in sorted(work.glob("*.npz"))]
     stored = packed({name: np.mean([run[name] for run in runs], axis=0) for name in runs[0]}, RANK)
-    np.savez(encoder_spec.WEIGHTS, allow_pickle=False, **stored)
+    np.savez(catalog.WEIGHTS, allow_pickle=False, **stored)
     # An average scores less boldly than its members, and the blend was fitted to the members.
     wanted = np.mean([_spread(weights_file(work, fold), work) for fold in range(FOLDS)])
-    stored["head"][:, 0] *= wanted / _spread(encoder_spec.WEIGHTS, work)
+    stored["head"][:, 0] *= wanted / _spread(catalog.WEIGHTS, work)
     stored |= {"blend": np.array(blend.weights), "thresholds": np.array([blend.sure, blend.possible])}
-    np.savez_compressed(encoder_spec.WEIGHTS, allow_pickle=False, **stored)
-    source = Path(encoder_spec.__file__)
-    named = re.sub(r'(?<=WEIGHTS_DIGEST = ")\w+', _digest(encoder_spec.WEIGHTS), source.read_text(encoding="utf-8"))
+    np.savez_compressed(catalog.WEIGHTS, allow_pickle=False, **stored)
+    source = Path(catalog.__file__)
+    named = re.sub(r'(?<=WEIGHTS_DIGEST = ")\w+', _digest(catalog.WEIGHTS), source.read_text(encoding="utf-8"))
     source.write_text(named, encoding="utf-8")
 
 
@@ -75,7 +75,7 @@ def _spread(weights: Path, work: Path) -> float:
 
 def _reader(weights: Path, work: Path) -> SignalReader:
     folder = work.absolute() / f"prepared-{_digest(weights)}"
-    spec = attrs.evolve(encoder_spec.ENCODER, name=str(folder), adjust=partial(merged, weights=weights))
+    spec = attrs.evolve(catalog.ENCODER, name=str(folder), adjust=partial(merged, weights=weights))
     if not spec.is_ready:
         prepare(spec)
     return SignalReader(spec)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carpeos.ports import Match, Selection
-from carpeos_adapters.search.arrays import Flags, Rows, fingerprints, starts_of
+from carpeos_adapters.arrays import Flags, Rows, fingerprints, starts_of
 from carpeos_adapters.search.segment import FACTS, Segment
 
 _REMEMBERED_SELECTIONS = 8

@@ -7,11 +7,10 @@ import numpy as np
 
 from carpeos.errors import ModelUnavailable
 from carpeos.ports import Embedder
-from carpeos_adapters.search.arrays import Floats, Rows
+from carpeos_adapters.arrays import Floats, Rows
 from carpeos_adapters.search.segment import SPEAKERS, Segment
 from carpeos_adapters.search.shelf import ShelfStore
-from carpeos_adapters.search.vector_store import model_tag
-from carpeos_adapters.search.vectors import Vectors
+from carpeos_adapters.search.vectors import Vectors, model_tag
 
 BATCH = 256
 PASSAGE_CHARACTERS = 600

@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from carpeos.ports import Cache
-from carpeos_adapters.search.arrays import Floats, Rows, pack, unpack
+from carpeos_adapters.arrays import Floats, Rows, pack, unpack
 from carpeos_adapters.search.shelf import ShelfStore
-from carpeos_adapters.search.vector_store import Part
-from carpeos_adapters.search.vectors import Vectors
+from carpeos_adapters.search.vectors import Part, Vectors
 
 # Below these sizes the scan is quick enough that building and loading a graph do not pay.
 MIN_SHELF, MIN_SEGMENT = 30_000, 4_000

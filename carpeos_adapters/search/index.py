@@ -14,7 +14,7 @@ from carpeos_adapters.search.enrichment import Enricher, embed
 from carpeos_adapters.search.ranking import rank
 from carpeos_adapters.search.semantic import Meaning, Space
 from carpeos_adapters.search.shelf import ShelfStore
-from carpeos_adapters.search.vector_store import model_tag
+from carpeos_adapters.search.vectors import model_tag
 
 MAX_QUERY_CHARACTERS = 4000
 RERANKED, RERANKER_SHARE = 20, 0.2

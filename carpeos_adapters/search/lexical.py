@@ -6,7 +6,7 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from carpeos_adapters.search.arrays import Flags, Floats, Rows
+from carpeos_adapters.arrays import Flags, Floats, Rows
 from carpeos_adapters.search.corpus import Subset
 from carpeos_adapters.search.postings import KEY_BYTES, keys_of
 from carpeos_adapters.search.segment import SPOKEN_BY

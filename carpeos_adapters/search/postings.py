@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from carpeos_adapters.search.arrays import Arrays, Rows, encode, starts_of
+from carpeos_adapters.arrays import Arrays, Rows, encode, starts_of
 
 KEY_BYTES = 16
 Keys = NDArray[np.bytes_]

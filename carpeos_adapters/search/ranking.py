@@ -6,7 +6,7 @@ store is ranked by meaning, and one that has a rare identifier in common is rank
 
 import numpy as np
 
-from carpeos_adapters.search.arrays import Floats, Rows, best
+from carpeos_adapters.arrays import Floats, Rows, best
 from carpeos_adapters.search.corpus import Subset
 from carpeos_adapters.search.dates import date_closeness
 from carpeos_adapters.search.lexical import score_words

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from carpeos_adapters.search.arrays import Flags, Floats
+from carpeos_adapters.arrays import Flags, Floats
 from carpeos_adapters.search.language import language_of
 
 # The best cosine that chance gives grows with the number of documents. So does the bar, though far less for a

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from carpeos.domain.turn import Speaker
 from carpeos.ports import Document
-from carpeos_adapters.search.arrays import Arrays, Flags, Rows, encode, fingerprints, starts_of
+from carpeos_adapters.arrays import Arrays, Flags, Rows, encode, fingerprints, starts_of
 from carpeos_adapters.search.postings import Postings
 from carpeos_adapters.search.words import terms
 

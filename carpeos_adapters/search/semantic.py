@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from carpeos_adapters.search.arrays import Flags, Floats, Rows, best, unit
+from carpeos_adapters.arrays import Flags, Floats, Rows, best, unit
 from carpeos_adapters.search.corpus import Subset
 from carpeos_adapters.search.hnsw import GraphStore
-from carpeos_adapters.search.vector_store import Part
-from carpeos_adapters.search.vectors import Vectors
+from carpeos_adapters.search.vectors import Part, Vectors
 
 _GRAPH_NEIGHBOURS = 75
 _SAMPLE = 512

@@ -3,7 +3,7 @@
     index-SHELF                       the manifest: a stamp and the live segments, in order
     index-SHELF-SEGMENT-keys          fingerprints of the ids, so that an update need not read the documents
     index-SHELF-SEGMENT-documents     a Segment
-    index-SHELF-SEGMENT-...           what `vector_store` derives from it
+    index-SHELF-SEGMENT-...           what `vectors` derives from it
 
 A segment's name is random and its parts never change. An update writes new segments, swaps the manifest, and then
 deletes whatever the manifest does not name.
@@ -18,9 +18,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carpeos.ports import Cache, Document, Shelf
-from carpeos_adapters.search.arrays import Arrays, fingerprints, pack, unpack
+from carpeos_adapters.arrays import Arrays, fingerprints, pack, unpack
 from carpeos_adapters.search.segment import MAX_DOCUMENTS, Segment, renumber
-from carpeos_adapters.search.vector_store import VectorStore
+from carpeos_adapters.search.vectors import VectorStore
 
 # Raise it when the parts or the terms change: a shelf of another format reads as empty, and so is rebuilt.
 FORMAT = 1

@@ -9,7 +9,7 @@ import threading
 import unicodedata
 from functools import lru_cache
 
-from carpeos_adapters.search.stopwords import STOP_CHARACTERS, STOP_WORDS
+from carpeos_adapters.search.language import STOP_CHARACTERS, STOP_WORDS
 
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003134f"
 _HIRAGANA = "\u3041-\u3096"

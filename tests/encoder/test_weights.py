@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 
 from carpeos.domain.candidate import Exchange
 from carpeos.errors import ModelUnavailable
-from carpeos_adapters.models.catalog import MODELS
+from carpeos_adapters.models.catalog import ENCODER, MODELS, WEIGHTS, WEIGHTS_DIGEST
 from carpeos_adapters.models.encoder.blend import SIGNALS, Blend
 from carpeos_adapters.models.encoder.extractor import load_encoder
-from carpeos_adapters.models.encoder.spec import ENCODER, WEIGHTS, WEIGHTS_DIGEST
 from carpeos_adapters.models.encoder.text import BUCKETS, phrases, plain
 from carpeos_adapters.models.encoder.weights import merged, packed
 from carpeos_adapters.models.onnx.checkpoint import Checkpoint

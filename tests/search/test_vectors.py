@@ -5,7 +5,7 @@ import pytest
 
 from carpeos.errors import ModelUnavailable
 from carpeos.ports import Selection
-from carpeos_adapters.models.onnx.quantise import quantise_rows
+from carpeos_adapters.arrays import quantise_rows
 from carpeos_adapters.search import hnsw
 from carpeos_adapters.search.index import HybridIndex
 from tests.search.support import BagEmbedder, all_bytes, document, documents, found

@@ -11,8 +11,8 @@ import attrs
 
 from carpeos.domain.candidate import Candidate, Exchange, Policy
 from carpeos.ports import Extractor
+from carpeos_adapters.models.catalog import ENCODER
 from carpeos_adapters.models.encoder.blend import Blend
-from carpeos_adapters.models.encoder.spec import ENCODER
 from carpeos_adapters.models.onnx.spec import ModelSpec
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from carpeos_adapters.arrays import quantise_rows
 from carpeos_adapters.models.onnx.checkpoint import Checkpoint
-from carpeos_adapters.models.onnx.quantise import quantise_rows
 
 Tensors = Mapping[str, NDArray[Any]]
 

@@ -2,12 +2,13 @@
 
 import os
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from carpeos.errors import ModelUnavailable
 from carpeos_adapters.models.llm.call import ASSUMED_PRICE, MOST_REPLY_TOKENS, Completion, NotCharged, Price, timed_out
-from carpeos_adapters.models.llm.litellm_import import import_litellm
 from carpeos_adapters.models.llm.prompt import REPLY_SCHEMA
 
 _KEY_REFUSED = "refused the API key. Check the key"
@@ -100,3 +101,18 @@ def _read_variables(path: Path) -> dict[str, str]:
     text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
     assignments = (line.strip().removeprefix("export ").partition("=") for line in text.splitlines())
     return {name.strip(): value.partition(" #")[0].strip().strip("'\"") for name, _, value in assignments}
+
+
+# Unset, litellm fetches a price list and loads the `.env` of the working directory.
+_QUIET = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_OFFLINE_MODE": "true", "LITELLM_MODE": "PRODUCTION"}
+
+
+def import_litellm() -> ModuleType:
+    if find_spec("litellm") is None:
+        raise ModelUnavailable("litellm has no release for this Python. Install CarpeOS on Python 3.11 to 3.14.")
+    os.environ.update(_QUIET)
+    import litellm
+
+    # It would print hints on stdout, which the MCP server keeps for the protocol.
+    litellm.suppress_debug_info = True
+    return litellm

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
+from carpeos_adapters.arrays import quantise_rows
 from carpeos_adapters.models.onnx.checkpoint import Checkpoint
-from carpeos_adapters.models.onnx.quantise import quantise_rows
 
 FUSED = "com.microsoft"
 # x86 processors without VNNI add pairs of products in 16 bits, which larger weights would saturate.

@@ -1,4 +1,4 @@
-"""Array types and small operations that the index's parts share."""
+"""Array types and small operations that the index and the local models share."""
 
 from collections.abc import Iterable, Mapping
 from hashlib import blake2b
@@ -54,3 +54,9 @@ def unit(vectors: Floats) -> Floats:
     lengths = np.sqrt(np.vecdot(vectors, vectors))
     scaled: Floats = vectors / np.maximum(lengths, 1e-12)[..., None]
     return scaled
+
+
+def quantise_rows(matrix: NDArray[np.float32], peak: int = 127) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """Codes within ±peak and one scale per row, whose product is close to the matrix."""
+    scales = (np.maximum(np.abs(matrix).max(axis=1), 1e-12) / peak).astype(np.float32)
+    return np.rint(matrix / scales[:, None]).astype(np.int8), scales
