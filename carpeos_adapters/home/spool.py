@@ -96,7 +96,7 @@ def route_parked(home: str, settings: Settings) -> None:
 
 
 def _turns_in(envelope: dict[str, Any], payload: bytes) -> tuple[list[Turn], list[Turn]]:
-    from carpeos_adapters.hosts.payloads import turns_of
+    from carpeos_adapters.hosts.captures import turns_of
 
     received_at = datetime.fromtimestamp(envelope["received_at"], UTC)
     return turns_of(

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import BinaryIO, Literal
 
 from carpeos.domain.turn import Turn
-from carpeos_adapters.transcripts import aider, claude, codex, generic, specstory
+from carpeos_adapters.hosts.claude import history as claude
+from carpeos_adapters.hosts.codex import history as codex
+from carpeos_adapters.transcripts import aider, generic, specstory
 from carpeos_adapters.transcripts.lines import Line, Problem, lines_of
 from carpeos_adapters.transcripts.records import Record, records_of
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import click
 
-from carpeos_adapters.home.doctor.codex import TRUST_STEP, lacks_recorded_trust
 from carpeos_adapters.home.doctor.hosts import check_original
 from carpeos_adapters.home.importer.sources import hosts_history
+from carpeos_adapters.hosts.codex.trust import TRUST_STEP, lacks_recorded_trust
 from carpeos_adapters.hosts.setup.hosts import Host, known_hosts
 from carpeos_adapters.hosts.setup.launcher import Launcher, typed_program
 from carpeos_adapters.hosts.setup.plan import Plan

@@ -17,7 +17,7 @@ from itertools import count
 ADAPTERS = (
     "wiring",
     "storage.duckdb_file",
-    "hosts.payloads",
+    "hosts.captures",
     "home.background",
     "home.forget",
     "exports.managed",

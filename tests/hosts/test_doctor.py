@@ -5,10 +5,10 @@ import subprocess
 
 import pytest
 
-from carpeos_adapters.home.doctor.codex import check_trust
 from carpeos_adapters.home.doctor.rpc import NoAnswer, peer
 from carpeos_adapters.home.doctor.zones import ZoneDoctor
 from carpeos_adapters.home.layout import ZoneFolder, find_home
+from carpeos_adapters.hosts.codex.trust import check_trust
 from carpeos_adapters.hosts.setup.hosts import known_hosts
 from carpeos_adapters.hosts.setup.launcher import Launcher
 from carpeos_adapters.hosts.setup.plan import plan_install

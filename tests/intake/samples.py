@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from carpeos.domain.turn import Turn
 from carpeos_adapters.home.importer.sources import find_sources
-from carpeos_adapters.hosts.payloads import turns_of
+from carpeos_adapters.hosts.captures import turns_of
 from carpeos_adapters.transcripts.formats import read
 from carpeos_adapters.transcripts.lines import lines_of
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from carpeos.domain.turn import Turn
 from carpeos.errors import InvalidInput
-from carpeos_adapters.hosts.payloads import turns_of
+from carpeos_adapters.hosts.captures import turns_of
 from carpeos_adapters.transcripts.formats import format_of, read
 from carpeos_adapters.transcripts.lines import lines_of
 from carpeos_adapters.transcripts.speech import words_of

@@ -6,7 +6,7 @@ import pytest
 
 from carpeos.domain.turn import Place, Turn
 from carpeos.errors import InvalidInput
-from carpeos_adapters.hosts.payloads import turns_of
+from carpeos_adapters.hosts.captures import turns_of
 from carpeos_adapters.transcripts.tail import TAIL_BYTES
 from tests.intake.samples import (
     CLAUDE,

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from carpeos_adapters.home.doctor.check import Check
-from carpeos_adapters.home.doctor.codex import check_trust
 from carpeos_adapters.home.doctor.rpc import NoAnswer, peer
 from carpeos_adapters.home.layout import find_home
+from carpeos_adapters.hosts.codex.trust import check_trust
 from carpeos_adapters.hosts.setup import original
 from carpeos_adapters.hosts.setup.launcher import Launcher, installed_program
 from carpeos_adapters.hosts.setup.survey import Wiring
