@@ -107,7 +107,7 @@ def parse(event_id: str, body: bytes, words: bytes | None) -> dict[str, Any]:
     try:
         return {**json.loads(body), "id": event_id, "words": None if words is None else json.loads(words)}
     except (TypeError, ValueError, RecursionError) as error:
-        raise Damaged(f"Event {event_id} does not hold a JSON object. Run `carpeos verify`.") from error
+        raise Damaged(f"Event {event_id} does not hold a JSON object. Run `carpeos repair`.") from error
 
 
 def decode(event_id: str, body: bytes, words: bytes | None) -> Event:

@@ -49,6 +49,17 @@ class Head:
 
     generation: str
     position: int
+    last_event: str = ""
+    """The id at `position`. It tells apart two copies of a log that grew separately. Left out, it is fetched."""
+
+    @property
+    def stamp(self) -> str:
+        return f"{self.generation}:{self.position}:{self.last_event}"
+
+    @classmethod
+    def of(cls, stamp: str) -> "Head":
+        generation, position, last_event = stamp.rsplit(":", 2)
+        return cls(generation, int(position), last_event)
 
 
 class EventStore(Protocol):

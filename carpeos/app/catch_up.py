@@ -5,7 +5,7 @@ and finding it. The end of a turn, an import and `agentic run` run all of it.
 """
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 
 import attrs
 
@@ -14,8 +14,7 @@ from carpeos.app.author import Author
 from carpeos.app.form import Formed, Former
 from carpeos.app.ingest import Recorder
 from carpeos.app.projections import search_index
-from carpeos.app.projections.projector import position_in, stamp_of
-from carpeos.app.purge import finish_erasures
+from carpeos.app.purge import PurgeWaits, finish_erasures
 from carpeos.app.relate import relate
 from carpeos.app.zone import Zone
 from carpeos.codec import VOCABULARY
@@ -54,30 +53,31 @@ class Pipeline:
     def before_a_read(self) -> int:
         """Returns how many captures and turns still wait."""
         zone = self.zone
-        settled, head = (zone.cache.load(_SETTLED) or b"").decode(), zone.store.head()
-        if not self.recorder.waiting() and settled == stamp_of(head):
+        if not self.recorder.waiting() and zone.cache.load(_SETTLED) == zone.log.head().stamp.encode():
             return 0
-        if settled.startswith(f"{head.generation}:") and position_in(head, settled) is None:
-            # An older copy of the log was put back. Its new events would take positions that projections have used.
-            search_index.drop_everything(zone, self.index)
-        self.erase()
+        is_purged = False
+        with suppress(PurgeWaits):
+            self.erase()
+            is_purged = not self._is_erasing
         # Outside the lock, so that the store has closed its file before a capture leaves the spool.
         left = self.recorder.take_captures(_CAPTURES_PER_READ)
         with zone.store.locked():
             left += self.former.form(DEFAULT_RULES, limit=_TURNS_PER_READ).pending
             self.relate()
             zone.save()
-            if not self._is_erasing and not left:
-                zone.cache.save(_SETTLED, stamp_of(zone.store.head()).encode())
+            if is_purged and not left:
+                zone.cache.save(_SETTLED, zone.log.head().stamp.encode())
         return left
 
     def settle(self) -> None:
-        """As before a read, with no capture left waiting."""
+        """As before a read, with no capture left waiting and no erased words left in the log."""
+        self.erase()
         self.recorder.take_captures()
         self.before_a_read()
 
     def run(self, extractors: Sequence[Extractor], *, limit: int | None, index: bool, stage: Stage) -> list[Formed]:
-        self.erase()
+        with suppress(PurgeWaits):
+            self.erase()
         runs = []
         for extractor in extractors:
             with stage(extractor.policy.name) as progress:

@@ -2,15 +2,20 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import chain
 
 from carpeos.app.projections import search_index
-from carpeos.app.projections.projector import position_in, stamp_of
 from carpeos.app.zone import KEPT_PREFIX, Zone
 from carpeos.domain.erasure import Erasure
+from carpeos.errors import StorageUnavailable
 from carpeos.ports import Entry, SearchIndex
 
 _CARRIED_OUT = f"{KEPT_PREFIX}erasures"
+
+
+class PurgeWaits(StorageUnavailable):
+    """The tombstone is stored and reads obey it, but the log could not be rewritten, as on a full disk."""
 
 
 def without_words(entry: Entry) -> Entry:
@@ -21,8 +26,13 @@ def finish_erasures(zone: Zone, index: SearchIndex, then: Callable[[], None]) ->
     """Nearly free when there is nothing to do. `then` is called after each purge, until it has run to its end."""
     if not zone.ledger().tombstones or zone.cache.load(_CARRIED_OUT) == _progress(zone):
         return
-    with zone.store.locked():
-        has_purged, progress = _purge(zone, index), _progress(zone)
+    try:
+        with zone.store.locked():
+            has_purged, progress = _purge(zone, index), _progress(zone)
+    except PurgeWaits:
+        with suppress(StorageUnavailable):
+            then()
+        raise
     if has_purged:
         then()
     zone.cache.save(_CARRIED_OUT, progress)
@@ -41,13 +51,19 @@ def _purge(zone: Zone, index: SearchIndex) -> bool:
     """A new tombstone is held against the whole log, and the old ones against what has come since."""
     erasures, _, stamp = (zone.cache.load(_CARRIED_OUT) or b"").decode(errors="replace").partition(" ")
     are_carried_out = erasures == _digest_of_erasures(zone)
-    checked = position_in(zone.store.head(), stamp) if are_carried_out else None
+    checked = zone.log.position_of(stamp) if are_carried_out else None
     doomed = unpurged(zone, checked or 0)
     if are_carried_out and not doomed:
         return False
     zone.cache.delete(_CARRIED_OUT)
     if doomed:
-        zone.store.rewrite(lambda entry: without_words(entry) if entry.event_id in doomed else entry)
+        try:
+            zone.store.rewrite(lambda entry: without_words(entry) if entry.event_id in doomed else entry)
+        except StorageUnavailable as error:
+            raise PurgeWaits(
+                f"The erased words are hidden from every read, but their bytes are still stored. {error}"
+                " The next command that can do so deletes them."
+            ) from error
     zone.drop_projections()
     search_index.update_memories(zone, index)
     search_index.update_evidence(zone, index)
@@ -56,7 +72,7 @@ def _purge(zone: Zone, index: SearchIndex) -> bool:
 
 
 def _progress(zone: Zone) -> bytes:
-    return f"{_digest_of_erasures(zone)} {stamp_of(zone.store.head())}".encode()
+    return f"{_digest_of_erasures(zone)} {zone.log.head().stamp}".encode()
 
 
 def _digest_of_erasures(zone: Zone) -> str:

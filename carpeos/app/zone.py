@@ -88,7 +88,7 @@ class Zone:
     def append(self, entries: Sequence[Entry], events: Sequence[Event]) -> int:
         """`events` are the entries, opened. Returns how many were new."""
         with self.store.locked():
-            before = self.store.head()
+            before = self.log.head()
             new = self.store.append(entries)
             self.has_written |= new > 0
             if new == len(entries):

@@ -74,4 +74,4 @@ class NaClVault:
 
 
 def _damaged(entry: Entry, cause: str) -> Damaged:
-    return Damaged(f"Event {entry.event_id!a} does not open: {cause}. Run `carpeos verify`.")
+    return Damaged(f"Event {entry.event_id!a} does not open: {cause}. Run `carpeos repair`.")

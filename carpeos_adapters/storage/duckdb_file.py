@@ -74,7 +74,9 @@ class Database:
         rows = self._run("SELECT generation, (SELECT coalesce(max(position), 0) FROM log.events) FROM log.about")
         if len(rows) != 1:
             raise self._damaged("it names no generation")
-        return Head(*rows[0])
+        generation, position = rows[0]
+        last = self._run(f"SELECT event_id FROM log.events WHERE position = {position:d} AND part = 0")
+        return Head(generation, position, last[0][0] if last else "")
 
     def known(self, event_ids: Collection[str]) -> set[str]:
         rows = self._run(

@@ -69,7 +69,7 @@ class DuckDBEventStore:
                 except BaseException:
                     self._abandon()
                     raise
-                self._open_head = Head(head.generation, head.position + len(new))
+                self._open_head = Head(head.generation, head.position + len(new), new[-1].event_id)
             return len(new)
 
     def read(self, after: int, limit: int) -> list[tuple[int, Entry]]:
@@ -121,7 +121,7 @@ class DuckDBEventStore:
             return
         with suppress(OSError):
             if self._noted_head() != head:
-                write_atomically(self._head_path, note_for(self._path, head.generation, head.position), durable=False)
+                write_atomically(self._head_path, note_for(self._path, head.stamp), durable=False)
 
     def _abandon(self) -> None:
         database, self._database, self._open_head = self._database, None, None
@@ -157,7 +157,7 @@ class DuckDBEventStore:
 
     def _noted_head(self) -> Head | None:
         noted = noted_head(self._path)
-        return Head(*noted) if noted else None
+        return Head.of(noted) if noted else None
 
     def _void_head(self) -> None:
         with self._file_errors(), open(self._head_path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)):

@@ -21,16 +21,6 @@ class Projection(Protocol):
 P = TypeVar("P", bound=Projection)
 
 
-def stamp_of(head: Head) -> str:
-    return f"{head.generation}:{head.position}"
-
-
-def position_in(head: Head, stamp: str | None) -> int | None:
-    """Where a stamp lies in this log, or None when it came from another."""
-    generation, _, position = (stamp or "").rpartition(":")
-    return int(position) if generation == head.generation and int(position) <= head.position else None
-
-
 class Projector(Generic[P]):
     def __init__(self, kind: type[P], name: str, log: Log, cache: Cache, *, slack: int = 0) -> None:
         """`slack` is how many events a snapshot may lag unsaved."""
@@ -42,14 +32,15 @@ class Projector(Generic[P]):
         self._saved = 0
 
     def current(self) -> P:
-        head = self._log.store.head()
-        self._resume(head)
+        head = self._log.head()
+        if self._head is None:
+            self._resume(head)
         if self._head != head:
             with self._log.store.locked():
-                head = self._log.store.head()
+                head = self._log.head()
                 for position, event in self._log.events(after=self._resume(head)):
                     self._state.apply(position, event)
-                    self._head = Head(head.generation, position)
+                    self._head = Head(head.generation, position, event.id)
         return self._state
 
     def appended(self, before: Head, events: Sequence[Event]) -> None:
@@ -57,12 +48,12 @@ class Projector(Generic[P]):
         if self._head == before:
             for position, event in enumerate(events, before.position + 1):
                 self._state.apply(position, event)
-            self._head = Head(before.generation, before.position + len(events))
+                self._head = Head(before.generation, position, event.id)
 
     def save(self) -> None:
         if self._head is None or self._head.position - self._saved <= self._slack:
             return
-        data = stamp_of(self._head).encode() + b"\n" + self._state.dump()
+        data = self._head.stamp.encode() + b"\n" + self._state.dump()
         with self._log.store.locked():
             # After an erasure by another process, this state holds words that must not reach the disk again.
             if self._log.store.head().generation == self._head.generation:
@@ -75,9 +66,9 @@ class Projector(Generic[P]):
         self._head = None
 
     def _resume(self, head: Head) -> int:
-        if self._head is None or position_in(head, stamp_of(self._head)) is None:
+        if self._head is None or self._log.position_of(self._head.stamp) is None:
             stamp, _, data = (self._cache.load(self._name) or b"").partition(b"\n")
-            self._saved = position_in(head, stamp.decode()) or 0
+            self._saved = self._log.position_of(stamp.decode()) or 0
             self._state = self._kind.load(data) if self._saved else self._kind()
-            self._head = Head(head.generation, self._saved)
+            self._head = Head.of(stamp.decode()) if self._saved else Head(head.generation, 0)
         return self._head.position

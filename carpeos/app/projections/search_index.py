@@ -10,7 +10,6 @@ from weakref import WeakKeyDictionary
 import attrs
 
 from carpeos.app.batches import batches
-from carpeos.app.projections.projector import position_in, stamp_of
 from carpeos.app.zone import Zone
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ids import derive_id
@@ -41,11 +40,11 @@ def update_memories(zone: Zone, index: SearchIndex) -> None:
 
 def update_evidence(zone: Zone, index: SearchIndex, limit: int | None = None) -> int:
     """Reads up to `limit` events into the index. Returns how many are left."""
-    if index.stamp("evidence") == stamp_of(zone.store.head()):
+    if index.stamp("evidence") == zone.log.head().stamp:
         return 0
     with zone.store.locked():
         head, tombstones = zone.store.head(), zone.ledger().tombstones
-        position = position_in(head, index.stamp("evidence"))
+        position = zone.log.position_of(index.stamp("evidence"))
         if position is None:
             position = 0
             _drop_what_the_log_lacks(zone, index, head)
@@ -54,9 +53,9 @@ def update_evidence(zone: Zone, index: SearchIndex, limit: int | None = None) ->
             events, _BATCH, weight=lambda each: len(each[1].text) if isinstance(each[1], Evidence) else 0
         ):
             turns = [event for _, event in batch if isinstance(event, Evidence) and not tombstones.covers(event)]
-            position = batch[-1][0]
+            position, last = batch[-1]
             documents = [document for turn in turns if (document := _evidence_document(turn))]
-            index.update("evidence", stamp_of(Head(head.generation, position)), documents)
+            index.update("evidence", Head(head.generation, position, last.id).stamp, documents)
     return head.position - position
 
 
@@ -69,7 +68,9 @@ def update_everything(zone: Zone, index: SearchIndex, progress: Progress | None)
 
 
 def drop_everything(zone: Zone, index: SearchIndex) -> None:
+    """Refuses a damaged log: the projections may then hold what cannot be derived again."""
     with zone.store.locked():
+        zone.log.check()
         index.clear()
         zone.drop_projections()
 
@@ -105,11 +106,11 @@ def facet_in(match: Match) -> str:
 
 
 def _drop_what_the_log_lacks(zone: Zone, index: SearchIndex, head: Head) -> None:
-    """The log was rewritten. The turns that are still in it stay, and so need no new vectors."""
+    """The log was rewritten or swapped. The turns that are still in it stay, and so need no new vectors."""
     gone = set(index.contents("evidence"))
     if gone:
         gone -= {event.evidence_id for _, event in zone.log.events() if isinstance(event, Evidence) and event.words}
-    index.update("evidence", stamp_of(Head(head.generation, 0)), remove=gone)
+    index.update("evidence", Head(head.generation, 0).stamp, remove=gone)
 
 
 def _stamp(view: View) -> str:

@@ -91,7 +91,9 @@ def the_head_shows_what_another_process_appended(open_store: Open, folder: Path,
     empty = watcher.head()
     expect_equal(empty.position, 0, "The position of an empty log")
     log = _fill(open_store(folder), batches)
-    expect_equal(watcher.head(), attrs.evolve(empty, position=len(log)), "The head")
+    head = watcher.head()
+    expect_equal((head.generation, head.position), (empty.generation, len(log)), "The head")
+    expect(head.last_event in ("", log and log[-1][1].event_id), "the head names the last event, or none")
 
 
 @requirement("STORE-5", batches=_batches)

@@ -30,7 +30,7 @@ def prepare_all(memory: Memory, storage: ZoneStorage) -> None:
     head, rules = storage.store.head(), Settings(storage.folder.home).folder_rules()
     for address, project in projects.items():
         ready = load_ready(cache, keyring, address)
-        if ready is not None and ready.holds_at((head.generation, head.position), rules) and not ready.backlog:
+        if ready is not None and ready.holds_at(head.stamp, rules) and not ready.backlog:
             continue
         # A project that a program gave a mere name may share it with another. No hook asks for those.
         with suppress(InvalidInput):
@@ -51,6 +51,6 @@ def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | 
         rules = Settings(storage.folder.home).folder_rules()
         records, head = memory.in_force(project=project), storage.store.head()
         expires_at = min((record.valid_until.timestamp() for record in records if record.valid_until), default=None)
-        ready = Ready.of(map(item_of, records), (head.generation, head.position), memory.backlog, expires_at, rules)
+        ready = Ready.of(map(item_of, records), head.stamp, memory.backlog, expires_at, rules)
         storage.cache.save(cache_name(PREFIX, address, storage.keyring), ready.content)
     return ready

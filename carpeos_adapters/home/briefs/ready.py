@@ -12,7 +12,7 @@ from carpeos_adapters.git import find_checkout
 from carpeos_adapters.storage.cache import SealedCache
 
 FAMILY = "brief-"
-PREFIX = f"{FAMILY}2-"
+PREFIX = f"{FAMILY}3-"
 
 
 class Ready:
@@ -21,14 +21,11 @@ class Ready:
     def __init__(self, content: bytes) -> None:
         self.content = content
         header, *self._lines = content.split(b"\n")
-        generation, position, self.backlog, self._expires_at, self._rules = json.loads(header)
-        self._head = (generation, position)
+        self._head, self.backlog, self._expires_at, self._rules = json.loads(header)
 
     @classmethod
-    def of(
-        cls, items: Iterable[Item], head: tuple[str, int], backlog: int, expires_at: float | None, rules: object
-    ) -> "Ready":
-        rows = [[*head, backlog, expires_at, rules], *(list(vars(item).values()) for item in items)]
+    def of(cls, items: Iterable[Item], head: str, backlog: int, expires_at: float | None, rules: object) -> "Ready":
+        rows = [[head, backlog, expires_at, rules], *(list(vars(item).values()) for item in items)]
         return cls("\n".join(map(json.dumps, rows)).encode())
 
     def __len__(self) -> int:
@@ -37,7 +34,7 @@ class Ready:
     def __iter__(self) -> Iterator[Item]:
         return (Item(*json.loads(line)) for line in self._lines)
 
-    def holds_at(self, head: tuple[str, int] | None, rules: object) -> bool:
+    def holds_at(self, head: str | None, rules: object) -> bool:
         """Any later event may be a retraction, so nothing but the very same head and folder rules will do."""
         return (head, rules) == (self._head, self._rules) and (
             self._expires_at is None or time.time() <= self._expires_at
