@@ -146,7 +146,15 @@ class Former:
             return []
         stamp, read = self._author.as_policy(), tuple(sightings)
         return [
-            Reading(**stamp, policy=policy.name, rank=policy.rank, lane=policy.lane, model=policy.model, sightings=read)
+            Reading(
+                **stamp,
+                policy=policy.name,
+                rank=policy.rank,
+                lane=policy.lane,
+                model=policy.model,
+                gate=gate.VERSION,
+                sightings=read,
+            )
         ]
 
     def _verdicts(

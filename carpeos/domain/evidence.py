@@ -85,6 +85,7 @@ class Reading(Event):
     rank: int
     lane: str = ""
     model: str | None = None
+    gate: int = 1
     sightings: tuple[str, ...]
 
 

@@ -20,8 +20,10 @@ from carpeos.domain.policies.text.paraphrase import is_faithful
 from carpeos.domain.policies.text.passages import LONGEST_SENTENCE, Passage, Reading, says_nothing
 from carpeos.domain.policies.text.tokens import content
 
-__all__ = ["judge", "kind_of", "locate", "scope_of"]
+__all__ = ["VERSION", "judge", "kind_of", "locate", "scope_of"]
 
+VERSION = 2
+"""Recorded with each reading, since the gate has a part in what every extractor's findings come to."""
 _MOST_SENTENCES = 8
 _REJECTED = frozenset({"question", "hypothetical", "withdrawn", "not_own_words", "not_approved", "task", "too_long"})
 _HELD_KINDS = ("procedure", "fact_candidate")

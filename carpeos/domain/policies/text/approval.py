@@ -8,7 +8,7 @@ from carpeos.domain.candidate import Exchange, Span
 from carpeos.domain.policies.text.asides import tidy, without_fillers
 from carpeos.domain.policies.text.assent import Agreement, Reply, reply_in
 from carpeos.domain.policies.text.cues import NEGATION
-from carpeos.domain.policies.text.offers import Offer, Offers, offers_in
+from carpeos.domain.policies.text.offers import Offer, Offers, holds_a_choice, offers_in
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.tokens import content, tokens
 
@@ -89,6 +89,8 @@ def _chosen(reply: Reply, offers: Offers) -> Offer | None:
     if position is not None:
         return offers.options[position] if offers.options and position < len(offers.options) else None
     named_options = [option for option in offers.options if _names(reply.rest, option.words, offers.topic)]
+    # Words that still hold a choice are no option, however the offer was divided.
+    named_options = [option for option in named_options if not holds_a_choice(option.words)]
     return named_options[0] if len(named_options) == 1 and offers.question else None
 
 

@@ -11,6 +11,7 @@ from carpeos.domain.policies.text.tokens import content
 
 _REACH = 4
 _LONGEST = 400
+_LONGEST_OPTION = 3
 _MOST_SENTENCES = 24
 
 RECOMMENDING = Pattern(
@@ -50,10 +51,14 @@ _PLANNING = Pattern(
     r"|겠습니다|可以|应该"
 )
 _RUN_IN_ITEM = re.compile(r" (?=[1-5]\. \S)")
+_BOLD_ITEM = re.compile(r"^\*\*([a-eA-E1-9][.)][^*\n]{0,80})\*\*", re.MULTILINE)
+_LETTERED_ITEM = re.compile(r"^([a-eA-E])\. ", re.MULTILINE)
 _MARKER = re.compile(r"(?:^|\n)[ \t]*(?:\(?(\d|[a-eA-E])[.)、）]|[-*•・])[ \t]*$")
 _LABEL = Pattern(r"\**(?:(?:option|approach|plan|方案|案|옵션) ?(?:\d|[a-e])»|[a-e][.):])\**[\s:.)：—–-]*")
 _INLINE_LABEL = Pattern(r"\((?:\d|[a-e])\)\s*|(?<=\s)(?:\d|[a-e])\)\s*|«option (?:\d|[a-e])(?::| is) ")
 _OR = Pattern(r",? «(?:or|o|oder|ou|или)» |，?还是|、?それとも|,? 아니면 ")
+_BETWEEN_OPTIONS = Pattern(rf"(?:{_OR.source}|, |、)(?:(?:as|in|with|on) )?")
+_INTRODUCES = Pattern(r"(?:for|about|on|in|as|so|and|then|now|should|shall|do|would)»")
 _LIST_TALK = Pattern(
     r"^(?:(?:there are|here are|i see|we have|you have) )?(?:\w+ ){0,2}"
     r"(?:options|ways|choices|approaches|candidates|alternatives)(?: (?:for|to|of))?\s*"
@@ -90,7 +95,8 @@ def offers_in(turn: str) -> Offers:
 
 
 def _with_items_on_lines(text: str) -> str:
-    """Turns "ways: 1. this 2. that" into a list. Only spaces are replaced, so offsets hold."""
+    """Turns "ways: 1. this 2. that" and "**A. this**" into lists. No length changes, so offsets hold."""
+    text = _LETTERED_ITEM.sub(r"\1) ", _BOLD_ITEM.sub(r"\1    ", text))
     return _RUN_IN_ITEM.sub("\n", text) if ": 1. " in text and " 2. " in text else text
 
 
@@ -141,34 +147,49 @@ def _listed(text: str, own: list[Span]) -> tuple[tuple[Offer, ...], str]:
             continue
         if not options or (marker and marker[1] in ("1", "a", "A")) or number - last > _REACH:
             options, topic = [], own[number - 1].of(text) if number else ""
-        options.append(Offer(span, words[label.end() if label else 0 :]))
+        options.append(Offer(span, " ".join(words[label.end() if label else 0 :].split())))
         last = number
     return (tuple(options), topic) if len(options) > 1 else ((), "")
 
 
 def _inline(text: str, candidates: list[Span]) -> tuple[tuple[Offer, ...], str]:
     """Options within one sentence: "For ids, should we use UUIDs or integers?"."""
-    for span in reversed(candidates):
+    for number, span in reversed(list(enumerate(candidates))):
         words = span.of(text).rstrip("?？.")
         labels = list(_INLINE_LABEL.regex.finditer(words))
         if len(labels) > 1:
             ends = [*(label.start() for label in labels[1:]), len(words)]
             ranges = [(label.end(), end) for label, end in zip(labels, ends, strict=True)]
-            return _options_at(words, span.start, ranges), words[: labels[0].start()]
-        if either := _OR.regex.search(words):
-            return _either_or(words, span.start, either)
+            options, topic = _options_at(words, span.start, ranges), words[: labels[0].start()]
+        elif _OR.within(words):
+            options, topic = _either_or(words, span.start)
+        else:
+            continue
+        # A sentence that only lists them answers the question before it.
+        before = candidates[number - 1].of(text) if number else ""
+        return options, before if not content(_topic(topic)) and _asks(before) else topic
     return (), ""
 
 
-def _either_or(words: str, offset: int, either: re.Match[str]) -> tuple[tuple[Offer, ...], str]:
-    """The two sides are taken to be equally long, unless a verb or a colon shows where the first begins."""
-    left, right = words[: either.start()], words[either.end() :]
+def _either_or(words: str, offset: int) -> tuple[tuple[Offer, ...], str]:
+    """The first option is taken to be as long as the last, unless a verb or a colon shows where it begins."""
+    ors = list(_OR.regex.finditer(words))
+    right = words[ors[-1].end() :]
     purpose = re.search(r" (?:for|as|in|to) ", right)
-    second = right[: purpose.start()] if purpose else right
+    end = ors[-1].end() + (purpose.start() if purpose else len(right))
+    left = words[: ors[0].start()]
     lead = list(re.finditer(r"[:：，] ?|用|\b(?:use|prefer|want|with|as|in|be|to|on|between) ", left))
-    start = lead[-1].end() if lead else len(" ".join(left.split(" ")[: -len(second.split())]))
-    ranges = [(start, len(left)), (either.end(), either.end() + len(second))]
-    return _options_at(words, offset, ranges), f"{left[:start].strip()} {right[len(second) :].strip()}"
+    if lead:
+        start = lead[-1].end()
+    elif _INTRODUCES.opens(left) and ", " in left:
+        start = left.index(", ") + 2
+    elif len(left.partition(", ")[0].split()) <= _LONGEST_OPTION and not _INTRODUCES.opens(left):
+        start = 0
+    else:
+        start = len(" ".join(left.split(" ")[: -len(words[ors[-1].end() : end].split())]))
+    breaks = [each for each in _BETWEEN_OPTIONS.regex.finditer(words, start, end) if each.start() <= ors[-1].start()]
+    ranges = zip([start, *(each.end() for each in breaks)], [*(each.start() for each in breaks), end], strict=True)
+    return _options_at(words, offset, list(ranges)), f"{left[:start].strip()} {words[end:].strip()}"
 
 
 def _options_at(words: str, offset: int, ranges: list[tuple[int, int]]) -> tuple[Offer, ...]:
@@ -185,3 +206,7 @@ def _topic(lead_in: str) -> str:
     return re.sub(r"(?i)\b(?:do|would) you (?:prefer|want|like)\b|\bwe (?:could|can)\b", "", topic).strip(
         " :：.。?？,*"
     )
+
+
+def holds_a_choice(words: str) -> bool:
+    return len(words.split()) <= 4 * _LONGEST_OPTION and _OR.within(words)

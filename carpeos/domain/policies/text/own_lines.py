@@ -13,6 +13,7 @@ _BLOCK_OPENER = re.compile(r'```|~~~|"""|<!--|/\*(?=[\s*])|<([A-Za-z][\w-]{1,40}
 _BLOCK_CLOSERS = {"<!--": "-->", "/*": "*/"}
 _BULLET = re.compile(
     r"[ \t]*(?:(?:[-*+•–]|\d{1,2}[.)]|\(?[a-zA-Z1-9]\)|#{1,6})[ \t]+(?:\[[ xX]\][ \t]+)?|[・●]|\d{1,2}[、）])?"
+    r"(?:\[Image #\d+\][ \t]*)*"
 )
 _LINE_SAMPLE = 400
 _LEAD_IN_REACH = 120
@@ -180,12 +181,12 @@ def _prose_in(line: re.Match[str]) -> Iterator[Span]:
     marker = bullet[0] if bullet else ""
     words = line[0][len(marker) :].rstrip()
     is_indented = not marker.strip() and len(marker.expandtabs(4)) >= 4 and line.start() > 0
-    if words and not is_indented and not _is_machine_made(words):
+    if words and not is_indented and not is_machine_made(words):
         start = line.start() + len(marker)
         yield Span(start, start + len(words))
 
 
-def _is_machine_made(line: str) -> bool:
+def is_machine_made(line: str) -> bool:
     if _MACHINE_LINE.opens(line[:_LINE_SAMPLE]):
         return True
     bare = blank_quotations(line[:_LINE_SAMPLE])
