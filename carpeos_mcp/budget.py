@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 
 from carpeos.app.context.pack import budget_json, compact_json
-from carpeos_mcp.arguments import Arguments
+from carpeos_mcp.tools import ContextBudget, Read
 
 Json = dict[str, Any]
 
@@ -25,11 +25,11 @@ class Budget:
     in_bytes: bool
 
     @classmethod
-    def of(cls, arguments: Arguments, default_items: int) -> "Budget":
-        given = arguments.get("context_budget", {})
-        asked = [int(count) for count in (arguments.get("limit"), given.get("max_items")) if count]
-        if "max_characters" in given:
-            return cls(min(asked, default=default_items), int(given["max_characters"]), in_bytes=False)
+    def of(cls, call: Read, default_items: int) -> "Budget":
+        given = call.context_budget or ContextBudget()
+        asked = [count for count in (call.limit, given.max_items) if count]
+        if given.max_characters:
+            return cls(min(asked, default=default_items), given.max_characters, in_bytes=False)
         size = max(_DEFAULT_BYTES, _BYTES_PER_ASKED_ITEM * min(asked, default=0))
         return cls(min(asked, default=default_items), size, in_bytes=True)
 

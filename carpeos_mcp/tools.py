@@ -1,8 +1,12 @@
-"""What the model is told about the server and its tools. Every word here is paid for in each session."""
+"""The eight tools, each as the model of its arguments.
 
-from typing import Any
+A tool's docstring and its fields' descriptions are sent to the agent, and are paid for in each session.
+"""
 
-Schema = dict[str, Any]
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, model_validator
+from pydantic.json_schema import SkipJsonSchema as Unlisted
 
 INSTRUCTIONS = (
     "CarpeOS remembers what this person decided, required and preferred in earlier sessions with any coding agent. "
@@ -12,137 +16,170 @@ INSTRUCTIONS = (
     "call memory_propose_claim with their exact words as `quote`."
 )
 
-
-def _text(most: int, description: str | None = None) -> Schema:
-    return {"type": "string", "maxLength": most} | ({"description": description} if description else {})
-
-
-def _number(most: int) -> Schema:
-    return {"type": "integer", "minimum": 1, "maximum": most}
-
-
-def _flag(description: str) -> Schema:
-    return {"type": "boolean", "description": description}
+Count = Annotated[int, Field(ge=1, le=200)]
+Depth = Annotated[int, Field(ge=1, le=8)]
+Held = Annotated[bool, Field(description="Also unconfirmed memories and draft claims.")]
+Project = Annotated[
+    str | None, Field(max_length=4096, description="A project's name or path. Default: the current one.")
+]
+Payload = Annotated[str | dict[str, Any], WithJsonSchema({"type": ["string", "object"]})]
+Kind = Literal["decision", "constraint", "preference", "procedure", "fact_candidate", "claim", "evidence"]
 
 
-def _object(properties: Schema, *required: str) -> Schema:
-    return {"type": "object", "properties": properties} | ({"required": list(required)} if required else {})
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: object) -> object:
+        """Models send null for what they mean to leave out."""
+        return {name: each for name, each in given.items() if each is not None} if isinstance(given, dict) else given
 
 
-_STRINGS = {"type": "array", "items": {"type": "string"}}
-_TIME = {"type": "string"}
-_INTERVAL = _object({"start": _TIME, "end": _TIME})
-_RECORD_ID = _text(200, "The id of a memory, claim, turn or event, or a unique start of it.")
-_PROJECT = _text(4096, "A project's name or path. Default: the current one.")
-_BUDGET = {"context_budget": _object({"max_items": _number(200), "max_characters": _number(200_000)})}
-_HELD = {"include_held": _flag("Also unconfirmed memories and draft claims.")}
-_SCOPE = {
-    "project": _PROJECT,
-    "all_projects": {"type": "boolean"},
-    "as_of": {"type": "string", "description": "ISO 8601: as things stood then."},
-    "valid_time": _INTERVAL | {"description": "When it was said, ISO 8601."},
-    "recorded_time": _INTERVAL,
-}
-_IDEMPOTENCY = {"idempotency_key": _text(200, "Makes a retry safe.")}
-_SUPPORT = _object(
-    {
-        "ref_type": {"enum": ["event", "artifact", "claim", "observation", "external"]},
-        "ref_id": _text(2000),
-        "relationship": {"enum": ["derived_from", "supports", "contradicts", "quotes", "supersedes", "redacts"]},
-    },
-    "ref_id",
-)
+class Interval(Arguments):
+    start: str | None = None
+    end: str | None = None
 
-# Every tool takes these, as in the Node.js CarpeOS. A model has no use for them, so they are not advertised.
-UNLISTED = {
-    "schema_version": {"const": "v1"},
-    "visibility": _object(
-        {
-            "visible_trust_zone_ids": _STRINGS,
-            "protected_value_policy": {"enum": ["metadata_only", "allow_decrypt", "deny"]},
-        }
-    ),
-    "project_ids": _STRINGS | {"maxItems": 1},
-    "worktree_ids": _STRINGS | {"maxItems": 1},
-    **_BUDGET,
-    **_SCOPE,
-}
 
-WRITING = ("memory_capture", "memory_propose_claim")
+class ContextBudget(Arguments):
+    max_items: Count | None = None
+    max_characters: int | None = Field(None, ge=1, le=200_000)
 
-TOOLS: dict[str, tuple[str, Schema]] = {
-    "memory_search": (
-        "Find the person's earlier decisions, constraints and preferences, each with its status, date and quote. "
-        "Ask in plain words. Nothing comes back when nothing is relevant.",
-        _object(
-            {
-                "query": _text(2000),
-                "limit": _number(200),
-                "kind": {
-                    "enum": ["decision", "constraint", "preference", "procedure", "fact_candidate", "claim", "evidence"]
-                },
-                **_HELD,
-                "include_outdated": _flag("Also what the person later reversed."),
-                "include_evidence": _flag("Also raw turns of past sessions. Try this when nothing is found."),
-                "rerank": _flag("A slower second opinion on the order."),
-                "branch": _text(1000),
-                **_SCOPE,
-                **_BUDGET,
-            },
-            "query",
-        ),
-    ),
-    "memory_get": (
-        "Read one memory, claim or whole turn by its id.",
-        _object({"record_id": _RECORD_ID, **_BUDGET}, "record_id"),
-    ),
-    "memory_context_pack": (
-        "Load what bears on a task: accepted facts, conflicts, reversals and the rules in force.",
-        _object({"task": _text(4000, "What you are about to do."), **_HELD, **_SCOPE, **_BUDGET}, "task"),
-    ),
-    "memory_trace": (
-        "See why a memory exists: the turn it came from, who promoted it, and what it replaced or what replaced it.",
-        _object({"record_id": _RECORD_ID, "max_depth": _number(8), **_BUDGET}, "record_id"),
-    ),
-    "memory_timeline": (
-        "List the latest history in order, oldest first, with reversals, retractions and drafts.",
-        _object({"limit": _number(200), **_HELD, **_SCOPE, **_BUDGET}),
-    ),
-    "memory_related": (
-        "Find memories about the same files, tools or subject as a given one.",
-        _object({"record_id": _RECORD_ID, "max_depth": _number(8), **_HELD, **_BUDGET}, "record_id"),
-    ),
-    "memory_capture": (
-        "Keep a note of your own as searchable evidence. It is recorded as the assistant's and never becomes memory.",
-        _object(
-            {
-                "payload": {"type": ["string", "object"], "description": "The text, or an object with `text`."},
-                "provider": _text(100),
-                "hook_event_name": _text(100),
-                "captured_at": _TIME,
-                "media_type": _text(200),
-                "subject_ref": _text(1000),
-                **_IDEMPOTENCY,
-            },
-            "payload",
-        ),
-    ),
-    "memory_propose_claim": (
-        "Record something lasting. With `quote`, the person's exact words, it can become an active memory at once. "
-        "Without, give `support`; it stays a draft until the person accepts it. Not for one-off requests.",
-        _object(
-            {
-                "statement": _text(4000, "One sentence that stands alone."),
-                "quote": _text(4000, "The words as the person typed them."),
-                "support": {"type": "array", "items": _SUPPORT, "maxItems": 50},
-                "claim_type": {"enum": ["factual", "inference", "decision"]},
-                "confidence": {"type": "number", "minimum": 0, "maximum": 1},
-                "subject_ref": _text(1000),
-                "valid_time": _INTERVAL,
-                "project": _PROJECT,
-                **_IDEMPOTENCY,
-            },
-            "statement",
-        ),
-    ),
+
+class Visibility(Arguments):
+    visible_trust_zone_ids: list[str] | None = None
+    protected_value_policy: Literal["metadata_only", "allow_decrypt", "deny"] = "allow_decrypt"
+
+
+class Reference(Arguments):
+    ref_type: Literal["event", "artifact", "claim", "observation", "external"] = "event"
+    ref_id: str = Field(max_length=2000)
+    relationship: Literal["derived_from", "supports", "contradicts", "quotes", "supersedes", "redacts"] = "supports"
+
+
+class Call(Arguments):
+    """What every tool takes. `Unlisted` arguments are for programs, and are left out of the tool's schema."""
+
+    schema_version: Unlisted[Literal["v1"]] = "v1"
+    visibility: Unlisted[Visibility | None] = None
+    project: Project = None
+
+    @property
+    def named_project(self) -> str | None:
+        return self.project or None
+
+    @property
+    def protected_value_policy(self) -> str:
+        return self.visibility.protected_value_policy if self.visibility else "allow_decrypt"
+
+
+class Read(Call):
+    context_budget: ContextBudget | None = None
+    limit: Unlisted[Count | None] = None
+    project_ids: Unlisted[list[str]] = Field([], max_length=1)
+    worktree_ids: Unlisted[list[str]] = Field([], max_length=1)
+
+    @property
+    def named_project(self) -> str | None:
+        return self.project or next(iter(self.project_ids), None)
+
+
+class ReadById(Read):
+    record_id: str = Field(
+        max_length=200, description="The id of a memory, claim, turn or event, or a unique start of it."
+    )
+    project: Unlisted[Project] = None
+
+
+class FilteredRead(Read):
+    include_held: Held = False
+    all_projects: bool | None = None
+    as_of: str | None = Field(None, description="ISO 8601: as things stood then.")
+    valid_time: Interval | None = Field(None, description="When it was said, ISO 8601.")
+    recorded_time: Interval | None = None
+    kind: Unlisted[Kind | None] = None
+    branch: Unlisted[str | None] = None
+
+
+class Write(Call):
+    idempotency_key: str | None = Field(None, max_length=200, description="Makes a retry safe.")
+
+
+class Search(FilteredRead):
+    """Find the person's earlier decisions, constraints and preferences, each with its status, date and quote.
+    Ask in plain words. Nothing comes back when nothing is relevant."""
+
+    query: str = Field(max_length=2000)
+    limit: Count | None = None
+    kind: Kind | None = None
+    include_outdated: bool = Field(False, description="Also what the person later reversed.")
+    include_evidence: bool = Field(
+        False, description="Also raw turns of past sessions. Try this when nothing is found."
+    )
+    rerank: bool = Field(False, description="A slower second opinion on the order.")
+    branch: str | None = Field(None, max_length=1000)
+
+
+class Get(ReadById):
+    """Read one memory, claim or whole turn by its id."""
+
+
+class ContextPack(FilteredRead):
+    """Load what bears on a task: accepted facts, conflicts, reversals and the rules in force."""
+
+    task: str = Field(max_length=4000, description="What you are about to do.")
+
+
+class Trace(ReadById):
+    """See why a memory exists: the turn it came from, who promoted it, and what it replaced or what replaced it."""
+
+    max_depth: Depth = 4
+
+
+class Timeline(FilteredRead):
+    """List the latest history in order, oldest first, with reversals, retractions and drafts."""
+
+    limit: Count | None = None
+    kind: Kind | None = None
+
+
+class Related(ReadById):
+    """Find memories about the same files, tools or subject as a given one."""
+
+    max_depth: Depth = 2
+    include_held: Held = False
+
+
+class Capture(Write):
+    """Keep a note of your own as searchable evidence. It is recorded as the assistant's and never becomes memory."""
+
+    payload: Payload = Field(description="The text, or an object with `text`.")
+    provider: str = Field("mcp", max_length=100)
+    captured_at: str | None = None
+    # Programs that forward a hook's payload send its event along. It changes nothing: the words stay the assistant's.
+    hook_event_name: Unlisted[str | None] = None
+
+
+class ProposeClaim(Write):
+    """Record something lasting. With `quote`, the person's exact words, it can become an active memory at once.
+    Without, give `support`; it stays a draft until the person accepts it. Not for one-off requests."""
+
+    statement: str = Field(max_length=4000, description="One sentence that stands alone.")
+    quote: str | None = Field(None, max_length=4000, description="The words as the person typed them.")
+    support: list[Reference] = Field([], max_length=50)
+    claim_type: Literal["factual", "inference", "decision"] | None = None
+    confidence: float | None = Field(None, ge=0, le=1)
+    subject_ref: str | None = Field(None, max_length=1000)
+    valid_time: Interval | None = None
+
+
+TOOLS: dict[str, type[Call]] = {
+    "memory_search": Search,
+    "memory_get": Get,
+    "memory_context_pack": ContextPack,
+    "memory_trace": Trace,
+    "memory_timeline": Timeline,
+    "memory_related": Related,
+    "memory_capture": Capture,
+    "memory_propose_claim": ProposeClaim,
 }

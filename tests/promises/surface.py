@@ -12,8 +12,9 @@ import click
 from carpeos.app.filters import Filters
 from carpeos_cli.main import cli
 from carpeos_mcp.handlers import Handlers
-from carpeos_mcp.startup import Startup
-from carpeos_mcp.tools import TOOLS, UNLISTED
+from carpeos_mcp.schema import ToolSchema
+from carpeos_mcp.startup import Caller, Startup
+from carpeos_mcp.tools import TOOLS
 from tests.support import Machine
 
 MODULES = ("carpeos", "carpeos.domain", "carpeos.ports", "carpeos.conformance", "carpeos_adapters")
@@ -110,12 +111,12 @@ def json_fields(machine):
     calls["propose_claim"] = {"statement": "Billing uses cents.", "quote": "stored in cents"}
     server = Handlers(Startup(home=str(machine.home), cwd=str(machine.cwd)))
     for tool, arguments in calls.items():
-        yield from fields(f"json memory_{tool} ", server.call(f"memory_{tool}", arguments))
+        yield from fields(f"json memory_{tool} ", server.call(f"memory_{tool}", arguments, Caller((str(machine.cwd),))))
     yield from fields("json forget ", machine.ask("forget", rule, "--yes"))
 
 
 def surface(machine):
-    tools = {name: schema for name, (_, schema) in TOOLS.items()} | {"any": {"properties": UNLISTED}}
+    tools = {name: tool.model_json_schema(schema_generator=ToolSchema) for name, tool in TOOLS.items()}
     mcp = (line for name, schema in tools.items() for line in schema_lines(f"mcp {name}", schema))
     return {*python_names(), *commands(), *mcp, *json_fields(machine)}
 
