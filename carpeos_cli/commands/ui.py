@@ -21,10 +21,11 @@ def command(invocation: Invocation, port: int, no_open: bool) -> None:
     """
     import webbrowser
 
+    from carpeos_cli.viewer.api import Served
     from carpeos_cli.viewer.server import Viewer
 
     invocation.via = "viewer"
-    viewer = Viewer(invocation.memory, invocation.storage, port)
+    viewer = Viewer(Served(invocation.memory, invocation.sync), port)
     start = "#all" if invocation.all_projects else ""
     url = viewer.url + start
     with suppress(KeyboardInterrupt):

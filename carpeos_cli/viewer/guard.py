@@ -2,7 +2,8 @@
 
 import hmac
 import secrets
-from email.message import Message
+
+from starlette.datastructures import Headers
 
 LOOPBACK = "127.0.0.1"
 HEADERS = {
@@ -23,24 +24,24 @@ class Guard:
         self.token = secrets.token_urlsafe(32)
         self.ticket = secrets.token_urlsafe(32)
         """Buys the token once. The browser is started with this, since other users can read a command line."""
-        self._unspent = [self.ticket]
+        self._is_spent = False
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in (LOOPBACK, "localhost")}
 
-    def is_local(self, headers: Message) -> bool:
+    def is_local(self, headers: Headers) -> bool:
         """False for a name that was rebound to this machine, and for a request made by any other page."""
-        hosts = [host.lower() for host in headers.get_all("Host", [])]
+        hosts = [host.lower() for host in headers.getlist("Host")]
         if len(hosts) != 1 or hosts[0] not in self._hosts:
             return False
-        return all(origin == f"http://{hosts[0]}" for origin in headers.get_all("Origin", []))
+        return all(origin == f"http://{hosts[0]}" for origin in headers.getlist("Origin"))
 
     def admits(self, token: str) -> bool:
         return _equal(token, self.token)
 
     def redeems(self, ticket: str) -> bool:
-        try:
-            return _equal(ticket, self.ticket) and bool(self._unspent.pop())
-        except IndexError:
+        if self._is_spent or not _equal(ticket, self.ticket):
             return False
+        self._is_spent = True
+        return True
 
 
 def _equal(given: str, expected: str) -> bool:

@@ -1,94 +1,85 @@
 """The viewer's server. It lives as long as a page is open."""
 
+import asyncio
 import os
-import sys
+import socket
 import threading
 import time
-import traceback
-from collections.abc import Callable
-from socketserver import ThreadingTCPServer
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+import uvicorn
 
 from carpeos.errors import InvalidInput
-from carpeos.memory import Memory
-from carpeos_adapters.home.sync.run import ZoneSync
-from carpeos_adapters.home.zone_storage import ZoneStorage
 from carpeos_cli.viewer.api import Fields, Route, Served
-from carpeos_cli.viewer.guard import LOOPBACK, Guard
-from carpeos_cli.viewer.handler import Handler
+from carpeos_cli.viewer.guard import HEADERS, LOOPBACK, Guard
+from carpeos_cli.viewer.routes import build_app
 from carpeos_cli.viewer.shapes import Json
 
 _BEAT_SECONDS = 1
 
 
-# Not `HTTPServer`, which looks up its own host name.
-class Viewer(ThreadingTCPServer):
-    daemon_threads = True
-    allow_reuse_address = os.name == "posix"
-    request_queue_size = 64
-    timeout = 0.25
-
-    def __init__(
-        self,
-        memory: Memory,
-        storage: ZoneStorage,
-        port: int = 0,
-        *,
-        wait_seconds: float = 900,
-        linger_seconds: float = 20,
-    ) -> None:
+class Viewer(uvicorn.Server):
+    def __init__(self, served: Served, port: int = 0, *, wait_seconds: float = 900, linger_seconds: float = 20) -> None:
         """It waits `wait_seconds` for a first page, and `linger_seconds` after the last, which allows a reload."""
-        self._served = Served(memory, ZoneSync(storage, memory.replica()))
-        self._storage = storage
+        try:
+            self.listener = socket.create_server((LOOPBACK, port))
+        except OSError as error:
+            cause = os.strerror(error.errno or 0)
+            raise InvalidInput(f"Cannot listen on port {port}: {cause}. Leave out --port.") from error
+        self.port: int = self.listener.getsockname()[1]
+        self.guard = Guard(self.port)
+        self.url = f"http://{LOOPBACK}:{self.port}/?token={self.guard.token}"
+        self.single_use_url = f"http://{LOOPBACK}:{self.port}/?ticket={self.guard.ticket}"
+        self._served = served
         self._using_memory = threading.Lock()
-        self._stopped = threading.Event()
-        self._pages: set[object] = set()
+        self._pages = 0
         self._linger_seconds = linger_seconds
         self._stops_at = time.monotonic() + wait_seconds
-        try:
-            super().__init__((LOOPBACK, port), Handler)
-        except OSError as error:
-            raise InvalidInput(f"Cannot listen on port {port}: {error.strerror}. Leave out --port.") from error
-        self.guard = Guard(self.server_address[1])
-        self._origin = f"http://{LOOPBACK}:{self.server_address[1]}"
-
-    @property
-    def url(self) -> str:
-        return f"{self._origin}/?token={self.guard.token}"
-
-    @property
-    def single_use_url(self) -> str:
-        return f"{self._origin}/?ticket={self.guard.ticket}"
+        app = build_app(self.guard, self._call, self._changes)
+        # Nothing is logged: request lines hold the token and the person's searches.
+        super().__init__(
+            uvicorn.Config(
+                app,
+                headers=list(HEADERS.items()),
+                log_config=None,
+                log_level="critical",
+                access_log=False,
+                proxy_headers=False,
+                ws="none",
+                timeout_graceful_shutdown=2 * _BEAT_SECONDS,
+            )
+        )
 
     def serve_while_open(self) -> None:
         try:
-            while not self._stopped.is_set() and (self._pages or time.monotonic() < self._stops_at):
-                self.handle_request()
+            self.run([self.listener])
         finally:
-            self.stop()
-            self.server_close()
             with self._using_memory:
                 self._served.memory.close()
 
-    def stop(self) -> None:
-        self._stopped.set()
+    async def on_tick(self, counter: int) -> bool:
+        """Whether to stop."""
+        return await super().on_tick(counter) or (not self._pages and time.monotonic() > self._stops_at)
 
-    def call(self, route: Route, fields: Fields) -> Json:
+    def _call(self, route: Route, fields: Fields) -> Json:
         with self._using_memory:
             return route(self._served, fields)
 
-    def watch(self, tell: Callable[[str], object]) -> None:
-        """Tells a page the zone's state at each beat, until that fails. The server stays up meanwhile."""
-        self._pages.add(tell)
+    async def _changes(self) -> AsyncIterator[str]:
+        """A line at each beat, for as long as the page is open. It differs from the last when memory has changed."""
+        self._pages += 1
         try:
-            while not self._stopped.is_set():
-                head = self._storage.store.head()
-                tell(f"{head.generation}-{head.position}-{len(self._storage.spool.pending())}")
-                self._stopped.wait(_BEAT_SECONDS)
+            while not self.should_exit:
+                yield f"data: {await asyncio.to_thread(self._stamp)}\n\n"
+                await asyncio.sleep(_BEAT_SECONDS)
         finally:
+            self._pages -= 1
             self._stops_at = time.monotonic() + self._linger_seconds
-            self._pages.remove(tell)
 
-    def handle_error(self, request: object, client_address: object) -> None:
-        """A page that goes away is no error, and a traceback may quote private text."""
-        if os.environ.get("CARPEOS_DEBUG") and not isinstance(sys.exception(), ConnectionError):
-            traceback.print_exc()
+    def _stamp(self) -> str:
+        storage, saved_at = self._served.sync.storage, 0.0
+        with suppress(OSError):
+            saved_at = os.path.getmtime(os.path.join(storage.folder.home, "settings.json"))
+        head = storage.store.head()
+        return f"{head.generation}-{head.position}-{len(storage.spool.pending())}-{saved_at}"

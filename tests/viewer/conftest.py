@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 import pytest
 
+from carpeos_cli.viewer import api
 from carpeos_cli.viewer.server import Viewer
 from tests.support import open_zone
 
@@ -17,8 +18,8 @@ class Served:
         self.home = home
         self.memory = open_zone(home, project="shop").memory
         served = open_zone(home, project="shop", via="viewer")
-        self.viewer = Viewer(served.memory, served.storage, **options)
-        self.port = self.viewer.server_address[1]
+        self.viewer = Viewer(api.Served(served.memory, served.sync), **options)
+        self.port = self.viewer.port
         self.thread = threading.Thread(target=self.viewer.serve_while_open, daemon=True)
         self.thread.start()
 
@@ -47,7 +48,7 @@ class Served:
         return self.memory.list(status="outdated")[0]
 
     def stop(self):
-        self.viewer.stop()
+        self.viewer.should_exit = True
         self.thread.join()
 
 

@@ -36,7 +36,7 @@ def test_strangers_can_neither_read_nor_change_anything(served):
 
 def test_the_page_needs_the_token_and_a_local_host(served):
     page = f"/?token={served.viewer.guard.token}"
-    assert served.viewer.server_address[0] == "127.0.0.1"
+    assert served.viewer.listener.getsockname()[0] == "127.0.0.1"
     assert [served.request(path).status for path in ("/", "/?token=wrong", page)] == [403, 403, 200]
     assert served.request(page, Host=f"localhost:{served.port}").status == 200
     assert served.request(page, Host=f"evil.example:{served.port}").status == 403
