@@ -2,22 +2,21 @@
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import click
 
 from carpeos.errors import NotFound
+from carpeos_adapters.exports.folder import Outcome, manifest_name
+from carpeos_adapters.exports.managed import Exporter
+from carpeos_adapters.exports.okf import OKF_VERSION
+from carpeos_adapters.exports.registry import Export, Layout
+from carpeos_adapters.home.layout import zones_in
+from carpeos_adapters.wiring import open_exporter
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted, one_line
-from carpeos_cli.parameters import Command
-
-if TYPE_CHECKING:
-    from carpeos_adapters.exports.folder import Outcome
-    from carpeos_adapters.exports.managed import Exporter
-    from carpeos_adapters.exports.registry import Export, Layout
+from carpeos_cli.parameters import Command, include_held
 
 _MOST_LISTED = 20
-_include_held = click.option("--include-held", is_flag=True, help="Also what is held, drafted or in conflict.")
 
 
 def _absolute(_context: click.Context, _option: click.Parameter, value: str | None) -> str | None:
@@ -30,12 +29,12 @@ def _out(help_text: str, *, required: bool) -> Callable[[Command], Command]:
     return click.option("--out", metavar="FOLDER", required=required, callback=_absolute, help=help_text)
 
 
-def export_group(layout: "Layout", summary: str) -> click.Group:
+def export_group(layout: Layout, summary: str) -> click.Group:
     group = click.Group(layout, help=f"{summary}\n\n\b\ncarpeos {layout} export --out ~/Notes/{layout}")
 
     @group.command()
     @_out("Where to write. Files of your own in it are left alone.", required=True)
-    @_include_held
+    @include_held
     @invoked
     def export(invocation: Invocation, out: str, include_held: bool) -> None:
         """Write the whole zone, or one --project, as plain text. Safe to repeat."""
@@ -43,7 +42,7 @@ def export_group(layout: "Layout", summary: str) -> click.Group:
 
     @group.command()
     @_out("One folder, as for `export`. Without it, all of them, each with its own options.", required=False)
-    @_include_held
+    @include_held
     @invoked
     def rebuild(invocation: Invocation, out: str | None, include_held: bool) -> None:
         """Bring earlier exports up to date."""
@@ -67,16 +66,11 @@ def export_group(layout: "Layout", summary: str) -> click.Group:
     return group
 
 
-def _exporter(invocation: Invocation) -> "Exporter":
-    from carpeos_adapters.wiring import open_exporter
-
+def _exporter(invocation: Invocation) -> Exporter:
     return open_exporter(invocation.memory, invocation.storage.folder)
 
 
-def _asked_for(invocation: Invocation, layout: "Layout", out: str, include_held: bool) -> "Export":
-    from carpeos_adapters.exports.registry import Export
-    from carpeos_adapters.home.layout import zones_in
-
+def _asked_for(invocation: Invocation, layout: Layout, out: str, include_held: bool) -> Export:
     memory, place = invocation.memory, invocation.memory.place
     one_project = bool(invocation.project) and not invocation.all_projects
     if one_project and all(record.scope == "personal" for record in memory.list(status="all")):
@@ -90,17 +84,14 @@ def _asked_for(invocation: Invocation, layout: "Layout", out: str, include_held:
     )
 
 
-def _write(invocation: Invocation, exports: list["Export"]) -> None:
+def _write(invocation: Invocation, exports: list[Export]) -> None:
     exporter = _exporter(invocation)
     outcomes = [(export, exporter.write(export)) for export in exports]
     first, *others = (_as_json(*each) for each in outcomes)
     invocation.emit(first | ({"others": others} if others else {}), "\n".join(_as_text(*each) for each in outcomes))
 
 
-def _as_json(export: "Export", outcome: "Outcome") -> dict[str, object]:
-    from carpeos_adapters.exports.folder import manifest_name
-    from carpeos_adapters.exports.okf import OKF_VERSION
-
+def _as_json(export: Export, outcome: Outcome) -> dict[str, object]:
     return {
         "projection": export.layout,
         **({"okf_version": OKF_VERSION} if export.layout == "okf" else {}),
@@ -118,7 +109,7 @@ def _as_json(export: "Export", outcome: "Outcome") -> dict[str, object]:
     }
 
 
-def _as_text(export: "Export", outcome: "Outcome") -> str:
+def _as_text(export: Export, outcome: Outcome) -> str:
     changes = f"{counted(len(outcome.written), 'file')} written, {len(outcome.deleted):,} removed"
     lines = [
         f"{counted(outcome.memories, 'memory', 'memories')} in {one_line(export.out)}: "

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 import click
 
-from carpeos.errors import InvalidInput
-from carpeos_adapters.home.layout import checked_zone, find_home
+from carpeos_adapters.home.layout import checked_zone, find_home, zones_in
 from carpeos_cli.output import print_json
+from carpeos_cli.parameters import read_by
 
 if TYPE_CHECKING:
     from carpeos.app.author import Principal
@@ -49,6 +49,14 @@ class Invocation:
         from carpeos_adapters.wiring import Outlook
 
         return Outlook(self.project, self.trust_zone, self.visible_trust_zones)
+
+    @property
+    def zone(self) -> str:
+        return self.outlook.zone_in(self.home).zone
+
+    @property
+    def zone_exists(self) -> bool:
+        return self.zone in zones_in(self.home)
 
     @property
     def principal(self) -> "Principal":
@@ -98,30 +106,18 @@ class Invocation:
             self.memory.close()
 
 
-class _ZoneName(click.ParamType):  # type: ignore[type-arg,unused-ignore]
-    name = "zone"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        try:
-            # `auto` is how the Node.js CarpeOS asks for the default.
-            return "" if value == "auto" else checked_zone(value)
-        except InvalidInput as error:
-            self.fail(str(error), param, ctx)
-
-
+_ZONE = read_by(checked_zone)
 _FLAGS = (
-    click.option(
-        "--project",
-        "--project-id",
-        "--scope-project",
-        "project",
-        metavar="NAME_OR_PATH",
-        help="Another project than this one.",
-    ),
+    click.option("--project", metavar="NAME_OR_PATH", help="Another project than this one."),
     click.option("--all-projects", is_flag=True, help="Read every project."),
-    click.option("--trust-zone", type=_ZoneName(), help="The zone to use, such as tz_work."),
+    click.option("--trust-zone", type=_ZONE, metavar="ZONE", help="The zone to use, such as tz_work."),
     click.option(
-        "--visible-trust-zone", "visible_trust_zones", type=_ZoneName(), multiple=True, help="Another zone to read."
+        "--visible-trust-zone",
+        "visible_trust_zones",
+        type=_ZONE,
+        metavar="ZONE",
+        multiple=True,
+        help="Another zone to read.",
     ),
     click.option("--home", metavar="FOLDER", help=f"Where memory is kept.  [default: {os.path.join('~', '.carpeos')}]"),
     click.option("--json", "as_json", is_flag=True, help="Print one JSON object."),

@@ -4,7 +4,7 @@ import gc
 import io
 import os
 import sys
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import NoReturn
 
 import click
@@ -13,74 +13,79 @@ from carpeos.errors import CarpeOSError
 from carpeos_adapters.home.problems import cause_of
 from carpeos_cli.output import Failure, plain, print_json
 
-# Each command as `module` or `module:name`, under `carpeos_cli.commands`. Only the one that runs is imported.
+# The summaries stand here so that `--help` imports no command. Each is `carpeos_cli.commands.NAME.command`.
 _SECTIONS = {
-    "Get started": {
-        "setup": "setup",
-        "import": "import_",
-        "demo": "demo",
-        "doctor": "doctor",
-    },
-    "Use your memory": {
-        "memory": "memory",
-        "remember": "remember",
-        "review": "review",
-        "ui": "ui",
-        "forget": "forget",
-        "obsidian": "obsidian",
-        "okf": "okf",
-    },
-    "Formation": {
-        "agentic": "agentic",
-        "adjudicate": "adjudicate",
-        "extract": "adjudicate:extract",
-        "v5": "v5",
-        "model": "model",
+    "Every day": {
+        "search": "Find what was settled.",
+        "list": "Show what is in force, newest first.",
+        "remember": "State a memory yourself.",
+        "brief": "Show what the next session in this folder is told.",
+        "status": "See what is in force, what waits, the hosts and sync.",
+        "review": "Settle what is held, drafted or in conflict.",
+        "memory": "Inspect, retract, restore or reword a memory.",
+        "forget": "Erase for good, on every device.",
+        "ui": "Browse and correct memory in your browser.",
+        "import": "Read past sessions, and show the decisions in them.",
+        "setup": "Connect your coding agents.",
+        "doctor": "Check the installation and the store.",
     },
     "Control": {
-        "pause": "config:pause",
-        "resume": "config:resume",
-        "config": "config:config",
-        "project": "project",
-        "completion": "completion",
+        "pause": "Stop capturing and recalling.",
+        "resume": "Capture and recall again.",
+        "config": "Read and change settings and folder rules.",
+        "project": "See which project you are in, and which are known.",
+        "model": "Download and list the local models.",
+        "completion": "Print the completion script for your shell.",
+        "demo": "See the main loop on a sample.",
     },
-    "Keep it safe": {
-        "sync": "sync",
-        "backup": "backup",
-        "export": "export",
-        "keys": "keys",
-        "verify": "retrieval:verify",
-        "retrieval": "retrieval:retrieval",
-        "init": "retrieval:init",
+    "Devices, copies and exports": {
+        "sync": "Share a zone between devices, end-to-end encrypted.",
+        "backup": "Write or restore one encrypted file with every zone.",
+        "keys": "See or change where a zone's key is kept.",
+        "verify": "Check every record, and name any damage.",
+        "export": "Write a whole zone as JSON Lines.",
+        "obsidian": "Write memory as an Obsidian vault.",
+        "okf": "Write memory as an Open Knowledge Format bundle.",
     },
     "For hosts and developers": {
-        "mcp": "mcp",
-        "capture-hook": "hook_help:capture",
-        "recall-hook": "hook_help:recall",
-        "catch-up": "catch_up",
-        "conformance": "conformance",
-        "version": "version",
+        "mcp": "Serve memory to an agent over stdio.",
+        "capture-hook": "Store a turn. Run by a host.",
+        "recall-hook": "Print what the agent should know. Run by a host.",
+        "catch-up": "Form memories, index them and ready the briefs.",
+        "conformance": "Check adapters against the specification.",
+    },
+    "The original CarpeOS's vocabulary": {
+        "agentic": "Run formation and its timer; decide on claims.",
+        "adjudicate": "Run one rule set, and see what the policies decided.",
+        "extract": "Run the default extractor on one turn.",
+        "retrieval": "Rebuild or complete the search indexes.",
+        "v5": "See what a model would keep, and store none of it.",
+        "init": "Make the home and the zone now.",
     },
 }
-_COMMANDS = {name: place for section in _SECTIONS.values() for name, place in section.items()}
+_COMMANDS = [name for section in _SECTIONS.values() for name in section]
+_NAMED_OTHERWISE = {
+    "import": "import_:command",
+    "capture-hook": "hook_help:capture",
+    "recall-hook": "hook_help:recall",
+}
 
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return _COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        module, _, name = _COMMANDS[cmd_name].partition(":")
-        command: click.Command = getattr(import_module(f"carpeos_cli.commands.{module}"), name or "command")
+        place = _NAMED_OTHERWISE.get(cmd_name, f"{cmd_name.replace('-', '_')}:command")
+        command: click.Command = resolve_name(f"carpeos_cli.commands.{place}")
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in _SECTIONS.items():
-            commands = ((name, self.get_command(ctx, name)) for name in names)
+        for title, summaries in _SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl([(f"{name:12}", each.get_short_help_str(80)) for name, each in commands if each])
+                formatter.write_dl([(f"{name:12}", summary) for name, summary in summaries.items()])
 
 
 @click.group(

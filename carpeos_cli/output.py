@@ -3,16 +3,19 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from datetime import datetime
 from typing import Any
 
 import click
 
 from carpeos.errors import CarpeOSError
 
-# Control characters, and those that make a terminal show text in another order than it has.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Control characters, those that reorder text on a terminal, and those that only a model can read.
+_CONTROLS = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\u200b\u2060-\u2064\ufe00-\ufe0d\ufeff\U000e0000-\U000e01ef]"
+)
 
 
 class Failure(CarpeOSError):
@@ -38,10 +41,24 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
 
 
-def json_text(data: Mapping[str, object]) -> str:
-    is_unicode = (getattr(sys.stdout, "encoding", None) or "").lower().startswith("utf")
+def local_day(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d}"
+
+
+def local_time(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+
+
+def labelled(rows: Iterable[tuple[str, str]]) -> str:
+    return "\n".join(f"{label:14}{value}" for label, value in rows)
+
+
+def json_text(data: Mapping[str, object], *, is_unicode: bool | None = None) -> str:
+    """One line, in which what a person cannot see is escaped. By default in what stdout can take."""
+    if is_unicode is None:
+        is_unicode = (getattr(sys.stdout, "encoding", None) or "").lower().startswith("utf")
     text = json.dumps(data, ensure_ascii=not is_unicode, separators=(",", ":"))
-    return _CONTROLS.sub(lambda found: f"\\u{ord(found.group()):04x}", text)
+    return _CONTROLS.sub(lambda found: json.dumps(found.group())[1:-1], text)
 
 
 def print_json(data: Mapping[str, object]) -> None:

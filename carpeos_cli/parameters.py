@@ -14,19 +14,25 @@ _FILTERS = ("kind", "since", "until", "as_of", "branch", "worktree")
 _KINDS = ("decision", "constraint", "preference", "procedure", "fact_candidate", "claim", "evidence")
 
 
-class Moment(click.ParamType):  # type: ignore[type-arg,unused-ignore]
-    name = "time"
+def read_by(read: Callable[[str], object]) -> Callable[[str], object]:
+    """An option's type, for a function that raises InvalidInput."""
 
-    def __init__(self, *, end_of_day: bool) -> None:
-        self._end_of_day = end_of_day
+    def convert(text: str) -> object:
+        try:
+            return read(text)
+        except InvalidInput as error:
+            raise click.BadParameter(str(error)) from None
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
+    return convert
+
+
+def _time_option(name: str, help_text: str, *, end_of_day: bool) -> Callable[[Command], Command]:
+    def read(text: str) -> datetime:
         from carpeos.app.filters import read_time
 
-        try:
-            return read_time(value, end_of_day=self._end_of_day)
-        except InvalidInput as error:
-            self.fail(str(error), param, ctx)
+        return read_time(text, end_of_day=end_of_day)
+
+    return click.option(name, type=read_by(read), metavar="TIME", help=help_text)
 
 
 def stacked(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -46,12 +52,11 @@ filtered = stacked(
     click.option(
         "--kind", type=click.Choice(_KINDS, case_sensitive=False), metavar="KIND", help=f"One of {', '.join(_KINDS)}."
     ),
-    click.option("--since", type=Moment(end_of_day=False), help="Said at or after this time."),
-    click.option("--until", type=Moment(end_of_day=True), help="Said at or before this time."),
-    click.option("--as-of", type=Moment(end_of_day=True), help="As things stood then."),
+    _time_option("--since", "Said at or after this local date or time.", end_of_day=False),
+    _time_option("--until", "Said at or before it.", end_of_day=True),
+    _time_option("--as-of", "As things stood then.", end_of_day=True),
     click.option("--branch", help="Said on this branch."),
-    click.option("--worktree", "--scope-worktree", "worktree", help="Said in this linked worktree."),
-    click.option("--all-worktrees", is_flag=True, hidden=True, expose_value=False),
+    click.option("--worktree", help="Said in this linked worktree."),
     _gather_filters,
 )
 """Goes above `invoked`, and gives the command `filters`."""
@@ -69,7 +74,7 @@ def _gather_reference(command: Command) -> Command:
 
 identified = stacked(
     click.argument("reference", metavar="ID", required=False),
-    click.option("--event-id", "--claim-id", "--chunk-id", "named", metavar="ID", help="The same as giving ID."),
+    click.option("--event-id", "named", metavar="ID", help="The same as giving ID."),
     _gather_reference,
 )
 """Gives the command `reference`."""
@@ -104,3 +109,11 @@ def limited(default: int) -> Callable[[Command], Command]:
         callback=lambda _context, _option, value: value or None,
         help="At most this many; 0 for all.",
     )
+
+
+def at_most(default: int, most: int, help_text: str = "At most this many.") -> Callable[[Command], Command]:
+    """Gives the command `limit`, where there is no asking for all."""
+    return click.option("--limit", type=click.IntRange(1, most), default=default, show_default=True, help=help_text)
+
+
+include_held = click.option("--include-held", is_flag=True, help="Also what is held, drafted or in conflict.")

@@ -4,13 +4,15 @@ import shutil
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 
+import attrs
 import click
 
 from carpeos.app.trace import Step
 from carpeos.domain.candidate import Finding
 from carpeos.domain.policies.reasons import explain
-from carpeos.domain.record import Record, Source, iso
-from carpeos_cli.output import counted, one_line, plain
+from carpeos.domain.record import Record, Source
+from carpeos_adapters.exports.speakers import is_agents_claim, speaker_named, suspected_source
+from carpeos_cli.output import local_day, local_time, one_line, plain
 
 _COLOURS = {"active": "green", "accepted": "green", "held": "yellow", "draft": "yellow", "conflicted": "red"}
 _HOSTS = {"claude": "Claude Code", "codex": "Codex", "grok": "Grok Build", "gemini": "Gemini CLI", "cursor": "Cursor"}
@@ -21,28 +23,40 @@ def short_id(an_id: str) -> str:
     return an_id[: an_id.find("_") + 1 + _SHORT_ID_DIGITS]
 
 
-def speaker_of(source: Source) -> str:
-    who = (
-        one_line(source.name or "", 40)
-        or {"human": "you", "assistant": "the assistant", "tool": "a tool"}[source.speaker]
-    )
+def speaker_of(source: Source, reasons: tuple[str, ...] = ()) -> str:
+    who = one_line(speaker_named(source, "you", reasons), 40)
     if source.provider == "carpeos":
         return f"{who}, with remember"
-    return (
-        who
-        if source.provider in (None, "generic")
-        else f"{who} in {_HOSTS.get(source.provider or '') or one_line(source.provider or '', 40)}"
-    )
+    if source.provider is None or source.provider == "generic":
+        return who
+    return f"{who} in {_HOSTS.get(source.provider) or one_line(source.provider, 40)}"
+
+
+def quoted_speaker(record: Record) -> str:
+    """Who said the words in a record's quote."""
+    source = attrs.evolve(record.source, speaker="human") if is_agents_claim(record) else record.source
+    return speaker_of(source, record.reasons)
+
+
+def origin_of(record: Record) -> str:
+    """Only what the person typed is "said by" them."""
+    who = quoted_speaker(record)
+    if is_agents_claim(record):
+        return f"proposed by an agent, quoting {who}" if record.source.quote else "proposed by an agent"
+    if suspected := suspected_source(record):
+        return f"perhaps from {suspected}"
+    if record.source.speaker != "human":
+        return f"from {who}"
+    return f"{'approved' if record.source.proposal else 'said'} by {who}"
 
 
 def render_record(record: Record, *, with_project: bool = False) -> str:
     """The statement, and under it who said it and when."""
     label = record.kind if record.status in ("active", "evidence") else f"{record.status} {record.kind}"
-    verb = "proposed by an agent" if record.kind == "claim" and not record.source.quote else None
     facts = [
         click.style(label.replace("_", " "), fg=_COLOURS.get(record.status)),
-        verb or f"{'approved' if record.source.proposal else 'said'} by {speaker_of(record.source)}",
-        f"{record.said_at:%Y-%m-%d}",
+        origin_of(record),
+        local_day(record.said_at),
         "all projects" if record.scope == "personal" else one_line(record.project or "") if with_project else "",
         record.zone or "",
         f"said {len(record.confirmed_at) + 1} times" if record.confirmed_at else "",
@@ -68,8 +82,8 @@ def render_details(record: Record) -> str:
     fields = {
         "Quote": f"“{source.quote}”" if source.quote and record.kind != "evidence" else None,
         "Proposal": source.proposal and f"“{source.proposal.quote}”",
-        "Said": iso(record.said_at),
-        "Again": ", ".join(map(iso, record.confirmed_at[-5:])),
+        "Said": local_time(record.said_at),
+        "Again": ", ".join(map(local_time, record.confirmed_at[-5:])),
         "Session": source.session_id,
         "Branch": record.branch,
         "Policy": record.policy,
@@ -87,7 +101,7 @@ def render_details(record: Record) -> str:
 def render_steps(steps: Iterable[Step]) -> str:
     def line(step: Step) -> str:
         why = one_line(step.note) if step.note else _reasons(step.reasons)
-        return f"  {step.at:%Y-%m-%d %H:%M}  {step.action.replace('_', ' ')} by {step.by}" + (f": {why}" if why else "")
+        return f"  {local_time(step.at)}  {step.action.replace('_', ' ')} by {step.by}" + (f": {why}" if why else "")
 
     return "\n".join(map(line, steps))
 
@@ -98,10 +112,6 @@ def render_findings(findings: Iterable[Finding]) -> str:
 
 def render_counts(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in counts.items()) or "none"
-
-
-def backlog_note(backlog: int) -> str:
-    return f"{counted(backlog, 'turn')} not read yet. `carpeos agentic run --materialize` reads them all."
 
 
 def _reasons(codes: Iterable[str]) -> str:

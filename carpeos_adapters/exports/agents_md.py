@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Unpack
 
-from carpeos.app.context.brief import visible
-from carpeos.app.context.selector import is_standing_rule, select
+from carpeos.app.context.selector import as_seen, is_standing_rule, select
 from carpeos.app.filters import Filters
 from carpeos.domain.record import Record
 from carpeos.memory import Memory
 from carpeos_adapters.exports.contents import KIND_TITLES, home_of
 from carpeos_adapters.exports.markdown import inline
 from carpeos_adapters.exports.phrases import day
+from carpeos_adapters.exports.speakers import is_agents_claim
 
 _HEADING = "## Settled with the user\n\nKept by CarpeOS. What the user says now comes first."
 
@@ -24,7 +24,7 @@ def agents_md(
         relevant = memory.search(task, limit=max_items or 50, **filters)
         records = [*relevant, *filter(is_standing_rule, records)]
     with_project = bool(filters.get("all_projects"))
-    distinct = list({(home_of(record), record.statement): record for record in records}.values())
+    distinct = list({(home_of(record), record.statement): record for record in map(as_seen, records)}.values())
     chosen: list[Record] = []
     text = ""
     for record in distinct:
@@ -42,7 +42,8 @@ def agents_md(
 def _render(records: Sequence[Record], total: int, with_project: bool) -> str:
     def line(record: Record) -> str:
         where = f"{inline(home_of(record))}, " if with_project else ""
-        return f"- {inline(visible(record.statement))} ({where}{day(record.said_at)})"
+        whose = "proposed by an agent, " if is_agents_claim(record) else ""
+        return f"- {inline(record.statement)} ({where}{whose}{day(record.said_at)})"
 
     oldest_first = sorted(records, key=lambda record: (record.said_at, record.id))
     parts = [_HEADING]
@@ -50,5 +51,5 @@ def _render(records: Sequence[Record], total: int, with_project: bool) -> str:
         if lines := [line(record) for record in oldest_first if record.kind == kind]:
             parts += [f"### {title}", "\n".join(lines)]
     if total > len(records):
-        parts.append(f"{total - len(records):,} more: `carpeos memory search QUERY`.")
+        parts.append(f"{total - len(records):,} more: `carpeos search QUERY`.")
     return "\n\n".join(parts if total else [_HEADING, "Nothing is settled yet."])

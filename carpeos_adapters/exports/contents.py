@@ -6,6 +6,7 @@ from datetime import datetime
 
 import attrs
 
+from carpeos.app.context.selector import as_seen
 from carpeos.domain.record import IN_FORCE, Record
 from carpeos.memory import Memory
 
@@ -26,7 +27,7 @@ class Contents:
     """Records come oldest first, so that a new memory never takes an older one's file name."""
 
     def __init__(self, records: Iterable[Record]) -> None:
-        self.records = sorted(records, key=lambda record: (record.said_at, record.id))
+        self.records = sorted(map(as_seen, records), key=lambda record: (record.said_at, record.id))
         self.by_id = {record.id: record for record in self.records}
         self.projects: dict[str, list[Record]] = defaultdict(list)
         self._replaced: dict[str, list[Record]] = defaultdict(list)

@@ -9,7 +9,7 @@ from carpeos.domain.record import IN_FORCE, Record
 from carpeos_adapters.exports.contents import Contents, by_heading, home_of
 from carpeos_adapters.exports.markdown import Keyword, blockquote, document, inline, section
 from carpeos_adapters.exports.names import Namer, readable_name, title_of
-from carpeos_adapters.exports.phrases import attribution, citations, day, kind_of, standing
+from carpeos_adapters.exports.phrases import attribution, citations, day, kind_of, proposer, standing
 
 _INTRODUCTION = (
     "What was settled with coding agents, each with the words that it came from. CarpeOS writes these notes and never "
@@ -71,13 +71,13 @@ class _Vault:
             "Subjects": ", ".join(map(_link, subjects)),
         }
         quotes = (
-            f"> [!quote] {attribution(source, record.said_at)}\n{blockquote(source.quote)}"
-            for source in citations(record)
+            f"> [!quote] {attribution(source, record)}\n{blockquote(source.quote)}" for source in citations(record)
         )
         return document(
             _properties(record),
             standing(record) and f"> [!warning] {standing(record)}",
             inline(record.statement),
+            proposer(record),
             *quotes,
             section("Links", [f"{label}: {targets}" for label, targets in links.items() if targets]),
             section("Why it was kept", [inline(explain(reason)) for reason in record.reasons]),

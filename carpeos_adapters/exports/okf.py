@@ -11,7 +11,8 @@ from carpeos.domain.record import IN_FORCE, Record, Source, iso
 from carpeos_adapters.exports.contents import PAST, Contents, by_heading, home_of
 from carpeos_adapters.exports.markdown import Keyword, blockquote, document, inline, section
 from carpeos_adapters.exports.names import Namer, slug, title_of
-from carpeos_adapters.exports.phrases import attribution, citations, day, kind_of, standing
+from carpeos_adapters.exports.phrases import attribution, citations, day, kind_of, proposer, standing
+from carpeos_adapters.exports.speakers import is_agents_claim
 
 OKF_VERSION = "0.2"
 _PERSON = "human:local"
@@ -79,9 +80,10 @@ class _Bundle:
             self._properties(record, cited),
             standing(record) and f"**{standing(record)}**",
             inline(record.statement) + "".join(f" [^{name}]" for name in cited),
+            proposer(record),
             *(f"{blockquote(source.quote)} [^{name}]" for name, source in cited.items()),
             *relations,
-            "\n".join(f"[^{name}]: {attribution(source, record.said_at)}." for name, source in cited.items()),
+            "\n".join(f"[^{name}]: {attribution(source, record)}." for name, source in cited.items()),
         )
 
     def _properties(self, record: Record, cited: dict[str, Source]) -> dict[str, object]:
@@ -118,11 +120,14 @@ def _verifiers(record: Record) -> list[dict[str, str]]:
 
 
 def _source(name: str, source: Source, record: Record) -> dict[str, str | None]:
+    is_quoted = is_agents_claim(record)
     return {
         "id": name,
         "resource": f"carpeos:evidence:{source.evidence_id}",
-        "author": _PERSON if source.speaker == "human" else _process(f"{source.provider}-{source.speaker}"),
-        "last_modified": iso(record.said_at) if source is record.source else None,
+        "author": _PERSON
+        if source.speaker == "human" or is_quoted
+        else _process(f"{source.provider}-{source.speaker}"),
+        "last_modified": iso(record.said_at) if source is record.source and not is_quoted else None,
     }
 
 

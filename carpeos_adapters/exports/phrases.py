@@ -1,15 +1,15 @@
 """How the exports speak of a record. Their reader may not be the person who said it."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 
 from carpeos.domain.record import Record, Source
 from carpeos_adapters.exports.markdown import inline
-
-_SPEAKERS = {"human": "The user", "assistant": "The assistant", "tool": "A tool"}
+from carpeos_adapters.exports.speakers import is_agents_claim, speaker_named, suspected_source
 
 
 def day(moment: datetime) -> str:
-    return moment.astimezone(UTC).date().isoformat()
+    """The person's own, by their time zone's rules as of that moment, so that summer time changes no file."""
+    return moment.astimezone().date().isoformat()
 
 
 def kind_of(record: Record) -> str:
@@ -21,12 +21,23 @@ def citations(record: Record) -> list[Source]:
     return [source for source in (record.source.proposal, record.source) if source and source.quote]
 
 
-def attribution(source: Source, said_at: datetime) -> str:
-    """As Markdown."""
+def attribution(source: Source, record: Record) -> str:
+    """Who said one of the record's citations, as Markdown."""
+    if is_agents_claim(record):
+        return f"The user, as quoted by an agent on {day(record.said_at)}"
+    suspected = suspected_source(record) if source is record.source else None
+    who = f"Perhaps {suspected}" if suspected else speaker_named(source, "the user", record.reasons)
+    if who != source.name:
+        who = who[0].upper() + who[1:]
     host = {"carpeos": "with `carpeos remember`", "generic": "", None: ""}.get(
         source.provider, f"in a {inline(source.provider or '')} session"
     )
-    return ", ".join(filter(None, [inline(source.name or _SPEAKERS[source.speaker]), host, day(said_at)]))
+    return ", ".join(filter(None, [inline(who), host, day(record.said_at)]))
+
+
+def proposer(record: Record) -> str:
+    """A sentence for a statement that is not the person's, and nothing for one that is."""
+    return "Proposed by an agent, in its own words." if is_agents_claim(record) else ""
 
 
 def standing(record: Record) -> str:

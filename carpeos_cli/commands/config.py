@@ -1,4 +1,4 @@
-"""`carpeos pause`, `resume` and `config`."""
+"""`carpeos config`."""
 
 import json
 import os
@@ -19,24 +19,8 @@ _name = click.argument("name", type=click.Choice(_SINGLE), metavar="NAME")
 _folder = click.argument("folder", type=click.Path(file_okay=False))
 
 
-@click.command()
-@invoked
-def pause(invocation: Invocation) -> None:
-    """Stop capturing and injecting, in every host, until `carpeos resume`."""
-    Settings(invocation.home).set_paused(True)
-    invocation.emit({"paused": True}, "Paused. The hooks capture and inject nothing until `carpeos resume`.")
-
-
-@click.command()
-@invoked
-def resume(invocation: Invocation) -> None:
-    """Capture and inject again."""
-    Settings(invocation.home).set_paused(False)
-    invocation.emit({"paused": False}, "Capture and recall are on.")
-
-
-@click.group(cls=DefaultingGroup, default="list")
-def config() -> None:
+@click.group("config", cls=DefaultingGroup, default="list")
+def command() -> None:
     """Read and change settings and folder rules.
 
     \b
@@ -46,7 +30,7 @@ def config() -> None:
     """
 
 
-@config.command("list")
+@command.command("list")
 @invoked
 def list_settings(invocation: Invocation) -> None:
     """Every setting and folder rule."""
@@ -54,7 +38,7 @@ def list_settings(invocation: Invocation) -> None:
     invocation.emit(settings_json(settings), render_settings(settings))
 
 
-@config.command()
+@command.command()
 @click.argument("name", type=click.Choice(list(DEFAULTS)), metavar="NAME")
 @invoked
 def get(invocation: Invocation, name: str) -> None:
@@ -63,7 +47,7 @@ def get(invocation: Invocation, name: str) -> None:
     invocation.emit({"name": name, "value": value}, plain(value if isinstance(value, str) else json.dumps(value)))
 
 
-@config.command("set", context_settings={"ignore_unknown_options": True})
+@command.command("set", context_settings={"ignore_unknown_options": True})
 @_name
 @click.argument("value")
 @invoked
@@ -73,7 +57,7 @@ def set_value(invocation: Invocation, name: str, value: str) -> None:
     _change(invocation, name, kinds[type(DEFAULTS[name])](value))
 
 
-@config.command()
+@command.command()
 @_name
 @invoked
 def unset(invocation: Invocation, name: str) -> None:
@@ -81,7 +65,7 @@ def unset(invocation: Invocation, name: str) -> None:
     _change(invocation, name, None)
 
 
-@config.command()
+@command.command()
 @_folder
 @invoked
 def exclude(invocation: Invocation, folder: str) -> None:
@@ -91,7 +75,7 @@ def exclude(invocation: Invocation, folder: str) -> None:
     _emit_rule(invocation, settings, folder, "What is already stored stays; `carpeos forget --project` erases it.")
 
 
-@config.command()
+@command.command()
 @_folder
 @invoked
 def include(invocation: Invocation, folder: str) -> None:
@@ -103,7 +87,7 @@ def include(invocation: Invocation, folder: str) -> None:
     _emit_rule(invocation, settings, folder)
 
 
-@config.command()
+@command.command()
 @_folder
 @click.argument("name", metavar="[ZONE]", required=False)
 @click.option("--remove", is_flag=True, help="Take the folder's own zone rule away.")

@@ -1,52 +1,42 @@
 """`carpeos export`."""
 
-import json
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from carpeos_adapters.exports.json_lines import Part, dump
+from carpeos_adapters.exports.user_file import user_file
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted, json_text, plain
-
-if TYPE_CHECKING:
-    from carpeos_adapters.exports.json_lines import Part
-
-# Valid inside a JSON string, but some readers end a line at them.
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 @click.command("export")
 @click.argument("file", required=False)
-@click.option("--out", metavar="FILE", help="The same as giving FILE.")
 @click.option(
     "--only", type=click.Choice(["memories", "turns", "events"]), help="`turns` come in the form that `import` reads."
 )
 @invoked
-def command(invocation: Invocation, file: str | None, out: str | None, only: "Part | None") -> None:
+def command(invocation: Invocation, file: str | None, only: Part | None) -> None:
     """Write all of a zone as readable JSON Lines, to FILE or stdout.
 
     First each memory as it stands, then every event. The result is not encrypted, and `forget` does not reach it.
     """
-    from carpeos_adapters.exports.json_lines import dump
-    from carpeos_adapters.exports.user_file import user_file
-
     if invocation.project:
         raise click.UsageError("This writes a whole zone. For one project, use `carpeos okf export --project`.")
-    target, lines = file or out, dump(invocation.memory, only)
-    if target not in (None, "-"):
-        path, count = _checked(invocation, str(target)), 0
+    lines = dump(invocation.memory, only)
+    if file and file != "-":
+        path, count = _checked(invocation, file), 0
         with user_file(path) as written:
             for line in lines:
-                written.write(json.dumps(line, ensure_ascii=False).translate(_LINE_BREAKS).encode() + b"\n")
+                written.write(json_text(line, is_unicode=True).encode() + b"\n")
                 count += 1
         invocation.emit({"file": path, "lines": count}, f"Wrote {counted(count, 'line')} to {plain(path)}.")
     elif invocation.as_json:
         invocation.emit({"results": list(lines)}, "")
     else:
         for line in lines:
-            click.echo(json_text(line).translate(_LINE_BREAKS))
+            click.echo(json_text(line))
 
 
 def _checked(invocation: Invocation, target: str) -> str:

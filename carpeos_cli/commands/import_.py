@@ -2,17 +2,16 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import attrs
 import click
 
+from carpeos_adapters.home.importer.run import Report, import_sources
+from carpeos_adapters.home.importer.sources import find_sources, hosts_history
+from carpeos_adapters.home.importer.zones import Destinations
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted, note, plain, progress
 from carpeos_cli.render import render_records
-
-if TYPE_CHECKING:
-    from carpeos_adapters.home.importer.run import Report
 
 _SHOWN_MEMORIES = 10
 _SHOWN_SKIPS = 10
@@ -31,10 +30,6 @@ def command(invocation: Invocation, paths: tuple[str, ...]) -> None:
     carpeos import
     carpeos import .specstory .aider.chat.history.md
     """
-    from carpeos_adapters.home.importer.run import import_sources
-    from carpeos_adapters.home.importer.sources import find_sources, hosts_history
-    from carpeos_adapters.home.importer.zones import Destinations
-
     if "" in paths:
         raise click.UsageError("A path is empty. Give `.` for this folder.")
     places = [Path(os.path.expanduser(path)) for path in paths] or hosts_history(os.environ)
@@ -49,7 +44,7 @@ def command(invocation: Invocation, paths: tuple[str, ...]) -> None:
     )
 
 
-def _data(report: "Report") -> dict[str, object]:
+def _data(report: Report) -> dict[str, object]:
     return attrs.asdict(report.intake) | {
         "skipped": [attrs.asdict(skip) for skip in report.skipped],
         "skipped_count": report.skipped_count,
@@ -63,14 +58,14 @@ def _data(report: "Report") -> dict[str, object]:
     }
 
 
-def _note_skips(report: "Report") -> None:
+def _note_skips(report: Report) -> None:
     for skip in report.skipped[:_SHOWN_SKIPS]:
         note(f"Skipped {plain(skip.path)}{f':{skip.line}' if skip.line else ''}: {skip.reason}.")
     if report.skipped_count > _SHOWN_SKIPS:
         note(f"Skipped {report.skipped_count - _SHOWN_SKIPS:,} more; --json lists them.")
 
 
-def _summary(report: "Report", own_zone: str) -> str:
+def _summary(report: Report, own_zone: str) -> str:
     intake = report.intake
     asides = {
         "already stored": intake.duplicates,
@@ -89,17 +84,15 @@ def _summary(report: "Report", own_zone: str) -> str:
     return "\n".join(lines)
 
 
-def _findings(report: "Report") -> str:
+def _findings(report: Report) -> str:
     paragraphs = []
     if memories := report.memories:
         latest = f" The latest {_SHOWN_MEMORIES}:" if len(memories) > _SHOWN_MEMORIES else ""
         paragraphs.append(f"Found {counted(len(memories), 'memory', 'memories')}.{latest}")
         paragraphs.append(render_records(memories[:_SHOWN_MEMORIES], empty="", with_project=True))
-        paragraphs.append("`carpeos memory list --all-projects` shows them all.")
+        paragraphs.append("`carpeos list --all-projects` shows them all.")
     elif report.intake.turns:
-        paragraphs.append(
-            "No new memory. `carpeos memory search --all-projects --include-evidence` searches the turns."
-        )
+        paragraphs.append("No new memory. `carpeos search --all-projects --include-evidence` searches the turns.")
     if report.held:
         paragraphs.append(f"{report.held:,} held in doubt; `carpeos review --all-projects` lets you decide.")
     if report.unembedded:

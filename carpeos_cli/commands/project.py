@@ -4,7 +4,7 @@ import attrs
 import click
 
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.output import one_line
+from carpeos_cli.output import labelled, one_line
 
 
 @click.group("project")
@@ -18,7 +18,7 @@ def identify(invocation: Invocation) -> None:
     """The project and zone that this folder belongs to."""
     memory = invocation.memory
     data = {"project": memory.project, "trust_zone_id": memory.zone, **attrs.asdict(memory.place)}
-    invocation.emit(data, "\n".join(f"{name:14}{one_line(value)}" for name, value in data.items() if value))
+    invocation.emit(data, labelled((name, one_line(value)) for name, value in data.items() if value))
 
 
 @command.command("list")

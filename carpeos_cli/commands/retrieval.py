@@ -1,48 +1,24 @@
-"""`carpeos init`, `verify` and `retrieval`."""
+"""`carpeos retrieval`."""
 
 import click
 
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.output import Failure, counted, plain, progress
+from carpeos_cli.output import counted, progress
 
 
-@click.command()
-@invoked
-def init(invocation: Invocation) -> None:
-    """Make the home and the zone now. Any first use does the same."""
-    folder, project = invocation.storage.folder, invocation.memory.project
-    data = {"home": folder.home, "database_path": folder.database, "trust_zone_id": folder.zone, "project": project}
-    invocation.emit(data, f"Zone {folder.zone} is ready in {plain(folder.home)}.")
-
-
-@click.command()
-@invoked
-def verify(invocation: Invocation) -> None:
-    """Check every record and protected value, and name any damage."""
-    found = invocation.memory.verify()
-    problems = [*found.problems, *invocation.storage.spool.damage()]
-    data = {"events": found.events, "problems": problems, "unknown_events": found.unknown_events}
-    if problems:
-        listed = "".join(f"\n  {problem}" for problem in problems[:20])
-        raise Failure(
-            "damaged", f"{counted(len(problems), 'problem')} in zone {invocation.memory.zone}:{listed}", **data
-        )
-    invocation.emit(data, f"{counted(found.events, 'event')} checked in zone {invocation.memory.zone}; no damage.")
-
-
-@click.group()
-def retrieval() -> None:
+@click.group("retrieval")
+def command() -> None:
     """Look after the search indexes. They keep themselves fresh."""
 
 
-@retrieval.command()
+@command.command()
 @invoked
 def rebuild(invocation: Invocation) -> None:
     """Delete the indexes and make them again from the log."""
     _index(invocation, rebuild=True)
 
 
-@retrieval.command()
+@command.command()
 @invoked
 def embed(invocation: Invocation) -> None:
     """Embed now all that still waits for the model."""

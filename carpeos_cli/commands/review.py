@@ -7,13 +7,13 @@ from collections import Counter
 import click
 
 from carpeos.app.filters import Filters
-from carpeos.domain.record import Record, Source
+from carpeos.domain.record import Record
 from carpeos.errors import InvalidInput, NotFound
-from carpeos_cli.commands.memory import emit_records
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted, one_line
 from carpeos_cli.parameters import filtered, limited
-from carpeos_cli.render import render_counts, render_record, render_records, speaker_of
+from carpeos_cli.render import quoted_speaker, render_counts, render_record, render_records, speaker_of
+from carpeos_cli.results import emit_records
 from carpeos_cli.viewer.reviewing import Action, actions_for, perform, rivals_of, waiting
 
 _OTHER_KEYS = {"f": "Forget", "c": "Conversation", "j": "Skip", "k": "Back", "q": "Quit"}
@@ -63,9 +63,10 @@ class _Sitting:
     def _show(self, record: Record, position: int) -> None:
         click.secho(f"\n── {position + 1} of {len(self._queue):,} {'─' * 40}", dim=True)
         click.echo(render_record(record, with_project=self._invocation.all_projects))
-        for source in (record.source.proposal, record.source):
-            if source and source.quote and source.quote.casefold() != record.statement.casefold():
-                click.echo(_quoted(source))
+        if proposal := record.source.proposal:
+            click.echo(_quoted(speaker_of(proposal), proposal.quote))
+        if record.source.quote and record.source.quote.casefold() != record.statement.casefold():
+            click.echo(_quoted(quoted_speaker(record), record.source.quote))
         for rival in map(self._memory.get, rivals_of(record)):
             click.secho("\nReplaced by" if record.status == "outdated" else "\nIn conflict with", fg="yellow")
             click.echo(render_record(rival))
@@ -114,11 +115,11 @@ class _Sitting:
     def _show_conversation(self, record: Record) -> None:
         click.echo()
         for turn in self._memory.conversation(record.id, around=2):
-            click.secho(_quoted(turn.source), dim=turn.id != record.source.evidence_id)
+            click.secho(_quoted(speaker_of(turn.source), turn.source.quote), dim=turn.id != record.source.evidence_id)
 
 
-def _quoted(source: Source) -> str:
-    line = f"{speaker_of(source)}: “{one_line(source.quote, _TURN_CHARACTERS)}”"
+def _quoted(speaker: str, quote: str) -> str:
+    line = f"{speaker}: “{one_line(quote, _TURN_CHARACTERS)}”"
     return click.wrap_text(line, min(shutil.get_terminal_size().columns, 110), "  ", "    ")
 
 

@@ -8,8 +8,9 @@ from carpeos.app.form import preview
 from carpeos.domain.candidate import Exchange
 from carpeos.domain.evidence import admit
 from carpeos.errors import ModelUnavailable
-from carpeos_cli.commands.agentic.run import chosen_model, model_options
 from carpeos_cli.invocation import Invocation, invoked
+from carpeos_cli.model_options import chosen_model, model_options
+from carpeos_cli.parameters import at_most
 from carpeos_cli.render import render_findings
 
 
@@ -20,9 +21,7 @@ def command() -> None:
 
 @command.command()
 @click.option("--text", help="Draft from this text, not from your latest turns.")
-@click.option(
-    "--limit", type=click.IntRange(1, 200), default=20, show_default=True, help="How many of the latest turns."
-)
+@at_most(20, 200, "How many of the latest turns.")
 @model_options
 @invoked
 def draft(invocation: Invocation, /, text: str | None, limit: int, **model: Any) -> None:

@@ -142,7 +142,7 @@ def test_previewing_policies_makes_no_zone(machine, ask):
 def test_a_decision_becomes_a_fact_when_a_person_accepts_it(ask):
     claim = ask("agentic", "draft-claim", ask("remember", RULE)["memory"]["id"])["memory"]
     assert [each["status"] for each in ask("agentic", "list-claims")["results"]] == ["draft"]
-    assert ask("agentic", "accept-claim", "--claim-id", claim["id"], *PERSON)["memory"]["status"] == "accepted"
+    assert ask("agentic", "accept-claim", claim["id"], *PERSON)["memory"]["status"] == "accepted"
     assert statements(ask("memory", "context-pack", "--task", "deploy")["accepted_facts"]) == [RULE]
 
 

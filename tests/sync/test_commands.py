@@ -111,7 +111,7 @@ def test_a_key_file_stands_in_for_an_invite(homes, folder, tmp_path):
     key_file = tmp_path / "key"
     key_file.write_text("ab" * 32)
     folder.mkdir(parents=True)
-    flags = ("--url", folder, "--sync-key-file", key_file, "--lease-ms", 1000)
+    flags = ("--url", folder, "--sync-key-file", key_file)
     key_file.chmod(0o644)
     assert "chmod 600" in homes[0].refuse("sync", "once", *flags)
     key_file.chmod(0o600)

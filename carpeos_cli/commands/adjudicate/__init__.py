@@ -1,4 +1,4 @@
-"""`carpeos adjudicate` and `extract`: the policies at close range."""
+"""`carpeos adjudicate`: the policies at close range."""
 
 from collections.abc import Sequence
 
@@ -10,13 +10,13 @@ from carpeos.domain.evidence import admit
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES, RULE_SETS
 from carpeos.ports import Extractor
 from carpeos_cli.commands.adjudicate import reconcile_policy
-from carpeos_cli.commands.agentic.claims import HELD_COMMANDS
+from carpeos_cli.commands.agentic import held
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.parameters import identified
 from carpeos_cli.render import render_findings, render_steps
 
 
-@click.group("adjudicate", invoke_without_command=True, commands=[*HELD_COMMANDS, reconcile_policy.reconcile_policy])
+@click.group("adjudicate", invoke_without_command=True, commands=[reconcile_policy.command])
 @click.option("--event-id", "reference", metavar="ID", help="Judge this turn, and record the disposition.")
 @click.option("--signal-text", "text", help="Judge this text, and record nothing.")
 @click.option(
@@ -33,9 +33,12 @@ def command(invocation: Invocation, reference: str | None, text: str | None, pol
         (findings,) = preview(rules, [Exchange(admit(text))])
         _emit_findings(invocation, findings or [], status="preview", policy_version=policy_version)
     elif reference and not stats:
-        _emit_adjudication(invocation, reference, rules)
+        adjudicate_turn(invocation, reference, rules)
     else:
         _emit_statistics(invocation, policy_version)
+
+
+command.commands.update(held.COMMANDS)
 
 
 @command.command()
@@ -49,15 +52,7 @@ def history(invocation: Invocation, reference: str) -> None:
     invocation.emit(data, f"Read by {', '.join(readers) or 'no policy yet'}.\n{render_steps(steps)}".rstrip())
 
 
-@click.command()
-@identified
-@invoked
-def extract(invocation: Invocation, reference: str) -> None:
-    """Run the default extractor on one turn."""
-    _emit_adjudication(invocation, reference, None)
-
-
-def _emit_adjudication(invocation: Invocation, reference: str, extractor: Extractor | None) -> None:
+def adjudicate_turn(invocation: Invocation, reference: str, extractor: Extractor | None) -> None:
     judged = invocation.memory.adjudicator.judge(reference, extractor)
     results = [record.to_json() for record in judged.memories]
     more = {"policy_version": judged.policy, "source_event_id": judged.event_id, "results": results}

@@ -4,34 +4,24 @@ import click
 
 from carpeos.app.adjudicate import PolicyPlan
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES, RULE_SETS
-from carpeos_adapters.home.layout import zones_in
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted
+from carpeos_cli.parameters import at_most
 from carpeos_cli.render import short_id
 
 _POLICY = click.Choice(list(RULE_SETS))
 
 
-def _refuse(_context: click.Context, _option: click.Parameter, given: bool) -> None:
-    if given:
-        raise click.UsageError(
-            "reconcile-policy only previews, so there is no --apply. Only a person supersedes a memory."
-        )
-
-
 @click.command("reconcile-policy")
 @click.option("--from-policy", type=_POLICY, default=next(iter(RULE_SETS)), show_default=True)
 @click.option("--to-policy", type=_POLICY, default=DEFAULT_RULES.policy.name, show_default=True)
-@click.option(
-    "--limit", type=click.IntRange(1, 200), default=100, show_default=True, help="How many of the latest turns."
-)
-@click.option("--apply", "--apply-safe-subset", is_flag=True, hidden=True, expose_value=False, callback=_refuse)
+@at_most(100, 200, "How many of the latest turns.")
 @invoked
-def reconcile_policy(invocation: Invocation, from_policy: str, to_policy: str, limit: int) -> None:
+def command(invocation: Invocation, from_policy: str, to_policy: str, limit: int) -> None:
     """Preview how one rule set differs from another on your turns. It shows ids only, and writes nothing."""
-    zone = invocation.outlook.zone_in(invocation.home).zone
+    zone = invocation.zone
     plan = PolicyPlan(zone=zone, from_policy=from_policy, to_policy=to_policy, limit=limit)
-    if zone in zones_in(invocation.home):
+    if invocation.zone_exists:
         plan = invocation.memory.adjudicator.compare(RULE_SETS[from_policy], RULE_SETS[to_policy], limit)
     changes = [entry for entry in plan.entries if entry.reason_code != "same_disposition"]
     compared = counted(len(plan.entries), "turn")

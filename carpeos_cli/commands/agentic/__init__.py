@@ -7,19 +7,24 @@ import click
 from carpeos.domain.record import iso
 from carpeos_adapters.home.settings import Settings, switched_off, switched_on
 from carpeos_cli.commands import timer
-from carpeos_cli.commands.agentic import claims, golden, run
-from carpeos_cli.commands.memory import emit_records, run_search, search_options
+from carpeos_cli.commands.agentic import claims, golden, held, run
+from carpeos_cli.commands.memory.corrections import restore, retract
+from carpeos_cli.commands.search import search, search_options
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.output import counted
+from carpeos_cli.model_options import network_allowed
+from carpeos_cli.output import counted, labelled
 from carpeos_cli.render import render_counts
+from carpeos_cli.results import emit_records
 
 
-@click.group("agentic", commands=[*run.COMMANDS, *claims.COMMANDS, golden.command])
+@click.group(
+    "agentic", commands=[run.command, run.flush, golden.command, timer.command, retract, restore, *claims.COMMANDS]
+)
 def command() -> None:
-    """Form memories from captured turns, and correct them."""
+    """Run formation and its timer; decide on claims."""
 
 
-command.add_command(timer.command, "timer")
+command.commands.update(held.COMMANDS, backfill=run.flush)
 
 
 @command.command()
@@ -34,7 +39,7 @@ def status(invocation: Invocation) -> None:
     }
     formed = sum(week.values())
     rates = {name: round(count / formed, 3) if formed else 0.0 for name, count in week.items()}
-    enabled, network = not switched_off("CARPEOS_AGENTIC"), run.network_allowed(Settings(invocation.home), None)
+    enabled, network = not switched_off("CARPEOS_AGENTIC"), network_allowed(Settings(invocation.home))
     data = {
         "policy_version": counts.policy,
         "agentic_enabled": enabled,
@@ -56,7 +61,7 @@ def status(invocation: Invocation) -> None:
         "Memory": render_counts(counts.statuses),
         "Last 7 days": f"{formed:,} formed: {shares}" if formed else "nothing formed",
     }
-    invocation.emit(data, "\n".join(f"{name:13}{value}" for name, value in lines.items()))
+    invocation.emit(data, labelled(lines.items()))
 
 
 @command.command()
@@ -81,4 +86,4 @@ def reconcile(invocation: Invocation) -> None:
 @invoked
 def graphrag(invocation: Invocation, /, **options: Any) -> None:
     """Search, and add what the graph ties to the results."""
-    run_search(invocation, widen=True, **options)
+    search(invocation, widen=True, **options)

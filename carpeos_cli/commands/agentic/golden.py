@@ -7,8 +7,8 @@ import click
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES
 from carpeos_adapters.models.encoder.extractor import load_encoder
 from carpeos_adapters.models.golden import score_extractor
-from carpeos_cli.commands.agentic.run import chosen_model, model_options
 from carpeos_cli.invocation import Invocation, invoked
+from carpeos_cli.model_options import chosen_model, model_options
 from carpeos_cli.output import Failure, one_line
 
 _PASS_MARK = 0.85

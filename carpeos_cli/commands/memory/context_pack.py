@@ -1,14 +1,14 @@
 """`carpeos memory context-pack`."""
 
-from collections.abc import Callable
-
 import click
 
 from carpeos.app.context.pack import ContextPack
 from carpeos.app.filters import Filters
 from carpeos.domain.record import Record
+from carpeos_adapters.exports.agents_md import agents_md
+from carpeos_adapters.exports.speakers import is_agents_claim, speaker_named
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.output import json_text, one_line
+from carpeos_cli.output import json_text, local_day, one_line
 from carpeos_cli.parameters import filtered
 from carpeos_cli.render import short_id
 
@@ -39,7 +39,6 @@ _TITLES = {
 )
 @click.option("--include-held", is_flag=True, help="Also what is held.")
 @click.option("--include-evidence", is_flag=True, help="Also raw turns.")
-@click.option("--protected-value-policy", hidden=True, expose_value=False)
 @filtered
 @invoked
 def command(
@@ -60,12 +59,10 @@ def command(
     """
     budget = max_characters or 8000
     if layout == "agents-md":
-        from carpeos_adapters.exports.agents_md import agents_md
-
         markdown = agents_md(invocation.memory, task=task, max_items=max_items, max_characters=budget - 1, **filters)
         invocation.emit({"markdown": markdown}, markdown)
         return
-    printed: Callable[[ContextPack], str] = _as_json if invocation.as_json else _as_text
+    printed = _as_json if invocation.as_json else _as_text
     pack = invocation.memory.context_pack(
         task,
         max_items=max_items or 16,
@@ -92,5 +89,7 @@ def _as_text(pack: ContextPack) -> str:
 
 
 def _line(record: Record) -> str:
-    speaker = f"{record.source.speaker} turn" if record.kind == "evidence" else record.kind
-    return f"- {one_line(record.statement)} ({speaker}, {record.said_at:%Y-%m-%d}, {short_id(record.id)})"
+    what: str = "claim proposed by an agent" if is_agents_claim(record) else record.kind
+    if record.kind == "evidence":
+        what = f"turn of {one_line(speaker_named(record.source, 'the person'), 40)}"
+    return f"- {one_line(record.statement)} ({what}, {local_day(record.said_at)}, {short_id(record.id)})"

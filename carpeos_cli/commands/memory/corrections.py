@@ -1,13 +1,53 @@
-"""`carpeos memory reword|scope|keep-both`."""
+"""The commands of `carpeos memory` by which a person corrects it."""
 
 from typing import get_args
 
 import click
 
 from carpeos.domain.candidate import Scope
-from carpeos.domain.record import Record
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.render import render_record
+from carpeos_cli.output import one_line
+from carpeos_cli.parameters import PERSONS_FLAGS, by_a_person, identified
+from carpeos_cli.results import emit_record
+
+
+@click.command()
+@identified
+@click.option("--reason", help="Why, for the history.")
+@click.option("--replacement-event-id", "replacement", metavar="ID", help="The memory that takes its place.")
+@by_a_person
+@invoked
+def retract(
+    invocation: Invocation, reference: str, reason: str | None, replacement: str | None, confirmed: bool
+) -> None:
+    """Take a memory back. It stays in the history; `forget` erases."""
+    statement = one_line(invocation.memory.get(reference).statement, 200)
+    invocation.confirm(f"Retract “{statement}”?", given=confirmed, flags=PERSONS_FLAGS)
+    emit_record(invocation, invocation.memory.retract(reference, reason=reason, replacement=replacement))
+
+
+@click.command()
+@identified
+@invoked
+def restore(invocation: Invocation, reference: str) -> None:
+    """Undo a retraction."""
+    emit_record(invocation, invocation.memory.restore(reference))
+
+
+@click.command()
+@identified
+@invoked
+def promote(invocation: Invocation, reference: str) -> None:
+    """Put a held memory in force."""
+    emit_record(invocation, invocation.memory.promote(reference))
+
+
+@click.command()
+@identified
+@invoked
+def reject(invocation: Invocation, reference: str) -> None:
+    """Say that a held memory is not worth keeping. Its turn stays as evidence."""
+    emit_record(invocation, invocation.memory.reject(reference))
 
 
 @click.command()
@@ -37,5 +77,4 @@ def keep_both(invocation: Invocation, reference: str, other: str) -> None:
     emit_record(invocation, invocation.memory.keep_both(reference, other))
 
 
-def emit_record(invocation: Invocation, record: Record) -> None:
-    invocation.emit({"memory": record.to_json()}, render_record(record))
+COMMANDS = [retract, restore, promote, reject, reword, scope, keep_both]

@@ -1,26 +1,26 @@
 """`carpeos sync`: exchanging events with the remote."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 import click
 
+from carpeos.app.sync import Bounds, Problem, SyncResult
+from carpeos.app.sync.replica import Mode
 from carpeos.errors import CarpeOSError
 from carpeos_adapters.home.layout import ZoneFolder, zones_in
 from carpeos_adapters.home.problems import note_problem
+from carpeos_adapters.home.sync import join as pairing
+from carpeos_adapters.home.sync.credentials import read_key
+from carpeos_adapters.home.sync.invite import Invite
+from carpeos_adapters.home.sync.link import Link, is_linked
+from carpeos_adapters.remotes.addresses import canonical
 from carpeos_adapters.storage.lock import Busy
-from carpeos_cli.commands.sync import join as pairing
-from carpeos_cli.commands.sync import status
+from carpeos_cli.commands.sync import join, status
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import Failure, counted, plain, progress
 from carpeos_cli.parameters import stacked
-
-if TYPE_CHECKING:
-    from carpeos.app.sync import Bounds, Problem, SyncResult
-    from carpeos.app.sync.replica import Mode
-    from carpeos_adapters.home.sync.link import Link
-    from carpeos_adapters.home.sync.run import ZoneSync
 
 _CYCLE_SECONDS = 120
 _MOST_NAMED = 10
@@ -31,43 +31,33 @@ _run_options = stacked(
     click.option("--max-pages", type=_count, help="Pull at most this many packs."),
     click.option("--max-seconds", type=click.FloatRange(0), help="Start on no further pack after this long."),
     click.option("--url", metavar="URL", help="Another address for the remote, in this run."),
-    pairing.credential_file,
+    join.credential_file,
     click.option("--sync-key-file", metavar="FILE", help="With --url, join by a key in place of an invite."),
-    # The Node.js CarpeOS leases rows of a queue. There is none here.
-    click.option("--lease-ms", "--retry-delay-ms", type=int, hidden=True, expose_value=False),
 )
 
 
 @click.group(
     "sync",
-    commands=[pairing.init, pairing.join, pairing.invite, pairing.leave, pairing.credential_hash, status.command],
+    commands=[join.init, join.join, join.invite, join.leave, join.credential_hash, status.command],
 )
 def command() -> None:
     """Share a zone between devices, end-to-end encrypted."""
 
 
-@command.command()
-@_run_options
-@invoked
-def once(invocation: Invocation, /, **options: Any) -> None:
-    """Pull, then push."""
-    _run(invocation, "both", options)
+def _add_exchange(name: str, mode: Mode, summary: str) -> None:
+    @command.command(name, help=summary)
+    @_run_options
+    @invoked
+    def exchange(invocation: Invocation, /, **options: Any) -> None:
+        link = _link_for(invocation, options)
+        with progress("Syncing") as report:
+            result = invocation.sync.run(mode, link=link, bounds=_bounds(options), progress=report)
+        _report(invocation, result)
 
 
-@command.command()
-@_run_options
-@invoked
-def pull(invocation: Invocation, /, **options: Any) -> None:
-    """Take in what other devices have sent."""
-    _run(invocation, "pull", options)
-
-
-@command.command()
-@_run_options
-@invoked
-def push(invocation: Invocation, /, **options: Any) -> None:
-    """Send what the remote lacks. Of what waits there, only erasures are taken in."""
-    _run(invocation, "push", options)
+_add_exchange("once", "both", "Pull, then push.")
+_add_exchange("pull", "pull", "Take in what other devices have sent.")
+_add_exchange("push", "push", "Send what the remote lacks. Of what waits there, only erasures are taken in.")
 
 
 @command.command()
@@ -76,9 +66,6 @@ def push(invocation: Invocation, /, **options: Any) -> None:
 @invoked
 def cycle(invocation: Invocation, /, all_zones: bool, **options: Any) -> None:
     """`once` for a timer: bounded in time, and silent where sync is off or already running."""
-    from carpeos.app.sync import SyncResult
-    from carpeos_adapters.home.sync.link import is_linked
-
     if all_zones and (options["url"] or options["sync_key_file"]):
         raise click.UsageError("--url and --sync-key-file are for one zone, so they do not go with --all-zones.")
     if options["max_seconds"] is None:
@@ -105,14 +92,13 @@ def cycle(invocation: Invocation, /, all_zones: bool, **options: Any) -> None:
 
 
 @command.command()
-@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@join.yes
 @invoked
 def repair(invocation: Invocation, yes: bool) -> None:
     """Check every object on the remote, and replace the damaged ones.
 
     What they held is sent again by this device, or by the next one to sync that has it.
     """
-
     invocation.confirm("Delete the objects that are damaged or made with another key?", given=yes, flags="--yes")
     with progress("Checking") as report:
         result = invocation.sync.run("repair", progress=report)
@@ -121,25 +107,14 @@ def repair(invocation: Invocation, yes: bool) -> None:
     _report(invocation, result, remark=f" {counted(len(deleted), 'damaged object')} deleted.", deleted=deleted)
 
 
-def _cycle(invocation: Invocation, name: str, options: dict[str, Any]) -> "SyncResult":
-
+def _cycle(invocation: Invocation, name: str, options: dict[str, Any]) -> SyncResult:
     within = invocation.in_zone(name)
-    result = within.sync.run(link=_link_for(within.sync, options), bounds=_bounds(options), wait=0)
+    result = within.sync.run(link=_link_for(within, options), bounds=_bounds(options), wait=0)
     within.close()
     return result
 
 
-def _run(invocation: Invocation, mode: "Mode", options: dict[str, Any]) -> None:
-
-    link = _link_for(invocation.sync, options)
-    with progress("Syncing") as report:
-        result = invocation.sync.run(mode, link=link, bounds=_bounds(options), progress=report)
-    _report(invocation, result)
-
-
-def _bounds(options: dict[str, Any]) -> "Bounds":
-    from carpeos.app.sync import Bounds
-
+def _bounds(options: dict[str, Any]) -> Bounds:
     return Bounds(
         seconds=options["max_seconds"],
         events_pushed=options["limit"],
@@ -148,43 +123,48 @@ def _bounds(options: dict[str, Any]) -> "Bounds":
     )
 
 
-def _link_for(sync: "ZoneSync", options: dict[str, Any]) -> "Link | None":
+def _link_for(invocation: Invocation, options: dict[str, Any]) -> Link | None:
     """None when the flags leave the zone's own link as it is."""
-    from carpeos_adapters.home.sync import join
-    from carpeos_adapters.home.sync.credentials import read_key
-    from carpeos_adapters.home.sync.invite import Invite
-    from carpeos_adapters.home.sync.link import Link
-    from carpeos_adapters.remotes.addresses import canonical
-
-    url, token_file, key_file = options["url"], options["credential_file"], options["sync_key_file"]
+    sync, url, token_file, key_file = (
+        invocation.sync,
+        options["url"],
+        options["credential_file"],
+        options["sync_key_file"],
+    )
     if key_file and not url:
         raise click.UsageError("--sync-key-file needs --url.")
     if not url and not token_file:
         return None
     own = None if key_file else sync.link()
     remote = own.remote if own and not url else canonical(url)
-    token = pairing.token_for(remote, token_file) or (own.token if own and own.remote == remote else None)
+    token = join.token_for(remote, token_file) or (own.token if own and own.remote == remote else None)
     link = Link(remote=remote, zone=own.zone if own else sync.storage.folder.zone, token=token)
     if key_file:
         invite = Invite(read_key(key_file), link)
-        join.check_invite(invite)
-        join.join(sync, invite)
+        pairing.check_invite(invite)
+        if not sync.is_on:
+            join.preview_upload(invocation, remote, ask=True)
+        pairing.join(sync, invite)
     return link
 
 
-def _counts(result: "SyncResult") -> dict[str, object]:
+def _counts(result: SyncResult) -> dict[str, object]:
     return {
         "pushed": result.pushed,
         "pulled": result.pulled,
+        "erased": {"memories": result.erased_memories, "turns": result.erased_turns},
         "complete": result.is_complete,
         "problems": [attrs.asdict(each) for each in result.problems],
     }
 
 
 def _report(
-    invocation: Invocation, result: "SyncResult", *, is_quiet: bool = False, remark: str = "", **more: object
+    invocation: Invocation, result: SyncResult, *, is_quiet: bool = False, remark: str = "", **more: object
 ) -> None:
     text = f"Pulled {counted(result.pulled, 'event')} and pushed {result.pushed:,}.{remark}"
+    if result.erased_memories or result.erased_turns:
+        memories, turns = counted(result.erased_memories, "memory", "memories"), counted(result.erased_turns, "turn")
+        text += f" A `forget` on another device erased {memories} and {turns} here."
     if not result.is_complete:
         text += " More is waiting; sync again."
     if result.problems:
@@ -193,7 +173,7 @@ def _report(
     invocation.emit(_counts(result) | more, "" if is_quiet else plain(text))
 
 
-def _listed(problems: Sequence["Problem"]) -> str:
+def _listed(problems: Sequence[Problem]) -> str:
     named = "".join(f"\n  {each.name}: {each.cause}" for each in problems[:_MOST_NAMED])
     return (
         f"{counted(len(problems), 'object')} on the remote could not be read:{named}\n"

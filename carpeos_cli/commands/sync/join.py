@@ -1,38 +1,36 @@
-"""`carpeos sync init`, `join`, `invite`, `leave` and `credential-hash`: which remote a zone syncs to."""
+"""`carpeos sync join`, and `init`, `invite`, `leave` and `credential-hash`: which remote a zone syncs to."""
 
 import hashlib
 import json
 import os
 import sys
-from typing import TYPE_CHECKING
 
 import attrs
 import click
 
-from carpeos.errors import NotFound
+from carpeos.errors import CarpeOSError, NotFound
 from carpeos_adapters.home.layout import DEFAULT_ZONE
+from carpeos_adapters.home.sync import join as pairing
+from carpeos_adapters.home.sync.credentials import read_token
+from carpeos_adapters.home.sync.invite import MAX_INVITE_BYTES, Invite
+from carpeos_adapters.hosts.setup.timer import Timer
+from carpeos_adapters.remotes.addresses import canonical, is_folder, needs_token
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.output import note, plain
-
-if TYPE_CHECKING:
-    from carpeos_adapters.home.sync.invite import Invite
+from carpeos_cli.output import counted, note, one_line, plain
 
 credential_file = click.option(
-    "--credential-file",
-    metavar="FILE",
-    envvar="CARPEOS_SYNC_CREDENTIAL_FILE",
-    help="A file, mode 0600, that holds a Worker's token.",
+    "--credential-file", metavar="FILE", help="A file, mode 0600, that holds a Worker's token."
 )
+yes = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
 
 @click.command()
-@click.option(
-    "--remote", "--url", "remote", metavar="URL", envvar="CARPEOS_SYNC_URL", required=True, help="Where to sync to."
-)
+@click.option("--remote", metavar="URL", required=True, help="Where to sync to.")
 @credential_file
 @click.option("--new-key", is_flag=True, help="Begin under a new key, which shuts out every earlier invite.")
+@yes
 @invoked
-def init(invocation: Invocation, remote: str, credential_file: str | None, new_key: bool) -> None:
+def init(invocation: Invocation, remote: str, credential_file: str | None, new_key: bool, yes: bool) -> None:
     """Start syncing this zone, and print the invite for other devices.
 
     \b
@@ -42,38 +40,32 @@ def init(invocation: Invocation, remote: str, credential_file: str | None, new_k
 
     S3 uses the usual AWS credentials.
     """
-    from carpeos_adapters.home.sync.join import start
-    from carpeos_adapters.remotes.addresses import canonical
-
     remote = canonical(remote)
-    invite = start(invocation.sync, remote, token_for(remote, credential_file), new_key=new_key)
+    upload = preview_upload(invocation, remote, ask=not yes)
+    invite = pairing.start(invocation.sync, remote, token_for(remote, credential_file), new_key=new_key)
     if not invocation.as_json:
         note(f"Zone {invocation.memory.zone} now syncs to {plain(remote)}. `carpeos sync once` sends what it holds.")
-    _emit_invite(invocation, invite)
+    _emit_invite(invocation, invite, turns_by_project=upload)
+    _offer_timer(invocation, ask=not yes)
 
 
 @click.command()
 @invoked
 def invite(invocation: Invocation) -> None:
     """Print the invite again."""
-    from carpeos_adapters.home.sync.join import invite_to
-
-    _emit_invite(invocation, invite_to(invocation.sync))
+    _emit_invite(invocation, pairing.invite_to(invocation.sync))
 
 
 @click.command(context_settings={"allow_extra_args": True})
-@click.option("--remote", "--url", "remote", metavar="URL", help="Where the remote is, if elsewhere on this device.")
+@click.option("--remote", metavar="URL", help="Where the remote is, if elsewhere on this device.")
 @credential_file
+@yes
 @invoked
-def join(invocation: Invocation, remote: str | None, credential_file: str | None) -> None:
+def join(invocation: Invocation, remote: str | None, credential_file: str | None, yes: bool) -> None:
     """Read an invite from stdin and join, keeping what this home has.
 
     The zone is the one that the invite names, unless --trust-zone names another.
     """
-    from carpeos_adapters.home.sync import join
-    from carpeos_adapters.home.sync.invite import Invite
-    from carpeos_adapters.remotes.addresses import canonical, is_folder
-
     if click.get_current_context().args:
         raise click.UsageError(
             "The invite is read from stdin, to keep it out of your shell's history. Paste it when asked."
@@ -83,25 +75,25 @@ def join(invocation: Invocation, remote: str | None, credential_file: str | None
     if is_folder(address) and not os.path.isdir(address):
         raise NotFound(f"The remote folder {address} is not on this device. Say where it is here with --remote.")
     link = attrs.evolve(given.link, remote=address, token=token_for(address, credential_file) or given.link.token)
-    if not join.check_invite(Invite(given.key, link)) and not invocation.as_json:
+    if not pairing.check_invite(Invite(given.key, link)) and not invocation.as_json:
         note("The remote holds nothing of this zone yet. If it should, check the address, or wait for it to arrive.")
     invocation.trust_zone = invocation.trust_zone or os.environ.get("CARPEOS_TRUST_ZONE") or link.zone
-    join.join(invocation.sync, Invite(given.key, link))
+    upload = preview_upload(invocation, address, ask=not yes)
+    pairing.join(invocation.sync, Invite(given.key, link))
     zone = invocation.memory.zone
     flag = "" if zone == DEFAULT_ZONE else f" --trust-zone {zone}"
     invocation.emit(
-        {"trust_zone_id": zone, "remote": address},
+        {"trust_zone_id": zone, "remote": address, "turns_by_project": upload},
         f"Zone {zone} now syncs to {plain(address)}. `carpeos sync once{flag}` makes the first exchange.",
     )
+    _offer_timer(invocation, ask=not yes)
 
 
 @click.command()
 @invoked
 def leave(invocation: Invocation) -> None:
     """Stop syncing this zone. Nothing is deleted, here or on the remote."""
-    from carpeos_adapters.home.sync import join
-
-    join.leave(invocation.sync)
+    pairing.leave(invocation.sync)
     invocation.emit({"enabled": False}, f"Sync is off for zone {invocation.memory.zone}.")
 
 
@@ -110,24 +102,48 @@ def leave(invocation: Invocation) -> None:
 @invoked
 def credential_hash(invocation: Invocation, credential_file: str | None) -> None:
     """Print a token's hash, which is all that the Worker needs to know."""
-    from carpeos_adapters.home.sync.credentials import read_token
-
     if not credential_file:
         raise click.UsageError("Name the file that holds the token with --credential-file.")
     digest = hashlib.sha256(read_token(credential_file).encode()).hexdigest()
     invocation.emit({"hash_algorithm": "sha-256", "token_hash_sha256": digest}, digest)
 
 
-def token_for(remote: str, path: str | None) -> str | None:
-    from carpeos_adapters.home.sync.credentials import read_token
-    from carpeos_adapters.remotes.addresses import needs_token
+def preview_upload(invocation: Invocation, remote: str, *, ask: bool) -> dict[str, int]:
+    """Says on stderr what the remote will get, before anything goes. A person at a terminal may still decline."""
+    upload, is_asked = invocation.sync.replica.turns_by_project(), ask and invocation.is_interactive
+    if upload and (is_asked or not invocation.as_json):
+        note(f"All of zone {invocation.zone} will be uploaded to {plain(remote)}, encrypted:")
+        note("\n".join(f"  {one_line(project)}: {counted(turns, 'turn')}" for project, turns in upload.items()))
+        note("To keep a project back, erase it first with `carpeos forget --project`, or use another --trust-zone.")
+    if upload and is_asked:
+        click.confirm("Go on?", abort=True, err=True)
+    return upload
 
+
+def _offer_timer(invocation: Invocation, *, ask: bool) -> None:
+    timer = Timer(invocation.home)
+    if invocation.as_json or timer.status().installed:
+        return
+    if (
+        ask
+        and invocation.is_interactive
+        and click.confirm("Sync every 30 minutes, with a timer?", default=True, err=True)
+    ):
+        try:
+            timer.install()
+            note("The timer is on.")
+        except CarpeOSError as error:
+            # Sync is set up all the same.
+            note(plain(str(error)))
+    else:
+        note("Nothing syncs by itself yet: `carpeos agentic timer install` syncs every 30 minutes.")
+
+
+def token_for(remote: str, path: str | None) -> str | None:
     return read_token(path) if path and needs_token(remote) else None
 
 
 def _read_invite(invocation: Invocation) -> str:
-    from carpeos_adapters.home.sync.invite import MAX_INVITE_BYTES
-
     if invocation.is_interactive:
         return str(click.prompt("Paste the invite", hide_input=True, err=True))
     data = sys.stdin.buffer.read(MAX_INVITE_BYTES) if sys.stdin else b""
@@ -135,10 +151,10 @@ def _read_invite(invocation: Invocation) -> str:
     return data.decode(json.detect_encoding(data), errors="replace")
 
 
-def _emit_invite(invocation: Invocation, invite: "Invite") -> None:
+def _emit_invite(invocation: Invocation, invite: Invite, **more: object) -> None:
     """Only the invite goes to stdout, so that it can be piped to `sync join`."""
     if not invocation.as_json:
         note("Give this invite to `carpeos sync join` on your other devices. It holds the key: treat it as a password.")
         note("Keep a copy, as it alone gets your memory back from the remote.\n")
     data = {"invite": invite.encode(), "remote": invite.link.remote, "trust_zone_id": invocation.memory.zone}
-    invocation.emit(data, invite.encode())
+    invocation.emit(data | more, invite.encode())

@@ -4,23 +4,17 @@ import attrs
 import click
 
 from carpeos.domain.record import iso
+from carpeos_adapters.home.sync.link import read_link
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.output import Failure, counted, one_line, plain
+from carpeos_cli.output import Failure, counted, local_time, one_line, plain
 
 
 @click.command("status")
-@click.option("--url", "--credential-file", "--sync-key-file", hidden=True, expose_value=False)
 @invoked
 def command(invocation: Invocation) -> None:
     """The outbox, each device's last contact, and any damaged object. Uses no network."""
-    from carpeos_adapters.home.sync.link import read_link
-
-    zone = invocation.storage
-    link, status, own = (
-        read_link(zone.folder, zone.keyring),
-        invocation.sync.replica.status(),
-        invocation.sync.device_id,
-    )
+    zone, sync = invocation.storage, invocation.sync
+    link, status, own = read_link(zone.folder, zone.keyring), sync.replica.status(), sync.device_id
     data = {
         "enabled": link is not None,
         "trust_zone_id": zone.folder.zone,
@@ -42,10 +36,10 @@ def command(invocation: Invocation) -> None:
         return
     lines = [
         f"Zone {zone.folder.zone} syncs to {plain(link.remote)}",
-        f"Last sync  {data['synced_at'] or 'never'}",
+        f"Last sync  {local_time(status.synced_at) if status.synced_at else 'never'}",
         f"Outbox     {counted(status.outbox, 'event')}" + (", and an erasure" if data["erasure_pending"] else ""),
         *(
-            f"Contact    {iso(each.seen_at)}  {one_line(each.name, 60)}{' (this one)' if each.id == own else ''}"
+            f"Contact    {local_time(each.seen_at)}  {one_line(each.name, 60)}{' (this one)' if each.id == own else ''}"
             for each in status.devices
         ),
         *(f"Damaged    {each.name}: {plain(each.cause)}" for each in status.problems),

@@ -1,0 +1,47 @@
+"""`carpeos search`."""
+
+from typing import Any
+
+import click
+
+from carpeos.app.filters import Filters
+from carpeos_cli.invocation import Invocation, invoked
+from carpeos_cli.parameters import at_most, filtered, include_held, stacked
+from carpeos_cli.results import emit_records, within
+
+search_options = stacked(
+    click.argument("words", metavar="[QUERY]", nargs=-1),
+    click.option("--query", help="The same as giving QUERY."),
+    at_most(10, 1000),
+    include_held,
+    click.option("--include-outdated", is_flag=True, help="Also what you later reversed."),
+    click.option("--include-evidence", is_flag=True, help="Also the raw turns."),
+    click.option("--rerank", is_flag=True, help="Have a second, slower model weigh the order."),
+    filtered,
+)
+
+
+@click.command("search")
+@search_options
+@invoked
+def command(invocation: Invocation, /, **options: Any) -> None:
+    """Find what was settled.
+
+    \b
+    carpeos search "which database for billing?"
+    """
+    search(invocation, **options)
+
+
+def search(invocation: Invocation, words: tuple[str, ...], query: str | None, filters: Filters, **options: Any) -> None:
+    if query is None and not words:
+        raise click.UsageError('Give a query: carpeos search "billing database".')
+    memory, query = invocation.memory, " ".join([query or "", *words]).strip()
+    hits = memory.search(query, **options, **filters)
+    if not hits and not invocation.as_json and memory.search(query, include_held=True, **filters):
+        hint = "Something that is held or in conflict matches: --include-held shows it."
+    elif options["include_evidence"]:
+        hint = "--all-projects looks further."
+    else:
+        hint = "--include-evidence searches the raw turns too."
+    emit_records(invocation, hits, f"Nothing relevant{within(invocation)}. {hint}")

@@ -1,0 +1,81 @@
+"""`carpeos status`. Each part gives its JSON fields and its rows."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import click
+
+from carpeos.domain.record import IN_FORCE, iso
+from carpeos_adapters.home.routing import Routes
+from carpeos_adapters.home.settings import Settings, switched_off
+from carpeos_adapters.hosts.setup.survey import survey
+from carpeos_adapters.hosts.setup.timer import Timer
+from carpeos_cli.invocation import Invocation, invoked
+from carpeos_cli.model_options import network_allowed
+from carpeos_cli.output import counted, labelled, local_time, one_line
+from carpeos_cli.render import render_counts
+from carpeos_cli.viewer.reviewing import waiting
+
+Part = tuple[Mapping[str, object], Mapping[str, str]]
+
+
+@click.command("status")
+@invoked
+def command(invocation: Invocation) -> None:
+    """See what is in force here, what waits, what reads sessions, the hosts and sync. Uses no network."""
+    parts = [part(invocation) for part in (_memory, _capture, _sync)]
+    data = {name: value for fields, _ in parts for name, value in fields.items()}
+    invocation.emit(data, labelled((label, one_line(text)) for _, rows in parts for label, text in rows.items()))
+
+
+def _memory(invocation: Invocation) -> Part:
+    zone = invocation.zone
+    if not invocation.zone_exists:
+        rows = {"Memory": f"none yet in zone {zone}; `carpeos import` reads your history"}
+        return {"project": None, "trust_zone_id": zone, "in_force": 0, "held": 0, "unread": 0, "readers": []}, rows
+    memory, everywhere = invocation.memory, invocation.all_projects
+    kinds = Counter(record.kind.replace("_", " ") for record in memory.list(status=IN_FORCE, all_projects=everywhere))
+    held, counts = len(waiting(memory, all_projects=everywhere)), memory.statistics()
+    unread, readers = counts.pending_turns + counts.pending_captures, _readers(invocation, counts.policy)
+    latest = f", the latest at {local_time(counts.last_said_at)}" if counts.last_said_at else ""
+    data = {"project": memory.project, "trust_zone_id": zone, "in_force": kinds.total(), "held": held}
+    return data | {"unread": unread, "readers": readers}, {
+        "Project": f"{'all' if everywhere else memory.project}, in zone {zone}",
+        "In force": f"{kinds.total():,}: {render_counts(kinds)}" if kinds else "nothing",
+        "Held": f"{held:,}; `carpeos review` goes through them" if held else "nothing",
+        "Turns": f"{counts.turns:,} in this zone{latest}",
+        "Unread": f"{unread:,}; `carpeos catch-up` reads them" if unread else "none",
+        "Read by": ", then ".join(readers) or "nothing (CARPEOS_AGENTIC is off)",
+    }
+
+
+def _readers(invocation: Invocation, policy: str) -> list[str]:
+    settings = Settings(invocation.home)
+    model = [settings.text("extractor_model") or "the default model"] if network_allowed(settings) else []
+    return [] if switched_off("CARPEOS_AGENTIC") else [policy, *model]
+
+
+def _capture(invocation: Invocation) -> Part:
+    routes, hosts = Routes(Settings(invocation.home)), survey()
+    paused, excluded = routes.is_paused(), routes.excludes(invocation.outlook.folder)
+    wired = "; ".join(f"{each.host.title}: {each.summary}" for each in hosts) or "none found"
+    data = {"paused": paused, "excluded": excluded, "hosts": {each.host.name: each.summary for each in hosts}}
+    state = "on" if any(each.hooks for each in hosts) else "no hooks; `carpeos setup run --apply` installs them"
+    return data, {
+        "Capture": "paused until `carpeos resume`" if paused else "off: this folder is excluded" if excluded else state,
+        "Hosts": wired,
+    }
+
+
+def _sync(invocation: Invocation) -> Part:
+    found = invocation.sync.status() if invocation.zone_exists else None
+    if found is None:
+        return {"sync": {"enabled": False}}, {"Sync": "off"}
+    last = f"last at {local_time(found.synced_at)}" if found.synced_at else "never run"
+    remarks = [last, f"{counted(found.outbox, 'event')} to send"]
+    if found.problems:
+        remarks.append(f"{counted(len(found.problems), 'object')} unreadable (`carpeos sync status`)")
+    if not Timer(invocation.home).status().active:
+        remarks.append("no timer (`carpeos agentic timer install`)")
+    data = {"enabled": True, "outbox": found.outbox, "synced_at": found.synced_at and iso(found.synced_at)}
+    return {"sync": data}, {"Sync": "; ".join(remarks)}
