@@ -39,8 +39,9 @@ _FIRST_TYPES: dict[str, type[Event]] = {
     "erasure": Erasure,
 }
 EVENT_TYPES: dict[str, type[Event]] = {**_FIRST_TYPES, "comparison": Comparison, "attribution": Attribution}
-VOCABULARY = derive_id("v", *(f"{name} {' '.join(attrs.fields_dict(kind))}" for name, kind in EVENT_TYPES.items()))[:10]
-"""Changes with the types and fields that this release knows. What was derived under another may lack events."""
+_FIELDS = [f"{name}.{each.name}: {each.type}" for name, kind in EVENT_TYPES.items() for each in attrs.fields(kind)]
+VOCABULARY = derive_id("v", *_FIELDS)[:10]
+"""Changes with the types, fields and values that this release knows. What was derived under another may lack events."""
 _WIRE_NAMES = {kind: name for name, kind in EVENT_TYPES.items()}
 _NEVER = datetime.fromtimestamp(0, UTC)
 _dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode

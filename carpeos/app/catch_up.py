@@ -118,7 +118,7 @@ class Pipeline:
             self.relate()
         if self.judge and materialize:
             # Without the lock, since this one may be a model.
-            relate(self.zone, self.author, self.judge)
+            relate(self.zone, self.author, _PAIR_RULES, self.judge)
         return formed
 
     def relate(self, *, everything: bool = False) -> int:

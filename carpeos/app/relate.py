@@ -7,8 +7,8 @@ is recorded, and when it stops counting the memory's status changes, which makes
 import hashlib
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from itertools import product
+from collections.abc import Collection, Iterable, Iterator
+from itertools import permutations, product
 from typing import get_args
 
 import attrs
@@ -20,14 +20,12 @@ from carpeos.domain.events import When
 from carpeos.domain.ids import derive_id
 from carpeos.domain.relation import Bearing, Comparison
 from carpeos.domain.status.judgement import Judgement
-from carpeos.domain.status.links import Link
-from carpeos.domain.status.view import View, ViewRow
+from carpeos.domain.status.links import KEPT_BOTH, Link
+from carpeos.domain.status.view import View
 from carpeos.errors import ModelUnavailable
 from carpeos.ports import RelationJudge
 
 _LIVE = ("active", "outdated", "held")
-# New links change statuses, and those rarely call for further links.
-_MOST_ROUNDS = 3
 
 
 @attrs.define(eq=False)
@@ -35,82 +33,89 @@ class _Statement:
     """One wording in one scope, however often it was said."""
 
     lead: Judgement
-    rows: list[ViewRow] = attrs.Factory(list)
+    topic: str
     said: list[When] = attrs.Factory(list)
     in_force_at: list[When] = attrs.Factory(list)
     """The occasions on which it was promoted, and so can outdate another."""
-
-    @property
-    def digest(self) -> str:
-        rows = [(row.record.status, row.record.replaced_by, row.ids) for row in self.rows]
-        state = (self.lead.scope_key, self.lead.statement, rows, len(self.said), len(self.in_force_at))
-        return hashlib.blake2b(ascii(state).encode(), digest_size=8).hexdigest()
-
-    @property
-    def is_current(self) -> bool:
-        return bool(self.in_force_at) and any(row.record.status != "outdated" for row in self.rows)
+    is_current: bool = False
 
 
 Pair = tuple[_Statement, _Statement]
 """The one that was said first, and the other."""
 
 
-def relate(zone: Zone, author: Author, judge: RelationJudge, *, everything: bool = False) -> int:
+Verdicts = dict[tuple[str, str], Bearing]
+"""What a judge has said so far, by earlier and later text."""
+
+
+def relate(zone: Zone, author: Author, *judges: RelationJudge, everything: bool = False) -> int:
     """Returns how many verdicts were recorded."""
-    # What this device has compared. Losing it only means comparing again.
-    name = derive_id("compared", judge.policy.name)
-    compared = set() if everything else set((zone.cache.load(name) or b"").decode().split())
-    verdicts: dict[tuple[str, str], Bearing] = {}
-    recorded = 0
-    for _ in range(_MOST_ROUNDS):
-        view = zone.view()
-        statements = _statements_in(view)
-        digests = {each: each.digest for each in statements.values()}
-        fresh = {each for each, digest in digests.items() if digest not in compared}
-        events = list(_Round(view, statements, fresh, judge, verdicts).comparisons(author)) if fresh else []
-        zone.commit(events)
-        recorded += len(events)
-        if set(digests.values()) != compared:
-            compared = set(digests.values())
-            zone.cache.save(name, " ".join(compared).encode())
-        if not events:
-            break
+    verdicts: list[Verdicts] = [{} for _ in judges]
+    recorded = at = 0
+    while at < len(judges):
+        new = _run(zone, author, judges[at], verdicts[at], everything=everything and not recorded)
+        # New links change statuses, and those may call for further links, from any of the judges.
+        recorded, at = recorded + new, 0 if new else at + 1
     return recorded
 
 
-def _statements_in(view: View) -> dict[tuple[str | None, str], _Statement]:
-    statements: dict[tuple[str | None, str], _Statement] = {}
+def _run(zone: Zone, author: Author, judge: RelationJudge, verdicts: Verdicts, *, everything: bool) -> int:
+    # What this device has compared. Losing it only means comparing again.
+    name = derive_id("compared", judge.policy.name)
+    compared = set() if everything else set((zone.cache.load(name) or b"").decode().split())
+    view = zone.view()
+    if set((digests := _digests(view)).values()) == compared:
+        return 0
+    statements = _statements_in(view)
+    fresh = {each for each in statements.values() if digests[each.topic] not in compared}
+    events = list(_Round(view, statements, fresh, judge, verdicts).comparisons(author))
+    zone.commit(events)
+    zone.cache.save(name, " ".join(digests.values()).encode())
+    return len(events)
+
+
+def _digests(view: View) -> dict[str, str]:
+    """One for each topic, since a link to any wording in it counts for all."""
+    states: dict[str, list[object]] = defaultdict(list)
+    for row in view.rows:
+        if row.topic and (record := row.record).status in _LIVE:
+            clauses = [(each.clause.id, each.twin_key, each.stands, len(each.occasions)) for each in row.judgements]
+            states[row.topic].append((record.status, record.replaced_by, record.conflicts_with, clauses))
+    return {topic: hashlib.blake2b(ascii(each).encode(), digest_size=8).hexdigest() for topic, each in states.items()}
+
+
+def _statements_in(view: View) -> dict[str, _Statement]:
+    statements: dict[str, _Statement] = {}
     for row in reversed(view.rows):
         for judgement in row.judgements if row.record.status in _LIVE else ():
-            each = statements.setdefault((judgement.scope_key, judgement.statement), _Statement(judgement))
-            each.rows.append(row)
+            each = statements.setdefault(judgement.twin_key, _Statement(judgement, row.topic or ""))
             each.said += judgement.occasions
             each.in_force_at += judgement.occasions if judgement.stands else ()
+            each.is_current |= judgement.stands and row.record.status != "outdated"
     for each in statements.values():
         each.said.sort()
-        each.in_force_at.sort()
     return statements
 
 
 @attrs.define
 class _Round:
     _view: View
-    _statements: dict[tuple[str | None, str], _Statement]
+    _statements: dict[str, _Statement]
     _fresh: set[_Statement]
     _judge: RelationJudge
-    _verdicts: dict[tuple[str, str], Bearing]
-    """What the judge has said so far, by earlier and later text."""
+    _verdicts: Verdicts
 
     def comparisons(self, author: Author) -> Iterator[Comparison]:
         policy, known = self._judge.policy, self._known()
         open_to_review = [
-            pair for pair, link in known.items() if link.rank < policy.rank and self._fresh.intersection(pair)
+            pair for pair, links in known.items() if links[0].rank < policy.rank and self._fresh.intersection(pair)
         ]
         judged = self._judged([*open_to_review, *(pair for pair in self._shortlist() if pair not in known)])
-        standing = {pair: link.verdict for pair, link in known.items()} | judged
-        needed = _needed(standing, known.keys())
+        standing = {pair: links[0].verdict for pair, links in known.items()} | judged
+        kept = [pair for pair, links in known.items() if links[0].rank == KEPT_BOTH]
+        needed = _needed(self._statements.values(), standing, known.keys(), kept)
         for pair, verdict in judged.items():
-            if (verdict != known[pair].verdict) if pair in known else pair in needed:
+            if all(link.verdict != verdict for link in known[pair]) if pair in known else pair in needed:
                 first, second = (each.lead for each in pair)
                 yield Comparison(
                     **author.as_policy(),
@@ -122,25 +127,26 @@ class _Round:
                     rank=policy.rank,
                 )
 
-    def _known(self) -> dict[Pair, Link]:
-        known = {}
+    def _known(self) -> dict[Pair, list[Link]]:
+        """The links of one pair have one rank."""
+        known: dict[Pair, list[Link]] = {}
         for link in self._view.links:
-            one, other = (self._statements.get((each.scope_key, each.statement)) for each in (link.one, link.other))
-            if one and other and one is not other:
-                known[_in_order(one, other)] = link
+            one, other = (self._statements.get(each.twin_key) for each in (link.one, link.other))
+            if one and other:
+                known.setdefault(_in_order(one, other), []).append(link)
         return known
 
     def _shortlist(self) -> Iterator[Pair]:
         projects = self._view.projects
         families: dict[str, dict[str, list[_Statement]]] = defaultdict(lambda: defaultdict(list))
-        for (scope_key, text), each in self._statements.items():
-            families[projects.family_of(scope_key or "")][text].append(each)
+        for each in self._statements.values():
+            families[projects.family_of(each.lead.scope_key or "")][each.lead.statement].append(each)
         for by_text in families.values():
             fresh = {text for text, each in by_text.items() if self._fresh.intersection(each)}
             for texts in self._judge.shortlist(list(by_text), fresh) if fresh and len(by_text) > 1 else ():
                 for one, other in product(*(by_text[text] for text in texts)):
                     is_beside = projects.are_nested(one.lead.scope_key or "", other.lead.scope_key or "")
-                    if is_beside and not _are_meant_together(one, other, self._view):
+                    if is_beside and one is not other and not _are_one_breath(one, other):
                         yield _in_order(one, other)
 
     def _judged(self, pairs: list[Pair]) -> dict[Pair, Bearing]:
@@ -165,37 +171,51 @@ def _in_order(one: _Statement, other: _Statement) -> Pair:
     return (one, other) if (one.said[0], one.lead.clause.id) < (other.said[0], other.lead.clause.id) else (other, one)
 
 
-def _are_meant_together(one: _Statement, other: _Statement, view: View) -> bool:
-    """Given in one turn, or kept side by side by the person."""
-    is_one_breath = one.lead.winner.evidence_id == other.lead.winner.evidence_id and one.said == other.said
-    return is_one_breath or view.coexist(one.lead.clause.id, other.lead.clause.id)
+def _are_one_breath(one: _Statement, other: _Statement) -> bool:
+    """What is given in one turn is meant together."""
+    return one.lead.winner.evidence_id == other.lead.winner.evidence_id and one.said == other.said
 
 
-def _needed(verdicts: dict[Pair, Bearing], recorded: Collection[Pair]) -> set[Pair]:
+def _needed(
+    statements: Collection[_Statement], verdicts: dict[Pair, Bearing], recorded: Collection[Pair], kept: Iterable[Pair]
+) -> set[Pair]:
     """The fewest pairs that give every memory the status which all of them would."""
-    by_verdict: dict[Bearing, list[Pair]] = defaultdict(list)
-    for pair in sorted(verdicts, key=lambda pair: (pair not in recorded, pair[0].said[0], pair[1].said[0])):
-        by_verdict[verdicts[pair]].append(pair)
-    needed = _next_contradictions(by_verdict["contradicts"])
-    needed.update(pair for pair in by_verdict["unsure"] if pair[0].is_current and pair[1].is_current)
-    needed.update({pair[1]: pair for pair in reversed(by_verdict["resembles"]) if pair[0].is_current}.values())
-    topics = DisjointSets()
-    for pair in by_verdict["repeats"]:
-        one, other = (each.lead.clause.id for each in pair)
-        if pair[0].in_force_at and pair[1].in_force_at and topics.find(one) != topics.find(other):
-            topics.join(one, other)
-            needed.add(pair)
-    return needed
-
-
-def _next_contradictions(pairs: list[Pair]) -> set[Pair]:
-    """For each time that a thing was said: the first word against it that came later, and one at the same moment."""
-    nearest: dict[tuple[_Statement, When, bool], tuple[When, Pair]] = {}
+    bearing = (pair for pair, verdict in verdicts.items() if verdict != "unrelated")
+    pairs = sorted(bearing, key=lambda pair: (pair not in recorded, pair[0].said[0], pair[1].said[0]))
+    needed, joined = set[Pair](), DisjointSets()
+    for one, other in (pair for pair in pairs if verdicts[pair] == "repeats"):
+        if one.in_force_at and other.in_force_at and joined.find(one.topic) != joined.find(other.topic):
+            joined.join(one.topic, other.topic)
+            needed.add((one, other))
+    topics = {each: joined.find(each.topic) for each in statements}
+    # One pair speaks for its two topics, and none does for two that the person has kept side by side.
+    side_by_side = {frozenset(map(topics.get, pair)) for pair in kept}
+    speaking: dict[Bearing, dict[object, Pair]] = defaultdict(dict)
     for pair in pairs:
-        for one, other in (pair, pair[::-1]):
-            for when in one.said:
-                start = bisect_left(other.in_force_at, when)
-                for against in other.in_force_at[start : start + 2]:
+        ends, verdict = frozenset(map(topics.get, pair)), verdicts[pair]
+        if len(ends) == 1 or ends in side_by_side:
+            continue
+        if verdict == "contradicts" or (pair[0].is_current and pair[1].is_current):
+            # A near-duplicate is held by any one earlier memory.
+            speaking[verdict].setdefault({"contradicts": ends, "resembles": pair[1]}.get(verdict, pair), pair)
+    needed.update(speaking["unsure"].values(), speaking["resembles"].values())
+    return needed | _next_contradictions(speaking["contradicts"].values(), topics)
+
+
+def _next_contradictions(pairs: Iterable[Pair], topics: dict[_Statement, str]) -> set[Pair]:
+    """For each time that a thing was said: the first word against it that came later, and one at the same moment."""
+    said: dict[str, list[When]] = defaultdict(list)
+    in_force_at: dict[str, list[When]] = defaultdict(list)
+    for each, topic in topics.items():
+        said[topic] += each.said
+        in_force_at[topic] += each.in_force_at
+    in_force_at = {topic: sorted(set(times)) for topic, times in in_force_at.items()}
+    nearest: dict[tuple[str, When, bool], tuple[When, Pair]] = {}
+    for pair in pairs:
+        for one, other in permutations(topics[each] for each in pair):
+            for when in said[one]:
+                start = bisect_left(in_force_at[other], when)
+                for against in in_force_at[other][start : start + 2]:
                     key = (one, when, against == when)
                     if key not in nearest or against < nearest[key][0]:
                         nearest[key] = (against, pair)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from itertools import pairwise
 from operator import attrgetter
@@ -16,12 +16,14 @@ from carpeos.domain.observation import Observation
 from carpeos.domain.record import Record, Source, Status
 from carpeos.domain.relation import Bearing
 from carpeos.domain.status.judgement import Judgement, Moment, judge_clause
-from carpeos.domain.status.links import Link, links_among
+from carpeos.domain.status.links import KEPT_BOTH, Link, links_among
 from carpeos.domain.status.view import ViewRow
 
 _SAME_BREATH = timedelta(seconds=10)
 
-Pair = tuple[Judgement, Judgement]
+Twins = list[Judgement]
+"""The clauses that have one statement in one scope."""
+Pair = tuple[Twins, Twins]
 
 
 @attrs.define(eq=False)
@@ -42,13 +44,15 @@ def memory_rows(moment: Moment) -> tuple[list[ViewRow], list[Link]]:
     judgements = [judge_clause(clause, moment) for clause in clauses_of(said)]
     _spread_over_overlaps(judgements)
     links = links_among(judgements, moment)
-    pairs: dict[Bearing, list[Pair]] = defaultdict(list)
-    for link in links:
-        pairs[link.verdict].append((link.one, link.other))
-    topics = _topics(judgements, pairs["repeats"])
+    twins = _sharing(judgements, attrgetter("twin_key"))
+    for alike in (*_sharing(judgements, attrgetter("first_twin_key")).values(), *twins.values()):
+        if len(alike) > 1:
+            _fall_together(alike)
+    topics = _topics(twins, links)
     outcomes = {
         each: _Outcome(each, topics.find(each.clause.id), _own_status(each), each.occasions[0]) for each in judgements
     }
+    pairs = _across_topics(links, twins, outcomes)
     _mark_reversals(outcomes, pairs["contradicts"])
     _hold_near_duplicates(outcomes, pairs["resembles"])
     _mark_doubts(outcomes, pairs["unsure"])
@@ -85,31 +89,42 @@ def _came_later_and_overlaps(each: Judgement, other: Judgement) -> bool:
     return first.recorded_at > others_first.recorded_at and first.overlaps(others_first)
 
 
-def _topics(judgements: list[Judgement], repeats: list[Pair]) -> DisjointSets:
+def _topics(twins: dict[str, Twins], links: list[Link]) -> DisjointSets:
     topics = DisjointSets()
-    for twins in _sharing(judgements, attrgetter("first_twin_key")):
-        _fall_together(twins)
-    for twins in _sharing(judgements, attrgetter("twin_key")):
-        _fall_together(twins)
-        confirmed = any(each.stands for each in twins)
-        for each in twins:
-            topics.join(twins[0].clause.id, each.clause.id)
+    for alike in (each for each in twins.values() if len(each) > 1):
+        confirmed = any(each.stands for each in alike)
+        for each in alike:
+            topics.join(alike[0].clause.id, each.clause.id)
             if confirmed and each.verdict == "hold" and not each.reviewed:
                 each.verdict = "promote"
-    for one, other in repeats:
-        if one.verdict == other.verdict == "promote":
-            topics.join(one.clause.id, other.clause.id)
+    for link in links:
+        ends = (twins[each.twin_key] for each in (link.one, link.other))
+        if link.verdict == "repeats" and all(any(each.verdict == "promote" for each in end) for end in ends):
+            topics.join(link.one.clause.id, link.other.clause.id)
     return topics
 
 
-def _sharing(judgements: list[Judgement], key: Callable[[Judgement], str]) -> list[list[Judgement]]:
-    groups: dict[str, list[Judgement]] = defaultdict(list)
+def _across_topics(
+    links: list[Link], twins: dict[str, Twins], outcomes: dict[Judgement, _Outcome]
+) -> dict[Bearing, list[Pair]]:
+    """What the person has kept side by side stays so, in whichever words it is said again."""
+    between = [(frozenset((outcomes[link.one].topic, outcomes[link.other].topic)), link) for link in links]
+    kept = {topics for topics, link in between if link.rank == KEPT_BOTH}
+    pairs: dict[Bearing, list[Pair]] = defaultdict(list)
+    for topics, link in between:
+        if len(topics) > 1 and topics not in kept:
+            pairs[link.verdict].append((twins[link.one.twin_key], twins[link.other.twin_key]))
+    return pairs
+
+
+def _sharing(judgements: Iterable[Judgement], key: Callable[[Judgement], str]) -> dict[str, Twins]:
+    groups: dict[str, Twins] = defaultdict(list)
     for each in judgements:
         groups[key(each)].append(each)
-    return [group for group in groups.values() if len(group) > 1]
+    return groups
 
 
-def _fall_together(twins: list[Judgement]) -> None:
+def _fall_together(twins: Twins) -> None:
     """The same words from another session fall with a retraction or a rejection that was made after them."""
     retractions = [each.retraction for each in twins if each.retraction]
     latest = max(retractions, key=lambda act: (act.when, act.id), default=None)
@@ -132,10 +147,9 @@ def _own_status(judgement: Judgement) -> Status:
 def _mark_reversals(outcomes: dict[Judgement, _Outcome], contradictions: list[Pair]) -> None:
     opposed: dict[str, set[str]] = defaultdict(set)
     for one, other in contradictions:
-        first, second = outcomes[one].topic, outcomes[other].topic
-        if first != second:
-            opposed[first].add(second)
-            opposed[second].add(first)
+        first, second = outcomes[one[0]].topic, outcomes[other[0]].topic
+        opposed[first].add(second)
+        opposed[second].add(first)
     voices: dict[str, list[_Outcome]] = defaultdict(list)
     for outcome in outcomes.values():
         if outcome.topic in opposed and outcome.status in ("active", "held"):
@@ -165,21 +179,28 @@ def _place_among(outcome: _Outcome, against: list[tuple[When, Judgement]]) -> No
 
 
 def _hold_near_duplicates(outcomes: dict[Judgement, _Outcome], pairs: list[Pair]) -> None:
-    held = set()
+    held = []
     for pair in pairs:
-        earlier, later = (outcomes[each] for each in sorted(pair, key=lambda each: (each.occasions[0], each.clause.id)))
-        if earlier.status == later.status == "active" and earlier.topic != later.topic and not later.judgement.reviewed:
-            held.add(later)
+        if all(_active(twins, outcomes) for twins in pair):
+            later = max(
+                pair, key=lambda twins: min((each.occasions[0], each.clause.id) for each in twins if each.stands)
+            )
+            if not any(each.reviewed for each in later if each.stands):
+                held += _active(later, outcomes)
     for outcome in held:
         outcome.status, outcome.near_duplicate = "held", True
 
 
 def _mark_doubts(outcomes: dict[Judgement, _Outcome], pairs: list[Pair]) -> None:
     """Both stay, and a person is shown the pair."""
-    for one, other in ((outcomes[one], outcomes[other]) for one, other in pairs):
-        if one.status == other.status == "active" and one.topic != other.topic:
-            one.rivals.append(other.judgement)
-            other.rivals.append(one.judgement)
+    for ones, others in ((_active(one, outcomes), _active(other, outcomes)) for one, other in pairs):
+        if ones and others:
+            ones[0].rivals.append(others[0].judgement)
+            others[0].rivals.append(ones[0].judgement)
+
+
+def _active(twins: Twins, outcomes: dict[Judgement, _Outcome]) -> list[_Outcome]:
+    return [outcomes[each] for each in twins if outcomes[each].status == "active"]
 
 
 def _row(group: list[_Outcome], names: dict[str, str], moment: Moment) -> ViewRow:

@@ -40,7 +40,6 @@ class View:
     def __init__(self, rows: Iterable[ViewRow], moment: Moment, links: Iterable[Link]) -> None:
         self.rows = sorted(rows, key=lambda each: (each.record.said_at, each.record.id), reverse=True)
         self.projects = moment.projects
-        self.coexist = moment.coexist
         self.links = list(links)
 
     @cached_property
