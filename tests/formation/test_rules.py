@@ -4,14 +4,15 @@ from pathlib import Path
 
 import pytest
 
+from carpeos import Turn
 from carpeos.domain.candidate import Exchange
 from carpeos.domain.policies import signs
 from carpeos.domain.policies.gate import judge
-from carpeos.domain.policies.pair_rules import Stated, find_links
 from carpeos.domain.policies.reasons import explain
 from carpeos.domain.policies.rule_sets import RULE_SETS
 from carpeos.domain.policies.text import asides, assent, cues, mood, offers
 from carpeos.domain.policies.text.patterns import Pattern
+from carpeos_adapters import in_memory
 from carpeos_adapters.models.golden import Case, score_extractor
 
 # Model-written. A turn is its speaker, its text, and what should become of it.
@@ -28,17 +29,16 @@ def promoted(text, previous=None, rules="adj_v3"):
 
 
 def memories_of(turns):
-    """Each promoted statement, with the number of its turn and its status at the end."""
-    stated = [
-        Stated(f"{n}.{m}", statement, datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=n))
-        for n, (speaker, text, _) in enumerate(turns)
-        if speaker == "human"
-        for m, statement in enumerate(promoted(text, turns[0][1] if turns[0][0] == "assistant" else None))
-    ]
-    links = list(find_links(stated, [each.id for each in stated]))
-    status = {link.earlier: "outdated" for link in links if link.relation == "contradicts"}
-    status |= {link.later: "folded" for link in links if link.relation != "contradicts" and link.earlier not in status}
-    return [(int(each.id.partition(".")[0]), each.statement, status.get(each.id, "active")) for each in stated]
+    """Each promoted statement, with the number of its turn and its status at the end. A repeat is "folded"."""
+    times = [datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=n) for n in range(len(turns))]
+    memory, found = in_memory(), []
+    memory.ingest(Turn(text=text, speaker=speaker, said_at=times[n]) for n, (speaker, text, _) in enumerate(turns))
+    for each in memory.list(status="all"):
+        status = "folded" if "near_duplicate" in each.reasons else each.status
+        if status not in ("held", "rejected"):
+            found.append((times.index(each.said_at), each.statement, status))
+            found += [(times.index(time), each.statement, "folded") for time in each.confirmed_at]
+    return found
 
 
 @pytest.mark.parametrize("dialogue", DIALOGUES, ids=lambda dialogue: dialogue["id"])
