@@ -2,12 +2,16 @@
 
 import os
 import re
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from carpeos.errors import InvalidInput
 from carpeos.ports import BlobStore
 from carpeos_adapters.remotes.folder import FolderBlobStore
 from carpeos_adapters.remotes.limits import checked_address
+
+if TYPE_CHECKING:
+    from carpeos_adapters.remotes.s3 import S3BlobStore
 
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)://")
 # `host:folder` and `s3:/bucket` would pass as folders here, which no other device shares. A drive has one letter.
@@ -53,6 +57,22 @@ def open_remote(address: str, token: str | None = None) -> BlobStore:
         if not token:
             raise InvalidInput("A Worker needs its token. Name the file that holds it with --credential-file.")
         return WorkerBlobStore(address, token)
+    return _open_s3(address)
+
+
+def erase_history(address: str, prefix: str) -> str | None:
+    """Delete the old versions that the remote keeps under a prefix. Returns what may stay, in words for a receipt."""
+    if is_folder(address):
+        return "the version history or trash of whatever carries the remote folder"
+    if needs_token(address) or _open_s3(address).erase_history(prefix):
+        return None
+    return (
+        f"old versions of the packs in {address.partition('?')[0]}, if the bucket keeps versions: they are locked,"
+        " or these credentials lack s3:ListBucketVersions or s3:DeleteObjectVersion"
+    )
+
+
+def _open_s3(address: str) -> "S3BlobStore":
     from carpeos_adapters.remotes.s3 import S3BlobStore
 
     bucket, folder, options = _s3_parts(address)

@@ -10,6 +10,13 @@ MAX_BLOB_BYTES = 64 * 2**20
 CHUNK_BYTES = 2**20
 TIMEOUT_SECONDS = 30
 ATTEMPTS = 4
+# From 520 on they are Cloudflare's, for trouble between it and the server behind it.
+PASSING_STATUSES = (408, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524, 525, 530)
+FIRST_PAUSE_SECONDS = 0.2
+
+
+def pause_after(attempts: int) -> float:
+    return FIRST_PAUSE_SECONDS * 2.0 ** (attempts - 1)
 
 
 def read_bounded(chunks: Iterable[bytes]) -> bytes:

@@ -8,17 +8,17 @@ from urllib.parse import quote
 import httpx
 
 from carpeos.errors import InvalidInput, StorageUnavailable, Unauthorized
+from carpeos_adapters.proxies import spell_out_socks
 from carpeos_adapters.remotes.limits import (
     ATTEMPTS,
+    PASSING_STATUSES,
     TIMEOUT_SECONDS,
     checked_address,
     checked_name,
     is_loopback,
+    pause_after,
     read_bounded,
 )
-
-_FIRST_PAUSE_SECONDS = 0.2
-_PASSING = (408, 429, 500, 502, 503, 504)
 
 
 class WorkerBlobStore:
@@ -27,9 +27,13 @@ class WorkerBlobStore:
     def __init__(self, url: str, token: str, *, page_size: int = 1000) -> None:
         self._url = checked_address(url)
         self._page_size = page_size
-        self._client = httpx.Client(
-            headers={"Authorization": f"Bearer {token}"}, timeout=TIMEOUT_SECONDS, trust_env=not is_loopback(url)
-        )
+        spell_out_socks()
+        try:
+            self._client = httpx.Client(
+                headers={"Authorization": f"Bearer {token}"}, timeout=TIMEOUT_SECONDS, trust_env=not is_loopback(url)
+            )
+        except (ValueError, httpx.InvalidURL) as error:
+            raise InvalidInput("HTTPS_PROXY and ALL_PROXY must be http://, https:// or socks5:// addresses.") from error
 
     def put(self, name: str, data: bytes) -> None:
         self._ask("PUT", name, content=data)
@@ -62,10 +66,10 @@ class WorkerBlobStore:
         url = f"{self._url}/v1/objects" + ("" if name is None else f"/{quote(checked_name(name))}")
         for attempt in range(ATTEMPTS):
             if attempt:
-                time.sleep(_FIRST_PAUSE_SECONDS * 2 ** (attempt - 1))
+                time.sleep(pause_after(attempt))
             try:
                 with self._client.stream(method, url, content=content, params=params) as response:
-                    if response.status_code not in _PASSING:
+                    if response.status_code not in PASSING_STATUSES:
                         return self._body_of(method, response)
                     cause = f"HTTP {response.status_code}"
             except httpx.RequestError as error:

@@ -24,6 +24,7 @@ S3_ENVIRONMENT = {
     "AWS_SECRET_ACCESS_KEY": "test-secret-key",
     "AWS_EC2_METADATA_DISABLED": "true",
 }
+READER_KEY = "test-reader-key"
 _START_SECONDS = 120
 
 
@@ -50,7 +51,12 @@ def s3_server(folder):
         pytest.fail("SeaweedFS's `weed` is not on PATH. `make test-remotes` installs it.")
     key, secret = S3_ENVIRONMENT["AWS_ACCESS_KEY_ID"], S3_ENVIRONMENT["AWS_SECRET_ACCESS_KEY"]
     identity = {"name": "test", "credentials": [{"accessKey": key, "secretKey": secret}], "actions": ["Admin"]}
-    (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+    reader = {
+        "name": "reader",
+        "credentials": [{"accessKey": READER_KEY, "secretKey": secret}],
+        "actions": ["Read", "List"],
+    }
+    (folder / "s3.json").write_text(json.dumps({"identities": [identity, reader]}))
     names = [f"-{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
     ports = free_ports(len(names))
     command = [

@@ -9,12 +9,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from carpeos.errors import InvalidInput, StorageUnavailable, UpgradeNeeded
+from carpeos.errors import InvalidInput, StorageUnavailable, Unauthorized, UpgradeNeeded
 from carpeos_adapters.home.sync.invite import Invite
 from carpeos_adapters.home.sync.link import Link
 from carpeos_adapters.remotes import limits, worker
 from carpeos_adapters.remotes.addresses import canonical
 from carpeos_adapters.remotes.folder import FolderBlobStore
+from carpeos_adapters.remotes.s3 import S3BlobStore
+from tests.sync.servers import S3_ENVIRONMENT
 
 INVITE = Invite(bytes(range(32)), Link(remote="/mnt/共有/memory", zone="tz_work", token="t" * 32))
 WORD = INVITE.encode()
@@ -104,8 +106,8 @@ def test_a_folder_refuses_names_outside_it_and_objects_over_the_limit(tmp_path, 
 
 
 @pytest.fixture
-def scripted(monkeypatch):
-    """A Worker client whose server gives these answers in turn, and the answers that are left."""
+def scripted_server(monkeypatch):
+    """The address of a server that gives these answers in turn, and the answers that are left."""
     answers = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -113,17 +115,70 @@ def scripted(monkeypatch):
             status, body = answers.pop(0)
             self.send_response(status)
             self.send_header("Location", "/elsewhere")
+            self.send_header("Content-Length", str(len(body)))
             self.end_headers()
             self.wfile.write(body)
 
         def log_message(self, *_):
             pass
 
-    monkeypatch.setattr(worker, "_FIRST_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(limits, "FIRST_PAUSE_SECONDS", 0)
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield worker.WorkerBlobStore(f"http://127.0.0.1:{server.server_port}", "token"), answers
+        yield f"http://127.0.0.1:{server.server_port}", answers
         server.shutdown()
+
+
+@pytest.fixture
+def scripted(scripted_server):
+    address, answers = scripted_server
+    return worker.WorkerBlobStore(address, "token"), answers
+
+
+@pytest.fixture
+def scripted_s3(scripted_server, user_home, monkeypatch):
+    address, answers = scripted_server
+    for name, value in S3_ENVIRONMENT.items():
+        monkeypatch.setenv(name, value)
+    return S3BlobStore("memory", endpoint=address, region="us-west-2"), answers
+
+
+def s3_error(status, code):
+    return status, f"<Error><Code>{code}</Code><Message>No.</Message></Error>".encode()
+
+
+@pytest.mark.parametrize("client", ["scripted", "scripted_s3"])
+def test_cloudflares_own_errors_are_tried_again(request, client):
+    blobs, answers = request.getfixturevalue(client)
+    answers += [(520, b"error code: 520"), (522, b"<html>Timed out</html>"), (524, b""), (200, b"data")]
+    assert blobs.get("name") == b"data"
+    answers += [(522, b"")] * limits.ATTEMPTS
+    with pytest.raises(StorageUnavailable, match="522"):
+        blobs.get("name")
+    assert not answers
+
+
+@pytest.mark.parametrize(
+    ("status", "code", "error", "advice"),
+    [
+        (400, "ExpiredToken", Unauthorized, "expired"),
+        (400, "InvalidRegionName", InvalidInput, "not in the region us-west-2"),
+        (403, "RequestTimeTooSkewed", StorageUnavailable, "clock"),
+        (403, "AccessDenied", Unauthorized, "must list, get, put and delete"),
+    ],
+)
+def test_an_s3_refusal_names_its_cause(scripted_s3, status, code, error, advice):
+    blobs, answers = scripted_s3
+    answers += [s3_error(status, code)] * 2 * limits.ATTEMPTS
+    with pytest.raises(error, match=advice):
+        blobs.get("name")
+
+
+@pytest.mark.parametrize(("status", "code", "is_clean"), [(501, "NotImplemented", True), (403, "AccessDenied", False)])
+def test_a_store_without_versions_has_no_history_and_one_that_hides_them_may(scripted_s3, status, code, is_clean):
+    blobs, answers = scripted_s3
+    answers.append(s3_error(status, code))
+    assert blobs.erase_history("packs/") is is_clean
 
 
 def test_the_worker_client_tries_again_after_a_passing_failure(scripted):

@@ -4,16 +4,17 @@ import json
 import uuid
 from functools import cache
 
+import boto3
 import httpx
 import pytest
 
 from carpeos.conformance import Adapters, checks
 from carpeos.errors import InvalidInput, StorageUnavailable, Unauthorized
-from carpeos_adapters.remotes.addresses import open_remote
+from carpeos_adapters.remotes.addresses import erase_history, open_remote
 from carpeos_adapters.remotes.s3 import S3BlobStore
 from carpeos_adapters.remotes.worker import WorkerBlobStore
 from tests.support import Machine, files_holding, open_zone, statements
-from tests.sync.servers import BUCKET, S3_ENVIRONMENT, TOKEN, WORKER_LIMIT, s3_server, worker_server
+from tests.sync.servers import BUCKET, READER_KEY, S3_ENVIRONMENT, TOKEN, WORKER_LIMIT, s3_server, worker_server
 
 needs_servers = pytest.mark.remotes
 CENTS = "Prices are stored in cents."
@@ -113,6 +114,33 @@ def test_listings_are_followed_through_their_pages(s3_endpoint, worker_url):
         for name in (*names, "pagedx"):
             blobs.put(name, b"x")
         assert sorted(blobs.names("paged/")) == names
+
+
+@needs_servers
+def test_a_versioned_bucket_keeps_nothing_of_what_was_deleted(s3_endpoint, monkeypatch):
+    client, address = boto3.client("s3", endpoint_url=s3_endpoint), f"s3://versioned/mine?endpoint={s3_endpoint}"
+    client.create_bucket(Bucket="versioned")
+    client.put_bucket_versioning(Bucket="versioned", VersioningConfiguration={"Status": "Enabled"})
+
+    def versions():
+        listed = client.list_object_versions(Bucket="versioned")
+        return sorted(each["Key"] for kind in ("Versions", "DeleteMarkers") for each in listed.get(kind, ()))
+
+    blobs = open_remote(address)
+    for name in ("packs/erased", "packs/erased", "packs/erased-not", "packs/merged", "other"):
+        blobs.put(name, b"words")
+    blobs.delete("packs/erased")
+    assert versions() == ["mine/other", "mine/packs/erased-not", "mine/packs/merged"]
+
+    # As the last release deleted, leaving the versions.
+    for key in ("mine/packs/merged", "mine/other"):
+        client.delete_object(Bucket="versioned", Key=key)
+    with monkeypatch.context() as reading:
+        reading.setenv("AWS_ACCESS_KEY_ID", READER_KEY)
+        assert "old versions of the packs in s3://versioned/mine," in erase_history(address, "packs/")
+    assert erase_history(address, "packs/") is None
+    assert versions() == ["mine/other", "mine/other", "mine/packs/erased-not"]
+    assert list(blobs.names("")) == ["packs/erased-not"]
 
 
 @needs_servers
