@@ -26,7 +26,6 @@ def command() -> None:
     help="Let the timer call the model that you configured.",
 )
 @click.option("--scheduler", type=click.Choice(["systemd", "launchd", "cron"]), help="By default the first that works.")
-@click.option("--apply", is_flag=True, hidden=True, expose_value=False)
 @invoked
 def install(invocation: Invocation, allow_network: bool, scheduler: str | None) -> None:
     """Run `agentic flush` and `sync cycle` for every zone, every 30 minutes.
@@ -46,7 +45,6 @@ def status(invocation: Invocation) -> None:
 
 
 @command.command()
-@click.option("--apply", is_flag=True, hidden=True, expose_value=False)
 @invoked
 def uninstall(invocation: Invocation) -> None:
     """Remove the timer."""

@@ -1,5 +1,6 @@
 """The timer, against stand-ins for the three schedulers."""
 
+import os
 import plistlib
 import subprocess
 
@@ -71,3 +72,19 @@ def test_without_a_working_scheduler_nothing_is_written(user_home, programs):
     with pytest.raises(StorageUnavailable, match="no timer was installed"):
         Timer(find_home()).install()
     assert list(user_home.iterdir()) == []
+
+
+def test_the_job_runs_with_the_installers_programs_and_accounts_but_no_secret(user_home, programs, monkeypatch):
+    programs.add("crontab", CRONTAB)
+    job = programs.add("job", 'echo "$PATH|$AWS_PROFILE|$CODEX_HOME|$ANTHROPIC_BASE_URL|$HTTPS_PROXY" >"$0.saw"')
+    monkeypatch.setattr("carpeos_adapters.hosts.setup.timer.installed_program", lambda: job)
+    recorded = {"AWS_PROFILE": "it's $mine", "CODEX_HOME": "/opt/codex", "ANTHROPIC_BASE_URL": "https://llm.example"}
+    secret = {"HTTPS_PROXY": "http://me:hunter2@proxy.example:3128", "AWS_SECRET_ACCESS_KEY": "hunter2"}
+    for name, value in (recorded | secret).items():
+        monkeypatch.setenv(name, value)
+    timer = Timer(find_home())
+    timer.install("cron")
+    subprocess.run(["/bin/sh", timer.script], env={}, check=True)
+    saw = job.with_suffix(".saw").read_text().strip().split("|")
+    assert saw == [os.environ["PATH"], *recorded.values(), "http://proxy.example:3128"]
+    assert "hunter2" not in timer.script.read_text()

@@ -27,6 +27,17 @@ status=0
 echo $status >"$home/timer.last"
 exit $status
 """
+# A scheduler starts with next to no environment. These say where programs, accounts and providers are, and hold no key.
+_RECORDED = (
+    *("PATH", "XDG_CONFIG_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"),
+    *("ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "all_proxy", "https_proxy", "http_proxy", "no_proxy"),
+    *("AWS_PROFILE", "AWS_DEFAULT_PROFILE", "AWS_REGION", "AWS_DEFAULT_REGION"),
+    *("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "AWS_CA_BUNDLE"),
+    *("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"),
+    *("ANTHROPIC_VERTEX_PROJECT_ID", "ANTHROPIC_FOUNDRY_RESOURCE", "CLOUD_ML_REGION", "CODEX_HOME"),
+)
+_ADDRESS_ENDINGS = ("_BASE_URL", "_API_BASE")
+_LOGIN_IN_URL = re.compile(r"(?<=://)[^/\s]*@|^[^/\s]*@")
 
 
 @attrs.frozen(kw_only=True)
@@ -54,7 +65,7 @@ class Timer:
             self.uninstall()
         script = _SCRIPT.format(
             scheduler=scheduler.name,
-            exports="".join(f"export {name}={shlex.quote(value)}\n" for name, value in carried_environment().items()),
+            exports="".join(f"export {name}={shlex.quote(value)}\n" for name, value in _environment().items()),
             switch="" if allow_network else "CARPEOS_AGENTIC_NETWORK=off ",
             program=shlex.quote(str(installed_program())),
             network=" --allow-network" if allow_network else "",
@@ -85,7 +96,7 @@ class Timer:
             installed=True,
             active=scheduler.is_active(),
             scheduler=scheduler.name,
-            allow_network=b"--allow-network" in self.script.read_bytes(),
+            allow_network=b" --allow-network >" in self.script.read_bytes(),
             last_run_at=datetime.fromtimestamp(self._last_run.stat().st_mtime, UTC) if outcome else None,
             last_run_failed=outcome is not None and outcome.strip() != b"0",
         )
@@ -103,3 +114,12 @@ class Timer:
             "Found no systemd user session, launchd or crontab, so no timer was installed. "
             "Memory still forms at the end of each turn."
         )
+
+
+def _environment() -> dict[str, str]:
+    """A password in an address is left out and the address is kept, so that a request fails and goes nowhere else."""
+    return carried_environment() | {
+        name: _LOGIN_IN_URL.sub("", value)
+        for name, value in os.environ.items()
+        if value and name.isidentifier() and (name in _RECORDED or name.endswith(_ADDRESS_ENDINGS))
+    }
