@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import threading
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -131,6 +132,25 @@ def test_the_default_model_takes_its_key_from_the_provider_file(ask, server, tmp
     assert [key for key, _ in server.requests] == ["Bearer from-file", "Bearer unused", "Bearer from-environment"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_the_default_model_is_asked_without_thinking(ask, server, tmp_path, encoding):
+    (tmp_path / "v5-provider.env").write_text("# Schlüssel\nDEEPSEEK_API_KEY='a${b} #c'\n", encoding=encoding)
+    ask([TURN], answer([]), model=None)
+    [(key, request)] = server.requests
+    assert (key, request["model"], request["thinking"]) == ("Bearer a${b} #c", "deepseek-flash", {"type": "disabled"})
+
+
+def test_the_policy_names_the_model(tmp_path):
+    policy = open_model_extractor(tmp_path, model="ollama/qwen3", api_base=None, spend_cap_usd=1).policy
+    assert (policy.name, policy.rank, policy.model) == ("agentic_model_v1", 301, "ollama/qwen3")
+
+
+def test_without_litellm_the_extra_is_named(ask, monkeypatch):
+    monkeypatch.setitem(sys.modules, "litellm", None)
+    with pytest.raises(ModelUnavailable, match=r"pip install 'carpeos\[llm\]'"):
+        ask([TURN])
+
+
 def test_an_unknown_provider_or_a_wrong_timeout_is_named(ask, monkeypatch):
     with pytest.raises(ModelUnavailable, match="No provider is known"):
         ask([TURN], model="nonsense")
@@ -205,3 +225,44 @@ def test_a_host_that_fails_leaves_the_turn_pending(host, monkeypatch, script, ti
     monkeypatch.setenv("CARPEOS_AGENTIC_FLASH_TIMEOUT_MS", timeout_ms)
     with pytest.raises(ModelUnavailable, match=cause):
         host("claude", script)
+
+
+CODEX_CONFIG = """
+model = "inhouse"
+model_provider = "acme.eu"
+[model_providers."acme.eu"]
+name = "Acme"
+base_url = "https://llm.acme.example/v1"
+experimental_bearer_token = "secret-token"
+[model_providers."acme.eu".http_headers]
+X-Key = "secret-header"
+[model_providers."acme.eu".query_params]
+api-version = "1"
+[model_providers.other]
+name = "Other"
+[mcp_servers.tools]
+command = "tools"
+"""
+
+
+def test_codex_keeps_the_persons_provider_and_nothing_else_of_theirs(host, tmp_path, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path))
+    (tmp_path / "config.toml").write_text(CODEX_CONFIG)
+    seen = tmp_path / "seen.json"
+    host("codex", f"json.dump([sys.argv, dict(os.environ)], open({str(seen)!r}, 'w'))\nprint({answer([])!r})")
+    arguments, variables = json.loads(seen.read_text())
+    given = tomllib.loads("\n".join(each.partition("=")[2] for each in arguments if each.startswith("--config=model")))
+    [(name, provider)] = given["model_providers"].items()
+    assert (given["model"], given["model_provider"], name) == ("inhouse", "acme.eu", "acme.eu")
+    assert (provider["base_url"], provider["query_params"]) == ("https://llm.acme.example/v1", {"api-version": "1"})
+    assert variables[provider["env_key"]] == "secret-token"
+    assert variables[provider["env_http_headers"]["X-Key"]] == "secret-header"
+    assert not any("secret" in each or "mcp_servers" in each for each in arguments[1:])
+
+
+@pytest.mark.parametrize("config", ['model_provider = "acme', 'profile = "gone"'])
+def test_codex_is_not_run_when_its_provider_is_unknown(host, user_home, config):
+    (user_home / ".codex").mkdir()
+    (user_home / ".codex" / "config.toml").write_text(config)
+    with pytest.raises(ModelUnavailable, match="Nothing was sent"):
+        host("codex", f"print({answer([])!r})")

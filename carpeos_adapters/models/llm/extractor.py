@@ -15,7 +15,7 @@ from carpeos_adapters.models.llm.host import HOST_COMMANDS, HostModel
 from carpeos_adapters.models.llm.litellm import LiteLLMModel
 from carpeos_adapters.models.llm.prompt import INSTRUCTIONS, answers_in, packs_of, request_for
 
-DEFAULT_MODEL = "deepseek/deepseek-v4-flash"
+DEFAULT_MODEL = "deepseek/deepseek-flash"
 _DEFAULT_TIMEOUT_MS = "45000"
 _MOST_UNUSABLE_IN_A_ROW = 3
 _BYTES_PER_TOKEN = 2  # Fewer than any tokenizer gives for prose, so that estimates err on the dear side.
@@ -28,14 +28,15 @@ def open_model_extractor(home: Path, *, model: str | None, api_base: str | None,
         language_model: LanguageModel = HostModel(name, timeout=timeout)
     else:
         language_model = LiteLLMModel(name, api_base=api_base, key_file=home / "v5-provider.env", timeout=timeout)
-    return ModelExtractor(language_model, DailyBudget(home / "model-spend.json", spend_cap_usd))
+    budget = DailyBudget(home / "model-spend.json", spend_cap_usd)
+    return ModelExtractor(language_model, budget, Policy("agentic_model_v1", 301, model=name))
 
 
 @attrs.frozen
 class ModelExtractor:
     model: LanguageModel
     budget: DailyBudget
-    policy: Policy = attrs.field(default=Policy("agentic_model_v1", 301), init=False)
+    policy: Policy
 
     def extract(self, exchanges: Sequence[Exchange]) -> list[list[Candidate] | None]:
         """Answers that were paid for are kept: it raises only when the model has answered nothing."""

@@ -9,6 +9,7 @@ import sys
 import tempfile
 
 from carpeos_adapters.models.llm.call import ASSUMED_PRICE, Completion, NotCharged, Price, timed_out
+from carpeos_adapters.models.llm.codex_provider import provider_options
 
 _CODEX_FEATURES_OFF = ("shell_tool", "multi_agent", "hooks", "view_image", "goals", "apps", "plugins")
 HOST_COMMANDS = {
@@ -35,24 +36,25 @@ class HostModel:
 
     def complete(self, instructions: str, request: str) -> Completion:
         if self._program == "codex":
-            return Completion(self._run([], f"{instructions}\n\n{request}"))
-        return _claude_result(self._run([f"--system-prompt={instructions}"], request))
+            options, secrets = provider_options()
+            return Completion(self._run(options, secrets, f"{instructions}\n\n{request}"))
+        return _claude_result(self._run([f"--system-prompt={instructions}"], {}, request))
 
-    def _run(self, extra: list[str], prompt: str) -> str:
+    def _run(self, extra: list[str], variables: dict[str, str], prompt: str) -> str:
         """The prompt goes on stdin, where other users cannot see it. An empty folder has no project settings."""
         if (program := shutil.which(self._program)) is None:
             raise NotCharged(f"`{self._program}` is not on the PATH. Install it, or choose another --model.")
         try:
             with tempfile.TemporaryDirectory(prefix="carpeos-") as folder:
-                return self._communicate([program, *self._arguments, *extra], prompt, folder)
+                return self._communicate([program, *self._arguments, *extra], variables, prompt, folder)
         except OSError as error:
             raise NotCharged(f"Cannot run {program}: {error.strerror}.") from error
 
-    def _communicate(self, command: list[str], prompt: str, folder: str) -> str:
+    def _communicate(self, command: list[str], variables: dict[str, str], prompt: str, folder: str) -> str:
         with subprocess.Popen(
             command,
             cwd=folder,
-            env=os.environ | {"CARPEOS_CAPTURE": "off"},
+            env=os.environ | variables | {"CARPEOS_CAPTURE": "off"},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

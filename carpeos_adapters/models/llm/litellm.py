@@ -1,16 +1,27 @@
 """Any provider's model, local ones included, through litellm."""
 
+import io
+import json
 import os
+import shlex
+import sys
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from dotenv import dotenv_values
+
 from carpeos.errors import ModelUnavailable
 from carpeos_adapters.models.llm.call import ASSUMED_PRICE, MOST_REPLY_TOKENS, Completion, NotCharged, Price, timed_out
 from carpeos_adapters.models.llm.prompt import REPLY_SCHEMA
+from carpeos_adapters.proxies import spell_out_socks
 
+NO_LITELLM = "This model is reached through litellm, which comes with the extra `carpeos[llm]`."
+INSTALL_LITELLM = f"{shlex.quote(sys.executable)} -m pip install 'carpeos[llm]'"
+# Unset, litellm fetches a price list and loads the `.env` of the working directory.
+_QUIET = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_OFFLINE_MODE": "true", "LITELLM_MODE": "PRODUCTION"}
 _KEY_REFUSED = "refused the API key. Check the key"
 _REFUSALS = {
     400: "refused the request. Check that it is a chat model that can reply in JSON",
@@ -35,6 +46,9 @@ class LiteLLMModel:
 
     def complete(self, instructions: str, request: str) -> Completion:
         options = {"api_base": self._api_base, "api_key": self._key(), "response_format": self._reply_format()}
+        if self._provider == "deepseek":
+            # Thinking is on by default, and would use up the reply's tokens before the answer begins.
+            options["extra_body"] = {"thinking": {"type": "disabled"}}
         try:
             reply = self._litellm.completion(
                 model=self._name,
@@ -68,7 +82,7 @@ class LiteLLMModel:
     def _key(self) -> str | None:
         """None leaves it to litellm, for providers that sign in some other way."""
         variable = f"{self._provider.upper()}_API_KEY"
-        if key := os.environ.get(variable) or _read_variables(self._key_file).get(variable):
+        if key := os.environ.get(variable) or _variables_in(self._key_file).get(variable):
             return key
         if self._api_base:
             return "unused"  # A local server needs none, but the client insists on one.
@@ -90,29 +104,29 @@ class LiteLLMModel:
         return NotCharged(f"{self._name} could not be reached, or failed ({type(error).__name__}). Try again later.")
 
 
-def _read_variables(path: Path) -> dict[str, str]:
-    """The assignments in a shell-style file, which is read and never run."""
-    try:
-        raw = path.read_bytes()
-    except FileNotFoundError:
-        return {}
-    except OSError as error:
-        raise NotCharged(f"Cannot read {path}: {error.strerror}.") from error
-    text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
-    assignments = (line.strip().removeprefix("export ").partition("=") for line in text.splitlines())
-    return {name.strip(): value.partition(" #")[0].strip().strip("'\"") for name, _, value in assignments}
-
-
-# Unset, litellm fetches a price list and loads the `.env` of the working directory.
-_QUIET = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_OFFLINE_MODE": "true", "LITELLM_MODE": "PRODUCTION"}
+def has_litellm() -> bool:
+    return find_spec("litellm") is not None
 
 
 def import_litellm() -> ModuleType:
-    if find_spec("litellm") is None:
-        raise ModelUnavailable("litellm has no release for this Python. Install CarpeOS on Python 3.11 to 3.14.")
+    """It takes seconds, so it waits for the first call."""
+    if not has_litellm():
+        raise NotCharged(f"{NO_LITELLM} Add it with `{INSTALL_LITELLM}`.")
     os.environ.update(_QUIET)
+    spell_out_socks()
     import litellm
 
     # It would print hints on stdout, which the MCP server keeps for the protocol.
     litellm.suppress_debug_info = True
     return litellm
+
+
+def _variables_in(path: Path) -> dict[str, str | None]:
+    """The assignments in a shell-style file, which is read and never run."""
+    try:
+        raw = path.read_bytes()
+        return dotenv_values(stream=io.StringIO(raw.decode(json.detect_encoding(raw), "replace")), interpolate=False)
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise NotCharged(f"Cannot read {path}: {error.strerror}.") from error
