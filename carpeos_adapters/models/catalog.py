@@ -58,6 +58,13 @@ def missing() -> list[str]:
     return [spec.name for spec in MODELS if not spec.is_ready]
 
 
+def failures() -> dict[str, str]:
+    """Why each prepared model that does not work fails, by its name. It runs them all, which takes about a second."""
+    from carpeos_adapters.models.onnx.runtime import load_failure
+
+    return {spec.name: failure for spec in MODELS if spec.is_ready and (failure := load_failure(spec))}
+
+
 def download_all(
     source: Path | None = None,
     *,
@@ -65,7 +72,7 @@ def download_all(
     progress_bar: bool = False,
     announce: Callable[[ModelSpec], None] | None = None,
 ) -> list[str]:
-    """Prepare each missing model, from Hugging Face or a source folder, and return their names.
+    """Prepare each missing or broken model, from Hugging Face or a source folder, and return their names.
 
     One model's failure does not stop the others: ModelUnavailable is raised at the end.
     """
@@ -73,9 +80,10 @@ def download_all(
         raise ModelUnavailable("onnxruntime has no release for this Python. Install CarpeOS on Python 3.11 to 3.14.")
     from carpeos_adapters.models.onnx.prepare import prepare
 
-    prepared, failures = [], []
+    prepared, errors = [], []
+    wanted = {*missing(), *failures()}
     for spec in MODELS:
-        if spec.is_ready and not force:
+        if spec.name not in wanted and not force:
             continue
         if announce:
             announce(spec)
@@ -83,7 +91,9 @@ def download_all(
             prepare(spec, source, progress_bar=progress_bar)
             prepared.append(spec.name)
         except ModelUnavailable as error:
-            failures.append(str(error))
-    if failures:
-        raise ModelUnavailable("\n".join(failures))
+            errors.append(str(error))
+    if prepared:
+        errors += failures().values()
+    if errors:
+        raise ModelUnavailable("\n".join(errors))
     return prepared

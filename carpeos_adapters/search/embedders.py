@@ -125,8 +125,9 @@ class RemoteEmbedder:
             raise ModelUnavailable(f"The embedder {self._model} failed a moment ago.")
         # Providers refuse an empty text, and JSON a lone surrogate.
         inputs = [text.encode(errors="replace").decode() or "." for text in texts]
+        litellm = import_litellm()
         try:
-            reply = import_litellm().embedding(self._model, inputs, api_base=self._api_base, timeout=timeout)
+            reply = litellm.embedding(self._model, inputs, api_base=self._api_base, timeout=timeout)
             rows = sorted(reply.data, key=lambda row: row["index"])
             return unit(np.array([rows[position]["embedding"] for position in range(len(texts))], np.float32))
         except Exception as error:  # Each provider has errors of its own, and their messages may quote the text.

@@ -1,5 +1,6 @@
 """The `SearchIndex` that CarpeOS ships: BM25 and embeddings over two shelves, kept in a sealed cache."""
 
+import logging
 import threading
 from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol, get_args
@@ -26,7 +27,10 @@ class Reranker(Protocol):
 
 
 class HybridIndex:
-    """Without an embedder, or while it fails, the index works on words alone. Threads may share it."""
+    """Without an embedder, or while it fails, the index works on words alone. Threads may share it.
+
+    The first failure of a model is logged as a warning.
+    """
 
     def __init__(self, cache: Cache, embedder: Embedder | None = None, reranker: Reranker | None = None) -> None:
         self._shelves: dict[Shelf, ShelfStore] = {shelf: ShelfStore(cache, shelf) for shelf in get_args(Shelf)}
@@ -36,6 +40,7 @@ class HybridIndex:
         self._corpora: dict[bool, Corpus] = {}
         self._space: Space | None = None
         self._large_searches = 0
+        self._has_warned = False
         self._lock = threading.RLock()
 
     def stamp(self, shelf: Shelf) -> str | None:
@@ -83,7 +88,8 @@ class HybridIndex:
                     done += count
                     if progress:
                         progress(done, total)
-        except ModelUnavailable:
+        except ModelUnavailable as error:
+            self._warn(error)
             return waiting()
         if limit is None:
             for store in stores:
@@ -101,7 +107,16 @@ class HybridIndex:
                 return []
             ranked = rank(query, subset, self._meaning(query, subset), max(limit, RERANKED) if reranker else limit)
         matches = [subset.corpus.match(row, score) for row, score in ranked]
-        return _reranked(query, matches, reranker)[:limit] if reranker else matches
+        try:
+            return _reranked(query, matches, reranker)[:limit] if reranker else matches
+        except ModelUnavailable as error:
+            self._warn(error)
+            return matches[:limit]
+
+    def _warn(self, error: ModelUnavailable) -> None:
+        if not self._has_warned:
+            logging.getLogger(__name__).warning("Search goes on without a model. %s", error)
+        self._has_warned = True
 
     def _corpus(self, with_evidence: bool) -> Corpus:
         memories = self._shelves["memories"].segments()
@@ -126,7 +141,8 @@ class HybridIndex:
             return None
         try:
             vector = embed(self._embedder, [query], as_query=True)[0]
-        except ModelUnavailable:
+        except ModelUnavailable as error:
+            self._warn(error)
             return None
         self._large_searches += subset.size >= hnsw.MIN_SEGMENT
         long_lived = self._large_searches > hnsw.SEARCHES_BEFORE_LOADING
@@ -137,10 +153,7 @@ class HybridIndex:
 
 def _reranked(query: str, matches: list[Match], reranker: Reranker) -> list[Match]:
     """The reranker's verdict is only mixed in, since it cannot see speakers, dates or neighbouring turns."""
-    try:
-        verdicts = [*reranker.score(query, [match.text for match in matches[:RERANKED]])]
-    except ModelUnavailable:
-        return matches
+    verdicts = [*reranker.score(query, [match.text for match in matches[:RERANKED]])]
     verdicts += [0.0] * (len(matches) - len(verdicts))
     blended = [
         attrs.evolve(match, score=(1 - RERANKER_SHARE) * match.score + RERANKER_SHARE * verdict)

@@ -9,6 +9,8 @@ import threading
 import unicodedata
 from functools import lru_cache
 
+import snowballstemmer
+
 from carpeos_adapters.search.language import STOP_CHARACTERS, STOP_WORDS
 
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003134f"
@@ -29,14 +31,7 @@ _STROKED = str.maketrans("łŁøØđĐı", "lLoOdDi")
 
 # How much a term says of the word that it came from. A weight of 0 marks grammar.
 Weighted = tuple[tuple[str, float], ...]
-try:
-    from Stemmer import Stemmer
-
-    _stemmer = Stemmer("english", 0)
-except ImportError:  # The same algorithm in plain Python, for where PyStemmer has no wheel.
-    from snowballstemmer.english_stemmer import EnglishStemmer
-
-    _stemmer = EnglishStemmer()
+_stemmer = snowballstemmer.stemmer("english")
 _stemmer_lock = threading.Lock()
 
 

@@ -36,23 +36,33 @@ def download(invocation: Invocation, source: Path | None, force: bool) -> None:
             note(f"Preparing {spec.repository}, for {spec.purpose}")
 
     prepared = catalog.download_all(source, force=force, progress_bar=sys.stderr.isatty(), announce=announce)
-    invocation.emit({"prepared": prepared, **_status()}, f"The models are ready in {plain(str(models_folder()))}.")
+    invocation.emit({"prepared": prepared, **_status({})}, f"The models are ready in {plain(str(models_folder()))}.")
 
 
 @command.command("list")
 @invoked
 def list_models(invocation: Invocation) -> None:
-    """Show each local model, what it is for, and whether it is ready."""
-    lines = [
-        f"{'ready' if spec.is_ready else 'missing':8} {spec.purpose}: {spec.repository}" for spec in catalog.MODELS
-    ]
-    advice = ["Run `carpeos model download` to fetch what is missing."] if catalog.missing() else []
-    invocation.emit(_status(), "\n".join(lines + advice))
+    """Show each local model, what it is for, and whether it works."""
+    failures = catalog.failures()
+    lines = []
+    for spec in catalog.MODELS:
+        state = "broken" if spec.name in failures else "ready" if spec.is_ready else "missing"
+        lines.append(f"{state:8} {spec.purpose}: {spec.repository}")
+    lines += map(plain, failures.values())
+    if catalog.missing():
+        lines.append("Run `carpeos model download` to fetch what is missing.")
+    invocation.emit(_status(failures), "\n".join(lines))
 
 
-def _status() -> dict[str, object]:
+def _status(failures: dict[str, str]) -> dict[str, object]:
     models = [
-        {"name": spec.name, "repository": spec.repository, "purpose": spec.purpose, "ready": spec.is_ready}
+        {
+            "name": spec.name,
+            "repository": spec.repository,
+            "purpose": spec.purpose,
+            "ready": spec.is_ready and spec.name not in failures,
+            "error": failures.get(spec.name),
+        }
         for spec in catalog.MODELS
     ]
     return {"folder": str(models_folder()), "models": models}

@@ -57,6 +57,7 @@ def test_a_damaged_model_is_reported_at_first_use(tmp_path):
     for name in (GRAPH, HEAD, TOKENIZER, WORDS):
         (tmp_path / ENCODER.name / name).write_bytes(b"cut short")
     encoder = load_encoder(tmp_path)
+    assert encoder.policy.model == ENCODER.name
     with pytest.raises(ModelUnavailable, match="carpeos model download"):
         encoder.extract([Exchange("Always use pnpm.")])
 

@@ -1,23 +1,38 @@
 import json
 import math
+import socket
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 from safetensors.numpy import save_file
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+from tokenizers import Tokenizer
 
 from carpeos.errors import ModelUnavailable
+from carpeos_adapters.home.doctor.home import check_models
+from carpeos_adapters.hosts.setup.launcher import Launcher
 from carpeos_adapters.models import catalog
 from carpeos_adapters.models.onnx.checkpoint import Checkpoint, read_checkpoint
 from carpeos_adapters.models.onnx.runtime import LocalModel
 from carpeos_adapters.models.onnx.spec import GRAPH, ModelSpec
 from carpeos_adapters.models.onnx.tokenizer import Splitter
-from carpeos_adapters.search.embedders import open_embedder, open_reranker
+from carpeos_adapters.search.embedders import LocalEmbedder, open_embedder, open_reranker
+from carpeos_adapters.search.index import HybridIndex
 from carpeos_cli.commands.model import command
+from tests.search.support import documents, found
 
 WIDTH, HEADS = 32, 4
 PIECES = ["<s>", "<pad>", "</s>", "<unk>", "▁", "▁use", "▁red", "is", "▁redis", "ログ", *"useridロ"]
+TOKENIZER = {
+    "version": "1.0",
+    "added_tokens": [],
+    "normalizer": {"type": "Lowercase"},
+    "pre_tokenizer": {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always", "split": True},
+    "post_processor": {"type": "BertProcessing", "cls": ["<s>", 0], "sep": ["</s>", 2]},
+    "model": {"type": "Unigram", "unk_id": 3, "vocab": [(piece, -1.0 - n / 10) for n, piece in enumerate(PIECES)]},
+}
 TINY = ModelSpec(name="tiny-1", purpose="tests", repository="example/tiny")
 
 
@@ -67,10 +82,7 @@ def reference_states(tensors, ids):
 def source(tmp_path, monkeypatch):
     folder = tmp_path / "tiny"
     folder.mkdir()
-    tokenizer = Tokenizer(models.Unigram([(piece, -1.0 - n / 10) for n, piece in enumerate(PIECES)], 3))
-    tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.Lowercase(), pre_tokenizers.Metaspace()
-    tokenizer.post_processor = processors.TemplateProcessing("<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 2)])
-    tokenizer.save(str(folder / "tokenizer.json"))
+    (folder / "tokenizer.json").write_text(json.dumps(TOKENIZER))
     sizes = {"hidden_size": WIDTH, "num_attention_heads": HEADS, "num_hidden_layers": 1, "layer_norm_eps": 1e-12}
     (folder / "config.json").write_text(json.dumps({"model_type": "bert"} | sizes))
     save_file({f"bert.{name}": value for name, value in tiny_tensors().items()}, folder / "model.safetensors")
@@ -79,7 +91,8 @@ def source(tmp_path, monkeypatch):
 
 
 def original_ids(source, text):
-    return Tokenizer.from_file(str(source / "tiny" / "tokenizer.json")).encode(text).ids
+    tokenizer = Tokenizer.from_file(str(source / "tiny" / "tokenizer.json"))
+    return (tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer).encode(text).ids
 
 
 def test_a_prepared_model_computes_what_bert_does(source):
@@ -95,7 +108,7 @@ def test_a_result_does_not_depend_on_its_batch(source):
     assert batch[1:2] == model.run(["use redis"], np.ndarray.tolist)
 
 
-@pytest.mark.parametrize("text", ["Use Redis", "ログ is red", "unknown 🙂", ""])
+@pytest.mark.parametrize("text", ["Use Redis", "ログ is red", "unknown 🙂", "is <0xff> <0xFF>", ""])
 def test_a_narrowed_vocabulary_gives_the_same_ids(source, text):
     catalog.download_all(source)
     assert Splitter(TINY.folder, 64).split(text)[0].tolist() == original_ids(source, text)
@@ -146,11 +159,45 @@ def test_another_family_of_model_is_refused(source):
         read_checkpoint(source / "tiny")
 
 
-def test_a_damaged_model_says_how_to_mend_it(source):
+@pytest.mark.parametrize("name", [GRAPH, "tokenizer.json", "words.npy", "head.npz", "pieces.npy"])
+def test_a_model_that_does_not_load_is_reported_and_a_download_mends_it(source, name):
+    def state():
+        [listed] = json.loads(CliRunner().invoke(command, ["list", "--json"]).stdout)["models"]
+        [check] = check_models(Launcher(str(source / "home")))
+        return listed["ready"], CliRunner().invoke(command, ["list"]).stdout.split()[0], check.status
+
     catalog.download_all(source)
-    (TINY.folder / GRAPH).write_bytes(b"damaged")
-    with pytest.raises(ModelUnavailable, match="--force"):
-        LocalModel(TINY, 64).run(["use"], len)
+    (TINY.folder / name).write_bytes(b"damaged")
+    assert state() == (False, "broken", "failure")
+    assert catalog.download_all(source) == ["tiny-1"]
+    assert state() == (True, "ready", "ok")
+
+
+def test_a_library_that_cannot_run_the_model_is_reported_and_words_still_work(source, cache, monkeypatch, caplog):
+    monkeypatch.setattr("carpeos_adapters.models.onnx.tokenizer.Tokenizer", object)
+    with pytest.raises(ModelUnavailable, match="AttributeError"):
+        catalog.download_all(source)
+    index = HybridIndex(cache, LocalEmbedder(TINY))
+    index.update("evidence", "1", documents("use redis"))
+    assert (index.enrich(), index.enrich(), found(index, "redis")) == (1, 1, ["use redis"])
+    assert caplog.text.count("does not load") == 1
+
+
+@pytest.mark.parametrize(
+    ("variable", "scheme"), [("ALL_PROXY", "socks5"), ("https_proxy", "socks5h"), ("all_proxy", "socks")]
+)
+def test_a_download_goes_through_a_socks_proxy(machine, variable, scheme):
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        proxy.settimeout(60)
+        address = f"127.0.0.1:{proxy.getsockname()[1]}"
+        direct = {name: value for name, value in machine.env.items() if not name.lower().endswith("_proxy")}
+        environment = direct | {variable: f"{scheme}://{address}", "HF_ENDPOINT": f"https://{address}"}
+        with subprocess.Popen([sys.executable, "-m", "carpeos_cli", "model", "download"], env=environment) as download:
+            try:
+                with proxy.accept()[0] as client:
+                    assert client.recv(1) == b"\x05"
+            finally:
+                download.kill()
 
 
 def test_there_is_no_local_model_before_a_download():

@@ -1,4 +1,5 @@
 import json
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -61,3 +62,10 @@ def test_the_network_switch_beats_the_setting(server, cache, monkeypatch):
     monkeypatch.setenv("CARPEOS_AGENTIC_NETWORK", "off")
     served_by(server, cache).enrich()
     assert server.requests == 0
+
+
+def test_without_litellm_the_extra_is_named_and_words_still_work(server, cache, monkeypatch, caplog):
+    monkeypatch.setitem(sys.modules, "litellm", None)
+    index = served_by(server, cache)
+    assert (index.enrich(), found(index, "car")) == (2, ["red car"])
+    assert "carpeos[llm]" in caplog.text

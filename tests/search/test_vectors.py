@@ -162,3 +162,13 @@ def test_the_scan_serves_without_hnswlib(large, cache, monkeypatch):
     monkeypatch.setitem(sys.modules, "hnswlib", None)
     large.enrich()
     assert (graphs(cache), found(large, "automobile")) == ([], ["big car", "far car"])
+
+
+def test_a_cache_with_graphs_is_searched_and_erased_without_hnswlib(large, cache, monkeypatch):
+    pytest.importorskip("hnswlib")
+    large.enrich()
+    assert graphs(cache)
+    monkeypatch.setitem(sys.modules, "hnswlib", None)
+    assert found(large, "automobile") == ["big car", "far car"]
+    large.update("evidence", "2", remove=["big car"])
+    assert (graphs(cache), found(large, "automobile")) == ([], ["far car"])

@@ -12,6 +12,8 @@ from carpeos_adapters.home.problems import noted_problems
 from carpeos_adapters.home.settings import Settings, switched_off
 from carpeos_adapters.hosts.setup.launcher import Launcher
 from carpeos_adapters.models import catalog
+from carpeos_adapters.models.llm.host import HOST_COMMANDS
+from carpeos_adapters.models.llm.litellm import INSTALL_LITELLM, NO_LITELLM, has_litellm
 
 _RECENT_SECONDS = 7 * 24 * 3600
 _CAUSES_SHOWN = 3
@@ -55,8 +57,15 @@ def check_problems(launcher: Launcher) -> Iterator[Check]:
 
 
 def check_models(launcher: Launcher) -> Iterator[Check]:
+    download, settings = launcher.typed("model", "download"), Settings(launcher.home)
+    for name in ("extractor_model", "embedder_model"):
+        if (model := settings.text(name)) and model not in HOST_COMMANDS and not has_litellm():
+            yield Check("models", "failure", f"{name} is {model}. {NO_LITELLM}", INSTALL_LITELLM)
+    failures = catalog.failures()
+    for failure in failures.values():
+        yield Check("models", "failure", failure, download)
     if missing := [spec.purpose for spec in catalog.MODELS if not spec.is_ready]:
         message = f"Working on rules and words alone, without the local models for: {'; '.join(missing)}."
-        yield Check("models", "warning", message, launcher.typed("model", "download"))
-    else:
+        yield Check("models", "warning", message, download)
+    elif not failures:
         yield Check("models", "ok", "All the local models are ready.")

@@ -26,7 +26,7 @@ def load_encoder(folder: Path | None = None) -> Extractor | None:
 
 
 class _Encoder:
-    policy = Policy("agentic_v1", 201)
+    policy = Policy("agentic_v1", 201, model=ENCODER.name)
 
     def __init__(self, spec: ModelSpec) -> None:
         self._spec = spec

@@ -11,6 +11,7 @@ from carpeos_adapters.models.onnx.checkpoint import FILES, Checkpoint, read_chec
 from carpeos_adapters.models.onnx.graph import encoder_graph, word_table
 from carpeos_adapters.models.onnx.spec import GRAPH, HEAD, WORDS, ModelSpec
 from carpeos_adapters.models.onnx.tokenizer import write_tokenizer
+from carpeos_adapters.proxies import spell_out_socks
 
 
 def prepare(spec: ModelSpec, source: Path | None = None, *, progress_bar: bool = False) -> None:
@@ -38,6 +39,9 @@ def _find(spec: ModelSpec, source: Path) -> Path:
 def _download(spec: ModelSpec, progress_bar: bool) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "0" if progress_bar else "1")
+    # The Xet client has a network stack of its own, apart from the proxy and certificates that the rest uses.
+    os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
+    spell_out_socks()
     from huggingface_hub import hf_hub_download
 
     try:

@@ -16,12 +16,15 @@ from carpeos_adapters.models.onnx.spec import GRAPH, HEAD, WORDS, ModelSpec
 if TYPE_CHECKING:
     from carpeos_adapters.models.onnx.tokenizer import Splitter, Text
 
+    Engine = tuple[Splitter, NDArray[Any], Any]
+
 Result = TypeVar("Result")
 MAX_THREADS = 4
+_LONGEST_CAUSE = 200
 
 
 class LocalModel:
-    """Loads on first use, and raises ModelUnavailable then if its files are missing or damaged."""
+    """Loads on first use, and raises ModelUnavailable then if it cannot be run."""
 
     def __init__(self, spec: ModelSpec, max_tokens: int) -> None:
         self._folder = spec.folder
@@ -29,13 +32,10 @@ class LocalModel:
 
     def run(self, texts: Sequence[Text], reduce: Callable[[NDArray[np.float32]], Result]) -> list[Result]:
         """For each text or pair, `reduce` of its last layer's states, which are [tokens, width]."""
-        splitter, words, session = self._engine
+        engine = self._engine
 
         def one(text: Text) -> Result:
-            ids, types = splitter.split(text)
-            rows = words[ids]
-            inputs = {"words": (rows["codes"] * rows["scale"][:, None])[None], "types": types[None]}
-            return reduce(session.run(None, inputs)[0][0])
+            return reduce(_states(engine, text))
 
         if len(texts) < MAX_THREADS:
             return [one(text) for text in texts]
@@ -53,30 +53,54 @@ class LocalModel:
             with np.load(self._folder / HEAD) as tensors:
                 return dict(tensors)
         except (OSError, ValueError, EOFError, BadZipFile) as error:
-            raise self._unavailable() from error
+            raise self._unavailable(error) from error
 
     @cached_property
-    def _engine(self) -> tuple[Splitter, NDArray[Any], Any]:
+    def _engine(self) -> Engine:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-
-        from carpeos_adapters.models.onnx.tokenizer import Splitter
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.log_severity_level = 4
         try:
+            import onnxruntime
+
+            from carpeos_adapters.models.onnx.tokenizer import Splitter
+
+            onnxruntime.disable_telemetry_events()
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = 1
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+            options.log_severity_level = 4
             splitter = Splitter(self._folder, self._max_tokens)
             # The word table is most of a model, and a text touches only a few rows of it.
             words = np.asarray(np.load(self._folder / WORDS, mmap_mode="r"))
             session = onnxruntime.InferenceSession(str(self._folder / GRAPH), options, ["CPUExecutionProvider"])
+            engine = splitter, words, session
+            _states(engine, "test")  # A model that loads may yet fail to run.
         except Exception as error:  # The errors of onnxruntime and tokenizers have no narrower base class.
-            raise self._unavailable() from error
-        return splitter, words, session
+            raise self._unavailable(error) from error
+        return engine
 
-    def _unavailable(self) -> ModelUnavailable:
+    def _unavailable(self, error: Exception) -> ModelUnavailable:
+        cause = str(error).partition("\n")[0][:_LONGEST_CAUSE].rstrip(".")
         return ModelUnavailable(
-            f"The model in {self._folder} is missing or damaged. Run `carpeos model download --force`."
+            f"The model in {self._folder} does not load ({type(error).__name__}: {cause}). "
+            "Run `carpeos model download`; if that does not help, install CarpeOS again."
         )
+
+
+def load_failure(spec: ModelSpec) -> str | None:
+    """Why a prepared model does not work, found by running it."""
+    model = LocalModel(spec, max_tokens=16)
+    try:
+        model.run([], lambda _: None)
+        _ = model.head
+    except ModelUnavailable as error:
+        return str(error)
+    return None
+
+
+def _states(engine: Engine, text: Text) -> NDArray[np.float32]:
+    splitter, words, session = engine
+    ids, types = splitter.split(text)
+    rows = words[ids]
+    inputs = {"words": (rows["codes"] * rows["scale"][:, None])[None], "types": types[None]}
+    states: NDArray[np.float32] = session.run(None, inputs)[0][0]
+    return states

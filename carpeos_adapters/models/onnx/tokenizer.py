@@ -5,14 +5,13 @@ as a sorted file, and each text gets a tokenizer with only the pieces that occur
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
-from tokenizers.models import Unigram
 
 from carpeos_adapters.models.onnx.spec import TOKENIZER
 
@@ -25,6 +24,16 @@ _PIECES, _PIECE_FACTS = "pieces.npy", "piece-facts.npy"
 _RESERVED_IDS = 4
 # SentencePiece's longest piece. Clipping a text to this many characters a token loses nothing that would be read.
 _LONGEST_PIECE = 16
+_WORD_START = "▁"
+_AT_WORD_STARTS = {"type": "Metaspace", "replacement": _WORD_START, "prepend_scheme": "never", "split": True}
+# Under this vocabulary an id is a byte, so a tokenizer spells out the text as its model would be given it.
+# The high scores keep a text that itself says "<0x41>" from being read as that one byte.
+_BYTES = {
+    "type": "Unigram",
+    "vocab": [*((f"<0x{byte:02X}>", 100.0) for byte in range(256)), ("<unk>", 100.0)],
+    "unk_id": 256,
+    "byte_fallback": True,
+}
 
 
 def write_tokenizer(definition: str, folder: Path) -> None:
@@ -43,41 +52,41 @@ def write_tokenizer(definition: str, folder: Path) -> None:
 
 class Splitter:
     def __init__(self, folder: Path, max_tokens: int) -> None:
-        self._max_tokens = max_tokens
-        self._base: Any = Tokenizer.from_file(str(folder / TOKENIZER))
-        self._base.no_padding()
-        self._base.enable_truncation(max_tokens)
-        self._is_narrowed = isinstance(self._base.model, Unigram)
+        self._most_characters = max_tokens * _LONGEST_PIECE
+        truncation = {"max_length": max_tokens, "strategy": "LongestFirst", "direction": "Right", "stride": 0}
+        self._definition = json.loads((folder / TOKENIZER).read_bytes()) | {"padding": None, "truncation": truncation}
+        self._is_narrowed = "unk_id" in self._definition["model"]
         if self._is_narrowed:
-            self._reserved = json.loads((folder / TOKENIZER).read_bytes())["model"]
+            self._spell = _encoder(self._definition | {"model": _BYTES, "post_processor": None, "truncation": None})
             self._pieces = np.load(folder / _PIECES, mmap_mode="r")
             self._facts = np.load(folder / _PIECE_FACTS, mmap_mode="r")
+        else:
+            self._encode = _encoder(self._definition)
 
     def split(self, text: Text) -> Tokens:
         # The library refuses lone surrogates.
         parts = [
-            part[: self._max_tokens * _LONGEST_PIECE].encode(errors="replace").decode()
+            part[: self._most_characters].encode(errors="replace").decode()
             for part in ((text,) if isinstance(text, str) else text)
         ]
-        tokenizer, original_ids = self._narrowed(parts) if self._is_narrowed else (self._base, None)
-        encoding = tokenizer.encode(*parts)
-        ids = np.array(encoding.ids, np.int64)
-        return ids if original_ids is None else original_ids[ids], np.array(encoding.type_ids, np.int64)
+        if self._is_narrowed:
+            return self._split_narrowed([bytes(self._spell(part).ids).decode() for part in parts])
+        return _tokens(self._encode(*parts))
 
-    def _narrowed(self, texts: Sequence[str]) -> tuple[Any, NDArray[np.int64]]:
-        found = self._pieces_in(texts)
+    def _split_narrowed(self, normalised: list[str]) -> Tokens:
+        found, model = self._pieces_in(normalised), self._definition["model"]
         facts = self._facts[found]
-        vocabulary = [(piece, score) for piece, score in self._reserved["vocab"]]
-        vocabulary += zip(map(bytes.decode, self._pieces[found].tolist()), facts["score"].tolist(), strict=True)
-        tokenizer = Tokenizer(Unigram(vocabulary, self._reserved["unk_id"], byte_fallback=False))
-        for step in ("normalizer", "pre_tokenizer", "post_processor"):
-            setattr(tokenizer, step, getattr(self._base, step))
-        tokenizer.enable_truncation(self._max_tokens)
-        return tokenizer, np.concatenate([np.arange(_RESERVED_IDS), facts["id"]])
+        pieces = zip(map(bytes.decode, self._pieces[found].tolist()), facts["score"].tolist(), strict=True)
+        narrowed = {
+            "normalizer": None,
+            "pre_tokenizer": _AT_WORD_STARTS,
+            "model": model | {"vocab": [*model["vocab"], *pieces]},
+        }
+        ids, types = _tokens(_encoder(self._definition | narrowed)(*normalised))
+        return np.concatenate([np.arange(_RESERVED_IDS), facts["id"]])[ids], types
 
-    def _pieces_in(self, texts: Sequence[str]) -> NDArray[np.intp]:
-        normalised = map(self._base.normalizer.normalize_str, texts) if self._base.normalizer else texts
-        words = {word for text in normalised for word, _ in self._base.pre_tokenizer.pre_tokenize_str(text)}
+    def _pieces_in(self, normalised: list[str]) -> NDArray[np.intp]:
+        words = {_WORD_START + word for text in normalised for word in text.split(_WORD_START)}
         spans = {
             word[start:end].encode()
             for word in words
@@ -87,4 +96,17 @@ class Splitter:
         wanted = np.array([span for span in spans if len(span) <= self._pieces.itemsize], self._pieces.dtype)
         positions = self._pieces.searchsorted(wanted).clip(max=len(self._pieces) - 1)
         found: NDArray[np.intp] = np.unique(positions[self._pieces[positions] == wanted])
-        return found
+        return found[self._facts["id"][found] >= _RESERVED_IDS]
+
+
+def _encoder(definition: dict[str, Any]) -> Callable[..., Any]:
+    """Encodes one text or two. tokenizers 1.0 has a new interface, and litellm still requires the old one."""
+    tokenizer: Any = Tokenizer.from_str(json.dumps(definition))
+    if not hasattr(tokenizer, "compile"):
+        return lambda *texts: tokenizer.encode(*texts)
+    compiled = tokenizer.compile()
+    return lambda *texts: compiled.encode(texts if len(texts) > 1 else texts[0])
+
+
+def _tokens(encoding: Any) -> Tokens:
+    return np.array(encoding.ids, np.int64), np.array(encoding.type_ids, np.int64)
