@@ -43,7 +43,7 @@ class Interval(Arguments):
 
 class ContextBudget(Arguments):
     max_items: Count | None = None
-    max_characters: int | None = Field(None, ge=1, le=200_000)
+    max_characters: int | None = Field(default=None, ge=1, le=200_000)
 
 
 class Visibility(Arguments):
@@ -76,8 +76,8 @@ class Call(Arguments):
 class Read(Call):
     context_budget: ContextBudget | None = None
     limit: Unlisted[Count | None] = None
-    project_ids: Unlisted[list[str]] = Field([], max_length=1)
-    worktree_ids: Unlisted[list[str]] = Field([], max_length=1)
+    project_ids: Unlisted[list[str]] = Field(default=[], max_length=1)
+    worktree_ids: Unlisted[list[str]] = Field(default=[], max_length=1)
 
     @property
     def named_project(self) -> str | None:
@@ -94,15 +94,15 @@ class ReadById(Read):
 class FilteredRead(Read):
     include_held: Held = False
     all_projects: bool | None = None
-    as_of: str | None = Field(None, description="ISO 8601: as things stood then.")
-    valid_time: Interval | None = Field(None, description="When it was said, ISO 8601.")
+    as_of: str | None = Field(default=None, description="ISO 8601: as things stood then.")
+    valid_time: Interval | None = Field(default=None, description="When it was said, ISO 8601.")
     recorded_time: Interval | None = None
     kind: Unlisted[Kind | None] = None
     branch: Unlisted[str | None] = None
 
 
 class Write(Call):
-    idempotency_key: str | None = Field(None, max_length=200, description="Makes a retry safe.")
+    idempotency_key: str | None = Field(default=None, max_length=200, description="Makes a retry safe.")
 
 
 class Search(FilteredRead):
@@ -112,12 +112,12 @@ class Search(FilteredRead):
     query: str = Field(max_length=2000)
     limit: Count | None = None
     kind: Kind | None = None
-    include_outdated: bool = Field(False, description="Also what the person later reversed.")
+    include_outdated: bool = Field(default=False, description="Also what the person later reversed.")
     include_evidence: bool = Field(
-        False, description="Also raw turns of past sessions. Try this when nothing is found."
+        default=False, description="Also raw turns of past sessions. Try this when nothing is found."
     )
-    rerank: bool = Field(False, description="A slower second opinion on the order.")
-    branch: str | None = Field(None, max_length=1000)
+    rerank: bool = Field(default=False, description="A slower second opinion on the order.")
+    branch: str | None = Field(default=None, max_length=1000)
 
 
 class Get(ReadById):
@@ -154,7 +154,7 @@ class Capture(Write):
     """Keep a note of your own as searchable evidence. It is recorded as the assistant's and never becomes memory."""
 
     payload: Payload = Field(description="The text, or an object with `text`.")
-    provider: str = Field("mcp", max_length=100)
+    provider: str = Field(default="mcp", max_length=100)
     captured_at: str | None = None
     # Programs that forward a hook's payload send its event along. It changes nothing: the words stay the assistant's.
     hook_event_name: Unlisted[str | None] = None
@@ -165,11 +165,11 @@ class ProposeClaim(Write):
     Without, give `support`; it stays a draft until the person accepts it. Not for one-off requests."""
 
     statement: str = Field(max_length=4000, description="One sentence that stands alone.")
-    quote: str | None = Field(None, max_length=4000, description="The words as the person typed them.")
-    support: list[Reference] = Field([], max_length=50)
+    quote: str | None = Field(default=None, max_length=4000, description="The words as the person typed them.")
+    support: list[Reference] = Field(default=[], max_length=50)
     claim_type: Literal["factual", "inference", "decision"] | None = None
-    confidence: float | None = Field(None, ge=0, le=1)
-    subject_ref: str | None = Field(None, max_length=1000)
+    confidence: float | None = Field(default=None, ge=0, le=1)
+    subject_ref: str | None = Field(default=None, max_length=1000)
     valid_time: Interval | None = None
 
 

@@ -58,6 +58,7 @@ def test_a_pause_holds_from_the_next_call_to_its_end(machine, connect, rule):
     before = machine.open().statistics()
     Settings(machine.home).set_paused(True)
     assert_refused(call, rule, "paused")
+    assert call("timeline", kind="evidence")["error"]["code"] == "unauthorized"
     assert machine.open().statistics() == before
     Settings(machine.home).set_paused(False)
     assert_served(call, rule)

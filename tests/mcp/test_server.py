@@ -224,3 +224,10 @@ def test_a_project_or_worktree_narrows_a_read_by_id(machine, connect):
     assert call("get", record_id=billing.id, project_ids=["acme/shop"])["memory"]["id"] == billing.id
     for narrowed in ({"project_ids": [str(blog)]}, {"worktree_ids": ["spike"]}):
         assert call("get", record_id=billing.id, **narrowed)["error"]["code"] == "not_found"
+
+
+def test_the_timeline_gives_raw_turns_when_asked_for_them(machine, connect):
+    memory = machine.open()
+    texts = [memory.capture(text).statement for text in ("run the tests", BILLING)]
+    results = connect()("timeline", kind="evidence")["results"]
+    assert [(each["kind"], each["statement"]) for each in results] == [("evidence", text) for text in texts]
