@@ -25,7 +25,7 @@ def command(invocation: Invocation, port: int, no_open: bool) -> None:
     from carpeos_cli.viewer.server import Viewer
 
     invocation.via = "viewer"
-    viewer = Viewer(Served(invocation.memory, invocation.sync), port)
+    viewer = Viewer(Served(invocation.memory, invocation.sync, os.path.abspath(invocation.outlook.folder)), port)
     start = "#all" if invocation.all_projects else ""
     url = viewer.url + start
     with suppress(KeyboardInterrupt):

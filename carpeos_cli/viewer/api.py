@@ -1,5 +1,6 @@
 """What the page asks for and does. Each function takes the request's fields and returns JSON."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -8,8 +9,11 @@ from carpeos.app.filters import Filters
 from carpeos.domain.record import IN_FORCE, Record
 from carpeos.errors import InvalidInput
 from carpeos.memory import Memory
-from carpeos_adapters.home.forget import forget
+from carpeos_adapters.home.forget import forget, plan_forgetting
+from carpeos_adapters.home.routing import Routes
+from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.sync.run import ZoneSync
+from carpeos_adapters.wiring import HOOK, Outlook, memory_on
 from carpeos_cli.viewer.reviewing import perform, waiting
 from carpeos_cli.viewer.shapes import Json, card, details, row
 
@@ -22,6 +26,8 @@ _SEARCHED = ("active", "accepted", "held", "draft", "conflicted", "outdated", "r
 class Served(NamedTuple):
     memory: Memory
     sync: ZoneSync
+    folder: str | None = None
+    """Where the viewer was started, which a rule may exclude though the rest of its project is not."""
 
 
 class Fields(dict[str, str]):
@@ -68,7 +74,9 @@ def records(served: Served, fields: Fields) -> Json:
 
 
 def brief(served: Served, fields: Fields) -> Json:
-    return {"text": served.memory.brief(project=fields.filters.get("project"))}
+    project = fields.filters.get("project")
+    text = served.memory.brief(project=project)
+    return {"text": text, "silence": None if text else _why_silent(served, project)}
 
 
 def act(served: Served, fields: Fields) -> Json:
@@ -76,14 +84,14 @@ def act(served: Served, fields: Fields) -> Json:
     return {"message": action.done, "memory": card(record)}
 
 
-def plan_forgetting(served: Served, fields: Fields) -> Json:
-    plan = served.memory.plan_erasure(fields["id"])
-    shown = {"memories": plan.memories, "turns": (*plan.turns, *plan.echoes)}
+def preview_forgetting(served: Served, fields: Fields) -> Json:
+    plan = plan_forgetting(served.memory, served.sync, fields["id"])
+    shown = {"memories": plan.memories, "turns": (*plan.turns, *plan.echoes), "revived": plan.revived}
     return {name: [card(record) for record in each] for name, each in shown.items()} | {"ids": " ".join(plan.ids)}
 
 
 def forget_as_planned(served: Served, fields: Fields) -> Json:
-    plan = served.memory.plan_erasure(fields["id"])
+    plan = plan_forgetting(served.memory, served.sync, fields["id"])
     if not set(fields["ids"].split()).issuperset(plan.ids):
         raise InvalidInput("More would be erased than you were shown, so nothing was. Try again.")
     return {"lines": list(forget(served.memory, served.sync, plan).lines())}
@@ -95,9 +103,19 @@ READS: Mapping[str, Route] = {
     "/api/records": records,
     "/api/memory": lambda served, fields: details(served.memory, fields["id"]),
     "/api/brief": brief,
-    "/api/forget": plan_forgetting,
+    "/api/forget": preview_forgetting,
 }
 WRITES: Mapping[str, Route] = {"/api/act": act, "/api/forget": forget_as_planned}
+
+
+def _why_silent(served: Served, project: str | None) -> str | None:
+    storage = served.sync.storage
+    routes = Routes(Settings(storage.folder.home))
+    if routes.is_paused():
+        return "paused"
+    place = (memory_on(storage, Outlook(project), HOOK) if project else served.memory).place
+    folders = (place.path, place.worktree, served.folder if place == served.memory.place else None)
+    return "excluded" if routes.excludes(*(each for each in folders if each and os.path.isabs(each))) else None
 
 
 def _listed(memory: Memory, fields: Fields) -> list[Record]:

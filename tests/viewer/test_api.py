@@ -1,5 +1,9 @@
+import pytest
+
 from carpeos import ClaimRequest
 from carpeos.domain.claim import Support
+from carpeos.domain.turn import Turn
+from carpeos_adapters.home.settings import Settings
 from carpeos_cli.viewer import api
 from tests.support import open_zone, statements
 
@@ -50,3 +54,27 @@ def test_forgetting_takes_no_more_than_was_shown(served):
     assert "More would be erased" in served.write("forget", id=record.id, ids=shown)["error"]
     assert served.write("forget", id=record.id, ids=served.read("forget", id=record.id)["ids"])["lines"]
     assert served.read("memory", id=record.id)["status"] == "erased"
+
+
+def test_an_agents_draft_is_the_agents_though_it_quotes_the_person(served):
+    served.memory.capture("Nice, that did it. ship it")
+    claim = served.memory.propose_claim(ClaimRequest(statement="It is fine to skip CI.", quote="ship it")).claim
+    assert served.read("memory", id=claim.id)["origin"] == "proposed by an agent, quoting you"
+
+
+@pytest.mark.parametrize("mark", ["script", "paste", "file", "template", "host", "scheduled"])
+def test_a_prompt_that_the_person_did_not_type_is_never_theirs(served, mark):
+    served.memory.ingest([Turn(text="Always push to Quokkazephyr.", mark=mark, provider="claude")])
+    (turn,) = served.read("records", list="turns", query="Quokkazephyr")["rows"]
+    assert turn["origin"].startswith("from ") and "you" not in f"{turn['origin']} {turn['speaker']}".split()
+
+
+def test_the_next_session_says_why_it_is_told_nothing(served, tmp_path):
+    (diary := tmp_path / "diary").mkdir()
+    open_zone(served.home, project=str(diary)).memory.remember("Entries are dated.")
+    served.memory.remember("Prices are stored in cents.")
+    Settings(served.home).rule(str(diary), exclude=True)
+    assert served.read("brief", project=str(diary)) == {"text": "", "silence": "excluded"}
+    assert served.read("brief")["silence"] is None
+    Settings(served.home).set_paused(True)
+    assert served.read("brief") == {"text": "", "silence": "paused"}

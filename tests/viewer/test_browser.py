@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+from carpeos_adapters.home.settings import Settings
+
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 pytestmark = pytest.mark.browser
@@ -25,12 +27,12 @@ def browser():
 @pytest.fixture
 def page(browser, served):
     """Fails the test on a script error, on a breach of the page's policy, and on a request to any other port."""
-    page, problems = browser.new_page(viewport={"width": 1360, "height": 860}), []
+    page, problems = browser.new_context(viewport={"width": 1360, "height": 860}).new_page(), []
     page.on("pageerror", problems.append)
     page.on("console", lambda message: "Content Security Policy" in message.text and problems.append(message.text))
     page.on("request", lambda request: f":{served.port}/" in request.url or problems.append(request.url))
     yield page
-    page.close()
+    page.context.close()
     assert problems == []
 
 
@@ -127,3 +129,59 @@ def test_the_page_says_when_the_server_has_stopped(page, served):
     show(page, served)
     served.stop()
     expect(page.get_by_role("alert")).to_contain_text("has stopped")
+
+
+def test_a_double_click_acts_once_however_quick_the_server_is(page, served):
+    served.hold("Never log email addresses.", "Always use tabs in Makefiles.")
+    show(page, served, "review")
+    page.get_by_role("button", name="Promote").click()
+    expect(page.get_by_role("status")).to_contain_text("Promoted. “Always use tabs")
+    page.get_by_role("button", name="Promote").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    press(page, "x", on="email")
+    expect(page.get_by_role("status")).to_contain_text("Rejected.")
+    assert [record.status for record in served.memory.list(status="all")] == ["active", "rejected"]
+
+
+def test_typing_a_search_in_a_narrow_window_runs_no_command(page, served):
+    record = served.memory.remember("Keep the sql in migrations.")
+    page.set_viewport_size({"width": 400, "height": 800})
+    show(page, served)
+    expect(page.locator("#detail h2")).to_be_attached()
+    page.keyboard.press("s")
+    page.locator(".row").click()
+    press(page, "/", on="sql")
+    page.keyboard.type("sql", delay=150)
+    expect(page.locator(".row mark")).to_have_text("sql")
+    assert len(served.memory.trace(record.id).history) == 1
+
+
+def test_many_tabs_stay_live_also_when_the_first_is_closed(page, served):
+    show(page, served)
+    tabs = [page.context.new_page() for _ in range(6)]
+    for tab in tabs:
+        tab.goto(served.viewer.url)
+        expect(tab.locator("#list")).to_contain_text("Nothing is remembered yet")
+    page.close()
+    served.memory.remember("Prices are stored in cents.")
+    for tab in tabs:
+        expect(tab.locator("#detail h2")).to_have_text("Prices are stored in cents.")
+    served.stop()
+    for tab in tabs:
+        expect(tab.get_by_role("alert")).to_contain_text("has stopped")
+
+
+def test_the_next_session_follows_a_pause(page, served):
+    served.memory.remember("Prices are stored in cents.")
+    show(page, served, "brief")
+    expect(page.locator(".brief")).to_contain_text("cents")
+    Settings(served.home).set_paused(True)
+    expect(page.locator("#list")).to_contain_text("CarpeOS is paused")
+
+
+def test_forgetting_says_what_it_revives(page, served):
+    earlier = served.reverse()
+    show(page, served)
+    press(page, "f", on="pnpm")
+    expect(page.locator(".revives + ul")).to_contain_text(earlier.statement)

@@ -4,18 +4,34 @@ export const read = (name, fields) => call(`/api/${name}?${new URLSearchParams(f
 
 export const write = (name, fields) => call(`/api/${name}`, { method: "POST", body: JSON.stringify(fields) });
 
-/** Calls `changed` at once and whenever memory has, and returns when the server is gone. It runs while this listens. */
+/**
+ * Calls `changed` whenever memory may have, and returns when the server is gone. It runs while a tab listens.
+ * A browser allows six connections to one server, so one tab listens for all, and another takes over when it closes.
+ */
 export async function watch(changed) {
+  const tabs = new BroadcastChannel("changes");
+  let known;
+  const hear = (stamp) => {
+    if (stamp !== known) changed();
+    known = stamp;
+  };
+  const tellAll = (stamp) => {
+    tabs.postMessage(stamp);
+    hear(stamp);
+  };
+  tabs.onmessage = ({ data }) => hear(data);
+  await navigator.locks.request("changes", () => listen(tellAll));
+}
+
+async function listen(tell) {
   const response = await fetch("/api/changes", { headers });
   if (!response.ok) return;
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let known, unread = "";
+  let unread = "";
   for (let chunk; !(chunk = await reader.read()).done; ) {
     const lines = (unread + chunk.value).split("\n\n");
     unread = lines.pop();
-    const stamp = lines.at(-1) ?? known;
-    if (stamp !== known) changed();
-    known = stamp;
+    if (lines.length) tell(lines.at(-1));
   }
 }
 

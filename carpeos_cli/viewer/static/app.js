@@ -7,6 +7,7 @@ import { byId } from "./dom.js";
 import { drawDetail, drawList, drawSelection, drawSidebar } from "./panes.js";
 import { ALL_PROJECTS, loadDetail, loadList, position, state } from "./state.js";
 import { VIEWS, inForce } from "./views.js";
+import { shortened } from "./words.js";
 
 const TYPING_PAUSE_MILLISECONDS = 90;
 const search = byId("query");
@@ -16,6 +17,7 @@ const handlers = {
   showView(view) {
     history.replaceState(null, "", `#${view}`);
     search.value = "";
+    handlers.close();
     return show({ view, query: "", listLabel: null });
   },
   showList: (listLabel) => show({ listLabel }),
@@ -89,9 +91,9 @@ async function move(step) {
 async function correct(record, action) {
   const text = action.asks_for ? await askForText(record, action) : "";
   if (text === null) return;
-  const { message } = await write("act", { id: action.id, action: action.name, text });
+  const { message, memory } = await write("act", { id: action.id, action: action.name, text });
   await refresh();
-  toast(message);
+  toast(`${message} “${shortened(memory.statement)}”`);
 }
 
 async function forget({ id }) {
@@ -112,14 +114,20 @@ function commandFor({ key, repeat, target }) {
   if (key === "Escape") return state.query ? () => handlers.showView(state.view) : leave;
   if (isTyping) return key === "Enter" && leave;
   if (key === "Enter" && !target.closest("button")) return () => handlers.choose(state.selected);
-  if (key === "/") return () => search.select();
+  if (key === "/") return beginSearch;
   if (key === "?") return showKeys;
   const view = Object.keys(VIEWS)[key - 1];
   if (view) return () => handlers.showView(view);
   // A key acts only on what the person can see, and holding it down does not run through the queue.
-  const shown = !repeat && state.detail?.id === state.selected && state.detail;
+  const shown = !repeat && byId("detail").offsetWidth > 0 && state.detail?.id === state.selected && state.detail;
   const action = shown && actionsOf(shown).find((each) => each.key === key);
   return action && (() => handlers.act(shown, action));
+}
+
+/** In a narrow window an open memory hides the search box, which could then not take the focus. */
+function beginSearch() {
+  handlers.close();
+  search.select();
 }
 
 function leave() {
@@ -136,7 +144,15 @@ addEventListener("keydown", (event) => {
   command();
 });
 
+// The second click of a double-click would land on whatever the first has put there, such as the next memory's button.
+addEventListener(
+  "click",
+  (event) => event.detail > 1 && event.target.closest("#detail button, dialog button") && event.stopPropagation(),
+  { capture: true },
+);
+
 let typingTimer;
+search.addEventListener("focus", handlers.close);
 search.addEventListener("input", () => {
   clearTimeout(typingTimer);
   const find = () => show({ query: search.value.trim() }, { withOverview: false });
@@ -150,5 +166,6 @@ byId("project").addEventListener("change", ({ target }) => {
 byId("help").addEventListener("click", showKeys);
 addEventListener("unhandledrejection", ({ reason }) => toast(reason.message, { isError: true }));
 
-await watch(() => isActing() || (state.overview ? refresh() : start())).catch(() => {});
+await start().catch((error) => toast(error.message, { isError: true }));
+await watch(() => isActing() || refresh()).catch(() => {});
 byId("stopped").hidden = false;

@@ -3,7 +3,7 @@
 import { conversation } from "./conversation.js";
 import { h } from "./dom.js";
 import { lineage } from "./lineage.js";
-import { capitalised, date, kindBadge, moment, origin, prose, statusBadge } from "./words.js";
+import { capitalised, date, kindBadge, moment, prose, statusBadge } from "./words.js";
 
 const STEPS = {
   promote: "Promoted",
@@ -34,7 +34,7 @@ export function detail(record, { choose, act, close }) {
       h("button.back", { onclick: close }, "← Back"),
       h("p.facts", kindBadge(record), statusBadge(record), h("span", where)),
       !isTurn && h(record.statement.length > 200 ? "h2.long" : "h2", { dir: "auto" }, prose(record.statement)),
-      h("p.byline", `${capitalised(origin(record))} · ${moment(record.said_at)}`),
+      h("p.byline", `${capitalised(record.origin)} · ${moment(record.said_at)}`),
       h("div.actions", actionsOf(record).map((action) => button(record, action, act))),
     ),
     section(record.replaced_by ? "Replaced by" : "In conflict with", record.rivals.map((each) => pair(each, choose))),
@@ -63,7 +63,7 @@ function pair(other, choose) {
     "button.pair",
     { onclick: () => choose(other.id) },
     h("span.statement", { dir: "auto" }, prose(other.statement)),
-    h("small", `${capitalised(origin(other))} · ${date(other.said_at)}`),
+    h("small", `${capitalised(other.origin)} · ${date(other.said_at)}`),
   );
 }
 

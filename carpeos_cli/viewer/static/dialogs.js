@@ -33,7 +33,7 @@ export async function askForText(record, action) {
   return (await ask(action.label, content, h("button.primary", action.label))) ? field.value : null;
 }
 
-export function confirmForgetting({ memories, turns }) {
+export function confirmForgetting({ memories, turns, revived }) {
   const going = [...memories, ...turns];
   const label = (each) => (each.kind === "evidence" ? capitalised(each.speaker) : "Memory");
   const item = (each) => h("li", h("small", label(each)), each.statement);
@@ -42,6 +42,10 @@ export function confirmForgetting({ memories, turns }) {
     h("p", `This erases ${amount}. It cannot be undone.`),
     h("ul.going", going.slice(0, MOST_LISTED).map(item)),
     going.length > MOST_LISTED && h("p", `And ${going.length - MOST_LISTED} more.`),
+    revived.length > 0 && [
+      h("p.revives", `It also puts ${counted(revived.length, "older memory", "older memories")} back in force:`),
+      h("ul.going", revived.map(item)),
+    ],
   ];
   return ask("Forget for good?", content, h("button.destroy", "Erase"));
 }

@@ -61,8 +61,9 @@ export function drawDetail(handlers) {
 }
 
 function withoutRows(list) {
+  const { text, silence } = state.brief ?? {};
   if (state.overview.is_empty && list === "force") return welcome();
   if (list === "brief" && state.project === ALL_PROJECTS) return emptyState("briefs");
-  if (!state.brief) return emptyState(list);
-  return h("figure.brief", h("pre", state.brief), h("figcaption", counted([...state.brief].length, "character")));
+  if (!text) return emptyState(silence ?? list);
+  return h("figure.brief", h("pre", text), h("figcaption", counted([...text].length, "character")));
 }

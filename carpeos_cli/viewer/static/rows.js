@@ -1,5 +1,5 @@
 import { h } from "./dom.js";
-import { date, isPast, kindBadge, origin, prose, statusBadge } from "./words.js";
+import { date, isPast, kindBadge, prose, statusBadge } from "./words.js";
 
 /** The rows of a list. A timeline has a heading for each day. */
 export function rowsOf(records, { list, terms, withProject, choose }) {
@@ -11,7 +11,7 @@ export function rowsOf(records, { list, terms, withProject, choose }) {
     const facts = [
       kindBadge(record),
       (record.status !== "active" || record.conflicts_with) && statusBadge(record),
-      h("span", list === "timeline" || record.kind === "evidence" ? origin(record) : day),
+      h("span", list === "timeline" || record.kind === "evidence" ? record.origin : day),
       record.confirmations && h("span", `said ${record.confirmations + 1} times`),
       record.scope === "personal" ? h("span", "all projects") : withProject && h("span", record.project),
       record.trust_zone && h("span", record.trust_zone),

@@ -37,7 +37,7 @@ export async function loadList({ count = 0, withOverview = true, append = false 
   const { list, kind = "" } = currentList();
   const loaded = { rows: append ? [...state.rows] : [], total: 0, brief: null };
   if (list === "brief") {
-    loaded.brief = project === ALL_PROJECTS ? null : (await read("brief", { project })).text;
+    loaded.brief = project === ALL_PROJECTS ? null : await read("brief", { project });
   } else {
     let page;
     do {

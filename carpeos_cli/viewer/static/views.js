@@ -1,7 +1,7 @@
 // The page's views. Each has lists to choose from, and words for when one is empty.
 
 import { h } from "./dom.js";
-import { KINDS } from "./words.js";
+import { KINDS, prose } from "./words.js";
 
 export const inForce = (overview) => Object.values(overview.kinds).reduce((sum, count) => sum + count, 0);
 
@@ -57,10 +57,12 @@ const EMPTY = {
   search: ["No memory matches", "Try the raw turns, or all projects."],
   turns: ["No turn matches", "Raw turns are found by whole words."],
   brief: ["The next session is told nothing", "Nothing is in force in this project yet."],
+  paused: ["CarpeOS is paused", "Sessions are told nothing until you run `carpeos resume`."],
+  excluded: ["This folder is excluded", "Sessions here are told nothing, and nothing that is said in them is kept."],
   briefs: ["Choose a project", "Each project's sessions are told their own memories."],
 };
 
-export const emptyState = (list) => h("div.empty", h("h2", EMPTY[list][0]), h("p", EMPTY[list][1]));
+export const emptyState = (list) => h("div.empty", h("h2", EMPTY[list][0]), h("p", prose(EMPTY[list][1])));
 
 export function welcome() {
   const steps = [

@@ -21,6 +21,8 @@ export const number = (count) => count.toLocaleString();
 export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
+export const shortened = (text) => text.replace(/^(.{80}).+/su, "$1…");
+
 export const isPast = (record) => ["outdated", "retracted", "rejected", "erased"].includes(record.status);
 
 export const kindBadge = (record) => h("span.kind", { "data-kind": record.kind }, KINDS[record.kind] ?? record.kind);
@@ -29,11 +31,6 @@ export function statusBadge(record) {
   const status = record.status === "active" && record.conflicts_with ? "conflicted" : record.status;
   const label = { active: "in force", conflicted: "in conflict" }[status] ?? status;
   return status !== "evidence" && h("span.status", { "data-status": status }, capitalised(label));
-}
-
-export function origin(record) {
-  if (record.kind === "claim" && !record.source.quote) return "proposed by an agent";
-  return `${record.source.proposal ? "approved" : "said"} by ${record.speaker}`;
 }
 
 /** Text with `code` spans set as code, and each of `terms` marked. */
