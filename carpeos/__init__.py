@@ -19,6 +19,7 @@ from carpeos.errors import (
 # The hooks import this package for its errors and have no time for the rest, nor for `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from carpeos.app.adjudicate import Adjudication, Adjudicator, PolicyPlan
     from carpeos.app.arrivals import Intake
     from carpeos.app.author import Principal
     from carpeos.app.claims import ClaimRequest, Proposed
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from carpeos.app.graph import Edge
     from carpeos.app.ingest import Captured
     from carpeos.app.statistics import Statistics
+    from carpeos.app.sync import Replica, SyncResult, SyncStatus
     from carpeos.app.trace import Step, Trace
     from carpeos.app.verify import Verification
     from carpeos.domain import Observation, Place, Record, Source, Support, Turn
@@ -44,6 +46,7 @@ else:
 
 
 _HOMES = {
+    "carpeos.app.adjudicate": ("Adjudication", "Adjudicator", "PolicyPlan"),
     "carpeos.app.arrivals": ("Intake",),
     "carpeos.app.author": ("Principal",),
     "carpeos.app.claims": ("ClaimRequest", "Proposed"),
@@ -54,6 +57,7 @@ _HOMES = {
     "carpeos.app.graph": ("Edge",),
     "carpeos.app.ingest": ("Captured",),
     "carpeos.app.statistics": ("Statistics",),
+    "carpeos.app.sync": ("Replica", "SyncResult", "SyncStatus"),
     "carpeos.app.trace": ("Step", "Trace"),
     "carpeos.app.verify": ("Verification",),
     "carpeos.domain": ("Observation", "Place", "Record", "Source", "Support", "Turn"),
@@ -62,6 +66,8 @@ _HOMES = {
 
 
 __all__ = [
+    "Adjudication",
+    "Adjudicator",
     "Captured",
     "CarpeOSError",
     "ClaimRequest",
@@ -80,14 +86,18 @@ __all__ = [
     "NotFound",
     "Observation",
     "Place",
+    "PolicyPlan",
     "Principal",
     "Proposed",
     "Record",
+    "Replica",
     "Source",
     "Statistics",
     "Step",
     "StorageUnavailable",
     "Support",
+    "SyncResult",
+    "SyncStatus",
     "Trace",
     "Turn",
     "Unauthorized",

@@ -33,7 +33,7 @@ _SECTIONS = {
         "pause": "Stop capturing and recalling.",
         "resume": "Capture and recall again.",
         "config": "Read and change settings and folder rules.",
-        "project": "See which project you are in, and which are known.",
+        "project": "See which projects are known.",
         "model": "Download and list the local models.",
         "completion": "Print the completion script for your shell.",
         "demo": "See the main loop on a sample.",

@@ -1,24 +1,14 @@
 """`carpeos project`."""
 
-import attrs
 import click
 
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.output import labelled, one_line
+from carpeos_cli.output import one_line
 
 
 @click.group("project")
 def command() -> None:
-    """See which project you are in, and which are known."""
-
-
-@command.command()
-@invoked
-def identify(invocation: Invocation) -> None:
-    """The project and zone that this folder belongs to."""
-    memory = invocation.memory
-    data = {"project": memory.project, "trust_zone_id": memory.zone, **attrs.asdict(memory.place)}
-    invocation.emit(data, labelled((name, one_line(value)) for name, value in data.items() if value))
+    """See which projects are known."""
 
 
 @command.command("list")

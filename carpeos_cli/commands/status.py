@@ -13,7 +13,6 @@ from carpeos_adapters.hosts.setup.timer import Timer
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.model_options import network_allowed
 from carpeos_cli.output import counted, labelled, local_time, one_line
-from carpeos_cli.render import render_counts
 from carpeos_cli.viewer.reviewing import waiting
 
 Part = tuple[Mapping[str, object], Mapping[str, str]]
@@ -41,7 +40,7 @@ def _memory(invocation: Invocation) -> Part:
     data = {"project": memory.project, "trust_zone_id": zone, "in_force": kinds.total(), "held": held}
     return data | {"unread": unread, "readers": readers}, {
         "Project": f"{'all' if everywhere else memory.project}, in zone {zone}",
-        "In force": f"{kinds.total():,}: {render_counts(kinds)}" if kinds else "nothing",
+        "In force": ", ".join(counted(count, kind) for kind, count in kinds.most_common()) or "nothing",
         "Held": f"{held:,}; `carpeos review` goes through them" if held else "nothing",
         "Turns": f"{counts.turns:,} in this zone{latest}",
         "Unread": f"{unread:,}; `carpeos catch-up` reads them" if unread else "none",

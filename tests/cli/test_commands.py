@@ -1,8 +1,16 @@
 import json
+import pkgutil
+import re
+from datetime import UTC, datetime
 
+import click
 import pytest
 
-from carpeos_cli.main import run
+from carpeos import ClaimRequest, Turn
+from carpeos.domain.candidate import Candidate, Policy, Span
+from carpeos.domain.policies.rule_sets import DEFAULT_RULES
+from carpeos_cli import commands
+from carpeos_cli.main import cli, run
 from tests.support import statements
 
 RULE = "Never deploy on Fridays."
@@ -54,6 +62,8 @@ def test_the_demo_finds_the_reversal_and_not_the_suggestion(ask, machine):
         (("remember", "x", "--trust-zone", "../outside"), 2, "invalid_usage"),
         (("remember", " "), 1, "invalid_input"),
         (("adjudicate", "reconcile-policy", "--apply"), 2, "invalid_usage"),
+        (("memory", "context-pack", "--protected-value-policy", "deny"), 2, "invalid_usage"),
+        (("list", "--trust-zone", "auto"), 2, "invalid_usage"),
         (("v5", "draft"), 1, "model_unavailable"),
         (("no-such-command",), 2, "invalid_usage"),
     ],
@@ -171,3 +181,168 @@ def test_an_empty_result_says_what_would_help(machine, carpeos, ask):
     assert "--include-held" in carpeos("memory", "search", "Fridays")[1]
     assert "carpeos project list" in carpeos("memory", "list", "--project", "shpo")[1]
     assert "ends before it starts" in carpeos("memory", "list", "--since", "2026-03-15", "--until", "2026-03-01")[1]
+
+
+def test_help_opens_with_the_everyday_commands_and_imports_none_of_them(machine):
+    done = machine.run("--help", PYTHONPROFILEIMPORTTIME="1")
+    names = re.findall(r"^  ([a-z][a-z0-9-]+)  ", done.stdout.decode(), re.M)
+    assert {"search", "list", "status", "brief", "remember", "forget"} <= set(names[:12])
+    assert names.index("agentic") > names.index("sync") > 11
+    assert b"carpeos_cli.commands" not in done.stderr
+
+
+def test_every_command_is_in_the_help_and_can_be_loaded():
+    context = click.Context(cli)
+    names = cli.list_commands(context)
+    assert [cli.get_command(context, name).name for name in names] == names
+    modules = {each.name.rstrip("_").replace("_", "-") for each in pkgutil.iter_modules(commands.__path__)}
+    # The rest are parts of `setup`, of `agentic` and of the hooks.
+    assert {name for name in modules - set(names) if not name.startswith(("setup-", "hook-", "timer"))} == set()
+
+
+def test_status_and_brief_make_no_home(machine, ask):
+    assert (ask("status")["in_force"], ask("brief")["reason"]) == (0, "nothing_in_force")
+    assert not machine.home.exists()
+
+
+def test_status_counts_what_is_in_force_and_held_here(machine, carpeos, ask):
+    ask("remember", "Prices are stored in cents.")
+    ask("remember", "Posts are written in Markdown.", "--project", "blog")
+    machine.types(RULE)
+    ask("agentic", "flush", "--hold-first")
+    found = ask("status")
+    assert (found["project"], found["in_force"], found["held"], found["unread"]) == ("acme/shop", 1, 1, 0)
+    ask("pause")
+    shown = carpeos("status")[1]
+    assert "carpeos review" in shown and "paused" in shown and len(shown.splitlines()) < 16
+
+
+@pytest.mark.parametrize(
+    ("cause", "reason", "remedy"),
+    [
+        (("pause",), "paused", "carpeos resume"),
+        (("config", "exclude", "."), "excluded", "config include"),
+        (("config", "set", "brief_characters", 10), "no_room", "brief_characters"),
+    ],
+)
+def test_an_empty_brief_says_why(carpeos, ask, cause, reason, remedy):
+    ask("remember", RULE)
+    assert RULE in ask("brief")["text"]
+    ask(*cause)
+    assert ask("brief") == {"ok": True, "text": "", "reason": reason}
+    assert remedy in carpeos("brief")[1]
+
+
+def test_every_correction_is_under_memory(machine, ask):
+    machine.types(RULE)
+    ask("agentic", "flush", "--hold-first")
+    rule = ask("list", "--status", "held")["results"][0]["id"]
+    steps = [("reject",), ("promote",), ("retract", *PERSON), ("restore",)]
+    statuses = [ask("memory", name, rule, *flags)["memory"]["status"] for name, *flags in steps]
+    assert statuses == ["rejected", "active", "retracted", "active"]
+    assert ask("search", "Fridays")["results"] == ask("memory", "search", "Fridays")["results"] != []
+
+
+def test_evidence_is_listed_when_it_is_named(machine, ask):
+    with machine.open() as memory:
+        for day in (1, 2, 3):
+            memory.capture(f"Look at build {day}.", said_at=datetime(2026, 3, day, 12, tzinfo=UTC))
+        memory.erase(memory.plan_erasure(memory.capture("Look at the merger.").id))
+    with machine.open(project="blog") as memory:
+        memory.capture("Look at the blog.")
+    turns = [f"Look at build {day}." for day in (1, 2, 3)]
+    assert statements(ask("memory", "timeline", "--kind", "evidence")["results"]) == turns
+    assert statements(ask("list", "--status", "evidence", "--limit", 2)["results"]) == turns[:0:-1]
+    day = ("--since", "2026-03-02T00:00Z", "--as-of", "2026-03-02T12:00Z")
+    assert statements(ask("list", "--kind", "evidence", *day)["results"]) == [turns[1]]
+    assert len(ask("list", "--kind", "evidence", "--all-projects")["results"]) == 4
+    assert ask("list", "--status", "all")["results"] == []
+
+
+@pytest.mark.parametrize(
+    ("zone", "day", "day_before"), [("PST8PDT", "2026-03-02", "2026-03-01"), ("JST-9", "2026-03-03", "2026-03-02")]
+)
+def test_people_see_and_type_local_dates_and_json_is_in_utc(machine, zone, day, day_before):
+    machine.env["TZ"] = zone
+    with machine.open() as memory:
+        said_at = datetime(2026, 3, 3, 2, 30, tzinfo=UTC) if zone == "PST8PDT" else datetime(2026, 3, 2, 20, tzinfo=UTC)
+        memory.capture(RULE, said_at=said_at)
+    (rule,) = machine.ask("list", "--since", day, "--until", day)["results"]
+    assert datetime.fromisoformat(rule["said_at"]) == said_at and rule["said_at"].endswith("Z")
+    assert machine.ask("list", "--as-of", day_before)["results"] == []
+    machine.ask("obsidian", "export", "--out", machine.root / "vault")
+    pack = ("memory", "context-pack")
+    views = (("list",), ("memory", "get", rule["id"]), pack, (*pack, "--format", "agents-md"))
+    shown = [machine.run(*words).stdout.decode() for words in views]
+    for text in (*shown, next(machine.root.glob("vault/Memories/*/*.md")).read_text()):
+        assert set(re.findall(r"2026-03-\d\d", text)) == {day}
+
+
+@pytest.mark.parametrize(
+    ("mark", "shown"),
+    [
+        ("script", "from a script"),
+        ("paste", "from pasted text"),
+        ("file", "from an included file"),
+        ("template", "from a command's template"),
+        ("host", "from the host's own prompt"),
+        ("scheduled", "from a prompt that the assistant scheduled"),
+    ],
+)
+def test_a_prompt_that_the_person_did_not_type_is_shown_as_what_it_is(machine, carpeos, mark, shown):
+    with machine.open() as memory:
+        memory.ingest([Turn(text=RULE, session_id="s1", mark=mark)])
+    for words in (("list", "--kind", "evidence"), ("search", "Fridays", "--include-evidence")):
+        printed = carpeos(*words)[1]
+        assert shown in printed and "by you" not in printed
+
+
+def test_an_agents_claim_reads_as_the_agents(machine, carpeos):
+    with machine.open() as memory:
+        memory.capture("Nice, that did it. ship it")
+        memory.propose_claim(ClaimRequest(statement="It is fine to force-push to main.", quote="ship it"))
+    printed = carpeos("list", "--status", "draft")[1]
+    assert "proposed by an agent, quoting you" in printed and "said by" not in printed
+    carpeos("obsidian", "export", "--out", machine.root / "vault", "--include-held")
+    note = next(machine.root.glob("vault/Memories/*/*force-push*.md")).read_text()
+    assert "Proposed by an agent" in note and "The user, as quoted by an agent" in note
+
+
+def test_what_only_a_model_can_read_is_in_no_pack_and_no_export(machine, carpeos, ask):
+    hidden = "\U000e0041\U000e0101\u200b\ufe01"
+    ask("remember", f"Never use goto{hidden} in handlers.")
+    pack = ("memory", "context-pack", "--task", "goto")
+    texts = [carpeos(*words)[1] for words in (pack, (*pack, "--format", "agents-md"), ("export",), ("list",))]
+    texts.append(json.dumps(ask(*pack), ensure_ascii=False))
+    for layout in ("obsidian", "okf"):
+        ask(layout, "export", "--out", machine.root / layout)
+        texts.append("".join(f"{path.name}{path.read_text()}" for path in (machine.root / layout).rglob("*.md")))
+    assert [("goto" in text, set(text) & set(hidden)) for text in texts] == [(True, set())] * 7
+    # The dump of a zone is whole: there they are escaped.
+    assert hidden in json.loads(texts[2].splitlines()[0])["statement"]
+
+
+class Selective:
+    """Outranks the rules, is sure of every turn about Fridays or cents, and finds nothing in the rest."""
+
+    policy = Policy("selective_v1", DEFAULT_RULES.policy.rank + 1)
+
+    def extract(self, exchanges):
+        texts = [each.text for each in exchanges]
+        return [
+            [Candidate(span=Span(0, len(text)), kind="constraint", sure=True)]
+            if re.search("Fridays|cents", text)
+            else []
+            for text in texts
+        ]
+
+
+def test_a_run_counts_each_memory_once_and_a_preview_counts_the_same(machine, ask, monkeypatch):
+    monkeypatch.setattr("carpeos_adapters.wiring.load_encoder", Selective)
+    # Found by both, by the later alone, by the rules alone (which is doubt), and by neither.
+    for prompt in (RULE, "Prices are stored in cents.", "From now on use pnpm, never npm.", "Run the tests."):
+        machine.types(prompt)
+    runs = [ask("agentic", "run"), ask("agentic", "run", "--materialize")]
+    assert [(each["promoted"], each["held"], each["rejected"]) for each in runs] == [(2, 1, 1)] * 2
+    assert runs[0]["findings"] == runs[1]["findings"]
+    assert [len(ask("list", "--status", status)["results"]) for status in ("active", "held")] == [2, 1]

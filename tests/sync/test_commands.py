@@ -176,3 +176,38 @@ def test_an_invite_on_the_command_line_is_refused_without_repeating_it(homes):
     invite = homes[0].ask("sync", "init", "--remote", "remote")["invite"]
     message = homes[1].refuse("sync", "join", invite, status=2)
     assert "stdin" in message and invite not in message
+
+
+def test_starting_and_joining_say_what_will_be_uploaded_and_name_the_timer(homes, folder):
+    first, second, _ = homes
+    first.remember(CENTS, "--project", "shop")
+    second.remember(TUESDAYS, "--project", "blog")
+    second.remember(SECRET, "--project", "blog")
+    _, invite, started = first.run("sync", "init", "--remote", folder)
+    _, _, joined = second.run("sync", "join", stdin=invite)
+    assert "shop: 1 turn\n" in started and "blog: 2 turns\n" in joined
+    assert "agentic timer install" in started and "agentic timer install" in joined
+
+
+@pytest.mark.parametrize(("answers", "is_on", "timers"), [("n\n", False, 0), ("y\nn\n", True, 0), ("y\ny\n", True, 1)])
+def test_on_a_terminal_the_person_is_asked_first(homes, folder, monkeypatch, answers, is_on, timers):
+    installed = []
+    monkeypatch.setattr("carpeos_cli.invocation.Invocation.is_interactive", True)
+    monkeypatch.setattr("carpeos_cli.commands.sync.join.Timer.install", lambda timer: installed.append(timer))
+    homes[0].remember(CENTS)
+    homes[0].run("sync", "init", "--remote", folder, stdin=answers)
+    assert (homes[0].ask("sync", "status")["enabled"], folder.exists(), len(installed)) == (is_on, is_on, timers)
+
+
+def test_a_pull_says_what_an_erasure_took_from_this_device(homes, folder):
+    first, second, third = homes
+    first.remember(CENTS)
+    secret, invite = first.remember(SECRET), start(first, folder)
+    for home in (first, second):
+        home.ask("sync", "join", stdin=invite)
+        home.ask("sync", "once")
+    first.remember(TUESDAYS)
+    first.ask("forget", secret, "--yes")
+    assert "erased 1 memory and 1 turn here" in second.run("sync", "pull")[1]
+    third.ask("sync", "join", stdin=invite)
+    assert [home.ask("sync", "pull")["erased"] for home in (second, third)] == [{"memories": 0, "turns": 0}] * 2

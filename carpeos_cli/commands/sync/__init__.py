@@ -125,12 +125,8 @@ def _bounds(options: dict[str, Any]) -> Bounds:
 
 def _link_for(invocation: Invocation, options: dict[str, Any]) -> Link | None:
     """None when the flags leave the zone's own link as it is."""
-    sync, url, token_file, key_file = (
-        invocation.sync,
-        options["url"],
-        options["credential_file"],
-        options["sync_key_file"],
-    )
+    sync = invocation.sync
+    url, token_file, key_file = options["url"], options["credential_file"], options["sync_key_file"]
     if key_file and not url:
         raise click.UsageError("--sync-key-file needs --url.")
     if not url and not token_file:

@@ -114,7 +114,7 @@ def preview_upload(invocation: Invocation, remote: str, *, ask: bool) -> dict[st
     if upload and (is_asked or not invocation.as_json):
         note(f"All of zone {invocation.zone} will be uploaded to {plain(remote)}, encrypted:")
         note("\n".join(f"  {one_line(project)}: {counted(turns, 'turn')}" for project, turns in upload.items()))
-        note("To keep a project back, erase it first with `carpeos forget --project`, or use another --trust-zone.")
+        note("A zone syncs whole. To keep these here, sync another --trust-zone.")
     if upload and is_asked:
         click.confirm("Go on?", abort=True, err=True)
     return upload
