@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from carpeos.conformance import Adapters
+from carpeos.domain.policies.pair_rules import PairRules
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES
 from carpeos.domain.turn import Turn
 from carpeos_adapters.crypto.keys import KEY_BYTES, open_keyring
@@ -42,4 +43,5 @@ BUILT_IN = Adapters(
     spool=_spool,
     blobs=lambda folder: open_remote(str(folder), None),
     extractor=lambda: DEFAULT_RULES,
+    judge=PairRules,
 )

@@ -6,8 +6,7 @@
 Each check names the requirements of `spec/` that it tests. Needs the `conformance` extra, and no test runner.
 """
 
-from carpeos.conformance.adapters import Adapters
 from carpeos.conformance.properties import Violation
-from carpeos.conformance.suite import Check, checks
+from carpeos.conformance.suite import Adapters, Check, checks
 
 __all__ = ["Adapters", "Check", "Violation", "checks"]

@@ -1,6 +1,6 @@
 """A real `Memory` on the adapters under test, with the handles that a property needs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
@@ -10,6 +10,7 @@ import attrs
 
 from carpeos.app.author import Principal
 from carpeos.app.log import Log
+from carpeos.conformance.model import TOPICS
 from carpeos.domain.record import Record
 from carpeos.domain.turn import Place, Turn
 from carpeos.memory import Memory
@@ -19,6 +20,7 @@ NOW = datetime(2026, 6, 1, tzinfo=UTC)
 HERE = Place(path="/code/shop")
 PERSON, AGENT = Principal("person"), Principal("agent", "mcp")
 _KEY = bytes(range(32))
+_CHOICES = [choice for choices in TOPICS.values() for choice in choices]
 
 
 @attrs.frozen(kw_only=True)
@@ -54,16 +56,16 @@ class Device:
 
     def __init__(self, parts: Parts, root: Path, name: str, *, key: bytes = _KEY, now: datetime = NOW) -> None:
         self.name, self.now, self.captures = name, now, _Captures()
-        self._parts, self._key, self._folder, self._random = parts, key, root / name, Random(name)
+        self.parts, self._key, self.folder, self._random = parts, key, root / name, Random(name)
         for port in ("store", "cache", "index"):
-            (self._folder / port).mkdir(parents=True)
+            (self.folder / port).mkdir(parents=True)
         self.restart()
 
     def restart(self) -> None:
         """As after a crash: nothing is saved first."""
-        self.log = Log(self._parts.store(self._folder / "store"), self._parts.vault(self._key))
-        self._cache = self._parts.cache(self._folder / "cache")
-        self._index = self._parts.index(self._folder / "index")
+        self.log = Log(self.parts.store(self.folder / "store"), self.parts.vault(self._key))
+        self._cache = self.parts.cache(self.folder / "cache")
+        self._index = self.parts.index(self.folder / "index")
         self.memory = self.open()
 
     def open(self, *, principal: Principal = PERSON, also_reads: Sequence[Memory] = ()) -> Memory:
@@ -103,3 +105,32 @@ class Device:
     def _tick(self) -> datetime:
         self.now += timedelta(seconds=1)
         return self.now
+
+
+def answers(device: Device) -> tuple[list[Record], dict[str, list[str]]]:
+    """Every record in full, and what a search for each choice finds."""
+    found = {
+        choice: device.memory.search(choice, limit=100, include_outdated=True, include_evidence=True, all_projects=True)
+        for choice in _CHOICES
+    }
+    return device.records(), {choice: sorted(hit.id for hit in hits) for choice, hits in found.items()}
+
+
+def scrambled(entries: Sequence[Entry], seed: int) -> Iterator[list[Entry]]:
+    """In another order, some of them twice, and in batches of any size. Seed 0 gives the last first."""
+    random = Random(seed)
+    rest = [*entries[::-1], *random.sample(entries, len(entries) // 2)]
+    if seed:
+        random.shuffle(rest)
+    while rest:
+        size = random.randint(1, len(rest))
+        yield rest[:size]
+        rest = rest[size:]
+
+
+def exchange(one: Device, other: Device) -> None:
+    """Each takes in all that the other has, and then what the other made of that."""
+    for _ in range(2):
+        for source, target in ((one, other), (other, one)):
+            source.records()
+            target.receive(source.entries())

@@ -3,13 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import attrs
 from hypothesis.strategies import SearchStrategy
-
-from carpeos.errors import CarpeOSError
 
 Test = Callable[..., None]
 
@@ -24,10 +21,14 @@ class Property:
     test: Test
     """Takes a factory, a scratch folder, and one example from each strategy."""
     strategies: Mapping[str, SearchStrategy[Any]]
+    telling: tuple[object, ...]
+    """A value for each strategy, tried in every run. It finds the faults that a few random examples may miss."""
 
 
-def requirement(number: str, **strategies: SearchStrategy[Any]) -> Callable[[Test], Property]:
-    return lambda test: Property(number, test, strategies)
+def requirement(
+    number: str, telling: tuple[object, ...] = (), /, **strategies: SearchStrategy[Any]
+) -> Callable[[Test], Property]:
+    return lambda test: Property(number, test, strategies, telling)
 
 
 def expect(holds: object, promise: str) -> None:
@@ -48,23 +49,6 @@ def expect_error(kind: type[Exception], occasion: str) -> Iterator[None]:
     except kind:
         return
     raise Violation(f"Expected {kind.__name__} {occasion}.")
-
-
-@contextmanager
-def citing(number: str) -> Iterator[None]:
-    """Whatever goes wrong in the block is a violation of this requirement."""
-    try:
-        yield
-    except Violation as violation:
-        raise Violation(f"{number}: {violation}") from violation
-    except CarpeOSError as error:
-        raise Violation(f"{number}: unexpected {type(error).__name__}: {error}") from error
-
-
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    with TemporaryDirectory(prefix="carpeos-conformance-", ignore_cleanup_errors=True) as folder:
-        yield Path(folder)
 
 
 def expect_no_trace(folder: Path, secret: bytes, what: str) -> None:

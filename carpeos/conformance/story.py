@@ -177,9 +177,18 @@ automatic_steps: st.SearchStrategy[Step] = st.one_of(
 )
 corrections = st.builds(Correct, st.sampled_from(["retract", "restore", "erase"]), _numbers)
 verdicts = st.builds(Decide, st.sampled_from(["accepted", "rejected"]), _numbers)
+steps = st.one_of(sayings, corrections, verdicts, automatic_steps)
 # Left to chance, few short histories would hold a correction with something to correct.
 histories = st.tuples(
     st.lists(sayings, min_size=2, max_size=4),
     st.lists(corrections, min_size=1, max_size=2),
-    st.lists(st.one_of(sayings, corrections, verdicts, automatic_steps), max_size=6),
+    st.lists(steps, max_size=6),
 ).map(lambda parts: list(chain(*parts)))
+
+REVERSALS = [
+    Say(Decision(PROJECTS[0], topic, choice), age)
+    for topic, choices in TOPICS.items()
+    for choice, age in zip(choices, (1, 3, 2), strict=False)
+]
+"""They arrive in another order than they were said in."""
+EVENTFUL = [*REVERSALS, Correct("retract", 0), Correct("erase", 3), Propose(), Decide("accepted", 0), Reread(200)]

@@ -11,6 +11,7 @@ import attrs
 from carpeos import Damaged
 from carpeos.conformance import Adapters
 from carpeos.domain import Candidate, Policy, Span
+from carpeos.domain.policies.pair_rules import PairRules
 from carpeos.domain.policies.rule_sets import RuleSet
 from carpeos.ports import Entry, Selection
 from carpeos_adapters import HybridIndex, InMemoryCache, InMemoryEventStore, NaClVault
@@ -175,6 +176,25 @@ class SortsItsBatch(Letters):
         return super().embed(sorted(texts))
 
 
+class OutranksPeople(PairRules):
+    policy = Policy("x", 2000)
+
+
+class ListsOldPairs(PairRules):
+    def shortlist(self, statements, fresh):
+        return super().shortlist(statements, statements)
+
+
+class LeavesOutTheUnrelated(PairRules):
+    def compare(self, pairs):
+        return [verdict for verdict in super().compare(pairs) if verdict != "unrelated"]
+
+
+class HasItsOwnWords(PairRules):
+    def compare(self, pairs):
+        return [verdict.replace("contradicts", "conflicts") for verdict in super().compare(pairs)]
+
+
 def spool_with(**methods):
     def open_spool(folder, turns):
         spool = BUILT_IN.spool(folder, turns)
@@ -228,6 +248,10 @@ BROKEN = {
     "a spool in the clear": ("SPOOL-3", Adapters(spool=plain_spool)),
     "an extractor above people": ("EXTRACT-1", Adapters(extractor=lambda: RuleSet(Policy("x", 2000), counts_bytes))),
     "an extractor of byte offsets": ("EXTRACT-2", Adapters(extractor=lambda: RuleSet(Policy("x", 200), counts_bytes))),
+    "a judge above people": ("JUDGE-1", Adapters(judge=OutranksPeople)),
+    "a judge that lists old pairs": ("JUDGE-2", Adapters(judge=ListsOldPairs)),
+    "a judge that skips pairs": ("JUDGE-3", Adapters(judge=LeavesOutTheUnrelated)),
+    "a judge with verdicts of its own": ("JUDGE-3", Adapters(judge=HasItsOwnWords)),
     "an embedder without unit length": ("EMBED-1", Adapters(embedder=NotNormalised)),
     "an embedder that reorders": ("EMBED-2", Adapters(embedder=SortsItsBatch)),
     "a remote that cuts large objects": ("BLOB-1", Adapters(blobs=shared(CutsLargeObjects))),

@@ -14,14 +14,14 @@ from carpeos.domain.events import UnknownEvent, When
 from carpeos.domain.status import claims, memories
 from carpeos.domain.status.judgement import Moment
 from tests.conformance.broken import BROKEN, Blobs, Letters, shared
-from tests.conformance.volatile import IN_MEMORY
+from tests.conformance.volatile import EXAMPLES, IN_MEMORY
 
 MODEL = "the model"
 
 
 def run(adapters, wanted):
-    for check in checks(adapters, examples=200, shrink=False):
-        if check.requirements == (wanted,) or wanted in check.name:
+    for check in checks(adapters, examples=EXAMPLES, shrink=False):
+        if (MODEL if MODEL in check.name else check.requirements[0]) == wanted:
             check()
 
 
@@ -33,7 +33,7 @@ def test_a_broken_adapter_fails_its_contract(fault):
 
 
 def test_the_adapters_that_were_spoiled_pass_when_whole():
-    for check in checks(Adapters(blobs=shared(Blobs), embedder=Letters)):
+    for check in checks(Adapters(blobs=shared(Blobs), embedder=Letters), examples=EXAMPLES):
         check()
 
 

@@ -22,6 +22,7 @@ def _name(prefix: str, data: bytes) -> str:
 _objects = st.lists(st.tuples(st.sampled_from(_PREFIXES), st.binary(max_size=200)), min_size=1, max_size=5).map(
     lambda pairs: {_name(prefix, data): data for prefix, data in pairs}
 )
+_OBJECTS = {_name(prefix, data): data for prefix in _PREFIXES for data in (b"one", b"")}
 
 
 def _filled(blobs: BlobStore, objects: dict[str, bytes]) -> BlobStore:
@@ -30,7 +31,7 @@ def _filled(blobs: BlobStore, objects: dict[str, bytes]) -> BlobStore:
     return blobs
 
 
-@requirement("BLOB-1", objects=_objects)
+@requirement("BLOB-1", (_OBJECTS,), objects=_objects)
 def what_was_put_comes_back_whole(open_blobs: Open, folder: Path, objects: dict[str, bytes]) -> None:
     _filled(_filled(open_blobs(folder), objects), objects)
     reopened = open_blobs(folder)
@@ -45,14 +46,14 @@ def a_large_object_of_any_bytes_comes_back_whole(open_blobs: Open, folder: Path)
     expect(open_blobs(folder).get(name) == data, f"an object of {_LARGE:,} bytes comes back as it was put")
 
 
-@requirement("BLOB-2", objects=_objects)
+@requirement("BLOB-2", (_OBJECTS,), objects=_objects)
 def what_is_absent_is_none(open_blobs: Open, folder: Path, objects: dict[str, bytes]) -> None:
     absent, *present = objects
     blobs = _filled(open_blobs(folder), {name: objects[name] for name in present})
     expect_equal(blobs.get(absent), None, "An object that was never put")
 
 
-@requirement("BLOB-3", objects=_objects)
+@requirement("BLOB-3", (_OBJECTS,), objects=_objects)
 def names_are_listed_by_prefix_once_each(open_blobs: Open, folder: Path, objects: dict[str, bytes]) -> None:
     expect_equal(list(open_blobs(folder).names("")), [], "The names in an empty store")
     _filled(open_blobs(folder), objects)
@@ -61,7 +62,7 @@ def names_are_listed_by_prefix_once_each(open_blobs: Open, folder: Path, objects
         expect_equal(sorted(open_blobs(folder).names(prefix)), wanted, f"The names under {prefix!r}")
 
 
-@requirement("BLOB-4", objects=_objects)
+@requirement("BLOB-4", (_OBJECTS,), objects=_objects)
 def deleting_removes_one_object_and_can_be_repeated(open_blobs: Open, folder: Path, objects: dict[str, bytes]) -> None:
     blobs = _filled(open_blobs(folder), objects)
     gone, *kept = objects

@@ -12,10 +12,13 @@ Open = Callable[[Path], Cache]
 Changes = list[tuple[str, bytes | None]]
 
 _NAMES = ("ledger-1", "index-memories", "index-memories-0a1b", "index_x", "state-erasures")
+_CHANGES = [*((name, data) for data in (b"old", b"new") for name in _NAMES), (_NAMES[1], None)]
 _PRIVATE = b"the marmalade protocol"
 
 
-@requirement("CACHE-1", changes=st.lists(st.tuples(st.sampled_from(_NAMES), st.none() | st.binary()), min_size=1))
+@requirement(
+    "CACHE-1", (_CHANGES,), changes=st.lists(st.tuples(st.sampled_from(_NAMES), st.none() | st.binary()), min_size=1)
+)
 def it_holds_what_was_last_saved_and_not_deleted(open_cache: Open, folder: Path, changes: Changes) -> None:
     cache, model = open_cache(folder), dict[str, bytes | None].fromkeys(_NAMES)
     for name, data in changes:
@@ -37,7 +40,7 @@ def it_is_sealed_at_rest(open_cache: Open, folder: Path) -> None:
     expect_no_trace(folder, _PRIVATE, "saved data in the clear")
 
 
-@requirement("CACHE-3", share=st.floats(0, 1, exclude_max=True))
+@requirement("CACHE-3", (0.5,), share=st.floats(0, 1, exclude_max=True))
 def damaged_data_reads_as_missing(open_cache: Open, folder: Path, share: float) -> None:
     open_cache(folder).save(_NAMES[0], _PRIVATE)
     for path in folder.rglob("*"):

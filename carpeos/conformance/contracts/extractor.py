@@ -7,7 +7,7 @@ from typing import get_args
 from hypothesis import strategies as st
 
 from carpeos.conformance.properties import expect, expect_equal, requirement
-from carpeos.domain.candidate import Exchange, Kind, Span
+from carpeos.domain.candidate import Exchange, Kind, Policy, Span
 from carpeos.domain.observation import POINTED
 from carpeos.ports import Extractor
 
@@ -29,14 +29,17 @@ def _lies_in(span: Span, text: str | None) -> bool:
     return 0 <= span.start < span.end <= len(text or "")
 
 
-@requirement("EXTRACT-1")
-def its_policy_is_fixed_and_ranks_below_people(make: Make, _: Path) -> None:
-    policy = make().policy
-    expect_equal(make().policy, policy, "The policy of a second instance")
+def expect_a_fixed_policy(policy: Policy, again: Policy) -> None:
+    expect_equal(again, policy, "The policy of a second instance")
     expect(policy.name and 0 < policy.rank < POINTED.rank, f"a policy has a name, and a rank below {POINTED.rank}")
 
 
-@requirement("EXTRACT-2", exchanges=_exchanges)
+@requirement("EXTRACT-1")
+def its_policy_is_fixed_and_ranks_below_people(make: Make, _: Path) -> None:
+    expect_a_fixed_policy(make().policy, make().policy)
+
+
+@requirement("EXTRACT-2", ([Exchange(text, _PHRASES[3]) for text in _PHRASES],), exchanges=_exchanges)
 def each_exchange_gets_one_answer_that_points_into_it(make: Make, _: Path, exchanges: list[Exchange]) -> None:
     answers = make().extract(exchanges)
     expect_equal(len(answers), len(exchanges), "The number of answers")

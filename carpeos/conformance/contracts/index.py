@@ -29,6 +29,8 @@ _DOCUMENTS = [
 ]
 _IDS = [document.id for document in _DOCUMENTS]
 _EVERYTHING = Selection(memories=frozenset(_IDS), evidence=True)
+_NARROW = Selection(evidence=True, places=frozenset(["place_0"]), since=_DOCUMENTS[1].said_at)
+_UPDATES = [("memories", _DOCUMENTS, set()), ("evidence", _DOCUMENTS[:2], set()), ("memories", [], {_IDS[0]})]
 
 _shelves = st.sampled_from(get_args(Shelf))
 _documents = st.builds(attrs.evolve, st.sampled_from(_DOCUMENTS), text=st.sampled_from(_WORDS))
@@ -58,7 +60,7 @@ def _admits(selection: Selection, shelf: Shelf, document: Document) -> bool:
     return selection.evidence and in_time and (selection.places is None or document.place in selection.places)
 
 
-@requirement("INDEX-1", updates=st.lists(_updates, min_size=1, max_size=5))
+@requirement("INDEX-1", (_UPDATES,), updates=st.lists(_updates, min_size=1, max_size=5))
 def updates_show_in_the_stamp_and_the_contents(open_index: Open, folder: Path, updates: list[Update]) -> None:
     index, watcher = open_index(folder), open_index(folder)
     model: dict[Shelf, dict[str, str]] = {"memories": {}, "evidence": {}}
@@ -74,7 +76,7 @@ def updates_show_in_the_stamp_and_the_contents(open_index: Open, folder: Path, u
     )
 
 
-@requirement("INDEX-2", shelf=_shelves, selection=_selections)
+@requirement("INDEX-2", ("evidence", _NARROW), shelf=_shelves, selection=_selections)
 def a_word_finds_its_document_just_when_it_is_selected(
     open_index: Open, folder: Path, shelf: Shelf, selection: Selection
 ) -> None:
@@ -90,6 +92,7 @@ def a_word_finds_its_document_just_when_it_is_selected(
 
 @requirement(
     "INDEX-3",
+    ("memories", [*_WORDS, "AND ("], 2),
     shelf=_shelves,
     parts=st.lists(st.sampled_from([*_WORDS, "service", '"', "(", "*", "AND", "-", "'; --"]) | st.text(), max_size=6),
     limit=st.integers(1, 4),
@@ -104,7 +107,7 @@ def any_query_gives_ranked_matches_within_the_limit(
     expect_equal(index.search("xylograph", _EVERYTHING, limit), [], "The matches for an unrelated word")
 
 
-@requirement("INDEX-4", shelf=_shelves)
+@requirement("INDEX-4", ("evidence",), shelf=_shelves)
 def it_is_sealed_at_rest_and_forgets_what_is_removed(open_index: Open, folder: Path, shelf: Shelf) -> None:
     index, watcher = _filled(open_index(folder), shelf), open_index(folder)
     index.enrich()

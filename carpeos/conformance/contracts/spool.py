@@ -12,10 +12,11 @@ from carpeos.ports import Spool
 Open = Callable[[Path, Sequence[Turn]], Spool]
 
 _TEXTS = ("Keep the marmalade protocol.", "yes", "決済には PostgreSQL を使う。", 'Two\nlines, and a "quote".')
-_turns = st.lists(st.builds(Turn, text=st.sampled_from(_TEXTS), session_id=st.just("s1")), min_size=1, max_size=5)
+_TURNS = [Turn(text=text, session_id="s1") for text in _TEXTS]
+_turns = st.lists(st.sampled_from(_TURNS), min_size=1, max_size=5)
 
 
-@requirement("SPOOL-1", turns=_turns)
+@requirement("SPOOL-1", (_TURNS,), turns=_turns)
 def captures_wait_in_order_and_open_alike_each_time(open_spool: Open, folder: Path, turns: list[Turn]) -> None:
     open_spool(folder, turns)
     first, second = (
@@ -26,7 +27,7 @@ def captures_wait_in_order_and_open_alike_each_time(open_spool: Open, folder: Pa
     expect_equal(second, first, "The turns on a second opening")
 
 
-@requirement("SPOOL-2", turns=_turns)
+@requirement("SPOOL-2", (_TURNS,), turns=_turns)
 def discarding_removes_one_capture_and_can_be_repeated(open_spool: Open, folder: Path, turns: list[Turn]) -> None:
     spool = open_spool(folder, turns)
     gone, *kept = spool.pending()
@@ -38,5 +39,5 @@ def discarding_removes_one_capture_and_can_be_repeated(open_spool: Open, folder:
 
 @requirement("SPOOL-3")
 def it_is_sealed_at_rest(open_spool: Open, folder: Path) -> None:
-    open_spool(folder, [Turn(text=_TEXTS[0], session_id="s1")])
+    open_spool(folder, _TURNS)
     expect_no_trace(folder, _TEXTS[0].encode(), "a capture in the clear")

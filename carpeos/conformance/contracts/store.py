@@ -2,12 +2,12 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
-import attrs
 from hypothesis import strategies as st
 
+from carpeos.app.purge import without_words
 from carpeos.conformance.properties import expect, expect_equal, expect_error, expect_no_trace, requirement
 from carpeos.ports import Entry, EventStore
 
@@ -29,27 +29,20 @@ def _entry(number: int, record: bytes = b"record", words: tuple[bytes, bytes] | 
 _bytes = st.binary(min_size=1, max_size=40)
 _entries = st.builds(_entry, st.integers(0, 11), _bytes, st.tuples(_bytes, _bytes) | st.just(()))
 _batches = st.lists(st.lists(_entries, max_size=6), min_size=1, max_size=3)
-
-
-def _first_of_each_id(entries: Iterable[Entry]) -> list[Entry]:
-    firsts: dict[str, Entry] = {}
-    for entry in entries:
-        firsts.setdefault(entry.event_id, entry)
-    return list(firsts.values())
+_BATCHES = [[_entry(number, words=(b"key", b"value")) for number in batch] for batch in ((0, 1, 2, 1), (3, 0, 4))]
 
 
 def _fill(store: EventStore, batches: Batches) -> list[tuple[int, Entry]]:
     """Returns the log that the store should then hold."""
+    firsts: dict[str, Entry] = {}
     for batch in batches:
         store.append(batch)
-    return list(enumerate(_first_of_each_id(entry for batch in batches for entry in batch), 1))
+        for entry in batch:
+            firsts.setdefault(entry.event_id, entry)
+    return list(enumerate(firsts.values(), 1))
 
 
-def _without_words(entry: Entry) -> Entry:
-    return attrs.evolve(entry, wrapped_key=None, value=None)
-
-
-@requirement("STORE-1", batches=_batches)
+@requirement("STORE-1", (_BATCHES,), batches=_batches)
 def entries_are_kept_in_order_and_without_gaps(open_store: Open, folder: Path, batches: Batches) -> None:
     log = _fill(open_store(folder), batches)
     expect_equal(open_store(folder).read(0, _EVERYTHING), log, "The log after reopening")
@@ -64,7 +57,7 @@ def a_large_batch_and_a_long_value_are_kept_whole(open_store: Open, folder: Path
     expect(open_store(folder).fetch(range(1, _MANY + 1)) == dict(log), "all of them can be fetched at once")
 
 
-@requirement("STORE-2", batches=_batches)
+@requirement("STORE-2", (_BATCHES,), batches=_batches)
 def a_known_id_is_skipped_and_not_counted(open_store: Open, folder: Path, batches: Batches) -> None:
     store, known = open_store(folder), set[str]()
     for batch in [*batches, batches[0]]:
@@ -73,7 +66,7 @@ def a_known_id_is_skipped_and_not_counted(open_store: Open, folder: Path, batche
         known |= new
 
 
-@requirement("STORE-3", batches=_batches, after=st.integers(0, 6), limit=st.integers(1, 4))
+@requirement("STORE-3", (_BATCHES, 1, 2), batches=_batches, after=st.integers(0, 6), limit=st.integers(1, 4))
 def pages_and_positions_give_just_what_was_asked(
     open_store: Open, folder: Path, batches: Batches, after: int, limit: int
 ) -> None:
@@ -85,7 +78,7 @@ def pages_and_positions_give_just_what_was_asked(
     expect_equal(store.fetch([]), {}, "The entries at no position")
 
 
-@requirement("STORE-4", batches=_batches)
+@requirement("STORE-4", (_BATCHES,), batches=_batches)
 def the_head_shows_what_another_process_appended(open_store: Open, folder: Path, batches: Batches) -> None:
     watcher = open_store(folder)
     empty = watcher.head()
@@ -96,13 +89,13 @@ def the_head_shows_what_another_process_appended(open_store: Open, folder: Path,
     expect(head.last_event in ("", log and log[-1][1].event_id), "the head names the last event, or none")
 
 
-@requirement("STORE-5", batches=_batches)
+@requirement("STORE-5", (_BATCHES,), batches=_batches)
 def a_rewrite_keeps_positions_and_starts_a_generation(open_store: Open, folder: Path, batches: Batches) -> None:
     store, watcher = open_store(folder), open_store(folder)
     log = _fill(store, batches)
     before = watcher.head()
-    store.rewrite(_without_words)
-    expect_equal(watcher.read(0, _EVERYTHING), [(at, _without_words(entry)) for at, entry in log], "The log")
+    store.rewrite(without_words)
+    expect_equal(watcher.read(0, _EVERYTHING), [(at, without_words(entry)) for at, entry in log], "The log")
     expect(watcher.head().generation != before.generation, "a rewrite starts a new generation")
     expect_equal(store.append([entry for _, entry in log]), 0, "The count of new entries after a rewrite")
 
@@ -110,12 +103,12 @@ def a_rewrite_keeps_positions_and_starts_a_generation(open_store: Open, folder: 
 @requirement("STORE-5")
 def a_rewrite_that_fails_changes_nothing(open_store: Open, folder: Path) -> None:
     store = open_store(folder)
-    log = _fill(store, [[_entry(number, words=(b"key", b"value")) for number in range(3)]])
+    log = _fill(store, _BATCHES)
 
     def fail_at_the_last(entry: Entry) -> Entry:
         if entry == log[-1][1]:
             raise ZeroDivisionError
-        return _without_words(entry)
+        return without_words(entry)
 
     with expect_error(ZeroDivisionError, "to pass through a rewrite"):
         store.rewrite(fail_at_the_last)
@@ -126,7 +119,7 @@ def a_rewrite_that_fails_changes_nothing(open_store: Open, folder: Path) -> None
 def a_rewrite_leaves_no_old_bytes(open_store: Open, folder: Path) -> None:
     store, secret = open_store(folder), hashlib.sha256(b"secret").digest()
     _fill(store, [[_entry(number, words=(secret, secret * 40))] for number in range(8)])
-    store.rewrite(_without_words)
+    store.rewrite(without_words)
     expect_no_trace(folder, secret, "a removed key or value")
 
 

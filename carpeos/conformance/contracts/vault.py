@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import attrs
 from hypothesis import strategies as st
@@ -19,7 +18,7 @@ _BODY, _WORDS = b'{"type":"evidence"}', b'{"text":"the marmalade protocol"}'
 _SEALED_PARTS = ("record", "wrapped_key", "value")
 
 
-@requirement("VAULT-1", body=st.binary(), words=st.none() | st.binary())
+@requirement("VAULT-1", (b"", b""), body=st.binary(), words=st.none() | st.binary())
 def what_was_sealed_opens(open_vault: Open, _: Path, body: bytes, words: bytes | None) -> None:
     entry = open_vault(_KEY).seal(_ID, body, words)
     expect_equal(entry.event_id, _ID, "The entry's id")
@@ -35,16 +34,15 @@ def nothing_is_sealed_in_the_clear_or_twice_alike(open_vault: Open, _: Path) -> 
         expect(sealed != getattr(other, part), f"`{part}` differs each time it is sealed")
 
 
-@requirement("VAULT-3", part=st.sampled_from(_SEALED_PARTS), bit=st.integers(0, 7))
-def any_changed_or_missing_byte_is_damage(open_vault: Open, _: Path, part: str, bit: int) -> None:
+@requirement("VAULT-3", bit=st.integers(0, 7))
+def any_changed_or_missing_byte_is_damage(open_vault: Open, _: Path, bit: int) -> None:
     vault = open_vault(_KEY)
     entry = vault.seal(_ID, _BODY, _WORDS)
-    sealed: bytes = getattr(entry, part)
-    for at, byte in enumerate(sealed):
-        for changed in (sealed[:at] + bytes([byte ^ 1 << bit]) + sealed[at + 1 :], sealed[:at]):
-            change: dict[str, Any] = {part: changed}
-            with expect_error(Damaged, f"for a change at byte {at} of `{part}`"):
-                vault.open(attrs.evolve(entry, **change))
+    for part in _SEALED_PARTS:
+        for at, byte in enumerate(sealed := getattr(entry, part)):
+            for changed in (sealed[:at] + bytes([byte ^ 1 << bit]) + sealed[at + 1 :], sealed[:at]):
+                with expect_error(Damaged, f"for a change at byte {at} of `{part}`"):
+                    vault.open(attrs.evolve(entry, **{part: changed}))
 
 
 @requirement("VAULT-3")

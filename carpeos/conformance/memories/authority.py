@@ -8,10 +8,9 @@ from hypothesis import strategies as st
 
 from carpeos.app.claims import ClaimRequest
 from carpeos.conformance import story
-from carpeos.conformance.device import AGENT, NOW, Device, Parts
+from carpeos.conformance.device import AGENT, NOW, Device, Parts, answers, exchange
 from carpeos.conformance.model import Decision
 from carpeos.conformance.properties import expect, expect_equal, expect_error, requirement
-from carpeos.conformance.replay import answers, exchange
 from carpeos.conformance.story import Correct, Reimport, Reread, Say, Step, Story, told_on
 from carpeos.domain.events import PersonsAct
 from carpeos.domain.turn import Speaker
@@ -41,7 +40,13 @@ def only_what_a_person_said_is_promoted(parts: Parts, folder: Path, decision: De
     expect_equal(told.play([Reread(200)]).facts(), set(), "The memories")
 
 
-@requirement("POLICY-6", steps=st.lists(story.sayings, min_size=1, max_size=3), erase=st.booleans(), skew=story.skews)
+@requirement(
+    "POLICY-6",
+    (story.REVERSALS[:2], False, timedelta(hours=5)),
+    steps=st.lists(story.sayings, min_size=1, max_size=3),
+    erase=st.booleans(),
+    skew=story.skews,
+)
 def nothing_revives_what_was_retracted_or_erased(
     parts: Parts, folder: Path, steps: list[Step], erase: bool, skew: timedelta
 ) -> None:
@@ -55,7 +60,13 @@ def nothing_revives_what_was_retracted_or_erased(
         told.play([Reimport(), Reread(202)]).expect_agreement()
 
 
-@requirement("POLICY-6", decision=story.decisions, reworded=st.booleans(), rescoped=st.booleans())
+@requirement(
+    "POLICY-6",
+    (story.REVERSALS[0].decision, True, True),
+    decision=story.decisions,
+    reworded=st.booleans(),
+    rescoped=st.booleans(),
+)
 def older_history_revives_nothing_that_was_retracted(
     parts: Parts, folder: Path, decision: Decision, reworded: bool, rescoped: bool
 ) -> None:
@@ -79,7 +90,9 @@ def a_forked_session_brings_back_nothing_erased(
     told.expect_agreement()
 
 
-@requirement("ERASE-4", said=story.sayings, retracted=st.booleans(), offline=st.booleans())
+@requirement(
+    "ERASE-4", (story.REVERSALS[0], True, True), said=story.sayings, retracted=st.booleans(), offline=st.booleans()
+)
 def erased_words_are_left_nowhere(parts: Parts, folder: Path, said: Say, retracted: bool, offline: bool) -> None:
     """The other device either got the words from this one, or took them in by itself and passes them on late."""
     before: list[Step] = [said, Correct("retract", 0)] if retracted else [said]

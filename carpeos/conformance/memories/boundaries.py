@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 
 from carpeos import codec
 from carpeos.conformance import story
-from carpeos.conformance.device import NOW, Device, Parts
+from carpeos.conformance.device import NOW, Device, Parts, answers
 from carpeos.conformance.properties import expect, expect_equal, expect_error, expect_no_trace, requirement
-from carpeos.conformance.replay import answers
 from carpeos.conformance.story import Step, told_on
 from carpeos.domain.turn import Turn
 from carpeos.errors import NotFound, UpgradeNeeded
@@ -17,7 +16,7 @@ from carpeos.errors import NotFound, UpgradeNeeded
 _LATER_ID = f"evt_{1:024x}"
 
 
-@requirement("RECORD-6", steps=story.histories)
+@requirement("RECORD-6", (story.EVENTFUL,), steps=story.histories)
 def no_free_text_is_stored_outside_the_protected_values(parts: Parts, folder: Path, steps: list[Step]) -> None:
     told = told_on(parts, folder, steps)
     answers(told.device)

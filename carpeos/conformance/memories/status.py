@@ -7,14 +7,13 @@ import attrs
 from hypothesis import strategies as st
 
 from carpeos.conformance import story
-from carpeos.conformance.device import NOW, Device, Parts
+from carpeos.conformance.device import NOW, Device, Parts, answers, exchange, scrambled
 from carpeos.conformance.model import PROJECTS, Model
 from carpeos.conformance.properties import expect, expect_equal, requirement
-from carpeos.conformance.replay import answers, exchange, scrambled
 from carpeos.conformance.story import Decide, Propose, Say, Step, told_on
 
 
-@requirement("STATUS-1", steps=story.histories, seed=story.seeds)
+@requirement("STATUS-1", (story.EVENTFUL, 0), steps=story.histories, seed=story.seeds)
 def order_repetition_and_batching_never_change_the_state(
     parts: Parts, folder: Path, steps: list[Step], seed: int
 ) -> None:
@@ -26,7 +25,10 @@ def order_repetition_and_batching_never_change_the_state(
 
 
 @requirement(
-    "STATUS-2", steps=story.histories, tail=st.lists(story.sayings | story.corrections, min_size=1, max_size=3)
+    "STATUS-2",
+    (story.EVENTFUL, story.REVERSALS[1:2]),
+    steps=story.histories,
+    tail=st.lists(story.sayings | story.corrections, min_size=1, max_size=3),
 )
 def snapshot_plus_tail_equals_replay(parts: Parts, folder: Path, steps: list[Step], tail: list[Step]) -> None:
     ahead, behind = told_on(parts, folder, steps), Device(parts, folder, "behind")
@@ -37,20 +39,14 @@ def snapshot_plus_tail_equals_replay(parts: Parts, folder: Path, steps: list[Ste
     ahead.play(tail).device.records()
     behind.receive(ahead.device.entries())
     behind.restart()
-    replayed = Device(parts, folder, "replayed")
-    replayed.receive(behind.entries())
-    expect_equal(answers(behind), answers(replayed), "The answers from a snapshot")
+    from_snapshots = answers(behind)
+    behind.lose_projections()
+    expect_equal(from_snapshots, answers(behind), "The answers from a snapshot, against those from the log alone")
 
 
-@requirement("STATUS-2", steps=story.histories)
-def deleting_every_projection_changes_no_answer(parts: Parts, folder: Path, steps: list[Step]) -> None:
-    device = told_on(parts, folder, steps).device
-    wanted = answers(device)
-    device.lose_projections()
-    expect_equal(answers(device), wanted, "The answers")
-
-
-@requirement("STATUS-7", steps=st.lists(story.sayings, min_size=3, max_size=7), apart=st.integers(0, 3))
+@requirement(
+    "STATUS-7", (story.REVERSALS, 1), steps=st.lists(story.sayings, min_size=3, max_size=7), apart=st.integers(0, 3)
+)
 def the_last_word_stands_in_any_order_of_arrival(parts: Parts, folder: Path, steps: list[Step], apart: int) -> None:
     """Some turns reach another device first, which forms its memories without knowing of the rest."""
     told, other = told_on(parts, folder, steps[:apart]), Device(parts, folder, "other")
@@ -63,7 +59,11 @@ def the_last_word_stands_in_any_order_of_arrival(parts: Parts, folder: Path, ste
         told.expect_agreement()
 
 
-@requirement("STATUS-7", steps=st.lists(story.sayings, min_size=3, max_size=7))
+@requirement(
+    "STATUS-7",
+    ([*story.REVERSALS[:2], attrs.evolve(story.REVERSALS[1], age=0)],),
+    steps=st.lists(story.sayings, min_size=3, max_size=7),
+)
 def the_last_word_stands_within_one_session(parts: Parts, folder: Path, steps: list[Say]) -> None:
     """The same words twice in a session are one turn, seen twice."""
     device, model = Device(parts, folder, "first"), Model()
@@ -76,7 +76,7 @@ def the_last_word_stands_within_one_session(parts: Parts, folder: Path, steps: l
         expect_equal({each.statement for each in device.memory.list()}, in_force, "What is in force")
 
 
-@requirement("STATUS-9", skew=story.skews)
+@requirement("STATUS-9", (timedelta(hours=-5),), skew=story.skews)
 def decisions_made_apart_conflict_whatever_the_clocks_say(parts: Parts, folder: Path, skew: timedelta) -> None:
     told, other = told_on(parts, folder, [Propose()]), Device(parts, folder, "other", now=NOW + skew)
     exchange(told.device, other)
@@ -89,7 +89,12 @@ def decisions_made_apart_conflict_whatever_the_clocks_say(parts: Parts, folder: 
     told.expect_agreement()
 
 
-@requirement("ID-4", steps=st.lists(story.sayings, min_size=1, max_size=4), line_end=st.sampled_from(["\n", "\r\n"]))
+@requirement(
+    "ID-4",
+    (story.REVERSALS[:2], "\r\n"),
+    steps=st.lists(story.sayings, min_size=1, max_size=4),
+    line_end=st.sampled_from(["\n", "\r\n"]),
+)
 def hook_import_or_both_give_the_same_memories(parts: Parts, folder: Path, steps: list[Say], line_end: str) -> None:
     """A hook and a transcript may also disagree on line ends."""
     gaps: dict[story.Route, str] = {"hook": line_end * 2, "import": "\n\n"}
