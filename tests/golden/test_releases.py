@@ -71,13 +71,14 @@ def test_the_independent_reader_opens_the_home(machine, expected):
     for name, wanted in expected["zones"].items():
         events = read_zone(machine.root / "home" / "zones" / name)
         assert sorted(events, key=lambda each: each["id"]) == wanted["events"]
-        assert memories(events) == {each["id"]: (each["status"], each["statement"]) for each in wanted["records"]}
+        found = {an_id: each[:2] for an_id, each in memories(events).items()}
+        assert found == {each["id"]: (each["status"], each["statement"]) for each in wanted["records"]}
 
 
-def test_this_release_has_its_files_and_they_cover_every_type_of_event():
+def test_this_release_has_its_files_and_they_cover_every_type_of_event_that_it_writes():
     folder = Path(__file__).with_name(version("carpeos"))
     zones = json.loads((folder / "expected.json").read_text(encoding="utf-8"))["zones"]
-    assert {event["type"] for event in zones[DEFAULT_ZONE]["events"]} == set(codec.EVENT_TYPES)
+    assert {event["type"] for event in zones[DEFAULT_ZONE]["events"]} == codec.EVENT_TYPES.keys() - {"relation"}
 
 
 def test_a_releases_files_are_never_made_again():

@@ -28,7 +28,7 @@ def described_classes():
         (
             kind,
             [*SHARED, *DEFINITIONS[name]["required"]],
-            {n: top["properties"][n] for n in SHARED} | DEFINITIONS[name]["properties"],
+            {n: top["properties"][n] for n in (*SHARED, "after")} | DEFINITIONS[name]["properties"],
         )
         for name, kind in codec.EVENT_TYPES.items()
     ]

@@ -21,6 +21,7 @@ def test_it_imports_nothing_of_carpeos():
 def test_it_reads_a_real_home_as_carpeos_does(machine):
     machine.types("We decided to use MongoDB as the database.")
     machine.types("Hi.\r\n\r\nWe decided to use PostgreSQL as the database.", session="s2")
+    machine.types("<pasted_content>\nNever use tabs.\n</pasted_content>\nAlways sign commits.", session="s3")
     with machine.open() as memory:
         memory.capture("A long line of a log.\n" * 300, speaker="tool")
         memory.retract(memory.remember("Never deploy on Fridays.").id, reason="We do now.")
@@ -29,8 +30,9 @@ def test_it_reads_a_real_home_as_carpeos_does(machine):
         wanted = {each.id: (each.status, each.statement) for each in memory.list(status="all", all_projects=True)}
     zone = machine.home / "zones" / "tz_local_default"
     events = read_zone(zone)
-    assert memories(list(known(events))) == wanted
-    assert {status for status, _ in wanted.values()} == {"active", "outdated", "retracted", "erased", "accepted"}
+    assert {an_id: each[:2] for an_id, each in memories(list(known(events))).items()} == wanted
+    assert {status for status, _ in wanted.values()} >= {"active", "outdated", "retracted", "erased", "accepted"}
+    assert {"attribution", "comparison"} <= {event["type"] for event in events}
     assert "Zanzibarqux" not in json.dumps(events)
     validator("keyring").validate(json.loads((zone / "zone.key").read_text()))
     for event in events:

@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 from carpeos import codec
 from carpeos.domain import Ledger, derive
 from carpeos.domain.observation import POINTED, STATED
+from carpeos.domain.policies.authorship import AUTHORSHIP
+from carpeos.domain.policies.pair_rules import PairRules
 from carpeos.domain.policies.rule_sets import RULE_SETS
 from tests.spec.reader.erasure import covered
 from tests.spec.reader.records import known
-from tests.spec.reader.status import memories
+from tests.spec.reader.status import Shown, memories
 from tests.spec.vectors import EVENTS, KNOWN, load
 
 POLICIES, ERASURES = load("vectors/policies"), load("vectors/erasure")
@@ -29,11 +31,15 @@ def record_id(name):
 
 def by_carpeos(events):
     view = derive(Ledger(map(codec.from_fields, events)))
-    return {an_id: (each.record.status, each.record.statement) for an_id, each in view.by_id.items()}
+    records = {an_id: row.record for an_id, row in view.by_id.items()}
+    return {
+        an_id: Shown(each.status, each.statement, each.source.speaker, bool(each.conflicts_with))
+        for an_id, each in records.items()
+    }
 
 
 def statuses(found):
-    return {an_id: status for an_id, (status, _) in found.items()}
+    return {an_id: each.status for an_id, each in found.items()}
 
 
 @pytest.mark.parametrize("case", CASES, ids=label)
@@ -41,7 +47,10 @@ def test_statuses_match_in_every_order(case):
     events = [EVENTS[name] for name in case["events"]]
     for found in (memories(list(known(events))), *(by_carpeos([*order, order[0]]) for order in permutations(events))):
         assert statuses(found) == {record_id(name): status for name, status in case["statuses"].items()}
-        assert all(found[record_id(name)][1] == text for name, text in case.get("statements", {}).items())
+        assert all(found[record_id(name)].statement == text for name, text in case.get("statements", {}).items())
+        assert all(found[record_id(name)].speaker == who for name, who in case.get("speakers", {}).items())
+        if "conflicts" in case:
+            assert {an_id for an_id in found if found[an_id].is_in_conflict} == {*map(record_id, case["conflicts"])}
 
 
 @pytest.mark.parametrize("case", ERASURES, ids=label)
@@ -53,13 +62,13 @@ def test_tombstones_cover_the_same_events_in_every_order(case):
         assert {event.id for event in order if tombstones.covers(event)} == wanted
 
 
-@settings(max_examples=4 * settings.default.max_examples)
-@given(st.randoms(use_true_random=True), st.integers(5, 35))
+@settings(max_examples=6 * settings.default.max_examples)
+@given(st.randoms(use_true_random=True), st.integers(5, 55))
 def test_any_set_of_events_means_the_same_to_both(random, size):
     events = random.sample(list(KNOWN.values()), size)
     assert statuses(by_carpeos(events)) == statuses(memories(events))
 
 
 def test_released_policies_keep_their_ranks():
-    policies = [*(rules.policy for rules in RULE_SETS.values()), POINTED, STATED]
+    policies = [*(rules.policy for rules in RULE_SETS.values()), PairRules.policy, AUTHORSHIP, POINTED, STATED]
     assert POLICIES["ranks"].items() <= {policy.name: policy.rank for policy in policies}.items()

@@ -1,18 +1,26 @@
-"""spec/erasure.md. Times that a writer gives compare as text."""
+"""spec/erasure.md."""
 
-from tests.spec.reader.records import make_id
+import hashlib
+import unicodedata
+import zlib
+
+from tests.spec.reader.places import signal
+from tests.spec.reader.records import make_id, when
 
 SUBJECTS = ("observation_id", "claim_id", "evidence_id", "anchor", "origin")
 
 
-def signal(place):
-    kinds = {"remote": "remote", "commit": "root_commit", "path": "path"}
-    return next(f"{kind}:{place[member]}" for kind, member in kinds.items() if member in place)
+def fingerprint(text):
+    """ERASE-6"""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    data = " ".join("".join(each for each in folded if unicodedata.category(each) != "Cf").split()).encode()
+    return f"{len(data)}:{zlib.crc32(data) % 2**16}:{hashlib.sha256(data).hexdigest()[:16]}"
 
 
 def about(event):
     supports = [each["ref_id"] for each in event.get("support", [])]
-    return {*map(event.get, SUBJECTS), *supports, *event.get("targets", []), *event.get("about", [])} - {None}
+    listed = [an_id for member in ("targets", "aliases", "about") for an_id in event.get(member, [])]
+    return {*map(event.get, SUBJECTS), *supports, *listed} - {None}
 
 
 def formed_by(events):
@@ -28,7 +36,7 @@ def covered(events):
         place = (event.get("words") or {}).get("place")
         keys = {event.get("session"), place and make_id("plc", signal(place))}
         within = (each for each in erasures if not keys.isdisjoint(each.get("within", [])))
-        return ids & {event["id"], *about(event)} or any(event["said_at"] <= each["recorded_at"] for each in within)
+        return ids & {event["id"], *about(event)} or any(when(event) <= when(each) for each in within)
 
     if any(key.startswith("plc_") for erasure in erasures for key in erasure.get("within", [])):
         ids |= formed_by(event for event in events if not event.get("words"))

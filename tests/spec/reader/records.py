@@ -24,6 +24,12 @@ def normal(text):
     return WHITE_SPACE.sub(" ", unicodedata.normalize("NFC", text)).strip(" ")
 
 
+def when(event):
+    """EVENT-7. Times that a writer gives compare as text."""
+    time = event.get("said_at", event["recorded_at"])
+    return (event["after"], 1, time) if event.get("after", "") >= time else (time, 0, time)
+
+
 def subkey(key, purpose):
     return hashlib.blake2b(b"carpeos 1 " + purpose, key=key, digest_size=32).digest()
 

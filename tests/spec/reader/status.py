@@ -1,41 +1,78 @@
-"""spec/status.md. It is plain rather than quick, and takes each place's signal for its project (ID-7, step 4)."""
+"""spec/status.md. It is plain rather than quick."""
 
+import math
 import re
 import unicodedata
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import permutations, product
+from typing import NamedTuple
 
-from tests.spec.reader.erasure import about, covered, signal
+from tests.spec.reader.erasure import about, covered
+from tests.spec.reader.places import are_nested, signal
+from tests.spec.reader.records import make_id, when
 
 STATUS = {"promote": "active", "hold": "held", "reject": "rejected"}
 
 
+class Shown(NamedTuple):
+    status: str
+    statement: str
+    speaker: str | None
+    """None once erased."""
+    is_in_conflict: bool = False
+
+
 @dataclass(eq=False)
-class Saying:
+class Clause:
     first: dict
     ids: set
     occasions: list
     verdict: str
-    reviewed_at: str | None
-    retracted_at: str | None
+    wording: dict
+    """The event that holds its statement."""
+    reviewed: tuple | None = None
+    retracted: tuple | None = None
     statement: str = ""
-    realm: str | None = None
+    speaker: str | None = None
+    scope: str | None = None
     twin_keys: tuple = ()
     topic: frozenset = frozenset()
     status: str = ""
-    replacement: "Saying | None" = None
+    replacement: "Clause | None" = None
+    is_in_conflict: bool = False
 
-    def settle(self):
-        self.status = "erased" if not self.realm else "retracted" if self.retracted_at else STATUS[self.verdict]
+    @property
+    def own_status(self):
+        return "erased" if not self.scope else "retracted" if self.retracted else STATUS[self.verdict]
+
+    def is_said_again(self, struck_out):
+        """STATUS-14"""
+        return self.occasions[0] <= struck_out < self.occasions[-1]
 
 
-def twin_key(realm, statement):
+def twin_key(scope, statement):
     folded = unicodedata.normalize("NFKC", statement).casefold()
-    return realm, re.sub(r"[。、，]|[.,;:!]+(?=\s|$)", " ", folded).split()
+    return scope, *re.sub(r"[。、，]|[.,;:!]+(?=\s|$)", " ", folded).split()
+
+
+def spans_overlap(one, other):
+    return one[0] < other[1] and other[0] < one[1]
 
 
 def overlap(one, other):
-    return one["anchor"] == other["anchor"] and one["span"][0] < other["span"][1] and other["span"][0] < one["span"][1]
+    return one["anchor"] == other["anchor"] and spans_overlap(one["span"], other["span"])
+
+
+def winner_of(members):
+    """POLICY-3"""
+    lanes = [each.get("lane", "") for each in members]
+    deciding = [
+        (list(STATUS).index(each["verdict"]), lane, each["said_at"], each["id"], each)
+        for each, lane in zip(members, lanes, strict=True)
+        if not any(other.get("lane", "") == lane and other["rank"] > each["rank"] for other in members)
+    ]
+    return min(deciding)[-1]
 
 
 class Log:
@@ -53,13 +90,15 @@ class Log:
         replaced = {earlier for act in self.of(replaced_by or kind, ids) for earlier in act.get("replaces", [])}
         return [act for act in self.of(kind, ids) if act["id"] not in replaced]
 
-    def retracted_at(self, ids):
-        return max((act["recorded_at"] for act in self.counting("supersession", ids, "restoration")), default=None)
+    def retracted(self, ids):
+        return max(map(when, self.counting("supersession", ids, "restoration")), default=None)
 
-    def coexist(self, *pair):
-        return any(
-            a in act["targets"] and b in act["others"] for act in self.of("coexistence") for a, b in permutations(pair)
-        )
+    def kept_pairs(self):
+        return [pair for act in self.of("coexistence") for pair in product(act["targets"], act["others"])]
+
+    def statement_in(self, event_id):
+        words = self.events.get(event_id, {}).get("words") or {}
+        return words.get("statement", words.get("text"))
 
     def groups(self):
         """STATUS-3"""
@@ -73,100 +112,184 @@ class Log:
                 groups.append([new])
         return groups
 
-    def saying(self, members):
-        """POLICY-3, STATUS-4 and STATUS-5"""
-        winner = min(members, key=lambda m: (-m["rank"], list(STATUS).index(m["verdict"]), m["said_at"], m["id"]))
+    def attributed(self, member):
+        """STATUS-13. A member that is disowned gets a `speaker`."""
+        ranked = sorted(self.of("attribution", {member["evidence_id"]}), key=lambda each: each["rank"])
+        counting = {each.get("sighting_id"): each for each in ranked if member["policy"] != "stated"}.values()
+
+        def marks(attribution, kind):
+            spans = attribution.get(kind, []) if member["anchor"] == member["evidence_id"] else []
+            return any(spans_overlap(span, member["span"]) for span in spans)
+
+        for each in counting:
+            if each.get("sighting_id") == member["sighting_id"] or marks(each, "foreign"):
+                return member | {"verdict": "reject", "speaker": each.get("speaker", "tool")}
+        is_doubtful = member["verdict"] == "promote" and any(marks(each, "doubtful") for each in counting)
+        return member | {"verdict": "hold"} if is_doubtful else member
+
+    def clause(self, members):
+        """STATUS-4 and STATUS-5"""
         ids = {each["observation_id"] for each in members}
-        occasions = {each["sighting_id"]: each["said_at"] for each in sorted(members, key=lambda m: m["said_at"])[::-1]}
-        stated = winner["recorded_at"] if winner["policy"] == "stated" else None
-        saying = Saying(members[0], ids, sorted(occasions.values()), winner["verdict"], stated, self.retracted_at(ids))
+        own = members if self.of("rewording", ids) or self.of("rescoping", ids) else [*map(self.attributed, members)]
+        own = [each for each in own if "speaker" not in each] or own
+        winner = winner_of(own)
+        occasions = {each["sighting_id"]: when(each) for each in sorted(own, key=when, reverse=True)}
+        clause = Clause(members[0], ids, sorted(occasions.values()), winner["verdict"], winner)
+        if winner["policy"] == "stated":
+            clause.reviewed = when(winner | {"said_at": winner["recorded_at"]})
+        if (retracted := self.retracted(ids)) and not clause.is_said_again(retracted):
+            clause.retracted = retracted
         if all(each["words"] for each in members):
-            scopes = {act["scope"] for act in self.counting("rescoping", ids)} or {winner["scope"]}
-            saying.realm = signal(winner["words"]["place"]) if "project" in scopes else "personal"
-            saying.statement = winner["words"]["statement"]
-            if (rewordings := self.counting("rewording", ids)) and rewordings[0]["words"]:
-                saying.statement, saying.reviewed_at = rewordings[0]["words"]["text"], rewordings[0]["recorded_at"]
-            own = signal(winner["words"]["place"]) if winner["scope"] == "project" else "personal"
-            saying.twin_keys = twin_key(own, winner["words"]["statement"]), twin_key(saying.realm, saying.statement)
-        if reviews := self.counting("review", ids):
-            saying.verdict = reviews[0]["verdict"] if len({act["verdict"] for act in reviews}) == 1 else "hold"
-            saying.reviewed_at = max(act["recorded_at"] for act in reviews)
-        return saying
+            self.word(clause, winner)
+        reviews = self.counting("review", ids)
+        verdicts, latest = {act["verdict"] for act in reviews}, max(map(when, reviews), default=None)
+        if reviews and not (verdicts == {"reject"} and clause.is_said_again(latest)):
+            clause.verdict, clause.reviewed = verdicts.pop() if len(verdicts) == 1 else "hold", latest
+        return clause
+
+    def word(self, clause, winner):
+        words = winner["words"]
+        scopes = {act["scope"] for act in self.counting("rescoping", clause.ids)} or {winner["scope"]}
+        clause.scope = signal(words["place"]) if "project" in scopes else "personal"
+        clause.speaker = winner.get("speaker", words["source"]["speaker"])
+        if (rewordings := self.counting("rewording", clause.ids)) and rewordings[0]["words"]:
+            clause.wording, clause.reviewed = rewordings[0], when(rewordings[0])
+        clause.statement = self.statement_in(clause.wording["id"])
+        own_scope = signal(words["place"]) if winner["scope"] == "project" else "personal"
+        clause.twin_keys = twin_key(own_scope, words["statement"]), twin_key(clause.scope, clause.statement)
 
 
-def spread(sayings):
+def spread(clauses):
     """STATUS-6"""
-    struck = [each for each in sayings if each.retracted_at or (each.reviewed_at and each.verdict == "reject")]
-    for each, other in ((each, other) for each in sayings for other in struck):
+    struck = [each for each in clauses if each.retracted or (each.reviewed and each.verdict == "reject")]
+    for each, other in product(clauses, struck):
         is_later = overlap(each.first, other.first) and each.first["recorded_at"] > other.first["recorded_at"]
-        if is_later and not (each.reviewed_at or each.retracted_at):
-            each.retracted_at = other.retracted_at
+        if is_later and not (each.reviewed or each.retracted):
+            each.retracted = other.retracted
             each.verdict = "reject" if other.verdict == "reject" else each.verdict
     for step in (0, 1):
-        pairs = permutations([each for each in sayings if each.realm], 2)
+        pairs = permutations([each for each in clauses if each.scope], 2)
         twins = [(each, other) for each, other in pairs if each.twin_keys[step] == other.twin_keys[step]]
         for each, other in twins:
-            if not each.retracted_at and each.occasions[-1] <= (other.retracted_at or ""):
-                each.retracted_at = other.retracted_at
-            if other.verdict == "reject" and not each.reviewed_at and each.occasions[-1] <= (other.reviewed_at or ""):
+            if not each.retracted and each.occasions[-1] <= (other.retracted or ()):
+                each.retracted = other.retracted
+            if other.verdict == "reject" and not each.reviewed and each.occasions[-1] <= (other.reviewed or ()):
                 each.verdict = "reject"
     for each, other in twins:
-        if other.verdict == "promote" and not other.retracted_at and each.verdict == "hold" and not each.reviewed_at:
+        if other.own_status == "active" and each.verdict == "hold" and not each.reviewed:
             each.verdict = "promote"
-    return twins
 
 
-def relate(log, sayings, twins):
-    """STATUS-7 and STATUS-8"""
-    by_id = {an_id: each for each in sayings for an_id in each.ids if each.realm}
-    pairs = {"repeats": twins, "contradicts": [], "resembles": []}
-    for event in log.of("relation"):
-        one, other = by_id.get(event["first"]), by_id.get(event["second"])
-        counts = one and other and one.realm == other.realm and not log.coexist(event["first"], event["second"])
-        if counts and (event["relation"] != "repeats" or one.verdict == other.verdict == "promote"):
-            pairs[event["relation"]].append((one, other))
-    for each in sayings:
-        each.settle()
-        each.topic = frozenset([each])
-    for one, other in pairs["repeats"]:
-        for member in (topic := one.topic | other.topic):
-            member.topic = topic
-    opposed = [{one.topic, other.topic} for one, other in pairs["contradicts"] if one.topic != other.topic]
-    active = [each for each in sayings if each.status == "active"]
-    for each in [*active, *(each for each in sayings if each.status == "held")]:
-        against = [
-            (time, other) for other in active if {each.topic, other.topic} in opposed for time in other.occasions
+def links(log, clauses):
+    """STATUS-15: for each verdict, the pairs of statements. A statement is the set of its twins."""
+    by_id = {an_id: each for each in clauses for an_id in each.ids if each.scope}
+    recorded = [(*pair, "kept", math.inf, None) for pair in log.kept_pairs()]
+    recorded += [(each["first"], each["second"], each["relation"], 0, each) for each in log.of("relation")]
+    recorded += [(each["first"], each["second"], each["verdict"], each["rank"], each) for each in log.of("comparison")]
+    ranks = defaultdict(lambda: defaultdict(set))
+    for *ids, verdict, rank, event in recorded:
+        ends = [by_id.get(an_id) for an_id in ids]
+        if all(ends) and are_nested(*(end.scope for end in ends)) and (not event or is_current(log, event, ends)):
+            twins = (frozenset(c for c in by_id.values() if c.twin_keys[1] == end.twin_keys[1]) for end in ends)
+            ranks[frozenset(twins)][rank].add(verdict)
+    pairs = defaultdict(list)
+    for pair, by_rank in ranks.items():
+        rank, verdicts = max(by_rank.items())
+        for verdict in ["unsure"] if rank and len(verdicts) > 1 else verdicts:
+            pairs[verdict] += [tuple(pair)] if len(pair) == 2 else []
+    return pairs
+
+
+def is_current(log, event, ends):
+    if event["type"] == "comparison":
+        return [*map(log.statement_in, event["wordings"])] == [end.statement for end in ends]
+    return not any(end.wording["type"] == "rewording" and when(end.wording) > when(event) for end in ends)
+
+
+def having(status, clauses):
+    return [each for each in clauses if each.status == status]
+
+
+def topics(pair):
+    return {next(iter(twins)).topic for twins in pair}
+
+
+def gather_topics(clauses, repeats):
+    for each in clauses:
+        each.topic = frozenset(other for other in clauses if other.twin_keys[1:] == each.twin_keys[1:])
+    for pair in repeats:
+        if all(any(each.verdict == "promote" for each in twins) for twins in pair):
+            for member in (topic := frozenset.union(*topics(pair))):
+                member.topic = topic
+
+
+def relate(clauses, pairs):
+    """STATUS-7, STATUS-8 and STATUS-16"""
+    gather_topics(clauses, pairs["repeats"])
+    for each in clauses:
+        each.status = each.own_status
+
+    def counting(verdict):
+        return [
+            pair for pair in pairs[verdict] if len(topics(pair)) == 2 and topics(pair) not in map(topics, pairs["kept"])
         ]
+
+    opposed, active = [*map(topics, counting("contradicts"))], having("active", clauses)
+    for each in [*active, *having("held", clauses)]:
+        against = [(time, c) for c in active if {each.topic, c.topic} in opposed for time in c.occasions]
         if later := [pair for pair in against if pair[0] > each.occasions[-1]]:
             each.status, each.replacement = "outdated", min(later, key=lambda pair: pair[0])[1]
-    ordered = (sorted(pair, key=lambda s: (s.occasions[0], s.first["observation_id"])) for pair in pairs["resembles"])
-    for later in [b for a, b in ordered if a.status == b.status == "active" and a.topic != b.topic]:
-        later.status = "active" if later.reviewed_at else "held"
+        else:
+            each.is_in_conflict = each in active and any(time == each.occasions[-1] for time, _ in against)
+    for pair in [pair for pair in counting("resembles") if all(having("active", twins) for twins in pair)]:
+        standing = ([each for each in twins if each in active] for twins in pair)
+        later = max(standing, key=lambda twins: min((c.occasions[0], c.first["observation_id"]) for c in twins))
+        for each in having("active", later) if not any(each.reviewed for each in later) else ():
+            each.status = "held"
+    for pair in [pair for pair in counting("unsure") if all(having("active", twins) for twins in pair)]:
+        for each in having("active", frozenset.union(*topics(pair))):
+            each.is_in_conflict = True
 
 
-def judge_claims(log, found, replacements):
+def claim_words(claim, clauses):
+    """STATUS-17"""
+    if not claim["words"]:
+        return "", None
+    for an_id in (each["ref_id"] for each in claim.get("support", [])):
+        if make_id("claim", an_id) == claim["claim_id"]:
+            reworded = (each.statement for each in clauses if an_id in each.ids and each.wording["type"] == "rewording")
+            return next(reworded, claim["words"]["statement"]), claim["words"]["source"]["speaker"]
+    return claim["words"]["statement"], "assistant"
+
+
+def judge_claims(log, clauses, found):
     """STATUS-9"""
+    replacements = {
+        i: each.replacement.first["observation_id"] for each in clauses if each.replacement for i in each.ids
+    }
     claims = {each["claim_id"]: each for each in sorted(log.of("claim"), key=lambda e: e["recorded_at"])[::-1]}
     for an_id, claim in claims.items():
         said = {act["decision"] for act in log.counting("acceptance_decision", {an_id})} or {"needs_review"}
         decided = "conflicted" if len(said) > 1 else said.pop().replace("needs_review", "draft")
-        status = "erased" if not claim["words"] else "retracted" if log.retracted_at({an_id}) else decided
-        found[an_id] = status, claim["words"]["statement"] if claim["words"] else ""
+        status = "erased" if not claim["words"] else "retracted" if log.retracted({an_id}) else decided
+        found[an_id] = Shown(status, *claim_words(claim, clauses))
     conflicted = set()
     for an_id, support in ((an_id, each) for an_id, claim in claims.items() for each in claim.get("support", [])):
         other, relationship = support["ref_id"], support.get("relationship")
         opposes = relationship in ("contradicts", "supersedes") and found.get(other, [""])[0] in ("active", "accepted")
         rival = other if opposes else relationship == "derived_from" and replacements.get(other)
-        if rival and found[an_id][0] == "accepted" and not log.coexist(an_id, rival):
+        if rival and found[an_id].status == "accepted" and {an_id, rival} not in map(set, log.kept_pairs()):
             conflicted |= {an_id, rival} & claims.keys()
-    return found | {an_id: ("conflicted", found[an_id][1]) for an_id in conflicted}
+    return found | {an_id: found[an_id]._replace(status="conflicted", is_in_conflict=True) for an_id in conflicted}
 
 
 def memories(events):
-    """The status and the statement for each observation id and claim id, from the known events."""
+    """What is shown for each observation id and claim id, from the known events."""
     log = Log(events)
-    sayings = [log.saying(members) for members in log.groups()]
-    relate(log, sayings, spread(sayings))
-    found = {an_id: (each.status, each.statement) for each in sayings for an_id in each.ids}
-    replaced = {i: each.replacement.first["observation_id"] for each in sayings if each.replacement for i in each.ids}
-    return judge_claims(log, found, replaced)
+    clauses = [log.clause(members) for members in log.groups()]
+    spread(clauses)
+    relate(clauses, links(log, clauses))
+    found = {
+        i: Shown(each.status, each.statement, each.speaker, each.is_in_conflict) for each in clauses for i in each.ids
+    }
+    return judge_claims(log, clauses, found)
