@@ -191,4 +191,4 @@ REVERSALS = [
     for choice, age in zip(choices, (1, 3, 2), strict=False)
 ]
 """They arrive in another order than they were said in."""
-EVENTFUL = [*REVERSALS, Correct("retract", 0), Correct("erase", 3), Propose(), Decide("accepted", 0), Reread(200)]
+EVENTFUL = [*REVERSALS, Reread(200), Correct("retract", 0), Correct("erase", 3), Propose(), Decide("accepted", 0)]
