@@ -12,10 +12,11 @@ from carpeos.domain.candidate import Finding
 from carpeos.domain.policies.reasons import explain
 from carpeos.domain.record import Record, Source
 from carpeos_adapters.exports.speakers import is_agents_claim, speaker_named, suspected_source
+from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_cli.output import local_day, local_time, one_line, plain
 
 _COLOURS = {"active": "green", "accepted": "green", "held": "yellow", "draft": "yellow", "conflicted": "red"}
-_HOSTS = {"claude": "Claude Code", "codex": "Codex", "grok": "Grok Build", "gemini": "Gemini CLI", "cursor": "Cursor"}
+_HOSTS = {name: host.title for name, host in HOSTS.items()}
 _SHORT_ID_DIGITS = 8
 
 

@@ -35,6 +35,7 @@ def _round_unless_taken(folder: ZoneFolder) -> bool:
 
 
 def _round(folder: ZoneFolder) -> None:
+    from carpeos_adapters.home.importer.stored import disown_once
     from carpeos_adapters.home.zone_storage import open_storage
     from carpeos_adapters.wiring import whole_zone
 
@@ -48,6 +49,7 @@ def _round(folder: ZoneFolder) -> None:
     with suppress(_Gone):
         storage = open_storage(folder)
         memory, head = whole_zone(storage), None
+        disown_once(storage, memory)
         # An embedder that the person configured is reached over the network, which only their own commands may use.
         may_index = not Settings(folder.home).text("embedder_model")
         # A turn that comes in behind the extractor's back gets another pass.

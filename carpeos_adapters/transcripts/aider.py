@@ -6,8 +6,8 @@ from pathlib import Path
 
 from carpeos.domain.turn import Place, Speaker, Turn
 from carpeos_adapters.transcripts.lines import Line, Problem
-from carpeos_adapters.transcripts.passage import Passage
-from carpeos_adapters.transcripts.session import Session, derived_id
+from carpeos_adapters.transcripts.records import Format
+from carpeos_adapters.transcripts.session import Passage, Session, derived_id
 from carpeos_adapters.transcripts.times import Clock, time_or_none
 
 FILE_NAME = ".aider.chat.history.md"
@@ -21,15 +21,12 @@ def recognises(line: str) -> bool:
     return line.startswith(_HEADING)
 
 
-def read(lines: Iterable[Line | Problem], path: Path) -> Iterator[Turn | Problem]:
+def read(lines: Iterable[Line], path: Path) -> Iterator[Turn | Problem]:
     # Under another name it is a copy, and its folder says nothing.
     place = Place(path=str(path.parent)) if path.name == FILE_NAME else None
     session, passage = Session(provider="aider", place=place), Passage()
     keeps_line_breaks = False
     for line in lines:
-        if isinstance(line, Problem):
-            yield line
-            continue
         speaker = _speaker_of(line.text, keeps_line_breaks)
         keeps_line_breaks |= speaker != "assistant" and line.text.endswith(_LINE_BREAK)
         if speaker != passage.speaker:
@@ -37,7 +34,7 @@ def read(lines: Iterable[Line | Problem], path: Path) -> Iterator[Turn | Problem
             passage = Passage(speaker, line.number)
         if recognises(line.text):
             session = _session_started(line.text.removeprefix(_HEADING), place)
-        passage.add(line.text[len("#### ") :].rstrip() if speaker == "human" else line.text)
+        passage.add(line._replace(text=line.text[len("#### ") :].rstrip()) if speaker == "human" else line)
     yield from passage.said_in(session, _without_commands)
 
 
@@ -55,9 +52,12 @@ def _speaker_of(text: str, keeps_line_breaks: bool) -> Speaker | None:
 
 
 def _session_started(time: str, place: Place | None) -> Session:
-    return Session(provider="aider", id=derived_id(time), place=place, clock=Clock(time_or_none(time, zone=None)))
+    return Session(provider="aider", id=derived_id(time), place=place, clock=Clock(time_or_none(time)))
 
 
 def _without_commands(speaker: Speaker, text: str) -> str:
     """aider logs the question of an `/ask` or `/code` once more, by itself."""
     return "" if speaker == "human" and (text.startswith(("/", "!")) or text == "<blank>") else text
+
+
+FORMAT = Format("aider", read)

@@ -1,11 +1,14 @@
-"""Forgiving access to JSON that other programs wrote."""
+"""Forgiving access to JSON that other programs wrote. Light enough for a hook to import."""
 
+import json
+import os
 from collections.abc import Mapping
 from functools import lru_cache
 
 _WITHOUT_SEPARATORS = str.maketrans("", "", "_- ")
 _LONGEST_NAME = 64
 _LONGEST_LABEL = 4096
+_NEAR_BYTES = 1_000_000
 
 
 def plain(name: str) -> str:
@@ -63,6 +66,11 @@ class Fields:
         """Whether any of them is set."""
         return any(self.get(name) not in (None, False, "false", "False", "FALSE") for name in names)
 
+    def is_set_to(self, wanted: bool, *names: str) -> bool | None:
+        """None when none of them is set."""
+        value = self.get(*names)
+        return None if value is None else value is wanted
+
     def child(self, name: str) -> "Fields":
         return Fields(self.get(name))
 
@@ -82,3 +90,27 @@ def _text_of(part: object) -> object:
         return part
     block = Fields(part)
     return block.get("text") if block.kind("type") in ("", "text", "inputtext", "outputtext") else None
+
+
+def parsed(data: str | bytes) -> object:
+    """None for what is not JSON. A stray byte costs only its own character."""
+    try:
+        text = data if isinstance(data, str) else data.decode(json.detect_encoding(data), "replace")
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        return None
+
+
+def lines_holding(path: str | None, *texts: str, at_start: bool = False) -> list[Fields]:
+    """The lines that hold all those texts near the end of a JSON Lines file, or near its start. Quick, for hooks."""
+    try:
+        if not (path and os.path.isfile(path)):
+            return []
+        with open(path, "rb") as file:
+            file.seek(0 if at_start else max(os.fstat(file.fileno()).st_size - _NEAR_BYTES, 0))
+            data = file.read(_NEAR_BYTES)
+    except OSError:
+        return []
+    wanted = [text.encode(errors="replace") for text in texts]
+    lines = data.splitlines() if wanted[0] in data else ()
+    return [Fields(parsed(line)) for line in lines if all(text in line for text in wanted)]

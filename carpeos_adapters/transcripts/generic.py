@@ -1,17 +1,20 @@
 """Generic turns: the JSON Lines that any other tool can write."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import UTC, datetime
+from pathlib import Path
 
 import attrs
 
+from carpeos.domain.evidence import repair
 from carpeos.domain.turn import Place, Speaker, Turn
 from carpeos.errors import InvalidInput
 from carpeos_adapters.transcripts.fields import Fields
-from carpeos_adapters.transcripts.lines import Problem
-from carpeos_adapters.transcripts.records import Record
-from carpeos_adapters.transcripts.session import derived_id
-from carpeos_adapters.transcripts.speech import words_of
+from carpeos_adapters.transcripts.lines import Line, Problem
+from carpeos_adapters.transcripts.records import Format, records_of
+from carpeos_adapters.transcripts.session import derived_id, turns_in
+from carpeos_adapters.transcripts.speech import whole_of
 from carpeos_adapters.transcripts.times import Clock, parse_time
 
 _TEXT = ("text", "content", "message")
@@ -36,42 +39,19 @@ def is_surely_a_turn(record: Fields) -> bool:
     """Stricter, for files that nobody named: data sets and logs have a `text` too."""
     if record.has("text") and (len(record) == 1 + record.has("name") or record.has("cwd", "turn_id")):
         return True
-    # Codex's list of prompts repeats its rollouts without saying where they were typed.
-    is_codex_prompt = len(record) == 3 and record.has("ts") and record.has("session_id")
-    return record.has("text") and record.has("speaker", "session_id", "time") and not is_codex_prompt
+    return record.has("text") and record.has("speaker", "session_id", "time")
 
 
-def read(records: Iterable[Record | Problem]) -> Iterator[Turn | Problem]:
+def read(lines: Iterable[Line], _path: Path) -> Iterator[Turn | Problem]:
     sessions = _Sessions()
-    for record in records:
+    for record in records_of(lines):
         if isinstance(record, Problem):
             yield record
             continue
         try:
-            turn = _turn_of(record.fields)
+            yield from sessions.turns_in(record.fields)
         except InvalidInput as error:
             yield Problem(record.line, str(error))
-        else:
-            if turn.text:
-                yield sessions.placed(turn)
-
-
-def _turn_of(record: Fields) -> Turn:
-    parts = record.texts(*_TEXT) or [record.label(*_TEXT) or ""]
-    if not any(map(str.strip, parts)):
-        raise InvalidInput("`text` is missing, empty or not a string")
-    speaker = _speaker_of(record)
-    time, cwd = record.get(*_TIME), record.label("cwd")
-    return Turn(
-        text=words_of(speaker, parts),
-        speaker=speaker,
-        provider=record.label("provider") or "generic",
-        session_id=record.label(*_SESSION) or "",
-        turn_id=record.label(*_TURN),
-        name=record.label("name"),
-        said_at=None if time is None else parse_time(time),
-        place=Place(path=cwd) if cwd else None,
-    )
 
 
 def _speaker_of(record: Fields) -> Speaker:
@@ -93,27 +73,53 @@ class _Progress:
     def tick(self, stated: datetime | None) -> datetime | None:
         if stated and self.stated and stated < self.stated:
             self.clock = Clock()
-        self.position += 1
         self.stated = stated or self.stated
         return self.clock.tick(stated)
 
 
 class _Sessions:
     def __init__(self) -> None:
-        self._progress: dict[str, _Progress] = {}
-        self._derived_ids: dict[Place | None, str] = {}
+        self._progress: dict[str, _Progress] = defaultdict(_Progress)
+        self._derived_ids: dict[str | None, str] = {}
+        self._undated: Counter[int] = Counter()
 
-    def placed(self, turn: Turn) -> Turn:
-        """The turn with a session, a position in it, and a time that keeps that position."""
-        session_id = turn.session_id or self._derived_id(turn)
-        progress = self._progress.setdefault(session_id, _Progress())
-        said_at = progress.tick(turn.said_at)
-        return attrs.evolve(
-            turn, session_id=session_id, turn_id=turn.turn_id or str(progress.position), said_at=said_at
+    def turns_in(self, record: Fields) -> list[Turn]:
+        """With a session, a position in it, and a time that keeps that position."""
+        blocks = record.texts(*_TEXT) or [record.label(*_TEXT) or ""]
+        if not any(map(str.strip, blocks)):
+            raise InvalidInput("`text` is missing, empty or not a string")
+        speaker, time, cwd = _speaker_of(record), record.get(*_TIME), record.label("cwd")
+        stated, whole = None if time is None else parse_time(time), repair(whole_of(speaker, blocks))
+        named = record.label(*_SESSION)
+        session_id = named or self._derived_id(cwd, time, whole)
+        progress = self._progress[session_id]
+        progress.position += bool(whole)
+        said_at = progress.tick(stated)
+        blank = Turn(
+            text="",
+            speaker=speaker,
+            provider=record.label("provider") or "generic",
+            session_id=session_id,
+            turn_id=record.label(*_TURN) or str(progress.position),
+            origin_id=None if said_at else self._occurrence(named, cwd, speaker, whole),
+            name=record.label("name"),
+            said_at=said_at,
+            place=Place(path=cwd) if cwd else None,
         )
+        return turns_in(blank, blocks)
 
-    def _derived_id(self, turn: Turn) -> str:
-        if turn.place not in self._derived_ids:
-            cwd = turn.place.path if turn.place else ""
-            self._derived_ids[turn.place] = derived_id(cwd, str(turn.said_at), turn.text)
-        return self._derived_ids[turn.place]
+    def _derived_id(self, cwd: str | None, time: object, text: str) -> str:
+        if cwd not in self._derived_ids and text:
+            # Read as UTC, so that the id is the same in every time zone.
+            start = None if time is None else parse_time(time, zone=UTC)
+            self._derived_ids[cwd] = derived_id(cwd or "", str(start), text)
+        return self._derived_ids.get(cwd, "")
+
+    def _occurrence(self, session: str | None, cwd: str | None, speaker: Speaker, text: str) -> str:
+        """An undated turn is known by how often the file has had its words, which a line added above leaves alone."""
+        key = hash((session, cwd, speaker, text))
+        self._undated[key] += 1
+        return f"#{self._undated[key]}" + (f" in {session}" if session else "")
+
+
+FORMAT = Format("generic", read)

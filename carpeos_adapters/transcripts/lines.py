@@ -1,27 +1,24 @@
-"""Streams a file's lines, whatever it was saved with, in bounded memory."""
+"""Streams a file's lines in bounded memory."""
 
+import gzip
 import io
 import json
 import re
+import zlib
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import BinaryIO, NamedTuple, TextIO
+from pathlib import Path
+from typing import NamedTuple, TextIO
 
-from carpeos.domain.evidence import repair
+import zstandard
 
 MAX_LINE = 8_000_000
 """Characters, not counting embedded images."""
+TOO_LONG = f"longer than the limit of {MAX_LINE:,} characters"
+UNDECODABLE = "not UTF-8; convert the file, as in `iconv -f SHIFT_JIS -t UTF-8 OLD > NEW`, and import that"
 
 _CHUNK = 1_000_000
 _EMBEDDED_DATA = re.compile(r"(?<![A-Za-z0-9+/])([A-Za-z0-9+/]{16})[A-Za-z0-9+/]{4000,}")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
-# Each code page, with what shows that it was the right guess.
-_CODE_PAGES = (("cp932", re.compile("[ぁ-ヿ]{2}")), ("euc_kr", re.compile("^[^一-鿿]*?[가-힣]{2}[^一-鿿]*+$")))
-
-
-class Line(NamedTuple):
-    number: int
-    text: str
 
 
 class Problem(NamedTuple):
@@ -31,29 +28,40 @@ class Problem(NamedTuple):
     reason: str
 
 
-def too_long(number: int) -> Problem:
-    return Problem(number, f"longer than the limit of {MAX_LINE:,} characters")
+class Line(NamedTuple):
+    number: int
+    text: str
+    problem: Problem | None = None
+    """With one, the text only shows the file's structure, and must not be stored."""
 
 
-def lines_of(file: BinaryIO) -> Iterator[Line | Problem]:
-    """The lines from the file's position on, without their endings. The file stays open."""
-    start = file.tell()
-    encoding = json.detect_encoding(file.read(4))
-    file.seek(start)
-    stream = io.TextIOWrapper(file, encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
-    try:
-        for number, chunk in enumerate(iter(lambda: stream.readline(_CHUNK), ""), 1):
-            text = _long_line(chunk, stream) if _continues(chunk) else chunk
-            yield too_long(number) if text is None else Line(number, _mended(text).rstrip("\n").lstrip("\ufeff"))
-    finally:
-        if not file.closed:
-            stream.detach()
+def lines_of(path: Path, start: int = 0) -> Iterator[Line]:
+    """The lines from that byte on, without their endings."""
+    number = 0
+    with _unpacked(path) as file:
+        try:
+            encoding = json.detect_encoding(file.peek(4)[:4])
+            if start:
+                file.seek(start)
+            stream = io.TextIOWrapper(file, encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
+            for number, chunk in enumerate(iter(lambda: stream.readline(_CHUNK), ""), 1):
+                yield _line(number, _long_line(chunk, stream) if _continues(chunk) else chunk)
+        except (zstandard.ZstdError, zlib.error, EOFError):
+            yield Line(number + 1, "", Problem(number + 1, "the compressed data is damaged from here on"))
 
 
-def decode(data: bytes) -> str:
-    """The same reading, for bytes that are at hand."""
-    encoding = json.detect_encoding(data)
-    return _mended(data.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace"))
+def _unpacked(path: Path) -> io.BufferedReader:
+    suffix = path.suffix.lower()
+    if suffix == ".zst":
+        return io.BufferedReader(zstandard.open(path))
+    return io.BufferedReader(gzip.open(path)) if suffix == ".gz" else path.open("rb")
+
+
+def _line(number: int, text: str | None) -> Line:
+    if text is None:
+        return Line(number, "", Problem(number, TOO_LONG))
+    is_undecodable = not text.isascii() and _STRAY_BYTE.search(text)
+    return Line(number, text.rstrip("\n").lstrip("\ufeff"), Problem(number, UNDECODABLE) if is_undecodable else None)
 
 
 def _continues(chunk: str) -> bool:
@@ -71,17 +79,3 @@ def _long_line(chunk: str, stream: TextIO) -> str | None:
         if not _continues(chunk):
             return "".join(parts) if size <= MAX_LINE else None
         chunk = stream.readline(_CHUNK)
-
-
-def _mended(text: str) -> str:
-    """Bytes that are not UTF-8 are read in the code page that Windows would have saved them in."""
-    if text.isascii() or not _STRAY_BYTE.search(text):
-        return text
-    data = text.encode("utf-8", "surrogateescape")
-    # A broken byte among good multi-byte characters is damage, not another encoding.
-    if len(_STRAY_BYTE.findall(text)) * 4 > len(data) - len(data.decode("ascii", "ignore")):
-        for encoding, script in _CODE_PAGES:
-            with suppress(UnicodeDecodeError):
-                if script.search(decoded := data.decode(encoding)):
-                    return decoded
-    return repair(text)

@@ -1,13 +1,17 @@
 """What every reader keeps track of while it goes through a session."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from datetime import datetime
 
 import attrs
 
+from carpeos.domain.evidence import repair
 from carpeos.domain.ids import derive_id, normalise
-from carpeos.domain.turn import Place, Speaker, Turn
-from carpeos_adapters.transcripts.speech import words_of
+from carpeos.domain.turn import Mark, Place, Speaker, Turn
+from carpeos_adapters.transcripts.fields import Fields
+from carpeos_adapters.transcripts.lines import MAX_LINE, TOO_LONG, Line, Problem
+from carpeos_adapters.transcripts.speech import as_typed, parts_of, whole_of
 from carpeos_adapters.transcripts.times import Clock
 
 
@@ -23,25 +27,97 @@ class Session:
     _position: int = 0
 
     def says(
-        self, speaker: Speaker, parts: Iterable[str], at: datetime | None = None, origin_id: str | None = None
-    ) -> Iterator[Turn]:
-        """The next turn, unless none of the message is the speaker's own."""
-        if not (text := words_of(speaker, parts)):
-            return
-        self._position += 1
-        said_at = self.clock.tick(at)
-        self.id = self.id or derived_id(said_at.isoformat() if said_at else "", text)
-        yield Turn(
-            text=text,
-            speaker=speaker,
-            provider=self.provider,
-            session_id=self.id,
-            turn_id=self.turn_id or str(self._position),
-            origin_id=origin_id,
-            said_at=said_at,
-            place=self.place,
+        self,
+        speaker: Speaker,
+        blocks: Sequence[str],
+        at: datetime | None = None,
+        origin_id: str | None = None,
+        *,
+        mark: Mark | None = None,
+        is_numbered: bool = True,
+    ) -> list[Turn]:
+        """The turns in the next message.
+
+        Stores know turns by their positions. So a kind of message that earlier releases passed over is not numbered.
+        """
+        whole = whole_of(speaker, blocks)
+        is_numbered = is_numbered and bool(whole)
+        self._position += is_numbered
+        blocks = [as_typed(each) for each in blocks] if speaker == "human" else blocks
+        if not (turns := turns_in(Turn(text="", speaker=speaker, mark=mark), blocks)):
+            return []
+        said_at = (self.clock if self.id or is_numbered else copy(self.clock)).tick(at)
+        session_id = self.id or derived_id(said_at.isoformat() if said_at else "", whole or turns[0].text)
+        self.id = session_id if is_numbered else self.id
+        turn_id = self.turn_id or f"{self._position}{'' if is_numbered else '+'}"
+        return [
+            attrs.evolve(
+                turn,
+                provider=self.provider,
+                session_id=session_id,
+                turn_id=turn_id,
+                origin_id=origin_id,
+                said_at=said_at,
+                place=self.place,
+            )
+            for turn in turns
+        ]
+
+
+def turns_in(blank: Turn, blocks: Sequence[str]) -> list[Turn]:
+    """A message as turns like `blank`. Hooks and transcripts both come here, which makes them agree on the text."""
+    whole, parts = repair(whole_of(blank.speaker, blocks)), parts_of(blank.speaker, blocks)
+    if blank.mark and whole:
+        return [attrs.evolve(blank, text=whole)]
+    return [
+        attrs.evolve(
+            blank, text=repair(text), mark=mark or blank.mark, message=None if repair(text) == whole else whole or None
         )
+        for text, mark in parts
+    ]
+
+
+def rewound(turn: Turn) -> Turn:
+    return attrs.evolve(turn, mark=turn.mark or "rewound") if turn.speaker == "human" else turn
+
+
+def question_of(form: Fields) -> str:
+    """A question that the agent put in a form, as it would have written it in a reply."""
+    options = (": ".join([*each.texts("label"), *each.texts("description")]) for each in form.children("options"))
+    return "\n".join([*form.texts("question"), *(f"{number}. {each}" for number, each in enumerate(options, 1))])
 
 
 def derived_id(*parts: str) -> str:
-    return derive_id("import", *map(normalise, parts))
+    return derive_id("import", *(normalise(repair(each)) for each in parts))
+
+
+@attrs.define
+class Passage:
+    """A turn of a Markdown history, while its lines are being gathered."""
+
+    speaker: Speaker | None = None
+    """None for text that is nobody's turn."""
+    first_line: int = 0
+    time: datetime | None = None
+    mark: Mark | None = None
+    _lines: list[str] = attrs.field(factory=list, init=False)
+    _size: int = attrs.field(default=0, init=False)
+    _problem: Problem | None = attrs.field(default=None, init=False)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self._lines).strip()
+
+    def add(self, line: Line) -> None:
+        self._size += len(line.text) + 1
+        self._problem = self._problem or line.problem
+        if self._size > MAX_LINE:
+            self._problem = Problem(self.first_line, TOO_LONG)
+        elif self.speaker:
+            self._lines.append(line.text)
+
+    def said_in(self, session: Session, tidy: Callable[[Speaker, str], str]) -> Iterator[Turn | Problem]:
+        """A turn with a bad line is left out whole, since the rest may mean something else."""
+        if self.speaker:
+            turns = session.says(self.speaker, [tidy(self.speaker, self.text)], self.time, mark=self.mark)
+            yield from [self._problem] if self._problem else turns

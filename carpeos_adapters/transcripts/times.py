@@ -8,41 +8,32 @@ from carpeos.errors import InvalidInput
 STEP = timedelta(microseconds=1)
 
 _YEARS = range(1970, 2200)
+_NO_YEAR = datetime.fromisoformat("0004-01-01")
 _LONGEST = 80
 _EPOCH = re.compile(r"\d{9,19}(?:\.\d+)?")
-_CJK_DATE = re.compile(r"(\d{4})\s*[年년.]\s*(\d\d?)\s*[月월.]\s*(\d\d?)\s*[日일.]?")
-_ZONE_NAMES = {
-    -8: ("PST",),
-    -7: ("PDT", "MST"),
-    -6: ("MDT",),
-    -5: ("CDT", "EST"),
-    -4: ("EDT",),
-    1: ("CET",),
-    2: ("CEST",),
-    9: ("JST", "KST"),
-}
-_HOURS_FROM_UTC = {name: hours for hours, names in _ZONE_NAMES.items() for name in names}
+_CJK_UNITS = str.maketrans("年月日년월일", "-- -- ")
+# 03/02/2026 is two days, and GMT+9 is two offsets.
+_AMBIGUOUS = re.compile(r"^(?:0?[1-9]|1[0-2])[/.-](?:0?[1-9]|1[0-2])[/.-]|(?:GMT|UTC)[+-]")
 
 
-def parse_time(value: object, *, zone: tzinfo | None = UTC) -> datetime:
-    """The moment in UTC. A time without an offset is in `zone`, or local when that is None.
+def parse_time(value: object, *, zone: tzinfo | None = None) -> datetime:
+    """The moment in UTC. A time without an offset is in `zone`, by default the local one.
 
     Raises InvalidInput for what is no time, or could be two.
     """
     try:
         moment = _moment_of(value)
-        moment = (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
+        if moment.year not in _YEARS:
+            raise InvalidInput(f"the time has no year between {_YEARS[0]} and {_YEARS[-1]}")
+        return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
     except (ValueError, ArithmeticError, OSError) as error:
         raise InvalidInput("the time cannot be read; write it like 2026-03-02T09:14:00Z") from error
-    if moment.year not in _YEARS:
-        raise InvalidInput(f"the time is not between the years {_YEARS[0]} and {_YEARS[-1]}")
-    return moment
 
 
-def time_or_none(value: object, *, zone: tzinfo | None = UTC) -> datetime | None:
+def time_or_none(value: object) -> datetime | None:
     """For a host's own times: the turns around it date a turn well enough, so a bad one is no reason to lose it."""
     try:
-        return None if value is None else parse_time(value, zone=zone)
+        return None if value is None else parse_time(value)
     except InvalidInput:
         return None
 
@@ -56,36 +47,20 @@ def _moment_of(value: object) -> datetime:
         while 1e11 <= seconds < 1e20:  # Milliseconds, microseconds or nanoseconds.
             seconds /= 1000
         return datetime.fromtimestamp(seconds, UTC)
+    if _AMBIGUOUS.search(text):
+        raise InvalidInput("the time could be read in two ways; write it like 2026-03-02T18:14:00+09:00")
     try:
         return datetime.fromisoformat(text.upper())
     except ValueError:
-        return _written_out(_CJK_DATE.sub(r"\1-\2-\3 ", text))
+        from dateutil import parser
 
-
-def _written_out(text: str) -> datetime:
-    from dateutil import parser
-
-    # dateutil reads GMT+9 the POSIX way, as nine hours behind, which nobody who writes it means.
-    text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)|\([A-Za-z ]+\)$", " ", text)
-    year_first = bool(re.match(r"\d{4}", text))
-    # Two readings that differ in every guess agree only on a date that is whole and not ambiguous.
-    one, other = (
-        parser.parse(
-            text, default=datetime.fromisoformat(default), dayfirst=day_first and not year_first, tzinfos=_offset_of
-        )
-        for default, day_first in (("2000-01-01", False), ("2004-03-03", True))
-    )
-    if one != other:
-        raise InvalidInput("the date is incomplete, or its day and month could be swapped; write it like 2026-03-02")
-    return one
+        return parser.parse(text.translate(_CJK_UNITS).replace("- ", "-"), default=_NO_YEAR, tzinfos=_offset_of)
 
 
 def _offset_of(name: str | None, offset: int | None) -> int | None:
-    if offset is not None or name is None:
-        return offset
-    if name not in _HOURS_FROM_UTC:
-        raise InvalidInput("the time zone's name is unknown or ambiguous; write an offset, like +09:00")
-    return _HOURS_FROM_UTC[name] * 3600
+    if name and offset is None:
+        raise InvalidInput("a time zone's name can mean several; write an offset, like +09:00")
+    return offset
 
 
 class Clock:

@@ -2,14 +2,14 @@
 
 import click
 
+from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_cli.parameters import stacked
 
 _flags = stacked(
-    click.option("--provider", help="The host: claude, codex, grok, gemini or cursor."),
+    click.option("--provider", help=f"The host: {', '.join(HOSTS)}, or any other name."),
     click.option("--trust-zone", help="The zone to use; by default that of the folder rules."),
     click.option("--home", metavar="FOLDER", help="Where memory is kept."),
-    click.option("--fail-open", is_flag=True, help="Always so: a hook exits 0 whatever happens."),
-    click.option("--quiet", is_flag=True, help="Say nothing on stderr either."),
+    click.option("--quiet", is_flag=True, help="Say nothing on stderr when it fails."),
 )
 
 

@@ -32,8 +32,8 @@ def command(invocation: Invocation, paths: tuple[str, ...]) -> None:
     """
     if "" in paths:
         raise click.UsageError("A path is empty. Give `.` for this folder.")
-    places = [Path(os.path.expanduser(path)) for path in paths] or hosts_history(os.environ)
-    sources = find_sources(places if paths else [place for place in places if place.is_dir()])
+    places = [Path(os.path.expanduser(path)) for path in paths] or hosts_history()
+    sources = find_sources(places if paths else [place for place in places if place.exists()])
     zones = Destinations(invocation.storage, invocation.outlook, invocation.principal)
     report = import_sources(sources, zones, progress)
     if not invocation.as_json:

@@ -6,9 +6,8 @@ from typing import Any, Self
 import attrs
 import click
 
-from carpeos_adapters.hosts.detection import host_of
-from carpeos_adapters.hosts.setup.hosts import WIRED_BY_HAND, Host, known_hosts
-from carpeos_adapters.transcripts.fields import Fields
+from carpeos_adapters.hosts.host import Host
+from carpeos_adapters.hosts.registry import HOSTS, WIRED_BY_HAND, host_named
 from carpeos_cli.parameters import Command, stacked
 
 
@@ -22,7 +21,7 @@ class Choice:
         return [host for host in self.to_unwire() if self.names is not None or host.is_present]
 
     def to_unwire(self) -> list[Host]:
-        return [host for name, host in known_hosts().items() if self.names is None or name in self.names]
+        return [host for name, host in HOSTS.items() if self.names is None or name in self.names]
 
 
 @attrs.frozen(kw_only=True)
@@ -56,7 +55,7 @@ def _choice(_context: click.Context, _option: click.Parameter, value: str | None
     words = value.lower().replace(",", " ").split()
     if words in (["auto"], ["none"]):
         return Choice(None if words == ["auto"] else ())
-    names, known = tuple(host_of(Fields(), word, {}) for word in words), (*known_hosts(), *WIRED_BY_HAND)
+    names, known = tuple(host_named(word).name for word in words), (*HOSTS, *WIRED_BY_HAND)
     if not names or not set(names).issubset(known):
         raise click.BadParameter(f"give auto, none, or some of {', '.join(known)}, with commas between.")
     return Choice(names)
@@ -64,11 +63,9 @@ def _choice(_context: click.Context, _option: click.Parameter, value: str | None
 
 def _gather(command: Command) -> Command:
     @functools.wraps(command)
-    def run(
-        *, apply: bool, dry_run: bool, hosts: Choice | None, hooks: Choice | None, mcp: Choice | None, **options: Any
-    ) -> None:
+    def run(*, apply: bool, hosts: Choice | None, hooks: Choice | None, mcp: Choice | None, **options: Any) -> None:
         request = Request(
-            apply=apply and not dry_run,
+            apply=apply,
             hooks=hooks or hosts or Choice(),
             mcp=mcp or hosts or Choice(),
             **{name: options.pop(name) for name in ("bin_dir", "models", "replace_original")},
@@ -81,9 +78,8 @@ def _gather(command: Command) -> Command:
 hosts_option = functools.partial(click.option, metavar="auto|none|LIST", callback=_choice)
 bin_dir_option = click.option("--bin-dir", metavar="FOLDER", help="Where the wrappers go.  [default: ~/.local/bin]")
 requested = stacked(
-    click.option("--apply", "--yes", "-y", "apply", is_flag=True, help="Make the changes. Without it they are shown."),
-    click.option("--dry-run", is_flag=True, help="Only show the changes, even with --apply."),
-    hosts_option("--hosts", help="Of claude, codex, grok, gemini and cursor.  [default: auto, those found]"),
+    click.option("--apply", is_flag=True, help="Make the changes. Without it they are shown."),
+    hosts_option("--hosts", help=f"Of {', '.join(HOSTS)}.  [default: auto, those found]"),
     hosts_option("--register-hooks", "hooks", help="The hosts for hooks, if other than --hosts."),
     hosts_option("--register-mcp", "mcp", help="The hosts for MCP, if other than --hosts."),
     bin_dir_option,

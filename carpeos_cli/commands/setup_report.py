@@ -1,6 +1,5 @@
 """What `carpeos setup` did or would do, and what is left for the person."""
 
-import os
 import shlex
 import sys
 from collections.abc import Sequence
@@ -11,11 +10,11 @@ import click
 
 from carpeos_adapters.home.doctor.hosts import check_original
 from carpeos_adapters.home.importer.sources import hosts_history
-from carpeos_adapters.hosts.codex.trust import TRUST_STEP, lacks_recorded_trust
-from carpeos_adapters.hosts.setup.hosts import Host, known_hosts
+from carpeos_adapters.hosts.host import Host
+from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.hosts.setup.launcher import Launcher, typed_program
 from carpeos_adapters.hosts.setup.plan import Plan
-from carpeos_adapters.hosts.setup.survey import wiring_of
+from carpeos_adapters.hosts.setup.survey import obstacles_to, wiring_of
 from carpeos_cli.commands.setup_options import Request
 from carpeos_cli.invocation import Invocation
 from carpeos_cli.output import Failure, plain
@@ -48,13 +47,15 @@ class Report:
     def advise(self, hooks: Sequence[Host], mcp: Sequence[Host]) -> None:
         self._hosts = list(dict.fromkeys(host.name for host in (*hooks, *mcp)))
         self._warn()
+        for host in HOSTS.values():
+            if host in hooks or (self.request.hooks.names is None and host.mistaken_identity()):
+                self.warnings += [f"{host.title} hooks: {each}" for each in obstacles_to(host, Path.cwd())]
         if not self.request.apply:
             return
-        codex = known_hosts()["codex"]
-        is_rewritten = any(change.path == codex.hooks_file for change in self._plan.changes)
-        if codex in hooks and (is_rewritten or lacks_recorded_trust(wiring_of(codex))):
-            self.steps.insert(0, (f"{TRUST_STEP} Until then Codex runs none of them, and says nothing", "codex"))
-        if any(folder.is_dir() for folder in hosts_history(os.environ)):
+        rewritten = {change.path for change in self._plan.changes}
+        steps = (host.step_after_setup(wiring_of(host), is_rewritten=host.hooks_file in rewritten) for host in hooks)
+        self.steps[:0] = filter(None, steps)
+        if any(path.exists() for path in hosts_history()):
             self.steps.append(("Bring in what you have already told your agents", self.launcher.typed("import")))
         else:
             example = self.launcher.typed("remember", "Never commit secrets.")
@@ -106,7 +107,7 @@ class Report:
     def _with_apply(self) -> str:
         """The command that was just given, with its flags, made to take effect."""
         flags = list(dropwhile(lambda word: not word.startswith("-"), sys.argv[1:]))
-        kept = [flag for flag in flags if flag not in ("--dry-run", "--json", "--apply", "--yes", "-y")]
+        kept = [flag for flag in flags if flag not in ("--json", "--apply")]
         verb = ["uninstall"] if self._removing else ["install"] if self.request.is_for_hooks else ["run"]
         group = ["setup", "hooks"] if self.request.is_for_hooks else ["setup"]
         return shlex.join([typed_program(), *group, *verb, "--apply", *kept])

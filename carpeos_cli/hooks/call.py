@@ -1,15 +1,16 @@
 """One run of a hook: its flags and its payload."""
 
-import json
 import os
 import sys
+import time
 
 from carpeos.errors import InvalidInput
 from carpeos_adapters.home.layout import find_home
+from carpeos_adapters.hosts.payload import Payload
+from carpeos_adapters.transcripts.fields import parsed
 
 MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
-_VALUED = ("--provider", "--home", "--trust-zone", "--input", "--idempotency-key", "--project-id", "--project")
-_SWITCHES = ("--fail-open", "--quiet", "--no-extract", "--json")
+_VALUED = ("--provider", "--home", "--trust-zone")
 
 
 class HookCall:
@@ -24,13 +25,14 @@ class HookCall:
             name, has_value, value = argument.partition("=")
             if name in _VALUED:
                 self.flags[name] = value if has_value else next(remaining, "")
-            elif argument in _SWITCHES:
+            elif argument == "--quiet":
                 self.flags[argument] = ""
             elif argument.lstrip().startswith("{"):
                 self._argument = argument
             else:
                 self.unknown_flags += 1
         self.home = find_home(self.flags.get("--home"))
+        self.provider = self.flags.get("--provider", "")
 
     def read_payload(self) -> bytes:
         """From stdin, or from the last argument, which is where Codex's `notify` puts it."""
@@ -46,22 +48,6 @@ class HookCall:
         return payload
 
 
-def peek(payload: bytes) -> dict[str, object]:
-    """The payload's fields, or none where that takes more than plain JSON."""
-    try:
-        fields = json.loads(payload.decode("utf-8-sig", "replace"), strict=False)
-    except (ValueError, RecursionError):
-        return {}
-    return fields if isinstance(fields, dict) else {}
-
-
-def event_of(fields: dict[str, object]) -> str:
-    """In lower case and without separators, since hosts spell it differently."""
-    names = (fields.get(key) for key in ("hook_event_name", "hookEventName", "type", "event", "event_name"))
-    return "".join(filter(str.isalpha, next((name for name in names if isinstance(name, str)), ""))).lower()
-
-
-def folder_of(fields: dict[str, object]) -> str:
-    roots = fields.get("workspace_roots")
-    named = (fields.get("cwd"), fields.get("workspaceRoot"), roots[0] if isinstance(roots, list) and roots else None)
-    return next((each for each in named if isinstance(each, str) and each and "\0" not in each), None) or os.getcwd()
+def peek(sent: bytes) -> Payload:
+    """Empty for what is not a JSON object."""
+    return Payload(parsed(sent), os.environ, time.time())

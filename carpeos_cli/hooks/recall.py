@@ -8,20 +8,21 @@ from carpeos.errors import InvalidInput
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.problems import note_problem
 from carpeos_adapters.home.routing import Routes
+from carpeos_adapters.home.session_switch import SessionSwitch
 from carpeos_adapters.home.settings import Settings, switched_off
-from carpeos_adapters.hosts.detection import host_of
-from carpeos_adapters.storage.files import read_or_none
-from carpeos_adapters.transcripts.fields import Fields
+from carpeos_adapters.hosts.host import Host
+from carpeos_adapters.hosts.payload import Payload
+from carpeos_adapters.hosts.registry import host_named, host_of
 from carpeos_cli.hooks.background import start_catch_up
-from carpeos_cli.hooks.call import HookCall, event_of, folder_of, peek
+from carpeos_cli.hooks.call import HookCall, peek
 
-# Each event that can inject, as the answer has to spell it.
-_EVENTS = {
-    "sessionstart": "SessionStart",
-    "userpromptsubmit": "UserPromptSubmit",
-    "beforeagent": "BeforeAgent",
-    "beforesubmitprompt": "beforeSubmitPrompt",
-}
+_OFF_THE_RECORD = 'CarpeOS: this session is off the record. Start a prompt with "back on the record" to end that.'
+_ON_THE_RECORD = "CarpeOS: this session is back on the record."
+_SILENCED = (
+    "CarpeOS keeps nothing of this session, because CARPEOS_CAPTURE=off reached it. {host} gives all its sessions the "
+    "variables of the one that started its background server. If you did not mean this, quit them all, stop that "
+    'server and start again. To silence one session alone, type "off the record".'
+)
 
 
 def run(arguments: list[str]) -> None:
@@ -40,46 +41,62 @@ def _recall(call: HookCall) -> None:
     payload = peek(sent := call.read_payload())
     if not payload:
         raise InvalidInput("The hook's payload is not a JSON object.")
-    fields, event, provider = Fields(payload), _EVENTS.get(event_of(payload)), call.flags.get("--provider", "")
-    host = host_of(fields, provider, os.environ)
-    if event is None or switched_off("CARPEOS_CAPTURE") or not _listens(host, provider, fields):
+    host = host_of(payload, call.provider)
+    event, moment = host.event_of(payload)
+    if moment not in ("start", "prompt") or not _listens(host, call.provider, payload):
         return
-    settings, cwd, session = Settings(call.home), folder_of(payload), fields.label("session_id", "conversation_id")
-    zone = Routes(settings, call.flags.get("--trust-zone")).route(cwd, session=session)
-    if zone is None or not os.path.exists((folder := ZoneFolder(call.home, zone)).public_key):
+
+    def answer(context: str = "", notice: str = "") -> None:
+        if printed := host.answer(event, context, notice):
+            print(json.dumps(printed), flush=True)
+
+    if switched_off("CARPEOS_CAPTURE"):
+        if host.shares_environment and moment == "prompt" and not host.mark_of(payload):
+            answer(notice=_SILENCED.format(host=host.title))
+        return
+    if (notice := _notice(call.home, payload)) == _OFF_THE_RECORD:
+        answer(notice=notice)
+        return
+    settings, cwd = Settings(call.home), payload.folder or os.getcwd()
+    if (zone := Routes(settings, call.flags.get("--trust-zone")).route(cwd)) is None:
+        return
+    if not os.path.exists((folder := ZoneFolder(call.home, zone)).public_key):
+        answer(notice=notice)
         return
     from carpeos_adapters.home.briefs.briefer import Briefer
 
-    briefer = Briefer(folder, settings, cwd, session or "")
-    if event == "SessionStart":
-        text = briefer.at_start(resumed=fields.kind("source") == "resume")
+    briefer = Briefer(folder, settings, cwd, payload.session)
+    if moment == "start":
+        answer(briefer.at_start(resumed=payload.kind("source") == "resume"))
     else:
-        text = briefer.on_prompt(_typed(fields), sent)
-    if text:
-        print(json.dumps(_answer(host, event, text)), flush=True)
+        answer(briefer.on_prompt(_typed(host, payload), sent), notice)
     if briefer.is_behind:
         start_catch_up(folder, settings)
 
 
-def _listens(host: str, provider: str, fields: Fields) -> bool:
-    """Grok Build discards what a hook prints, and a subagent's prompt is not the person's."""
-    if host == "cursor" and provider != "cursor":
-        # Cursor runs Claude Code's hooks beside its own, and one answer is enough.
-        return b"recall-hook" not in (read_or_none(os.path.expanduser("~/.cursor/hooks.json")) or b"")
-    return host != "grok" and fields.get("agent_id") is None
+def _listens(host: Host, provider: str, payload: Payload) -> bool:
+    """A host that runs another's hooks beside its own needs only one answer."""
+    is_answered = host.name != host_named(provider).name and host.answers_itself()
+    return host.takes_context and not is_answered and not host.is_aside(payload)
 
 
-def _typed(fields: Fields) -> str:
-    parts = fields.texts("prompt")
-    if not any("<" in part for part in parts):
-        return "\n".join(parts)
+def _notice(home: str, payload: Payload) -> str:
+    """The capture hook throws the switch, and may run before or after this one. So the prompt's own words count."""
+    if not payload.session:
+        return ""
+    switch = SessionSwitch(home, payload.session)
+    if switch.asks_for_silence(payload.prompt):
+        return _OFF_THE_RECORD
+    switch.is_off_by_request = True
+    return "" if switch.asks_for_silence(payload.prompt) else _ON_THE_RECORD
+
+
+def _typed(host: Host, payload: Payload) -> str:
+    """The person's own words in the prompt."""
+    if host.mark_of(payload):
+        return ""
+    if not any(sign in payload.prompt for sign in ("<", "---")):
+        return payload.prompt
     from carpeos_adapters.transcripts.speech import words_of
 
-    return words_of("human", parts)
-
-
-def _answer(host: str, event: str, text: str) -> dict[str, object]:
-    if host == "cursor":
-        return {"additional_context": text} | ({} if event == "SessionStart" else {"continue": True})
-    # Codex drops an answer that has any other key.
-    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+    return words_of("human", [payload.prompt])

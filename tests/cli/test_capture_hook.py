@@ -32,7 +32,7 @@ def test_a_prompt_comes_back_as_cited_memory(machine):
 
 def test_codex_notify_gives_its_payload_as_an_argument(machine):
     payload = {"type": "agent-turn-complete", "thread-id": "t", "cwd": str(machine.cwd), "input-messages": [RULE]}
-    machine.run("capture-hook", "--provider", "codex", "--input", "argv", json.dumps(payload))
+    machine.run("capture-hook", "--provider", "codex", json.dumps(payload))
     assert statements(machine.open().list()) == [RULE]
 
 
@@ -69,7 +69,9 @@ def test_the_hook_imports_nothing_heavy(machine):
     done = subprocess.run(
         [sys.executable, "-c", script, "capture-hook"], input=payload, env=machine.env, capture_output=True, check=True
     )
-    assert {"attrs", "click", "duckdb", "numpy", "nacl.bindings", "subprocess"}.isdisjoint(done.stdout.decode().split())
+    assert {"attrs", "click", "duckdb", "numpy", "nacl.bindings", "pathlib", "subprocess", "typing"}.isdisjoint(
+        done.stdout.decode().split()
+    )
 
 
 def test_the_end_of_a_turn_starts_a_catch_up_that_imports_nothing_from_the_repository(machine):

@@ -9,7 +9,7 @@ from carpeos_adapters.home.doctor.rpc import NoAnswer, peer
 from carpeos_adapters.home.doctor.zones import ZoneDoctor
 from carpeos_adapters.home.layout import ZoneFolder, find_home
 from carpeos_adapters.hosts.codex.trust import check_trust
-from carpeos_adapters.hosts.setup.hosts import known_hosts
+from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.hosts.setup.launcher import Launcher
 from carpeos_adapters.hosts.setup.plan import plan_install
 from carpeos_adapters.hosts.setup.survey import wiring_of
@@ -91,7 +91,7 @@ def test_a_damaged_database_fails(machine):
     [(KEYS, "trusted", "ok"), (KEYS, "modified", "warning"), (KEYS[1:], "trusted", "warning")],
 )
 def test_codex_is_asked_whether_recorded_trust_still_holds(programs, recorded, answer, status):
-    codex = known_hosts()["codex"]
+    codex = HOSTS["codex"]
     plan_install(Launcher(find_home()), [codex], []).apply()
     codex.mcp_file.write_text("".join(f'[hooks.state."/{key}"]\ntrusted_hash = "x"\n' for key in recorded))
     hooks = [{"key": key, "source": "user", "enabled": True, "trustStatus": answer} for key in KEYS]
@@ -107,3 +107,37 @@ def test_codex_is_asked_whether_recorded_trust_still_holds(programs, recorded, a
 def test_a_server_that_misbehaves_is_described(programs, body, seconds, cause):
     with pytest.raises(NoAnswer, match=cause), peer([programs.add("server", body)], seconds) as server:
         server.request("initialize")
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "content", "setting"),
+    [
+        ("claude", "~/.claude/remote-settings.json", '{"allowManagedHooksOnly": true}', "allowManagedHooksOnly"),
+        ("claude", ".claude/settings.local.json", '{"disableAllHooks": true}', "disableAllHooks"),
+        ("claude", ".claude/settings.json", '{"disableAllHooks": true}', "disableAllHooks"),
+        ("codex", "~/.codex/config.toml", "[features]\nhooks = false", "features.hooks"),
+        ("codex", ".codex/config.toml", "features.codex_hooks = false", "features.hooks"),
+        ("gemini", ".gemini/settings.json", '{"hooksConfig": {"enabled": false}} // Slow', "hooksConfig.enabled"),
+        ("gemini", ".gemini/settings.json", '{"hooksConfig": {"disabled": ["carpeos capture-hook"]}}', "disabled"),
+    ],
+)
+def test_hooks_that_a_setting_stops_are_not_ok(machine, name, file, content, setting):
+    machine.ask("setup", "hooks", "install", "--apply", "--hosts", name)
+    path = machine.cwd / file.replace("~", str(machine.user_home))
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(content)
+    (machine.cwd / "src").mkdir()
+    machine.cwd /= "src"
+    check = doctor(machine, "setup", "hooks", "doctor")[1][f"{HOSTS[name].title} hooks"]
+    assert check["status"] == "warning"
+    assert f"{setting}` in {path}" in check["message"]
+
+
+def test_a_folder_that_only_antigravity_uses_is_not_gemini(machine, programs):
+    (machine.user_home / ".gemini" / "antigravity-cli").mkdir(parents=True)
+    done = machine.ask("setup", "hooks", "install", "--apply")
+    assert (done["hosts"], "Antigravity" in str(done["warnings"])) == ([], True)
+    machine.ask("setup", "hooks", "install", "--apply", "--hosts", "gemini")
+    assert "Antigravity" in doctor(machine, "setup", "hooks", "doctor")[1]["Gemini CLI hooks"]["message"]
+    programs.add("gemini")
+    assert doctor(machine, "setup", "hooks", "doctor")[1]["Gemini CLI hooks"]["status"] == "ok"

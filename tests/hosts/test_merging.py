@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from carpeos_adapters.home.layout import find_home
+from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.hosts.setup import entries
-from carpeos_adapters.hosts.setup.hosts import known_hosts
+from carpeos_adapters.hosts.setup.documents import Document
 from carpeos_adapters.hosts.setup.launcher import Launcher
 from carpeos_adapters.hosts.setup.original import hosts_with_original_hooks
 from carpeos_adapters.hosts.setup.plan import plan_install, plan_uninstall
@@ -22,7 +23,7 @@ ORIGINAL = {"type": "command", "command": "/bin/carpeos capture-hook --provider 
 
 
 def hosts(names):
-    return [host for name, host in known_hosts().items() if name in names or not names]
+    return [host for name, host in HOSTS.items() if name in names or not names]
 
 
 def install(*names, home=None, **options):
@@ -126,14 +127,23 @@ def test_every_toml_layout_keeps_its_meaning(user_home, write, toml):
 
 
 @pytest.mark.parametrize(
-    "content", [b'{"a": 1,', b"[]", b'{"hooks": []}', b'{"hooks": {"Stop": {}}}', b'{"a": 1, "a": 2}', b"\xff\xfe{\x00"]
+    "content",
+    [
+        b'{"a": 1,',
+        b"[]",
+        b'{"hooks": []}',
+        b'{"hooks": {"Stop": {}}}',
+        b'{"a": 1, "a": 2}',
+        b"\xff\xfe{\x00",
+        b"{} // a",
+    ],
 )
 def test_a_file_that_cannot_be_merged_is_named_and_the_others_are_done(write, content):
     path = write(".claude/settings.json", content)
     (problem,) = install("claude", "codex").problems
     assert str(path) in problem
     assert path.read_bytes() == content
-    assert wiring_of(known_hosts()["codex"]).hooks
+    assert wiring_of(HOSTS["codex"]).hooks
 
 
 def test_the_persons_own_wait_for_codex_servers_is_kept(write):
@@ -174,7 +184,28 @@ JSON = st.recursive(
 @given(st.dictionaries(st.sampled_from(["Stop", "SessionStart", "Other"]), st.lists(JSON, min_size=1, max_size=3)))
 def test_whatever_their_hooks_are_ours_go_after_them_and_come_out_clean(events):
     data = json.loads(json.dumps({"hooks": events}))
-    entries.add_hooks(data, known_hosts()["claude"], Launcher(find_home()))
+    entries.add_hooks(data, HOSTS["claude"], Launcher(find_home()))
     assert all(data["hooks"][event][: len(groups)] == groups for event, groups in events.items())
     entries.remove_hooks(data)
     assert data.get("hooks", {}) == events
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{\n  // Dark.\n  "ui": {"theme": "a"}, /* old */\n  "docs": "https://example.com/a" // last\n}\n',
+        '// Top\n{"hooks": { // mine\n "SessionStart": [ /* none yet */ ]}, "mcpServers": {\n// "x": {}\n}} // End',
+        "{ // Nothing yet\n}",
+    ],
+)
+def test_geminis_comments_are_kept(write, content):
+    path = write(".gemini/settings.json", content.encode())
+    before = Document.read(path, allows_comments=True)
+    assert install("gemini").problems == []
+    assert wiring_of(HOSTS["gemini"]).summary == "hooks and MCP"
+    assert Document.read(path, allows_comments=True).comments == before.comments
+    path.write_text(f"// Later\n{path.read_text()}")
+    assert uninstall("gemini").problems == []
+    after = Document.read(path, allows_comments=True)
+    assert (after.comments[1:], after.data.get("docs")) == (before.comments, before.data.get("docs"))
+    assert "carpeos" not in path.read_text()

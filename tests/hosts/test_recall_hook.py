@@ -161,3 +161,29 @@ def test_a_damaged_store_gets_nothing_and_is_noted(machine, zone):
     (machine.home / zone.folder.database).write_bytes(b"damaged")
     assert told(machine) == ""
     assert "recall-hook" in (machine.home / "problems.log").read_text()
+
+
+def test_a_script_and_a_pasted_text_get_no_reminder(machine, zone):
+    prompt = "Is billing on PostgreSQL?"
+    assert reminded(machine, prompt, env={"CLAUDE_CODE_SESSION_ATTENDED": "0"}) == ""
+    assert reminded(machine, f'Look.\n<pasted_content id="a1">\n{prompt}\n</pasted_content id="a1">') == ""
+    assert reminded(machine, prompt, provider="codex", transcript_path=None) == ""
+    assert DECISION in reminded(machine, prompt)
+
+
+def test_the_person_is_told_when_a_session_is_off_the_record_and_back(machine, zone):
+    def answer(prompt):
+        machine.types(prompt, session="next")
+        return recall(machine, "UserPromptSubmit", prompt=prompt)
+
+    for prompt in ("Off the record: is billing on PostgreSQL?", "Is billing on PostgreSQL?"):
+        [(key, notice)] = answer(prompt).items()
+        assert (key, "is off the record" in notice) == ("systemMessage", True)
+    assert "is back on the record" in answer("Back on the record.")["systemMessage"]
+    assert list(answer("Is billing on PostgreSQL?")) == ["hookSpecificOutput"]
+
+
+def test_a_codex_session_that_the_variable_silences_is_told_so(machine, zone):
+    answer = recall(machine, "UserPromptSubmit", provider="codex", prompt="Hello.", env={"CARPEOS_CAPTURE": "off"})
+    assert list(answer) == ["systemMessage"]
+    assert "CARPEOS_CAPTURE=off" in answer["systemMessage"]

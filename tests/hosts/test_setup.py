@@ -4,8 +4,8 @@ import json
 import subprocess
 from pathlib import Path
 
+from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.hosts.setup.entries import handlers_in
-from carpeos_adapters.hosts.setup.hosts import known_hosts
 from tests.hosts.support import files_in
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "hosts"
@@ -26,7 +26,7 @@ def fire(machine, hooks_file, event, **fields):
 
 def test_nothing_changes_without_apply_and_the_printed_command_does_it(machine, programs):
     programs.add("claude")
-    machine.ask("setup", "run", "--apply", "--dry-run")
+    machine.ask("setup", "run", "--no-models")
     (step,) = machine.ask("setup", "plan", "--no-models", "--trust-zone", "tz_work")["next"]
     assert list(machine.user_home.iterdir()) == []
     assert shell(machine, step["command"]).returncode == 0
@@ -74,7 +74,7 @@ def test_a_broken_file_fails_by_name_and_an_unknown_host_is_wrong_usage(machine)
 
 
 def test_the_templates_have_the_hooks_that_setup_installs():
-    for name, host in known_hosts().items():
+    for name, host in HOSTS.items():
         handlers = handlers_in(json.loads((EXAMPLES / f"{name}.json").read_bytes()))
         found = [(each.event, *each.words[1:4]) for each in handlers if each.is_ours]
-        assert found == [(event, hook, "--provider", name) for event, hooks in host.events.items() for hook in hooks]
+        assert found == [(event, hook, "--provider", name) for event, hooks in host.hooks.items() for hook in hooks]

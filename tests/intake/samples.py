@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from carpeos.domain.turn import Turn
 from carpeos_adapters.home.importer.sources import find_sources
 from carpeos_adapters.hosts.captures import turns_of
-from carpeos_adapters.transcripts.formats import read
 from carpeos_adapters.transcripts.lines import lines_of
 
 RULE = "From now on always use tabs."
@@ -28,8 +27,7 @@ def save(path, content):
 def read_file(path):
     """The file's turns, and its problems."""
     [source] = find_sources([path])
-    with path.open("rb") as file:
-        items = list(read(lines_of(file), source.format, path))
+    items = list(source.format.read(lines_of(path), path))
     return [item for item in items if isinstance(item, Turn)], [item for item in items if not isinstance(item, Turn)]
 
 

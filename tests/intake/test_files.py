@@ -1,14 +1,17 @@
+import gzip
 import json
 import os
 import tracemalloc
 
 import pytest
+import zstandard
 
 from carpeos.errors import InvalidInput, NotFound
 from carpeos_adapters.home.importer.sources import find_sources, hosts_history
 from carpeos_adapters.transcripts.lines import MAX_LINE
 from tests.intake.samples import (
     CLAUDE,
+    CODEX,
     DECISION,
     EXCHANGE,
     HISTORIES,
@@ -32,26 +35,34 @@ def test_each_format_is_detected_and_read_in_order(tmp_path, format):
 
 
 @pytest.mark.parametrize("format", HISTORIES)
-@pytest.mark.parametrize(
-    ("encoding", "ending"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-be", "\r"), ("cp1252", "\n")]
-)
+@pytest.mark.parametrize(("encoding", "ending"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-be", "\r")])
 def test_a_file_reads_the_same_however_and_wherever_it_is_saved(turns_in, format, encoding, ending):
     history = HISTORIES[format].replace("billing.", "the café.")
     saved = f"\n\n{history}\n\n".replace("\n", ending).encode(encoding)
     assert turns_in(saved, "elsewhere/My History.TXT") == turns_in(history)
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding"), [("今後は常にタブを使ってください。", "cp932"), ("앞으로 항상 탭을 사용해.", "cp949")]
-)
-def test_japanese_and_korean_code_pages(turns_in, text, encoding):
-    assert turns_in(jsonl({"text": text}).encode(encoding))[0].text == text
+@pytest.mark.parametrize("format", HISTORIES)
+@pytest.mark.parametrize(("word", "encoding"), [("請求", "cp932"), ("청구", "cp949"), ("café", "cp1252")])
+def test_a_line_in_a_legacy_encoding_is_named_and_the_rest_is_read(tmp_path, format, word, encoding):
+    history = HISTORIES[format].replace("billing.\n", f"{word}.\n").replace("for billing.", f"for {word}.")
+    turns, problems = read_file(save(tmp_path / "history", history.encode(encoding)))
+    assert said(turns) == EXCHANGE[1:]
+    assert problems
+    assert all("iconv" in each.reason and word in history.split("\n")[each.line - 1] for each in problems)
 
 
-def test_broken_unicode_costs_only_the_broken_character(turns_in):
-    half_an_emoji = json.dumps({"text": "タブ \ud83c を使う"}).encode()
-    a_stray_byte = '{"text": "タブ ? を使う"}'.encode().replace(b"?", b"\xe9")
-    assert [turn.text for turn in turns_in(half_an_emoji + b"\n" + a_stray_byte)] == ["タブ � を使う", "タブ é を使う"]
+def test_half_an_emoji_costs_only_itself(turns_in):
+    assert turns_in(json.dumps({"text": "タブ \ud83c を使う"}))[0].text == "タブ \ufffd を使う"
+
+
+@pytest.mark.parametrize(("suffix", "compress"), [("zst", zstandard.compress), ("gz", gzip.compress)])
+def test_a_compressed_rollout_reads_like_a_plain_one(tmp_path, turns_in, suffix, compress):
+    halves = compress(CODEX[:300].encode()) + compress(CODEX[300:].encode())
+    assert turns_in(halves, f"sessions/rollout-1.jsonl.{suffix}") == turns_in(CODEX)
+    save(tmp_path / "sessions" / f"rollout-2.jsonl.{suffix}", b"damaged")
+    source, skip = find_sources([tmp_path / "sessions"])
+    assert (source.format.name, skip.line) == ("codex", 0)
 
 
 def test_a_prompt_with_huge_screenshots_is_kept(turns_in):
@@ -75,7 +86,6 @@ def test_a_folder_gives_each_history_once_and_passes_over_the_rest(tmp_path):
     save(tmp_path / ".specstory" / "history" / "b.md", HISTORIES["specstory"])
     save(tmp_path / "turns.jsonl", jsonl({"text": DECISION}))
     save(tmp_path / "reviews.jsonl", jsonl({"text": RULE, "label": 1}))
-    save(tmp_path / "history.jsonl", jsonl({"session_id": "s1", "ts": 1772442000, "text": RULE}))
     save(tmp_path / "README.md", "Turns look like\n" + HISTORIES["generic"])
     save(tmp_path / "node_modules" / "fixture.jsonl", CLAUDE)
     save(tmp_path / "photo.json", bytes(range(256)))
@@ -93,6 +103,7 @@ def test_a_named_file_that_cannot_be_imported_is_an_error(tmp_path):
             find_sources([tmp_path / name])
 
 
-def test_the_hosts_history_follows_their_variables(tmp_path, user_home):
-    folders = hosts_history({"CODEX_HOME": str(tmp_path)})
-    assert folders == [user_home / ".claude" / "projects", tmp_path / "sessions", tmp_path / "archived_sessions"]
+def test_the_hosts_history_follows_their_variables(tmp_path, user_home, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path))
+    claude = [user_home / ".claude" / name for name in ("projects", "history.jsonl")]
+    assert hosts_history() == [*claude, tmp_path / "sessions", tmp_path / "archived_sessions"]

@@ -1,6 +1,5 @@
 """Whatever a parser is given, it gives storable turns or a stated problem."""
 
-import io
 import json
 from contextlib import suppress
 from pathlib import Path
@@ -13,12 +12,16 @@ from hypothesis import strategies as st
 from carpeos.domain.turn import Turn
 from carpeos.errors import InvalidInput
 from carpeos_adapters.hosts.captures import turns_of
-from carpeos_adapters.transcripts.formats import format_of, read
+from carpeos_adapters.hosts.claude.history import TRANSCRIPT
+from carpeos_adapters.hosts.codex.history import ROLLOUT
+from carpeos_adapters.transcripts import aider, generic, specstory
+from carpeos_adapters.transcripts.formats import format_of
 from carpeos_adapters.transcripts.lines import lines_of
 from carpeos_adapters.transcripts.speech import words_of
 from carpeos_adapters.transcripts.times import parse_time
-from tests.intake.samples import DECISION, HISTORIES, NOW, RULE, jsonl
+from tests.intake.samples import DECISION, HISTORIES, NOW, RULE, jsonl, save
 
+FORMATS = {each.name: each for each in (TRANSCRIPT, ROLLOUT, aider.FORMAT, generic.FORMAT, specstory.FORMAT)}
 TEXT = st.text(st.characters(exclude_categories=()), max_size=12)
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | TEXT | st.sampled_from(["user", "text", "Stop"])
 KEYS = st.sampled_from(["type", "text", "content", "id", "role", "item", "session", "items"])
@@ -51,7 +54,9 @@ def with_other_bytes(draw, text):
 
 
 def items_in(data, format):
-    return list(read(lines_of(io.BytesIO(data)), format, Path("history")))
+    path = save(Path.home() / "history", data)
+    assert format_of(path) in (None, *FORMATS.values())
+    return list(FORMATS[format].read(lines_of(path), path))
 
 
 def assert_storable(items):
@@ -69,7 +74,6 @@ def assert_storable(items):
 @given(data=st.data())
 def test_damaged_bytes(format, data):
     damaged = data.draw(with_other_bytes(HISTORIES[format]))
-    assert format_of(io.BytesIO(damaged), Path("history")) in (None, *HISTORIES)
     assert_storable(items_in(damaged, format))
 
 

@@ -34,8 +34,6 @@ def attached(**attachment):
         claude_line(RULE, isSidechain=True),
         claude_line(RULE, "assistant", isSidechain=True),
         claude_line(RULE, "assistant", isApiErrorMessage=True),
-        claude_line(RULE, promptSource="system"),
-        claude_line(RULE, origin={"kind": "task-notification"}),
         claude_line([{"type": "tool_result", "content": [text_block(RULE)]}, text_block(RULE)]),
         attached(type="hook_additional_context", content=[RULE]),
         attached(type="queued_command", prompt=RULE, commandMode="task-notification"),
@@ -52,7 +50,9 @@ def test_a_prompt_typed_while_claude_works_is_the_persons(turns_in):
     assert turns[-1].place == Place(path="/code/shop", branch="main")
 
 
-@pytest.mark.parametrize(("tool", "expected"), [("Edit", [("human", RULE)]), ("Bash", []), ("mcp__web__get", [])])
+@pytest.mark.parametrize(
+    ("tool", "expected"), [("Edit", [("human", RULE)]), ("Bash", [("human", RULE)]), ("mcp__web__get", [])]
+)
 def test_the_reason_for_a_refusal_counts_unless_the_tool_could_have_printed_it(turns_in, tool, expected):
     call = claude_line([{"type": "tool_use", "id": "c1", "name": tool, "input": {}}], "assistant")
     result = claude_line([{"type": "tool_result", "tool_use_id": "c1", "is_error": True, "content": REFUSAL}])

@@ -5,14 +5,15 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cache
+from pathlib import Path
 
+from carpeos_adapters.git import find_checkout
 from carpeos_adapters.home.doctor.check import Check
 from carpeos_adapters.home.doctor.rpc import NoAnswer, peer
 from carpeos_adapters.home.layout import find_home
-from carpeos_adapters.hosts.codex.trust import check_trust
 from carpeos_adapters.hosts.setup import original
 from carpeos_adapters.hosts.setup.launcher import Launcher, installed_program
-from carpeos_adapters.hosts.setup.survey import Wiring
+from carpeos_adapters.hosts.setup.survey import Wiring, obstacles_to
 from carpeos_adapters.hosts.setup.timer import Timer
 
 _SECONDS = 30
@@ -24,8 +25,8 @@ def check_hooks(wirings: Sequence[Wiring], launcher: Launcher) -> Iterator[Check
         yield Check("hooks", "warning", message, launcher.typed("setup", "run", "--apply"))
     for wiring in wirings:
         yield _hooks_of(wiring, launcher)
-        if wiring.host.name == "codex" and wiring.hooks:
-            yield check_trust(wiring)
+        if wiring.hooks:
+            yield from wiring.host.checks(wiring)
 
 
 def check_original(launcher: Launcher) -> Iterator[Check]:
@@ -73,19 +74,25 @@ def _hooks_of(wiring: Wiring, launcher: Launcher) -> Check:
     fix = launcher.typed("setup", "hooks", "install", "--apply", "--hosts", wiring.host.name)
     if wiring.hooks_problem:
         return Check(name, "failure", wiring.hooks_problem, fix)
-    if not wiring.hooks:
-        return Check(name, "warning", "Not installed, so nothing is captured or recalled there.", fix)
     if broken := [program for program in {each.words[0] for each in wiring.hooks} if not _starts(program)]:
         return Check(name, "failure", f"They run {broken[0]}, which is missing or does not start.", fix)
-    if wiring.host.name == "codex" and (unknown := wiring.hooks_file_keys - {"hooks", "description"}):
-        return Check(name, "failure", f"Codex rejects all of {path} for its key `{min(unknown)}`. Take that out.")
-    if wiring.hooks_are_disabled:
-        return Check(name, "warning", f"`disableAllHooks` in {path} switches them off. Take that out.")
+    if obstacles := _obstacles(wiring):
+        return Check(name, "warning", " ".join(obstacles))
+    if not wiring.hooks:
+        return Check(name, "warning", "Not installed, so nothing is captured or recalled there.", fix)
     if wiring.missing_events:
         return Check(name, "warning", f"{path} lacks ours for {', '.join(wiring.missing_events)}.", fix)
     if others := {_home_in(each.words) for each in wiring.hooks} - {launcher.home}:
         return Check(name, "warning", f"They use another home: {min(others)}.", fix)
     return Check(name, "ok", f"Installed in {path}.")
+
+
+def _obstacles(wiring: Wiring) -> list[str]:
+    """For a session that starts in this folder, or at the root of its checkout."""
+    folders = [os.getcwd()]
+    if checkout := find_checkout(folders[0]):
+        folders.append(checkout.worktree or checkout.path)
+    return list(dict.fromkeys(each for folder in folders for each in obstacles_to(wiring.host, Path(folder))))
 
 
 def _home_in(words: list[str]) -> str:

@@ -17,7 +17,7 @@ from carpeos.errors import CarpeOSError
 from carpeos_adapters.home.importer.zones import Destinations
 from carpeos_adapters.home.layout import zones_in
 
-_NAME = "imports-1"
+_NAME = "imports-2"
 
 Mark = tuple[int, str]
 

@@ -1,13 +1,11 @@
 """An import from end to end: files are streamed into their zones, and memories are formed from them."""
 
-import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import BinaryIO
 
 import attrs
 
@@ -20,8 +18,8 @@ from carpeos.memory import Memory
 from carpeos.ports import Progress
 from carpeos_adapters.home.importer.receipts import Receipt, Receipts
 from carpeos_adapters.home.importer.sources import Skip, Source
+from carpeos_adapters.home.importer.stored import disown_once
 from carpeos_adapters.home.importer.zones import Destinations
-from carpeos_adapters.transcripts.formats import read
 from carpeos_adapters.transcripts.lines import Line, Problem, lines_of
 
 MAX_LISTED_SKIPS = 1000
@@ -78,6 +76,7 @@ def import_sources(sources: Sequence[Source | Skip], zones: Destinations, stage:
             receipts.save()
     receipts.save()
     for zone in zones.opened.values():
+        disown_once(zone.storage, zone.memory)
         report.unembedded += _catch_up(zone.memory, stage)
         for record in zone.memory.list(status=("active", "held"), all_projects=True, recorded_since=started):
             if record.zone is None:  # A zone that is visible from this one reports its own.
@@ -139,15 +138,14 @@ class _Reader:
                 self._report.skipped.append(source)
                 continue
             try:
-                with source.path.open("rb") as file:
-                    yield from self._turns_in(source, file)
+                yield from self._turns_in(source)
             except OSError as error:
                 self._report.skipped.append(Skip.unreadable(source.path, error))
             self._done += source.size
             self._progress(self._done, self._total)
 
-    def _turns_in(self, source: Source, file: BinaryIO) -> Iterator[tuple[str, Turn]]:
-        report, stamp = self._report, self._receipts.stamp(os.fstat(file.fileno()))
+    def _turns_in(self, source: Source) -> Iterator[tuple[str, Turn]]:
+        report, stamp = self._report, self._receipts.stamp(source.path.stat())
         report.files += 1
         if receipt := self._receipts.find(source.path, stamp):
             report.unchanged_files += 1
@@ -157,27 +155,31 @@ class _Reader:
         problems: list[Problem] = []
         turns = excluded = unlisted = 0
         is_placed, is_timely, now = True, True, datetime.now(UTC)
-        for item in read(self._lines(source, file), source.format, source.path):
+        for item in source.format.read(self._lines(source), source.path):
             if isinstance(item, Problem) and len(problems) < MAX_LISTED_SKIPS:
                 problems.append(item)
             elif isinstance(item, Problem):
                 unlisted += 1
-            elif zone := self._zones.zone_of(item):
+            elif not (zone := self._zones.zone_of(item)):
+                excluded += 1
+            elif source.format.repeats_transcripts and self._zones.named(zone).turns.has_one_at(item):
+                report.intake.duplicates += 1
+            else:
                 turns += 1
                 is_placed &= item.place is not None
                 is_timely &= item.said_at is None or item.said_at < now + LONGEST_SKEW
                 yield zone, item
-            else:
-                excluded += 1
         report.skip(source.path, problems)
         report.unlisted_skips += unlisted
         report.intake.excluded += excluded
-        if is_timely and not excluded and not unlisted:
+        if is_timely and not (excluded or unlisted or source.format.repeats_transcripts):
             stamp = stamp if is_placed else self._receipts.in_this_project(stamp)
             self._receipts.add(source.path, Receipt(stamp, turns, problems))
 
-    def _lines(self, source: Source, file: BinaryIO) -> Iterator[Line | Problem]:
-        for count, line in enumerate(lines_of(file)):
-            if count % _LINES_PER_REPORT == 0:
-                self._progress(self._done + min(file.tell(), source.size), self._total)
+    def _lines(self, source: Source) -> Iterator[Line]:
+        done = 0
+        for line in lines_of(source.path):
+            done += len(line.text)
+            if line.number % _LINES_PER_REPORT == 0:
+                self._progress(self._done + min(done, source.size), self._total)
             yield line

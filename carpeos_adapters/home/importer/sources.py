@@ -1,16 +1,17 @@
 """Finds the transcripts to import."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import attrs
 
 from carpeos.errors import InvalidInput, NotFound
-from carpeos_adapters.transcripts.formats import Format, format_of
+from carpeos_adapters.hosts.registry import HOSTS
+from carpeos_adapters.transcripts.formats import format_of
+from carpeos_adapters.transcripts.records import Format
 
-_SUFFIXES = (".jsonl", ".ndjson", ".json", ".md")
-_COMPRESSED = (".jsonl.zst", ".jsonl.gz")
+_SUFFIXES = (".jsonl", ".ndjson", ".json", ".md", ".jsonl.zst", ".jsonl.gz")
 _NEVER_HISTORY = frozenset({".git", ".venv", "node_modules", "site-packages", "__pycache__"})
 
 
@@ -31,14 +32,12 @@ class Skip:
 
     @classmethod
     def unreadable(cls, path: Path | str, error: OSError) -> "Skip":
-        return cls(str(path), 0, f"cannot be read: {error.strerror}")
+        return cls(str(path), 0, f"cannot be read: {error.strerror or error}")
 
 
-def hosts_history(environment: Mapping[str, str]) -> list[Path]:
-    """The folders where Claude Code and Codex keep their sessions, whether or not they exist."""
-    claude = Path(environment.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
-    codex = Path(environment.get("CODEX_HOME") or "~/.codex").expanduser()
-    return [claude / "projects", codex / "sessions", codex / "archived_sessions"]
+def hosts_history() -> list[Path]:
+    """Where the hosts keep their sessions, whether or not anything is there."""
+    return [path for host in HOSTS.values() for path in host.history()]
 
 
 def find_sources(paths: Sequence[Path]) -> list[Source | Skip]:
@@ -52,7 +51,7 @@ def find_sources(paths: Sequence[Path]) -> list[Source | Skip]:
         except (FileNotFoundError, NotADirectoryError) as error:
             raise NotFound(f"There is no file or folder {path}. Nothing was imported.") from error
         except OSError as error:
-            raise InvalidInput(f"Cannot read {path}: {error.strerror}. Nothing was imported.") from error
+            raise InvalidInput(f"Cannot read {path}: {error.strerror or error}. Nothing was imported.") from error
     return list(found.values())
 
 
@@ -63,15 +62,14 @@ def _named(path: Path) -> Source:
     if source := _source(path, named=True):
         return source
     raise InvalidInput(
-        f"{path} is in no known format. Nothing was imported. CarpeOS reads uncompressed histories of Claude Code, "
-        'Codex, SpecStory and aider, and JSON Lines with a "text" in each line.'
+        f"{path} is in no known format. Nothing was imported. CarpeOS reads the histories of Claude Code, Codex, "
+        'SpecStory and aider, and JSON Lines with a "text" in each line, in UTF-8, UTF-16 or UTF-32.'
     )
 
 
 def _source(path: Path, *, named: bool) -> Source | None:
-    with path.open("rb") as file:
-        format = format_of(file, path, named=named)
-        return Source(path, format, os.fstat(file.fileno()).st_size) if format else None
+    format = format_of(path, named=named)
+    return Source(path, format, path.stat().st_size) if format else None
 
 
 def _walk(root: Path) -> Iterator[Source | Skip]:
@@ -89,9 +87,10 @@ def _walk(root: Path) -> Iterator[Source | Skip]:
 
 def _met(path: Path) -> Source | Skip | None:
     name = path.name.lower()
-    if name.startswith("rollout-") and name.endswith(_COMPRESSED):
-        return Skip(str(path), 0, "compressed; unpack it first")
     try:
-        return _source(path, named=False) if name.endswith(_SUFFIXES) and path.is_file() else None
+        if not (name.endswith(_SUFFIXES) and path.is_file()):
+            return None
+        is_lost = name.startswith("rollout-") and name.endswith((".zst", ".gz"))
+        return _source(path, named=False) or (Skip(str(path), 0, "cannot be unpacked") if is_lost else None)
     except OSError as error:
         return Skip.unreadable(path, error)

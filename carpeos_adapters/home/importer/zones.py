@@ -1,12 +1,14 @@
 """The zones that an import fills, and which of them takes each turn."""
 
 import json
+from functools import cached_property
 
 import attrs
 
 from carpeos.app.author import Principal
 from carpeos.domain.turn import Turn
 from carpeos.memory import Memory
+from carpeos_adapters.home.importer.stored import StoredTurns
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.places import PlaceFinder
 from carpeos_adapters.home.zone_storage import ZoneStorage, open_storage
@@ -17,6 +19,10 @@ from carpeos_adapters.wiring import Outlook, memory_on, routing_for
 class Destination:
     storage: ZoneStorage
     memory: Memory
+
+    @cached_property
+    def turns(self) -> StoredTurns:
+        return StoredTurns(self.storage, self.memory)
 
 
 class Destinations:

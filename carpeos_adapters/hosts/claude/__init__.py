@@ -1,1 +1,100 @@
 """Claude Code."""
+# ruff: noqa: RUF012 (`Host` declares its mappings read-only)
+
+from __future__ import annotations
+
+import os
+
+from carpeos_adapters.hosts.host import Host
+from carpeos_adapters.transcripts.fields import Fields, lines_holding, plain
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping, Sequence
+    from pathlib import Path
+
+    from carpeos.domain.turn import Mark
+    from carpeos_adapters.hosts.payload import Payload
+    from carpeos_adapters.transcripts.records import Format
+
+_MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode", "C:/Program Files/ClaudeCode")
+# The editors and the desktop app are built on the SDK, and a person types into them.
+_APPS = ("claudevscode", "claudedesktop", "claudejetbrains", "remote", "localagent")
+_SCRIPTS = ("sdk", "claudecodegithubaction", "mcp")
+_SCHEDULING_TOOLS = ("CronCreate", "ScheduleWakeup")
+
+
+class Claude(Host):
+    name, title, programs = "claude", "Claude Code", ("claude",)
+    variables = ("CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_ENTRYPOINT")
+    lends_its_hooks = True
+    folder_variable = "CLAUDE_CONFIG_DIR"
+    server_keys = {"type": "stdio"}
+
+    def mark_of(self, payload: Payload) -> Mark | None:
+        """The transcript knows best, but gets the prompt's line only after the hooks have run."""
+        for line in lines_holding(payload.transcript, payload.turn_id) if payload.turn_id else ():
+            if line.label("promptId") == payload.turn_id and line.has("promptSource", "turnOrigin"):
+                return mark_of_line(line)
+        attended, entrypoint = (plain(payload.environment.get(name, "")) for name in self.variables)
+        is_unattended = attended == "0" or (not attended and entrypoint.startswith(_SCRIPTS))
+        if not entrypoint.startswith(_APPS) and (is_unattended or payload.kind("source") == "sdk"):
+            return "script"
+        if payload.kind("source").endswith("wakeup") or _was_scheduled(payload):
+            return "scheduled"
+        return "host" if payload.kind("source") in ("system", "pollevent") else None
+
+    @property
+    def mcp_file(self) -> Path:
+        return (self.folder if os.environ.get(self.folder_variable) else self.folder.parent) / ".claude.json"
+
+    def history(self) -> list[Path]:
+        return [self.folder / "projects", self.folder / "history.jsonl"]
+
+    def formats(self) -> Sequence[Format]:
+        from carpeos_adapters.hosts.claude.history import PROMPT_LIST, TRANSCRIPT
+
+        return TRANSCRIPT, PROMPT_LIST
+
+    def transcripts(self) -> Iterable[tuple[str, Path]]:
+        return ((path.stem, path) for path in self.folder.glob("projects/*/*.jsonl"))
+
+    def settings_files(self, project: Path) -> list[Path]:
+        managed = [
+            path
+            for folder in (project / each for each in _MANAGED_FOLDERS)
+            for path in (*sorted(folder.glob("managed-settings.d/*.json"))[::-1], folder / "managed-settings.json")
+        ]
+        own = (project / ".claude" / name for name in ("settings.local.json", "settings.json"))
+        return [self.folder / "remote-settings.json", *managed, *own, self.hooks_file]
+
+    def switches(self, settings: Fields) -> Mapping[str, bool | None]:
+        plugins_only = "strictPluginOnlyCustomization"
+        return {
+            "disableAllHooks": settings.is_set_to(True, "disableAllHooks"),
+            "allowManagedHooksOnly": settings.is_set_to(True, "allowManagedHooksOnly"),
+            plugins_only: "hooks" in settings.texts(plugins_only) or settings.is_set_to(True, plugins_only),
+            "env.CLAUDE_CODE_SIMPLE": settings.child("env").label("CLAUDE_CODE_SIMPLE") in ("1", "true") or None,
+        }
+
+
+def mark_of_line(line: Fields) -> Mark | None:
+    """Whose prompt a transcript's line holds. Older versions name only the session's entry point."""
+    source, origin = line.kind("promptSource"), line.kind("turnOrigin") or line.child("origin").kind("kind")
+    if any(word in origin for word in ("schedule", "loop", "cron")):
+        return "scheduled"
+    if source == "system" or line.flag("isMeta") or origin not in ("", "human", "user", "sdk"):
+        return "host"
+    if source == "typed" or origin in ("human", "user") or line.kind("entrypoint").startswith(_APPS):
+        return None
+    return "script" if "sdk" in (source, origin) or line.kind("entrypoint").startswith(_SCRIPTS) else None
+
+
+def _was_scheduled(payload: Payload) -> bool:
+    """Whether the model has lately scheduled these very words."""
+    return any(
+        call.label("name") == tool and call.child("input").texts("prompt") == [payload.prompt]
+        for tool in _SCHEDULING_TOOLS
+        for line in lines_holding(payload.transcript, f'"{tool}"', '"tool_use"')
+        for call in line.child("message").children("content")
+    )

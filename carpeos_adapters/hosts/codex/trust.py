@@ -19,6 +19,8 @@ _SECONDS = 20
 
 def check_trust(wiring: Wiring) -> Check:
     untrusted = Check(_NAME, "warning", f"Codex skips our hooks until you trust them. {TRUST_STEP}", "codex")
+    if unknown := wiring.hooks_file_keys - {"hooks", "description"}:
+        return Check(_NAME, "failure", f"Codex rejects all of {wiring.host.hooks_file} for its key `{min(unknown)}`.")
     if lacks_recorded_trust(wiring):
         return untrusted
     try:

@@ -5,7 +5,7 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, MutableMapping
-from contextlib import suppress
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,10 @@ from carpeos_adapters.storage.files import read_or_none, unavailable
 Table = MutableMapping[str, Any]
 Edit = Callable[[Table], None]
 
+_STRING, _COMMENT = r'"(?:[^"\\]|\\.)*"', r"//[^\n]*\n?|/\*[\s\S]*?\*/"
+_STRING_OR_COMMENT = re.compile(f"{_STRING}|({_COMMENT})")
+_GAP_AND_TOKEN = re.compile(rf"((?:\s|{_COMMENT})*+)({_STRING}|[\w.+-]+|\S|\Z)")
+
 
 class Misshapen(ValueError):
     """A part that we have to edit is of another type than its host documents."""
@@ -23,26 +27,29 @@ class Misshapen(ValueError):
 class Document:
     """`content` is None for a file that does not exist. Raises InvalidInput, naming it, for one that does not parse."""
 
-    def __init__(self, path: Path, content: bytes | None) -> None:
+    def __init__(self, path: Path, content: bytes | None, *, allows_comments: bool = False) -> None:
         self.path = path
         self.content = content
         self.is_toml = path.suffix == ".toml"
         try:
             self._text = (content or b"").decode("utf-8-sig").replace("\r\n", "\n")
-            self.data = tomllib.loads(self._text) if self.is_toml else _parse_json(self._text)
+            plain = _blank_comments(self._text) if allows_comments else self._text
+            self.data = tomllib.loads(self._text) if self.is_toml else _parse_json(plain)
         except (ValueError, RecursionError) as error:
             raise self._refusal(f"is not valid {'TOML' if self.is_toml else 'JSON'} ({error})") from error
 
     @classmethod
-    def read(cls, path: Path) -> "Document":
+    def read(cls, path: Path, *, allows_comments: bool = False) -> "Document":
         try:
-            return cls(path, read_or_none(str(path)))
+            return cls(path, read_or_none(str(path)), allows_comments=allows_comments)
         except OSError as error:
             raise unavailable("read", str(path), error) from error
 
     @property
     def comments(self) -> list[str]:
-        return re.findall("#.*", self._text) if self.is_toml else []
+        return (
+            re.findall("#.*", self._text) if self.is_toml else [*filter(None, _STRING_OR_COMMENT.findall(self._text))]
+        )
 
     def after(self, edit: Edit) -> dict[str, Any]:
         data = copy.deepcopy(self.data)
@@ -61,39 +68,42 @@ class Document:
 
     def _json(self, edit: Edit) -> str:
         indent = re.search(r'\n([ \t]+)"', self._text)
-        return json.dumps(self.after(edit), indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
+        text = json.dumps(self.after(edit), indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
+        return _with_comments(self._text, text) if self.comments else text
 
     def _toml(self, edit: Edit) -> str:
         import tomlkit
 
-        def in_place() -> str:
-            document = tomlkit.parse(self._text)
-            edit(document)
-            return tomlkit.dumps(document)
-
-        def around() -> str:
-            added = _additions(self.data, wanted)
-            tables = {key: added.pop(key) for key in list(added) if isinstance(added[key], dict)}
-            return f"{tomlkit.dumps(added)}{self._text}\n{tomlkit.dumps(tables)}"
-
-        wanted = self.after(edit)
-        # tomlkit misplaces a new table among dotted keys, so each result is read back.
-        for render in (in_place, around):
-            with suppress(ValueError, tomlkit.exceptions.TOMLKitError):
-                if tomllib.loads(text := render()) == wanted:
-                    return text
-        raise self._refusal("is laid out in a way that cannot be edited safely")
+        document, wanted = tomlkit.parse(self._text), self.after(edit)
+        # tomlkit would put a new table in the middle of dotted keys, so those that change are written as tables.
+        for name in {key.key for key, _ in document.body if key and key.is_dotted()}:
+            if self.data[name] != wanted.get(name):
+                del document[name]
+                document[name] = self.data[name]
+        edit(document)
+        if Document(self.path, (text := tomlkit.dumps(document)).encode()).data != wanted:
+            raise self._refusal("is laid out in a way that cannot be edited safely")
+        return text
 
     def _refusal(self, cause: str) -> InvalidInput:
         return InvalidInput(f"{self.path} {cause}. It was left alone; mend it and try again.")
 
 
-def _additions(before: Table, after: Table) -> dict[str, Any]:
-    return {
-        key: _additions(before[key], value) if isinstance(before.get(key), dict) and isinstance(value, dict) else value
-        for key, value in after.items()
-        if before.get(key) != value
-    }
+def _blank_comments(text: str) -> str:
+    """Lines and columns stay, for the parser's messages."""
+    return _STRING_OR_COMMENT.sub(lambda found: re.sub(r"\S", " ", found[0]) if found[1] else found[0], text)
+
+
+def _with_comments(before: str, after: str) -> str:
+    """The tokens of `after`. Those that `before` has too keep the space and comments that led up to them."""
+    old, new = _GAP_AND_TOKEN.findall(before), _GAP_AND_TOKEN.findall(after)
+    changes = SequenceMatcher(None, [token for _, token in old], [token for _, token in new], autojunk=False)
+    pieces: list[str] = []
+    for change, old_start, old_end, new_start, new_end in changes.get_opcodes():
+        if change != "equal":
+            pieces += [gap for gap, _ in old[old_start:old_end] if gap.strip()]
+        pieces += map("".join, old[old_start:old_end] if change == "equal" else new[new_start:new_end])
+    return "".join(pieces)
 
 
 def _parse_json(text: str) -> dict[str, Any]:

@@ -7,15 +7,13 @@ from typing import Any
 
 import attrs
 
+from carpeos_adapters.hosts.host import CAPTURE, RECALL, Host
+from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.hosts.setup.documents import Misshapen, Table
-from carpeos_adapters.hosts.setup.hosts import CAPTURE, RECALL, Host
 from carpeos_adapters.hosts.setup.launcher import Launcher, carried_environment
 
 SERVER = "carpeos"
 _SERVER_TABLES = {".json": "mcpServers", ".toml": "mcp_servers"}
-# Codex begins a turn without the tools of a server that takes over a second to start, as ours does on a busy machine.
-# The odd value marks the setting as ours to take out again.
-_CODEX_GRACE, _GRACE_MILLISECONDS = "mcp_optional_startup_grace_ms", 8001
 
 
 @attrs.frozen
@@ -52,11 +50,11 @@ def add_hooks(data: Table, host: Host, launcher: Launcher) -> None:
     """After the person's own entries, and ever after in the same place: Codex's trust goes by position."""
     if not host.groups_handlers:
         data.setdefault("version", 1)
-    for event, hooks in host.events.items():
+    for event, hooks in host.hooks.items():
         commands = [launcher.hook_command(hook, host.name) for hook in hooks]
         ours = [handler for handler in handlers_in(data) if handler.is_ours and handler.event == event]
         groups = _part(_part(data, "hooks", dict), event, list)
-        if [handler.words[1] for handler in ours] == list(hooks):
+        if [handler.words[1] for handler in ours] == hooks:
             for handler, command in zip(ours, commands, strict=True):
                 _members(groups[handler.position[0]])[handler.position[1]]["command"] = command
             continue
@@ -86,16 +84,17 @@ def server_in(data: Mapping[str, Any]) -> list[str] | None:
 
 def add_server(data: Table, host: Host, launcher: Launcher) -> None:
     """Other keys in an existing entry, such as the person's tool approvals, are kept."""
-    if host.name == "codex" and _CODEX_GRACE not in data:
-        data[_CODEX_GRACE] = _GRACE_MILLISECONDS
-    servers = _part(data, _SERVER_TABLES[host.mcp_file.suffix], dict, {SERVER: {"command": ""}})
-    entry = _part(servers, SERVER, dict)
+    for key, value in host.server_settings.items():
+        data.setdefault(key, value)
+    wanted = {"command": str(launcher.program), "args": launcher.mcp_arguments(), **host.server_keys}
+    # Made whole, since tomlkit loses what is added later to a new table among scattered ones.
+    new = {**wanted, "env": carried_environment()} if carried_environment() else wanted
+    entry = _part(_part(data, _SERVER_TABLES[host.mcp_file.suffix], dict, {SERVER: new}), SERVER, dict, new)
     if server_in(data) is None and isinstance(environment := entry.get("env"), MutableMapping):
         # The Node.js CarpeOS tied its server to one folder and one zone with these.
         for name in [name for name in environment if name.startswith("CARPEOS_MCP_")]:
             del environment[name]
-    wanted = {"command": str(launcher.program), "args": launcher.mcp_arguments()}
-    for key, value in (wanted | ({"type": "stdio"} if host.name == "claude" else {})).items():
+    for key, value in wanted.items():
         if entry.get(key) != value:
             entry[key] = value
     for name, value in carried_environment().items():
@@ -103,8 +102,9 @@ def add_server(data: Table, host: Host, launcher: Launcher) -> None:
 
 
 def remove_server(data: Table, *, whoever_wrote_it: bool = False) -> None:
-    if data.get(_CODEX_GRACE) == _GRACE_MILLISECONDS:
-        del data[_CODEX_GRACE]
+    for key, value in (setting for host in HOSTS.values() for setting in host.server_settings.items()):
+        if data.get(key) == value:
+            del data[key]
     for table in _SERVER_TABLES.values():
         if (
             isinstance(servers := data.get(table), Mapping)

@@ -10,10 +10,10 @@ from typing import Any, Literal
 import attrs
 
 from carpeos.errors import CarpeOSError
+from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.hosts.setup import entries
 from carpeos_adapters.hosts.setup.changes import Change, backup_of
 from carpeos_adapters.hosts.setup.documents import Document, Edit, Table
-from carpeos_adapters.hosts.setup.hosts import Host
 from carpeos_adapters.hosts.setup.launcher import Launcher
 from carpeos_adapters.storage.files import read_or_none
 
@@ -67,14 +67,14 @@ def plan_uninstall(hooks: Sequence[Host], mcp: Sequence[Host]) -> Plan:
 
 
 def _plan(wishes: list[_Wish], make_change: Callable[[Document, Edit, str], Change]) -> Plan:
-    by_file: dict[tuple[str, Path], dict[str, Edit]] = defaultdict(dict)
+    by_file: dict[tuple[Host, Path], dict[str, Edit]] = defaultdict(dict)
     for host, part, edit in wishes:
-        by_file[host.title, host.hooks_file if part == "hooks" else host.mcp_file][part] = edit
+        by_file[host, host.hooks_file if part == "hooks" else host.mcp_file][part] = edit
     plan = Plan()
-    for (title, path), edits in sorted(by_file.items(), key=lambda each: each[0][0]):
-        purpose, edit = f"{title} {' and '.join(edits)}", partial(_each, list(edits.values()))
+    for (host, path), edits in sorted(by_file.items(), key=lambda each: each[0][0].title):
+        purpose, edit = f"{host.title} {' and '.join(edits)}", partial(_each, list(edits.values()))
         try:
-            document = Document.read(path)
+            document = Document.read(path, allows_comments=host.allows_comments)
             if document.after(edit) == document.data:
                 plan.unchanged.append((path, purpose))
             else:
@@ -99,7 +99,7 @@ def _uninstalling(document: Document, edit: Edit, purpose: str) -> Change:
     """If the person has changed nothing else since, they get the very bytes back, or the absence of the file."""
     if not _holds_ours(document.after(edit)):
         with suppress(CarpeOSError, OSError):
-            before = Document(document.path, read_or_none(str(backup_of(document.path))))
+            before = Document(document.path, read_or_none(str(backup_of(document.path))), allows_comments=True)
             if not _holds_ours(before.data) and _theirs(before) == _theirs(document):
                 return Change(path=document.path, purpose=purpose, content=before.content, spends_backup=True)
     return Change(path=document.path, purpose=purpose, content=document.rendered(edit))

@@ -1,13 +1,17 @@
 """What of ours stands in each host's configuration now."""
 
 from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
 
 import attrs
 
 from carpeos.errors import CarpeOSError
+from carpeos_adapters.hosts.host import Host
+from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.hosts.setup.documents import Document
 from carpeos_adapters.hosts.setup.entries import Handler, handlers_in, server_in
-from carpeos_adapters.hosts.setup.hosts import Host, known_hosts
+from carpeos_adapters.transcripts.fields import Fields
 
 
 @attrs.define
@@ -15,7 +19,6 @@ class Wiring:
     host: Host
     hooks: list[Handler] = attrs.Factory(list)
     hooks_file_keys: frozenset[str] = frozenset()
-    hooks_are_disabled: bool = False
     server: list[str] | None = None
     """The MCP server's command line."""
     hooks_problem: str | None = None
@@ -25,7 +28,7 @@ class Wiring:
     @property
     def missing_events(self) -> list[str]:
         found = {(handler.event, handler.words[1]) for handler in self.hooks}
-        return [event for event, hooks in self.host.events.items() if any((event, hook) not in found for hook in hooks)]
+        return [event for event, hooks in self.host.hooks.items() if any((event, hook) not in found for hook in hooks)]
 
     @property
     def summary(self) -> str:
@@ -35,21 +38,34 @@ class Wiring:
 def wiring_of(host: Host) -> Wiring:
     wiring = Wiring(host)
     try:
-        data = Document.read(host.hooks_file).data
+        data = Document.read(host.hooks_file, allows_comments=host.allows_comments).data
         wiring.hooks = [handler for handler in handlers_in(data) if handler.is_ours]
         wiring.hooks_file_keys = frozenset(data)
-        wiring.hooks_are_disabled = data.get("disableAllHooks") is True
     except CarpeOSError as error:
         wiring.hooks_problem = str(error)
     try:
-        wiring.server = server_in(Document.read(host.mcp_file).data)
+        wiring.server = server_in(Document.read(host.mcp_file, allows_comments=host.allows_comments).data)
     except CarpeOSError as error:
         wiring.server_problem = str(error)
     return wiring
 
 
+def obstacles_to(host: Host, project: Path) -> list[str]:
+    """Why the host would not run our hooks in that folder, even when they are installed."""
+    deciding: dict[str, tuple[bool, Path]] = {}
+    for path in host.settings_files(project):
+        # A file that does not parse holds no setting for its host either.
+        with suppress(CarpeOSError):
+            for name, stops in host.switches(Fields(Document.read(path, allows_comments=True).data)).items():
+                if stops is not None:
+                    deciding.setdefault(name, (stops, path))
+    switches = (f"`{name}` in {path} keeps them from running." for name, (stops, path) in deciding.items() if stops)
+    return [*filter(None, [host.mistaken_identity()]), *switches]
+
+
 def survey(names: Collection[str] | None = None) -> list[Wiring]:
     """The named hosts; by default those that are on this machine, or have entries of ours."""
     if names is not None:
-        return [wiring_of(host) for name, host in known_hosts().items() if name in names]
-    return [each for each in map(wiring_of, known_hosts().values()) if each.host.is_present or each.server]
+        return [wiring_of(host) for name, host in HOSTS.items() if name in names]
+    wirings = map(wiring_of, HOSTS.values())
+    return [each for each in wirings if each.host.is_present or each.server or each.host.mistaken_identity()]

@@ -1,0 +1,32 @@
+"""Cursor, from its documents. It runs the hooks in Claude Code's settings beside its own."""
+# ruff: noqa: RUF012 (`Host` declares its mappings read-only)
+
+import os
+
+from carpeos_adapters.hosts.host import RECALL, Host
+from carpeos_adapters.hosts.payload import Payload
+from carpeos_adapters.storage.files import read_or_none
+
+
+class Cursor(Host):
+    name, title, programs = "cursor", "Cursor", ("cursor", "cursor-agent")
+    events = {"sessionStart": "start", "beforeSubmitPrompt": "prompt", "afterAgentResponse": "reply"}
+    variables = ("CURSOR_VERSION",)
+    lends_its_hooks = True
+    hooks_name, mcp_name = "hooks.json", "mcp.json"
+    groups_handlers = False
+
+    def sent(self, payload: Payload) -> bool:
+        # Variables are inherited, so Claude Code may have this one from the editor that it runs in.
+        is_claudes = payload.has("prompt_id") or "/.claude/" in payload.transcript.replace("\\", "/")
+        return payload.has("cursor_version", "generation_id") or (
+            "CURSOR_VERSION" in payload.environment and not is_claudes
+        )
+
+    def answers_itself(self) -> bool:
+        return RECALL.encode() in (read_or_none(os.path.expanduser("~/.cursor/hooks.json")) or b"")
+
+    def answer(self, event: str, context: str, notice: str) -> dict[str, object]:
+        """Cursor shows the person a hook's words only when it refuses their prompt."""
+        proceed = {} if event == "sessionStart" else {"continue": True}
+        return {"additional_context": context, **proceed} if context else {}

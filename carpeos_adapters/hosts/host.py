@@ -1,0 +1,162 @@
+"""What CarpeOS needs to know of a host. The hooks import every host, so whatever is slow to load is imported on use."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False  # `typing` is slow to import.
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
+    from pathlib import Path
+    from typing import Literal
+
+    from carpeos.domain.turn import Mark, Turn
+    from carpeos_adapters.home.doctor.check import Check
+    from carpeos_adapters.hosts.payload import Payload
+    from carpeos_adapters.hosts.setup.survey import Wiring
+    from carpeos_adapters.transcripts.fields import Fields
+    from carpeos_adapters.transcripts.records import Format
+
+    Moment = Literal["start", "prompt", "reply", "close"]
+
+CAPTURE, RECALL = "capture-hook", "recall-hook"
+_HOOKS_AT = {"start": (RECALL,), "prompt": (CAPTURE, RECALL), "reply": (CAPTURE,)}
+
+
+class Host:
+    """The defaults follow Claude Code's hooks, which most hosts copy. They serve for a host without a module too."""
+
+    name = "generic"
+    title = "Any other host"
+
+    def __init__(self, name: str | None = None) -> None:
+        self.name = name or self.name
+
+    # Hooks
+
+    events: Mapping[str, Moment] = {"SessionStart": "start", "UserPromptSubmit": "prompt", "Stop": "reply"}
+    """Those that setup installs a hook for, as the host spells them."""
+    other_events: Mapping[str, Moment] = {"SessionEnd": "close", "PreCompact": "close"}
+    """Understood where a person has wired them by hand."""
+    variables: Sequence[str] = ()
+    """Those of the hook's environment that the methods below read. They are kept with each capture."""
+    lends_its_hooks = False
+    """Other hosts may run the hooks in its file, so its name on a hook's command line is only a claim."""
+    takes_context = True
+    """Whether it passes on what a hook prints."""
+    shares_environment = False
+    """Whether a hook may get the variables of another session than its own."""
+
+    def event_of(self, payload: Payload) -> tuple[str, Moment | None]:
+        """The event as the host spells it, and what it means."""
+        known = {**Host.events, **Host.other_events, **self.events, **self.other_events}
+        return next(((name, known[name]) for name in reversed(known) if name.lower() == payload.event), ("", None))
+
+    def sent(self, payload: Payload) -> bool:
+        """Whether a payload that came through another host's hook is from this one."""
+        return False
+
+    def is_aside(self, payload: Payload) -> bool:
+        """Whether the event is outside the person's conversation, as a subagent's is, or a stop at shutdown."""
+        is_shutdown = payload.event == "stop" and payload.kind("reason") not in ("", "endturn")
+        return is_shutdown or payload.get("agent_id", "subagent_type") is not None
+
+    def mark_of(self, payload: Payload) -> Mark | None:
+        """Why the prompt is not the person's, if the host shows that. The recall hook asks too, so be quick."""
+        return None
+
+    def prompts(self, payload: Payload, turns: list[Turn]) -> list[Turn]:
+        """A prompt's turns, for a host that can tell more about its parts than their text does."""
+        return turns
+
+    def answers_itself(self) -> bool:
+        """Whether it has our recall hook in its own file, so that another host's need not answer it."""
+        return False
+
+    def answer(self, event: str, context: str, notice: str) -> dict[str, object]:
+        """What the recall hook prints: `context` for the model, and `notice` for the person. Either may be empty."""
+        told = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}} if context else {}
+        return {**told, "systemMessage": notice} if notice else {**told}
+
+    # Configuration
+
+    programs: Sequence[str] = ()
+    folder_variable = ""
+    """Moves the folder, which is otherwise `~/.NAME`."""
+    hooks_name = mcp_name = "settings.json"
+    timeout = 10
+    """In the host's own unit. Codex's trust covers it, so it must never change."""
+    groups_handlers = True
+    allows_comments = False
+    server_keys: Mapping[str, object] = {}
+    """For our MCP entry, beside `command` and `args`."""
+    server_settings: Mapping[str, object] = {}
+    """For the top of the MCP file, unless the person has set them. They are taken out again by their value."""
+
+    @property
+    def folder(self) -> Path:
+        from pathlib import Path
+
+        return Path(os.environ.get(self.folder_variable) or f"~/.{self.name}").expanduser().absolute()
+
+    @property
+    def hooks_file(self) -> Path:
+        return self.folder / self.hooks_name
+
+    @property
+    def mcp_file(self) -> Path:
+        return self.folder / self.mcp_name
+
+    @property
+    def hooks(self) -> dict[str, list[str]]:
+        """The hooks to run at each event."""
+        return {
+            event: [hook for hook in _HOOKS_AT[moment] if hook == CAPTURE or self.takes_context]
+            for event, moment in self.events.items()
+            if moment != "start" or self.takes_context
+        }
+
+    @property
+    def is_on_path(self) -> bool:
+        import shutil
+
+        return any(map(shutil.which, self.programs))
+
+    @property
+    def is_present(self) -> bool:
+        return (self.folder.is_dir() and not self.mistaken_identity()) or self.is_on_path
+
+    def mistaken_identity(self) -> str | None:
+        """Says so, where the host's folder is only another program's."""
+        return None
+
+    # History
+
+    def history(self) -> list[Path]:
+        """The files and folders that `carpeos import` reads, whether or not they exist."""
+        return []
+
+    def formats(self) -> Sequence[Format]:
+        return ()
+
+    def transcripts(self) -> Iterable[tuple[str, Path]]:
+        """The file of each session that the host still keeps, with the session's id."""
+        return ()
+
+    # Checks
+
+    def settings_files(self, project: Path) -> list[Path]:
+        """Every file whose settings hold in that folder, the one that wins first."""
+        return [self.hooks_file]
+
+    def switches(self, settings: Fields) -> Mapping[str, bool | None]:
+        """Each setting that can stop our hooks: true where this file stops them, and None where it does not say."""
+        return {}
+
+    def checks(self, wiring: Wiring) -> Iterator[Check]:
+        """What doctor checks beyond the usual, once our hooks are installed."""
+        yield from ()
+
+    def step_after_setup(self, wiring: Wiring, *, is_rewritten: bool) -> tuple[str, str] | None:
+        """What the person still has to do before the hooks run, and the command for it."""
+        return None

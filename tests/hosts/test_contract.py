@@ -1,0 +1,91 @@
+"""Every registered host, on its samples.
+
+They were recorded from Claude Code 2.1.358, Codex 0.177.3, Gemini CLI 0.72.0 and Grok Build 1.0.41 against a mock
+model, with paths rewritten and the vendors' own text cut. Cursor's were written from its documents.
+"""
+
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from carpeos_adapters.home.layout import find_home
+from carpeos_adapters.hosts.captures import turns_of
+from carpeos_adapters.hosts.payload import Payload
+from carpeos_adapters.hosts.registry import HOSTS
+from carpeos_adapters.hosts.setup.launcher import Launcher
+from carpeos_adapters.hosts.setup.plan import plan_install, plan_uninstall
+from carpeos_adapters.hosts.setup.survey import obstacles_to, wiring_of
+from tests.hosts.support import files_in
+from tests.intake.samples import read_file
+
+SAMPLES = Path(__file__).parent / "samples"
+PROMPT, REPLY = "We decided to use SQLite for the local store.", "Noted: SQLite it is."
+
+pytestmark = pytest.mark.parametrize("host", HOSTS.values(), ids=HOSTS)
+
+
+def sample(host, name):
+    return (SAMPLES / host.name / f"{name}.json").read_bytes()
+
+
+def captured(host, name, provider=None):
+    recovered, live = turns_of(
+        sample(host, name), provider=provider or host.name, environment={}, received_at=datetime.now(UTC)
+    )
+    return [*recovered, *live]
+
+
+def identity(turn):
+    return turn.provider, turn.session_id, turn.turn_id, turn.speaker, turn.text
+
+
+def test_its_events_are_those_that_setup_installs_hooks_for(host):
+    for moment in ("start", "prompt", "reply"):
+        event, meaning = host.event_of(Payload(json.loads(sample(host, moment)), {}, 0))
+        assert meaning == host.events[event] == moment
+
+
+def test_a_prompt_is_the_persons_and_a_reply_the_assistants(host):
+    [prompt], reply = captured(host, "prompt"), captured(host, "reply")[-1]
+    assert (prompt.text, prompt.true_speaker, reply.text, reply.speaker) == (PROMPT, "human", REPLY, "assistant")
+    assert identity(prompt)[:3] == identity(reply)[:3]
+    assert (prompt.provider, bool(prompt.session_id)) == (host.name, True)
+    assert prompt.place.path.startswith("/home/user/")
+
+
+def test_it_is_known_when_it_runs_claude_codes_hooks(host):
+    assert [identity(turn) for turn in captured(host, "prompt", "claude")] == [identity(*captured(host, "prompt"))]
+
+
+def test_other_events_give_no_turn(host):
+    for name in ("start", *(path.stem for path in (SAMPLES / host.name).glob("silent-*"))):
+        assert captured(host, name) == []
+
+
+def test_its_history_has_the_turns_that_its_hooks_gave(host):
+    assert bool(host.formats()) == bool(host.history()) == (SAMPLES / host.name / "history.jsonl").exists()
+    if host.formats():
+        turns, problems = read_file(SAMPLES / host.name / "history.jsonl")
+        assert problems == []
+        assert {identity(*captured(host, name)) for name in ("prompt", "reply")} <= set(map(identity, turns))
+        assert {turn.mark for turn in turns if turn.speaker == "human"} == {"script"}, "they were recorded headless"
+
+
+def test_it_is_told_the_brief_if_it_listens(host, patient):
+    patient.open().remember("Answer me in British English.", scope="personal")
+    done = patient.run("recall-hook", "--provider", host.name, stdin=sample(host, "start"))
+    assert ("British English" in json.dumps(json.loads(done.stdout or "{}"))) == host.takes_context
+
+
+def test_setup_wires_it_where_it_was_moved_to_and_takes_it_all_out(host, user_home, monkeypatch):
+    if host.folder_variable:
+        monkeypatch.setenv(host.folder_variable, str(user_home / "moved"))
+        assert all(path.is_relative_to(user_home / "moved") for path in (host.hooks_file, host.mcp_file))
+    launcher = Launcher(find_home())
+    plan_install(launcher, [host], [host]).apply()
+    wiring = wiring_of(host)
+    assert (wiring.summary, wiring.missing_events, obstacles_to(host, user_home)) == ("hooks and MCP", [], [])
+    plan_uninstall([host], [host]).apply()
+    assert {path.parent for path in files_in(user_home)} == {launcher.bin_dir}
