@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from carpeos.app.sync import Replica, SyncResult, SyncStatus
     from carpeos.app.trace import Step, Trace
     from carpeos.app.verify import Verification
-    from carpeos.domain import Observation, Place, Record, Source, Support, Turn
+    from carpeos.domain import Observation, Place, Reach, Record, Source, Support, Turn
     from carpeos.memory import Memory
 else:
 
@@ -60,7 +60,7 @@ _HOMES = {
     "carpeos.app.sync": ("Replica", "SyncResult", "SyncStatus"),
     "carpeos.app.trace": ("Step", "Trace"),
     "carpeos.app.verify": ("Verification",),
-    "carpeos.domain": ("Observation", "Place", "Record", "Source", "Support", "Turn"),
+    "carpeos.domain": ("Observation", "Place", "Reach", "Record", "Source", "Support", "Turn"),
     "carpeos.memory": ("Memory",),
 }
 
@@ -89,6 +89,7 @@ __all__ = [
     "PolicyPlan",
     "Principal",
     "Proposed",
+    "Reach",
     "Record",
     "Replica",
     "Source",

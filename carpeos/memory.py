@@ -191,10 +191,22 @@ class Memory:
         return self._recorder.ingest(turns)
 
     def remember(
-        self, text: str, *, kind: candidate.Kind | None = None, scope: candidate.Scope | None = None
+        self,
+        text: str | None = None,
+        *,
+        kind: candidate.Kind | None = None,
+        scope: candidate.Scope | None = None,
+        branch: str | None = None,
+        path: str | None = None,
+        until: datetime | None = None,
+        from_turn: str | None = None,
     ) -> Record:
-        """The person states a memory; it is active at once."""
-        return self._changed(remember.remember(self._caught_up(), self._author, self._recorder, text, kind, scope))
+        """The person states a memory, or keeps a stored turn as one. It is active at once."""
+        zone, reach = self._caught_up(), remember.checked_reach(branch, path, scope)
+        stated = remember.Stated(kind=kind, scope=scope, reach=reach, valid_until=until)
+        if from_turn is not None:
+            return self._changed(remember.keep_turn(zone, self._author, from_turn, text, stated))
+        return self._changed(remember.remember(zone, self._author, self._recorder, text or "", stated))
 
     def form(
         self,
@@ -224,15 +236,18 @@ class Memory:
 
     def brief(self, *, project: str | None = None, max_characters: int | None = None) -> str:
         """What the next session in the project is told. Empty during a pause, and in an excluded folder."""
-        if self._routing and self._routing.is_silent(place_named(self._caught_up(), project)):
+        place = place_named(self._caught_up(), project)
+        if self._routing and self._routing.is_silent(place):
             return ""
-        records = self.in_force(project=project)
-        characters = self._brief_characters() if max_characters is None else max_characters
-        return brief.brief_of(map(selector.item_of, records), len(records), characters).text
+        items = map(selector.item_of, self.in_force(project=project))
+        told = [each for each in items if brief.applies(each.branch, each.path, place.branch, place.folder)]
+        return brief.brief_of(
+            told, len(told), self._brief_characters() if max_characters is None else max_characters
+        ).text
 
     def in_force(self, *, project: str | None = None) -> Records:
-        """What the brief is made from, the most important first: this zone's, and nothing from an excluded folder."""
-        rows = ReadFilter(self._caught_up(), {"project": project}).rows(IN_FORCE)
+        """What the project's briefs are made from, for any branch and folder, the most important first."""
+        rows = ReadFilter(self._caught_up(), {"project": project}, in_any_part=True).rows(IN_FORCE)
         excluded = self._routing.excluded({row.place for row in rows if row.place}) if self._routing else ()
         return selector.select(row.record for row in rows if row.place not in excluded)
 
@@ -358,8 +373,20 @@ class Memory:
         """The quote stays as it was said."""
         return self._changed(review.reword(self._caught_up(), self._author, reference, statement))
 
-    def rescope(self, reference: str, scope: candidate.Scope) -> Record:
-        return self._changed(review.rescope(self._caught_up(), self._author, reference, scope))
+    def rescope(
+        self, reference: str, scope: candidate.Scope = "project", *, branch: str | None = None, path: str | None = None
+    ) -> Record:
+        reach = remember.checked_reach(branch, path, scope)
+        return self._changed(review.rescope(self._caught_up(), self._author, reference, scope, reach))
+
+    def newest(self) -> Record:
+        """The active memory that was last kept from this project, which `carpeos undo` retracts."""
+        rows = ReadFilter(self._caught_up(), {}, in_any_part=True).rows({"active"})
+        here = self._zone.view().projects
+        own = [row for row in rows if row.project and here.are_nested(row.project, here.key_of(self._zone.here))]
+        if not own:
+            raise NotFound("This project has no active memory.")
+        return own[0].record
 
     def keep_both(self, reference: str, other: str) -> Record:
         """Say that two memories do not conflict, so that neither outdates the other."""

@@ -34,6 +34,9 @@ class Checkout:
         url = urls.get('[remote "origin"]') or next(iter(urls.values()), None)
         return normalise_remote(url) if url else None
 
+    def folder_of(self, path: str) -> str | None:
+        return folder_in(self.worktree or self.path, path)
+
     def has_known(self, branch: str) -> bool:
         """Whether the branch is there, or was merged or checked out before it was deleted."""
         folder = self.common_folder
@@ -72,6 +75,12 @@ def _belongs_to(root: str, git_folder: str, folder: str) -> bool:
         if int.from_bytes(index[start - 2 : start]) & 0xFFF == index.find(b"\0", start) - start:
             return True
     return False
+
+
+def folder_in(root: str | None, path: str) -> str | None:
+    """Relative to a checkout's root, with slashes. None for the root, and for a path outside it."""
+    real, prefix = os.path.realpath(path), os.path.join(root or "", "")
+    return real.removeprefix(prefix).replace(os.sep, "/") if root and real.startswith(prefix) else None
 
 
 def normalise_remote(url: str) -> str | None:

@@ -19,6 +19,7 @@ _SECTIONS = {
         "search": "Find what was settled.",
         "list": "Show what is in force, newest first.",
         "remember": "State a memory yourself.",
+        "undo": "Take back the newest memory of this project.",
         "brief": "Show what the next session in this folder is told.",
         "status": "See what is in force, what waits, the hosts and sync.",
         "review": "Settle what is held, drafted or in conflict.",

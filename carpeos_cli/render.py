@@ -48,17 +48,23 @@ def origin_of(record: Record) -> str:
         return f"perhaps from {suspected}"
     if record.source.speaker != "human":
         return f"from {who}"
-    return f"{'approved' if record.source.proposal else 'said'} by {who}"
+    worded = (
+        f", worded by {'an' if record.worded_by == 'agent' else 'a'} {record.worded_by}" if record.worded_by else ""
+    )
+    return f"{'approved' if record.source.proposal else 'said'} by {who}{worded}"
 
 
 def render_record(record: Record, *, with_project: bool = False) -> str:
     """The statement, and under it who said it and when."""
     label = record.kind if record.status in ("active", "evidence") else f"{record.status} {record.kind}"
+    limits = record.applies_to.to_json() if record.applies_to else {}
     facts = [
         click.style(label.replace("_", " "), fg=_COLOURS.get(record.status)),
         origin_of(record),
         local_day(record.said_at),
         "all projects" if record.scope == "personal" else one_line(record.project or "") if with_project else "",
+        *(f"only {'on' if part == 'branch' else 'in'} {one_line(name, 60)}" for part, name in limits.items()),
+        f"until {local_day(record.valid_until)}" if record.valid_until else "",
         record.zone or "",
         f"said {len(record.confirmed_at) + 1} times" if record.confirmed_at else "",
         f"replaced by {short_id(record.replaced_by)}" if record.replaced_by else "",
@@ -69,6 +75,8 @@ def render_record(record: Record, *, with_project: bool = False) -> str:
         click.style(_wrapped(record.statement) or "(erased)", bold=record.kind != "evidence"),
         f"  {' · '.join(filter(None, facts))}",
     ]
+    if record.worded_by:
+        lines.append(click.style(_wrapped(f"“{record.source.quote}”", "  "), dim=True))
     if record.status == "held" and record.reasons:
         lines.append(click.style(_wrapped(f"Held: {_reasons(record.reasons)}", "  "), dim=True))
     return "\n".join(lines)

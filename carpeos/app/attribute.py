@@ -1,10 +1,13 @@
-"""Looks for pastes and scripts in the turns that memories were formed from, and records what it finds."""
+"""Finds the words that do not count as the person's say, pasted or taken back, and records that."""
+
+from datetime import timedelta
 
 from carpeos.app.author import Author
 from carpeos.app.batches import batches
 from carpeos.app.zone import Zone
 from carpeos.domain import ids
 from carpeos.domain.attribution import Attribution
+from carpeos.domain.candidate import Policy
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ledger import Ledger
 from carpeos.domain.observation import STATED, Observation
@@ -13,6 +16,9 @@ from carpeos.domain.policies.authorship import AUTHORSHIP, borrowed_in
 # Which turns this device has looked at. Losing it only means looking again.
 _LOOKED_AT = f"attributed-{AUTHORSHIP.name}"
 _PAGE = 500
+_TAKING_BACK = Policy("taking_back_v1", 101)
+_TURNS_LOOKED_BACK = 40
+_LONGEST_SECOND_THOUGHT = timedelta(hours=1)
 
 
 def attributions_for(turn: Evidence, ledger: Ledger, author: Author) -> list[Attribution]:
@@ -30,6 +36,33 @@ def attributions_for(turn: Evidence, ledger: Ledger, author: Author) -> list[Att
         rank=AUTHORSHIP.rank,
     )
     return [attribution]
+
+
+def withdrawals_for(turn: Evidence, zone: Zone, author: Author) -> list[Attribution]:
+    """For a prompt such as "scratch that": one that takes back the person's prompt before it."""
+    catalog = zone.catalog()
+    session, own = catalog.session(turn.session), zone.turns(catalog.sightings_of(turn.evidence_id))
+    at = next((at for at, each in own.items() if each.id == turn.id), None)
+    before = zone.turns(session[: session.index(at)][-_TURNS_LOOKED_BACK:] if at in session else []).values()
+    typed = [each for each in before if each.speaker == "human" and each.evidence_id != turn.evidence_id]
+    if not typed or turn.said_at - typed[-1].said_at > _LONGEST_SECOND_THOUGHT:
+        return []
+    last = typed[-1]
+    # A hook and its transcript may each have given a sighting of it.
+    sightings = {each.sighting_id for each in typed if each.evidence_id == last.evidence_id}
+    sightings -= {each.sighting_id or "" for each in zone.ledger().attributions_of(last.evidence_id)}
+    return [
+        Attribution(
+            **author.as_policy(),
+            evidence_id=last.evidence_id,
+            sighting_id=sighting,
+            speaker="human",
+            reason="taken_back",
+            policy=_TAKING_BACK.name,
+            rank=_TAKING_BACK.rank,
+        )
+        for sighting in sorted(sightings)
+    ]
 
 
 def attribute(zone: Zone, author: Author) -> None:

@@ -71,7 +71,8 @@ def propose(zone: Zone, author: Author, quotes: QuoteFinder, request: ClaimReque
         subject=request.subject and checked(request.subject, "subject"),
         external=tuple(attrs.evolve(each, ref_id=checked(each.ref_id, "reference")) for each in request.external),
     )
-    proposed = _record(zone, author, claim_id, fingerprint, request, support, words)
+    became = pointed.memory_ids[0] if pointed and pointed.is_verified else None
+    proposed = _record(zone, author, claim_id, fingerprint, request, support, words, became)
     memories = tuple(zone.view().by_id[an_id].record for an_id in pointed.memory_ids) if pointed else ()
     return attrs.evolve(proposed, quote_found=pointed is not None, memories=memories)
 
@@ -111,6 +112,7 @@ def _record(
     request: ClaimRequest,
     support: list[Support],
     words: ClaimWording,
+    became: str | None = None,
 ) -> Proposed:
     stamp = author.as_agent()
     cited = turn_named(zone, words.source.evidence_id) if words.source.evidence_id else None
@@ -125,6 +127,7 @@ def _record(
         valid_from=request.valid_from,
         valid_until=request.valid_until,
         fingerprint=fingerprint,
+        became=became,
         words=words,
     )
     with zone.store.locked():

@@ -4,12 +4,15 @@ from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import TypedDict, get_args
 
+import attrs
+
+from carpeos.app.context.brief import applies
 from carpeos.app.zone import Zone
 from carpeos.domain.candidate import Kind
 from carpeos.domain.project import PERSONAL
 from carpeos.domain.record import IN_FORCE, Record, RecordKind, Status
 from carpeos.domain.status.view import View, ViewRow
-from carpeos.domain.turn import Place
+from carpeos.domain.turn import Place, Reach
 from carpeos.errors import InvalidInput
 
 KINDS: tuple[str, ...] = (*get_args(Kind), "claim", "evidence")
@@ -48,7 +51,7 @@ def read_time(text: str, *, end_of_day: bool = False) -> datetime:
 
 def statuses_for(*, held: bool = False, outdated: bool = False) -> frozenset[Status]:
     unsettled: tuple[Status, ...] = ("held", "draft", "conflicted") if held else ()
-    return IN_FORCE.union(unsettled, ("outdated",) if outdated else ())
+    return IN_FORCE.union(unsettled, ("outdated", "expired") if outdated else ())
 
 
 def place_named(zone: Zone, project: str | None) -> Place:
@@ -60,12 +63,18 @@ def place_named(zone: Zone, project: str | None) -> Place:
     if len(matches) > 1:
         choices = ", ".join(sorted(place.remote or place.path for place in matches))
         raise InvalidInput(f"Several projects go by that name: {choices}. Give one of these.")
-    return matches[0] if matches else zone.locate(Place(path=project))
+    return (
+        attrs.evolve(matches[0], branch=None, folder=None, package=None)
+        if matches
+        else zone.locate(Place(path=project))
+    )
 
 
 class ReadFilter:
-    def __init__(self, zone: Zone, filters: Filters) -> None:
+    def __init__(self, zone: Zone, filters: Filters, *, in_any_part: bool = False) -> None:
         _check(filters)
+        # A read that names a project or a branch is not about the folder and the branch that it is made from.
+        self._in_any_part = in_any_part or bool(filters.get("project") or filters.get("branch"))
         self.filters = filters
         self.view: View = zone.view(filters.get("as_of"))
         self._now = filters.get("as_of") or zone.clock()
@@ -82,6 +91,7 @@ class ReadFilter:
             if (statuses is None or (each.record.status in statuses and self._is_valid(each.record)))
             and (each.scope_key == PERSONAL or self._is_here(each.project))
             and each.place not in self.withheld
+            and (statuses is None or self._reaches(each.record.applies_to))
             and self.admits(each.record)
         ]
 
@@ -101,6 +111,11 @@ class ReadFilter:
     def admits_place(self, place: Place) -> bool:
         is_here = self._is_here(self.view.projects.key_of(place))
         return is_here and place not in self.withheld and self._has_facets(place.worktree, place.branch)
+
+    def _reaches(self, reach: Reach | None) -> bool:
+        if reach is None or self.place is None or self._in_any_part:
+            return True
+        return applies(reach.branch, reach.path, self.place.branch, self.place.folder)
 
     def _is_here(self, project: str | None) -> bool:
         return self._project is None or (project is not None and self.view.projects.are_nested(self._project, project))

@@ -5,7 +5,7 @@ from typing import Literal
 
 import attrs
 
-from carpeos.app.attribute import attributions_for
+from carpeos.app.attribute import attributions_for, withdrawals_for
 from carpeos.app.author import Author
 from carpeos.app.batches import batches
 from carpeos.app.zone import Zone
@@ -15,6 +15,7 @@ from carpeos.domain.events import Event
 from carpeos.domain.evidence import Evidence, Reading
 from carpeos.domain.observation import Observation, observe
 from carpeos.domain.policies import gate
+from carpeos.domain.policies.requests import requests_to_remember, takes_back_the_last
 from carpeos.domain.status.judgement import attributed
 from carpeos.errors import ModelUnavailable
 from carpeos.ports import Extractor, Progress
@@ -79,7 +80,8 @@ class Prompt:
 
     @property
     def exchange(self) -> Exchange:
-        return Exchange(self.turn.text, self.previous.text if self.previous else None)
+        turn = self.turn
+        return Exchange(turn.text, self.previous.text if self.previous else None, turn.said_at.astimezone(), turn.place)
 
 
 @attrs.frozen
@@ -163,6 +165,8 @@ class Former:
         ledger = self._zone.ledger()
         found = [self.observe(finding, policy, prompt) for finding in findings if finding.verdict != "reject"]
         attributions = attributions_for(prompt.turn, ledger, self._author) if found else []
+        if takes_back_the_last(prompt.turn.text):
+            attributions += withdrawals_for(prompt.turn, self._zone, self._author)
         if not found:
             formed.fruitless.add(prompt.turn.sighting_id)
         events: list[Event] = [*attributions]
@@ -228,7 +232,8 @@ def preview(extractor: Extractor, exchanges: Sequence[Exchange]) -> list[list[Fi
     answers = extractor.extract(exchanges)
     if len(answers) != len(exchanges):
         raise ModelUnavailable(f"{extractor.policy.name} gave {len(answers)} answers for {len(exchanges)} turns.")
+    # What the person asks to have remembered is, whether or not this extractor saw the point of it.
     return [
-        None if candidates is None else gate.judge(exchange, candidates) if candidates else []
+        None if candidates is None else gate.judge(exchange, [*candidates, *requests_to_remember(exchange)])
         for exchange, candidates in zip(exchanges, answers, strict=True)
     ]

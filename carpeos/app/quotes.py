@@ -11,6 +11,7 @@ from carpeos.domain.candidate import Candidate, Finding, Span
 from carpeos.domain.claim import Support
 from carpeos.domain.observation import POINTED
 from carpeos.domain.policies import gate
+from carpeos.domain.policies.text.asides import tidy
 from carpeos.domain.record import Source
 from carpeos.ports import SearchIndex
 
@@ -23,6 +24,8 @@ _POINTED_IN_DOUBT = attrs.evolve(POINTED, name=f"{POINTED.name}_held", rank=0)
 class Pointed:
     source: Source
     memory_ids: tuple[str, ...]
+    is_verified: bool
+    """The gate has made the agent's statement a memory."""
 
 
 @attrs.frozen
@@ -50,13 +53,18 @@ class QuoteFinder:
 
     def _judge(self, prompt: Prompt, span: Span, statement: str) -> Pointed:
         kind = gate.kind_of(statement)
-        candidate = Candidate(span=span, kind=kind, sure=True, statement=statement, reasons=("pointed",))
+        candidate = Candidate(
+            span=span, kind=kind, sure=True, statement=statement, worded_by="agent", reasons=("pointed",)
+        )
         findings = gate.judge(prompt.exchange, [candidate])
         kept = [each for each in findings if each.verdict != "reject" and self._former.mode != "off"]
         with self._zone.store.locked():
             ids = tuple(an_id for finding in kept if (an_id := self._record(prompt, finding)))
+        is_verified = bool(ids) and any(
+            each.verdict == "promote" and each.statement == tidy(statement) for each in kept
+        )
         whole = Span(findings[0].span.start, findings[-1].span.end) if findings else span
-        return Pointed(prompt.turn.cite(whole.of(prompt.turn.text)), ids)
+        return Pointed(prompt.turn.cite(whole.of(prompt.turn.text)), ids, is_verified)
 
     def _record(self, prompt: Prompt, finding: Finding) -> str | None:
         if self._former.mode == "hold_first" and finding.verdict == "promote":

@@ -14,9 +14,10 @@ from carpeos.domain.observation import Observation
 from carpeos.domain.review import Coexistence, Correction, Rescoping, Review, Rewording
 from carpeos.domain.status.view import ViewRow
 from carpeos.domain.supersession import Restoration, Supersession
+from carpeos.domain.turn import Reach
 from carpeos.errors import InvalidInput
 
-_MEMORY = ("active", "held", "outdated", "rejected")
+_MEMORY = ("active", "held", "outdated", "expired", "rejected")
 _CLAIM = ("draft", "accepted", "conflicted")
 
 
@@ -65,10 +66,12 @@ def reword(zone: Zone, author: Author, reference: str, statement: str) -> str:
     return _correct(zone, reference, "reworded", _MEMORY, rewrite, memories_only=True)
 
 
-def rescope(zone: Zone, author: Author, reference: str, scope: Scope) -> str:
+def rescope(zone: Zone, author: Author, reference: str, scope: Scope, reach: Reach | None) -> str:
     def move(each: ViewRow) -> Iterable[Correction]:
         replaces = _earlier(zone, each, Rescoping)
-        yield Rescoping(**author.as_person(), targets=each.ids, scope=checked_scope(scope), replaces=replaces)
+        yield Rescoping(
+            **author.as_person(), targets=each.ids, scope=checked_scope(scope), replaces=replaces, words=reach
+        )
 
     return _correct(zone, reference, "rescoped", _MEMORY, move, memories_only=True)
 

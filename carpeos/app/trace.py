@@ -94,11 +94,11 @@ def related(
     record, place = record_of(zone, root), root.place
     if place is None:
         return []
-    scope_keys = (view.projects.key_of(place), PERSONAL)
+    project = view.projects.key_of(place)
     allowed = {
         each.record.id: each.record
         for each in ReadFilter(zone, {"all_projects": True}).rows(statuses)
-        if each.scope_key in scope_keys
+        if each.project == project or each.scope_key == PERSONAL
     }
     query = record.statement[: search.MAX_QUERY_CHARACTERS]
     alike = search.search(zone, index, query, {"all_projects": True}, limit=limit * 4, statuses=statuses)

@@ -65,8 +65,13 @@ class Zone:
         ledger = self.ledger()
         if as_of:
             return derive(ledger, as_of=as_of, also_seen=[self.here], user_home=self.user_home)
-        if self._view is None or self._view[:2] != (ledger, ledger.size):
-            self._view = (ledger, ledger.size, derive(ledger, also_seen=[self.here], user_home=self.user_home))
+        expiry = self._view[2].next_expiry if self._view else None
+        if self._view is None or self._view[:2] != (ledger, ledger.size) or (expiry and expiry < self.clock()):
+            self._view = (
+                ledger,
+                ledger.size,
+                derive(ledger, also_seen=[self.here], user_home=self.user_home, now=self.clock()),
+            )
         return self._view[2]
 
     def turns(self, positions: Sequence[int]) -> dict[int, Evidence]:

@@ -13,7 +13,7 @@ from carpeos.domain.record import Record, Source
 from carpeos.domain.relation import Bearing, Comparison
 from carpeos.domain.status import derive
 from carpeos.domain.supersession import Supersession
-from carpeos.domain.turn import Place, Turn
+from carpeos.domain.turn import Place, Reach, Turn
 
 __all__ = [
     "AcceptanceDecision",
@@ -31,6 +31,7 @@ __all__ = [
     "Observation",
     "Place",
     "Policy",
+    "Reach",
     "Record",
     "Source",
     "Span",

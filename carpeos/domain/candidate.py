@@ -1,12 +1,16 @@
 """What extractors read and propose, and what the gate makes of it."""
 
+from datetime import datetime
 from typing import Literal
 
 import attrs
 
+from carpeos.domain.turn import Place, Reach
+
 Kind = Literal["decision", "constraint", "preference", "procedure", "fact_candidate"]
 Scope = Literal["project", "personal"]
 Verdict = Literal["promote", "hold", "reject"]
+Writer = Literal["model", "agent"]
 
 
 @attrs.frozen(order=True)
@@ -41,6 +45,9 @@ class Exchange:
 
     text: str
     previous: str | None = None
+    said_at: datetime | None = attrs.field(default=None, eq=False)
+    """In the person's time zone, which is the one that "until Friday" is in."""
+    place: Place | None = attrs.field(default=None, eq=False)
 
 
 @attrs.frozen(kw_only=True)
@@ -52,7 +59,12 @@ class Candidate:
     sure: bool
     confidence: float | None = None
     statement: str | None = None
-    """A model's paraphrase. The gate falls back to the quote when it drifts."""
+    """Other words than the person's. The gate falls back to the quote when it cannot verify them."""
+    worded_by: Writer = "model"
+    context: str = ""
+    """Earlier turns of the session that the statement draws on, beside the one that is answered."""
+    reach: Reach | None = None
+    valid_until: datetime | None = None
     proposal: Span | None = None
     """For an approval: the words in `Exchange.previous` that were approved."""
     reasons: tuple[str, ...] = ()
@@ -68,6 +80,9 @@ class Finding:
     statement: str
     verdict: Verdict
     scope: Scope = "project"
+    reach: Reach | None = None
+    valid_until: datetime | None = None
+    worded_by: Writer | None = None
     confidence: float | None = None
     proposal: Span | None = None
     reasons: tuple[str, ...] = ()

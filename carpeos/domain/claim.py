@@ -40,6 +40,8 @@ class Claim(Spoken):
     valid_until: datetime | None = None
     fingerprint: str
     """Of the request, to tell a retry from another request under the same idempotency key."""
+    became: str | None = None
+    """The memory that the gate made of it. Until a person decides on the claim, it is shown as that memory."""
     words: ClaimWording | None = None
 
     @property

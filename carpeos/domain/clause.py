@@ -1,6 +1,7 @@
 """A clause: some words of one turn, with every policy's verdict on them."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
 import attrs
 
@@ -27,6 +28,13 @@ class Clause:
         highest = {each.lane: each.rank for each in sorted(self.observations, key=lambda each: each.rank)}
         deciding = (each for each in self.observations if each.rank == highest[each.lane])
         return min(deciding, key=lambda each: (-_STRENGTH[each.verdict], each.lane, each.said_at, each.id))
+
+    @property
+    def valid_until(self) -> datetime | None:
+        """What holds "until Friday" and is said again a week later ends a week later."""
+        winner = self.winner
+        ends = (each.valid_until for each in self.observations if each.policy == winner.policy and each.valid_until)
+        return max(ends) if winner.valid_until else None
 
     @property
     def occasions(self) -> list[When]:

@@ -1,16 +1,18 @@
 """Observations: one policy's verdict on one clause of a turn."""
 
+from datetime import datetime
+
 import attrs
 
 from carpeos.domain import ids
-from carpeos.domain.candidate import Finding, Kind, Policy, Scope, Span, Verdict
+from carpeos.domain.candidate import Finding, Kind, Policy, Scope, Span, Verdict, Writer
 from carpeos.domain.events import Spoken, Stamp
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.record import Source
-from carpeos.domain.turn import Place
+from carpeos.domain.turn import Place, Reach
 
 # Both rank above every extractor, so no later policy takes back what a person stated or an agent pointed at.
-POINTED = Policy("agent_quote_v1", 900)
+POINTED = Policy("agent_quote_v2", 901)
 STATED = Policy("stated", 1000)
 
 
@@ -19,6 +21,7 @@ class Wording:
     statement: str
     source: Source
     place: Place
+    reach: Reach | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -39,6 +42,8 @@ class Observation(Spoken):
     verdict: Verdict
     reasons: tuple[str, ...] = ()
     confidence: float | None = None
+    worded_by: Writer | None = None
+    valid_until: datetime | None = None
     words: Wording | None = None
 
     @property
@@ -79,5 +84,7 @@ def observe(finding: Finding, policy: Policy, turn: Evidence, previous: Evidence
         verdict=finding.verdict,
         reasons=finding.reasons,
         confidence=finding.confidence,
-        words=Wording(statement=finding.statement, source=source, place=turn.words.place),
+        worded_by=finding.worded_by,
+        valid_until=finding.valid_until,
+        words=Wording(statement=finding.statement, source=source, place=turn.words.place, reach=finding.reach),
     )

@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache
 
 from carpeos.domain.disjoint_sets import DisjointSets
 from carpeos.domain.ids import derive_id
-from carpeos.domain.turn import Place
+from carpeos.domain.turn import Place, Reach
 
 PERSONAL = "personal"
 """In place of a project's key, for what applies in all of them."""
@@ -139,3 +139,10 @@ def _strongest_signal(place: Place) -> str:
 
 def _folder_name(path: str) -> str:
     return _SEPARATOR.split(path.rstrip("\\/"))[-1] or path
+
+
+def scope_key(project: str | None, is_personal: bool, reach: Reach | None) -> str | None:
+    """Memories outdate and repeat each other only under one key, so a branch's or a folder's rule touches no other."""
+    if is_personal:
+        return PERSONAL
+    return f"part:{project}\n{reach.branch or ''}\n{reach.path or ''}" if project and reach else project

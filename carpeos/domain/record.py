@@ -5,12 +5,22 @@ from typing import Any, Literal
 
 import attrs
 
-from carpeos.domain.candidate import Kind, Scope
-from carpeos.domain.turn import Speaker
+from carpeos.domain.candidate import Kind, Scope, Writer
+from carpeos.domain.turn import Reach, Speaker
 
 RecordKind = Kind | Literal["claim", "evidence"]
 Status = Literal[
-    "active", "held", "outdated", "retracted", "erased", "draft", "accepted", "rejected", "conflicted", "evidence"
+    "active",
+    "held",
+    "outdated",
+    "expired",
+    "retracted",
+    "erased",
+    "draft",
+    "accepted",
+    "rejected",
+    "conflicted",
+    "evidence",
 ]
 IN_FORCE: frozenset[Status] = frozenset({"active", "accepted"})
 
@@ -58,6 +68,9 @@ class Record:
     replaced_by: str | None = None
     score: float | None = None
     scope: Scope = "project"
+    applies_to: Reach | None = None
+    worded_by: Writer | None = None
+    """Set when the statement is not in the person's own words. `source.quote` always is."""
     confirmed_at: tuple[datetime, ...] = ()
     """When the person said the same again."""
     conflicts_with: tuple[str, ...] = ()
@@ -92,6 +105,8 @@ class Record:
         }
         return always | _present(
             scope=self.scope if self.scope != "project" else None,
+            applies_to=self.applies_to and self.applies_to.to_json(),
+            worded_by=self.worded_by,
             confirmations=len(self.confirmed_at),
             conflicts_with=list(self.conflicts_with),
             reasons=list(self.reasons) if self.status == "held" else None,

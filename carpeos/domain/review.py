@@ -7,6 +7,7 @@ import attrs
 
 from carpeos.domain.candidate import Scope
 from carpeos.domain.events import Note, PersonsAct
+from carpeos.domain.turn import Reach
 
 
 @attrs.frozen(kw_only=True)
@@ -35,6 +36,7 @@ class Rewording(Correction):
 class Rescoping(Correction):
     scope: Scope
     replaces: tuple[str, ...] = ()
+    words: Reach | None = None
 
 
 @attrs.frozen(kw_only=True)

@@ -22,6 +22,22 @@ class Place:
     worktree: str | None = None
     """The root of a linked worktree."""
     branch: str | None = None
+    folder: str | None = None
+    """The working directory, relative to the checkout's root. None at the root."""
+    package: str | None = None
+    """The nearest folder at or above that one which has a manifest of its own, such as `apps/web`."""
+
+
+@attrs.frozen(kw_only=True)
+class Reach:
+    """The part of its project that a memory is limited to."""
+
+    branch: str | None = None
+    path: str | None = None
+    """A folder, relative to the repository."""
+
+    def to_json(self) -> dict[str, str]:
+        return {name: value for name, value in attrs.asdict(self).items() if value}
 
 
 @attrs.frozen(kw_only=True)

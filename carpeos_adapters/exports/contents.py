@@ -11,7 +11,7 @@ from carpeos.domain.record import IN_FORCE, Record
 from carpeos.memory import Memory
 
 EVERYWHERE = "All projects"
-PAST = frozenset({"outdated", "retracted"})
+PAST = frozenset({"outdated", "expired", "retracted"})
 UNSETTLED = frozenset({"held", "draft", "conflicted"})
 KIND_TITLES = {
     "constraint": "Constraints",

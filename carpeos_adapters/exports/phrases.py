@@ -45,6 +45,7 @@ def standing(record: Record) -> str:
     if record.retracted_at:
         return f"Retracted on {day(record.retracted_at)}. It is no longer in force."
     return {
+        "expired": "Its end has passed. It is no longer in force.",
         "outdated": "Outdated by something said later. It is no longer in force.",
         "held": "Held for review. It is not in force.",
         "draft": "A draft that nobody has accepted. It is not in force.",

@@ -16,6 +16,10 @@ _ROOT_COMMITS = "root-commits-1"
 _GIT_SECONDS = 10
 _FRESH_SECONDS = 5
 _MAX_PATH = 4096
+_MANIFESTS = (
+    *("package.json", "deno.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml", "pom.xml", "build.gradle"),
+    *("build.gradle.kts", "Gemfile", "composer.json", "pubspec.yaml", "mix.exs", "Package.swift", "project.json"),
+)
 
 
 class PlaceFinder:
@@ -49,6 +53,8 @@ class PlaceFinder:
                 root_commit=self._root_commit(checkout),
                 worktree=place.worktree or checkout.worktree,
                 branch=place.branch,
+                folder=(folder := place.folder or checkout.folder_of(path)),
+                package=_package_of(checkout.worktree or checkout.path, folder),
             )
         return Place(**{name: value and repair(value) for name, value in attrs.asdict(found).items()})
 
@@ -64,6 +70,12 @@ class PlaceFinder:
         if commit := _ask_git(checkout):
             self._cache.save(_ROOT_COMMITS, json.dumps(known | {checkout.common_folder: [version, commit]}).encode())
         return commit
+
+
+def _package_of(root: str, folder: str | None) -> str | None:
+    while folder and not any(os.path.exists(os.path.join(root, folder, name)) for name in _MANIFESTS):
+        folder = folder.rpartition("/")[0]
+    return folder or None
 
 
 def _tidy(path: str) -> str:

@@ -12,6 +12,7 @@ from carpeos.domain.turn import Place, Turn
 from carpeos.errors import Damaged, InvalidInput
 from carpeos_adapters.crypto.captures import unseal_capture
 from carpeos_adapters.crypto.keys import Keyring, open_keyring
+from carpeos_adapters.git import folder_in
 from carpeos_adapters.home.layout import DEFAULT_ZONE, ZoneFolder
 from carpeos_adapters.home.problems import note_problem
 from carpeos_adapters.home.routing import Routes
@@ -111,6 +112,7 @@ def _as_seen(turns: list[Turn], envelope: dict[str, Any]) -> list[Turn]:
         remote=envelope.get("remote"),
         worktree=envelope.get("worktree"),
         branch=envelope.get("branch"),
+        folder=folder_in(envelope.get("worktree") or envelope.get("checkout"), envelope["cwd"]),
     )
     return [
         turn if turn.place and turn.place.path != envelope["cwd"] else attrs.evolve(turn, place=seen) for turn in turns

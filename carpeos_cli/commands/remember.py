@@ -1,9 +1,10 @@
 """`carpeos remember`."""
 
-from typing import get_args
+from typing import Any, get_args
 
 import click
 
+from carpeos.app.filters import read_time
 from carpeos.domain.candidate import Kind, Scope
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import one_line
@@ -11,20 +12,36 @@ from carpeos_cli.render import render_record
 
 
 @click.command("remember")
-@click.argument("text", nargs=-1, required=True)
+@click.argument("text", nargs=-1)
 @click.option(
     "--kind", type=click.Choice(get_args(Kind), case_sensitive=False), help="By default judged from the words."
 )
 @click.option("--scope", type=click.Choice(get_args(Scope)), help="`personal` applies in every project.")
+@click.option("--from", "from_turn", metavar="TURN", help="Keep a stored turn, with its quote and its date.")
+@click.option("--path", metavar="FOLDER", help="Only for this folder of the repository, such as apps/web.")
+@click.option("--branch", help="Only on this branch.")
+@click.option("--until", metavar="DATE", help="The last day on which it holds.")
 @invoked
-def command(invocation: Invocation, text: tuple[str, ...], kind: Kind | None, scope: Scope | None) -> None:
+def command(
+    invocation: Invocation,
+    /,
+    text: tuple[str, ...],
+    kind: Kind | None,
+    scope: Scope | None,
+    until: str | None,
+    **limits: Any,
+) -> None:
     """State a memory yourself. It is active at once.
 
     \b
     carpeos remember "Prices are stored in cents."
+    carpeos remember "Never deploy." --until 2027-01-04
     """
     scope = scope or ("personal" if invocation.all_projects else None)
-    record = invocation.memory.remember(" ".join(text), kind=kind, scope=scope)
+    if not text and not limits["from_turn"]:
+        raise click.UsageError("Give the words to remember, or a turn with --from.")
+    end = read_time(until, end_of_day=True) if until else None
+    record = invocation.memory.remember(" ".join(text) or None, kind=kind, scope=scope, until=end, **limits)
     replaced = [each for each in invocation.memory.list(status="outdated") if each.replaced_by == record.id]
     lines = [
         render_record(record, with_project=True),

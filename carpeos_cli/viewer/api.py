@@ -20,7 +20,7 @@ from carpeos_cli.viewer.shapes import Json, card, details, row
 PAGE = 100
 ALL_PROJECTS = "*"
 _RANKED = 30
-_SEARCHED = ("active", "accepted", "held", "draft", "conflicted", "outdated", "retracted")
+_SEARCHED = ("active", "accepted", "held", "draft", "conflicted", "outdated", "expired", "retracted")
 
 
 class Served(NamedTuple):

@@ -53,6 +53,7 @@ def actions_for(record: Record) -> list[Action]:
     of_memories = {
         "held": [_PROMOTE, _REJECT, _REWORD, rescope],
         "active": [_REWORD, _RETRACT, rescope, _ACCEPT],
+        "expired": [],
         "outdated": [_RETRACT, _REWORD],
         "rejected": [_PROMOTE],
         "retracted": [_RESTORE],

@@ -57,13 +57,13 @@ def test_a_dialogue_leaves_what_the_person_meant(dialogue):
     ("text", "previous", "promoting"),
     [
         ("the page always freezes", None, {"adj_v1"}),
-        ("Always sign commits.", None, {"adj_v1", "adj_v2", "adj_v3"}),
-        ("今後はタブを使って。", None, {"adj_v2", "adj_v3"}),
-        ("we use uv, not pip", None, {"adj_v3"}),
-        ("agreed", "I suggest we adopt Ruff. OK?", {"adj_v3"}),
+        ("Always sign commits.", None, {"adj_v1", "adj_v2", "adj_v3", "adj_v4"}),
+        ("今後はタブを使って。", None, {"adj_v2", "adj_v3", "adj_v4"}),
+        ("we use uv, not pip", None, {"adj_v3", "adj_v4"}),
+        ("agreed", "I suggest we adopt Ruff. OK?", {"adj_v3", "adj_v4"}),
     ],
 )
-def test_the_three_rule_sets_differ(text, previous, promoting):
+def test_the_rule_sets_differ(text, previous, promoting):
     assert {name for name in RULE_SETS if promoted(text, previous, name)} == promoting
 
 

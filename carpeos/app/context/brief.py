@@ -26,13 +26,31 @@ _OTHER_HEADING = "Also:"
 class Item:
     """One memory. `said_at` is when it was last said, in epoch seconds; `remark` qualifies whose words they are."""
 
-    def __init__(self, id: str, kind: str, said_at: float, statement: str, remark: str, session: str | None) -> None:
+    def __init__(
+        self,
+        id: str,
+        kind: str,
+        said_at: float,
+        statement: str,
+        remark: str,
+        session: str | None,
+        branch: str | None = None,
+        path: str | None = None,
+    ) -> None:
         self.id = id
         self.kind = kind
         self.said_at = said_at
         self.statement = statement
         self.remark = remark
         self.session = session
+        self.branch = branch
+        self.path = path
+
+
+def applies(branch: str | None, path: str | None, current_branch: str | None, folder: str | None) -> bool:
+    """Whether a rule for that branch or path holds in a session. One at the root works in every folder."""
+    here, there = f"{folder or ''}/".lstrip("/"), f"{path or ''}/".lstrip("/")
+    return branch in (None, current_branch) and (here.startswith(there) or there.startswith(here))
 
 
 class Told:
@@ -79,7 +97,7 @@ def _fitting(items: Iterable[Item], characters: int, size: int) -> list[Item]:
 def _line(item: Item) -> str:
     date = time.strftime("%Y-%m-%d", time.localtime(item.said_at))
     short_id = item.id[: item.id.find("_") + 1 + _SHORT_ID_DIGITS]
-    return f"- {date}: {_inert(item.statement)} ({', '.join(filter(None, (item.remark, short_id)))})"
+    return f"- {date}: {_inert(item.statement)} ({', '.join(filter(None, (_inert(item.remark), short_id)))})"
 
 
 def _inert(statement: str) -> str:

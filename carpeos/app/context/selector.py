@@ -10,6 +10,7 @@ import attrs
 from carpeos.app.context.brief import Item, visible
 from carpeos.domain.record import Record, Source
 from carpeos.domain.secrets import mask_announced
+from carpeos.domain.turn import Reach
 
 _PER_REPEAT = timedelta(days=30)
 _REPEATS_COUNTED = 6
@@ -20,10 +21,10 @@ def select(in_force: Iterable[Record]) -> list[Record]:
     """Each statement once, the most important first."""
     # A claim that was drafted from a memory says the same, and shows that the person accepted it.
     claims_last = sorted(in_force, key=lambda record: record.kind == "claim")
-    distinct: dict[tuple[str | None, str], Record] = {}
+    distinct: dict[tuple[str | None, str, Reach | None], Record] = {}
     for record in claims_last:
-        key = (None if record.scope == "personal" else record.project, record.statement)
-        twin = (None, record.statement) if (None, record.statement) in distinct else key
+        key = (None if record.scope == "personal" else record.project, record.statement, record.applies_to)
+        twin = (None, record.statement, None) if (None, record.statement, None) in distinct else key
         kept = distinct.setdefault(twin, record)
         distinct[twin] = (
             attrs.evolve(kept, reviewed_at=record.reviewed_at) if not kept.reviewed_at and kept is not record else kept
@@ -37,16 +38,30 @@ def is_standing_rule(record: Record) -> bool:
 
 
 def item_of(record: Record) -> Item:
+    reach = record.applies_to or Reach()
     remarks = {
         "a claim that they accepted": record.kind == "claim",
         "a proposal that they approved": record.source.proposal is not None,
+        f"worded by {'an' if record.worded_by == 'agent' else 'a'} {record.worded_by}": record.worded_by is not None,
+        f"only on branch {reach.branch}, where it comes first": reach.branch is not None,
+        f"only in {reach.path}, where it comes first": reach.path is not None,
+        f"until {record.valid_until and record.valid_until.astimezone().date()}": record.valid_until is not None,
         "all projects": record.scope == "personal",
         "conflicts with another memory": bool(record.conflicts_with),
     }
     remark = ", ".join(text for text, applies in remarks.items() if applies)
     # What an earlier masker let through is not passed on.
     statement = mask_announced(record.statement)
-    return Item(record.id, record.kind, record.last_said_at.timestamp(), statement, remark, record.source.session_id)
+    return Item(
+        record.id,
+        record.kind,
+        record.last_said_at.timestamp(),
+        statement,
+        remark,
+        record.source.session_id,
+        reach.branch,
+        reach.path,
+    )
 
 
 def as_seen(record: Record) -> Record:

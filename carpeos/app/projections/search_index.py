@@ -7,8 +7,6 @@ from functools import lru_cache
 from itertools import islice
 from weakref import WeakKeyDictionary
 
-import attrs
-
 from carpeos.app.batches import batches
 from carpeos.app.zone import Zone
 from carpeos.domain.evidence import Evidence
@@ -24,7 +22,9 @@ _stamps: WeakKeyDictionary[View, str] = WeakKeyDictionary()
 
 @lru_cache(maxsize=4096)
 def facet_of(place: Place) -> str:
-    return derive_id("fct", *(part or "" for part in attrs.astuple(place)))
+    return derive_id(
+        "fct", *(part or "" for part in (place.path, place.remote, place.root_commit, place.worktree, place.branch))
+    )
 
 
 def update_memories(zone: Zone, index: SearchIndex) -> None:

@@ -1,7 +1,8 @@
 """The one gate that every extractor's output passes: rules, the encoder, a model, and the agent's pointing.
 
-An extractor only says where to look, and how sure it is. The quote, the statement and the verdict are made here,
-from the turn itself, so a wrong extractor can at worst promote a whole thing that the person did assert.
+An extractor says where to look and how sure it is, and may offer a statement. The quote and the verdict are made
+here, from the turn itself. The statement is used only if it can be verified against the turn, and a statement that
+does not stand alone is held.
 """
 
 import math
@@ -11,14 +12,23 @@ from typing import get_args
 
 import attrs
 
-from carpeos.domain.candidate import Candidate, Exchange, Finding, Kind, Span, Verdict
+from carpeos.domain.candidate import Candidate, Exchange, Finding, Kind, Span, Verdict, Writer
+from carpeos.domain.policies.requests import asks_to_remember, without_the_request
+from carpeos.domain.policies.signs import found_in, score, sounds_like_a_rule
 from carpeos.domain.policies.text.approval import Approval, approval_in
 from carpeos.domain.policies.text.asides import CHANGE_OF_SUBJECT, ERRAND, tidy, without_fillers
+from carpeos.domain.policies.text.assent import reply_in
 from carpeos.domain.policies.text.cues import is_marked_as_lasting
 from carpeos.domain.policies.text.kinds import kind_of, scope_of
-from carpeos.domain.policies.text.paraphrase import is_faithful
+from carpeos.domain.policies.text.limits import is_only_a_limit, limits_in
+from carpeos.domain.policies.text.mood import is_a_request_or_a_reproach
+from carpeos.domain.policies.text.offers import question_answered
 from carpeos.domain.policies.text.passages import LONGEST_SENTENCE, Passage, Reading, says_nothing
+from carpeos.domain.policies.text.references import dangles
 from carpeos.domain.policies.text.tokens import content
+from carpeos.domain.policies.weighed_signs import POSSIBLE
+from carpeos.domain.policies.wording import Cited, loosens_a_safeguard, objection_to
+from carpeos.domain.turn import Place, Reach
 
 __all__ = ["VERSION", "judge", "kind_of", "locate", "scope_of"]
 
@@ -26,10 +36,23 @@ VERSION = 2
 """Recorded with each reading, since the gate has a part in what every extractor's findings come to."""
 _MOST_SENTENCES = 8
 _REJECTED = frozenset({"question", "hypothetical", "withdrawn", "not_own_words", "not_approved", "task", "too_long"})
+# A reader that has seen the whole session knows better than a pattern whether "for now" or a request settles a thing.
+_LEFT_TO_THE_READER = frozenset({"one_turn", "task", "too_long"})
 _HELD_KINDS = ("procedure", "fact_candidate")
 _PRECEDENCE: tuple[Verdict, ...] = ("promote", "hold", "reject")
 _CODE = re.compile(r"[a-z][a-z0-9_]{0,39}")
 _LOOK_ALIKES = str.maketrans("‘’“”„–—", '\'\'"""--')
+
+
+@attrs.frozen
+class _Turn:
+    exchange: Exchange
+    reading: Reading
+    approval: Approval | None
+
+    @property
+    def text(self) -> str:
+        return self.exchange.text
 
 
 def judge(exchange: Exchange, candidates: Iterable[Candidate]) -> list[Finding]:
@@ -37,8 +60,8 @@ def judge(exchange: Exchange, candidates: Iterable[Candidate]) -> list[Finding]:
     pointed = [inside for candidate in candidates if (inside := _sanitised(candidate, exchange.text))]
     if not pointed:
         return []
-    reading, approval = Reading(exchange.text), approval_in(exchange)
-    findings = [finding for candidate in pointed for finding in _findings(reading, approval, candidate)]
+    turn = _Turn(exchange, Reading(exchange.text), approval_in(exchange))
+    findings = [_limited(finding, turn, candidate) for candidate in pointed for finding in _findings(turn, candidate)]
     return _without_overlaps(exchange.text, findings)
 
 
@@ -82,22 +105,109 @@ def _sanitised(candidate: Candidate, text: str) -> Candidate | None:
     )
 
 
-def _findings(reading: Reading, approval: Approval | None, candidate: Candidate) -> Iterator[Finding]:
-    if approval and _is_about(approval, candidate, reading.text):
-        yield _approved(approval, candidate, approval.span.of(reading.text))
-        return
-    numbers = reading.touched(candidate.span)
-    if not numbers or candidate.proposal is not None:
-        quote = candidate.span.of(reading.text)[:LONGEST_SENTENCE]
+def _findings(turn: _Turn, candidate: Candidate) -> Iterator[Finding]:
+    numbers = turn.reading.touched(candidate.span)
+    is_approval = turn.approval is not None and _is_about(turn.approval, candidate, turn.text)
+    if candidate.statement and numbers:
+        worded, fault = _worded(turn, candidate, numbers, is_approval=is_approval)
+        if worded:
+            yield worded
+            return
+        candidate = attrs.evolve(candidate, reasons=(*candidate.reasons, fault) if fault else candidate.reasons)
+    if turn.approval and is_approval:
+        yield _approved(turn.approval, candidate, turn.approval.span.of(turn.text))
+    elif not numbers or candidate.proposal is not None:
+        quote = candidate.span.of(turn.text)[:LONGEST_SENTENCE]
         yield _finding(candidate, candidate.span, tidy(quote), "not_approved" if numbers else "not_own_words")
-        return
-    for number in numbers[:_MOST_SENTENCES]:
-        passage = reading.passage(number, candidate.span)
-        statement = _statement(reading.text, passage)
-        objection = passage.doubt or _objection(passage, statement)
-        if not objection and len(numbers) > _MOST_SENTENCES:
-            objection = "too_broad"
-        yield _finding(candidate, passage.span, statement, objection)
+    else:
+        for number in numbers[:_MOST_SENTENCES]:
+            yield _quoted(turn, candidate, number, is_too_broad=len(numbers) > _MOST_SENTENCES)
+
+
+def _quoted(turn: _Turn, candidate: Candidate, number: int, *, is_too_broad: bool) -> Finding:
+    """In the person's own words."""
+    passage = turn.reading.passage(number, candidate.span)
+    statement = _statement(turn.text, passage)
+    if asks_to_remember(turn.reading.sentences[number].of(turn.text)):
+        kind = kind_of(statement) if candidate.kind in _HELD_KINDS else candidate.kind
+        candidate = attrs.evolve(candidate, kind=kind, sure=True)
+        passage = attrs.evolve(passage, doubt=None if passage.doubt in ("reported", "one_turn") else passage.doubt)
+    elif candidate.statement and score(found_in(passage.core)) < POSSIBLE:
+        # Whoever offered the statement was sure of that, and not of these words as they stand.
+        passage = attrs.evolve(passage, doubt=passage.doubt or "unsure")
+    if dangles(statement) and (question := question_answered(turn.exchange, passage.span)):
+        statement, candidate = (
+            f"{question} {statement}",
+            attrs.evolve(candidate, reasons=(*candidate.reasons, "answer")),
+        )
+        passage = attrs.evolve(
+            passage, doubt=passage.doubt or ("loosens_safeguard" if loosens_a_safeguard(question) else None)
+        )
+    objection = passage.doubt or _objection(passage, statement) or ("too_broad" if is_too_broad else None)
+    return _finding(candidate, passage.span, statement, objection)
+
+
+def _worded(
+    turn: _Turn, candidate: Candidate, numbers: range, *, is_approval: bool
+) -> tuple[Finding | None, str | None]:
+    """In a model's or an agent's words, or why not."""
+    passages = [turn.reading.passage(number, candidate.span) for number in numbers[:_MOST_SENTENCES]]
+    span = Span(min(each.span.start for each in passages), max(each.span.end for each in passages))
+    statement, quote = tidy(candidate.statement or ""), " ".join(each.span.of(turn.text) for each in passages)
+    reply, is_by_the_agent = reply_in(turn.text), candidate.worded_by == "agent"
+    agrees = reply is not None and reply.span.overlaps(candidate.span)
+    if is_by_the_agent and (is_approval or not sounds_like_a_rule(quote)):
+        return None, None if is_approval else "passing_remark"
+    if len(quote) > 2 * LONGEST_SENTENCE:
+        span, quote = candidate.span, candidate.span.of(turn.text)[: 2 * LONGEST_SENTENCE]
+    cited = Cited(
+        quote=f"{passages[0].heading} {quote}".strip(),
+        turn=" ".join(each.of(turn.text) for each in turn.reading.sentences),
+        context=f"{candidate.context}\n{turn.exchange.previous or ''}",
+        leans_on_context=(agrees and not is_by_the_agent) or dangles(quote) or says_nothing(quote),
+    )
+    if fault := objection_to(statement, cited, candidate.worded_by):
+        return None, fault
+    doubts = (each.doubt for each in passages if each.doubt and not _is_waived(each, candidate.worded_by))
+    objection = next(doubts, None) or (_objection(passages[0], statement) if is_by_the_agent else None)
+    finding = _finding(candidate, span, statement, objection, any_kind=not is_by_the_agent)
+    is_their_own = statement.casefold() == tidy(quote).casefold()
+    approval = turn.approval if is_approval else None
+    return attrs.evolve(
+        finding,
+        worded_by=None if is_their_own else candidate.worded_by,
+        scope=scope_of(quote),
+        proposal=approval.proposal if approval else None,
+    ), None
+
+
+def _is_waived(passage: Passage, writer: Writer) -> bool:
+    is_rhetorical = passage.doubt == "question" and is_a_request_or_a_reproach(passage.core)
+    return writer == "model" and (passage.doubt in _LEFT_TO_THE_READER or is_rhetorical)
+
+
+def _limited(finding: Finding, turn: _Turn, candidate: Candidate) -> Finding:
+    """With the reach and the end that the person gave it, in its own sentence or in a short one beside it."""
+    if finding.verdict == "reject":
+        return finding
+    numbers, sentences = turn.reading.touched(finding.span), turn.reading.sentences
+    beside = [sentences[n] for n in (numbers.start - 1, numbers.stop) if numbers and 0 <= n < len(sentences)]
+    riders = [each for each in beside if is_only_a_limit(each.of(turn.text))]
+    said = " ".join(each.of(turn.text) for each in (*(sentences[n] for n in numbers), *riders))[: 4 * LONGEST_SENTENCE]
+    limits, place = limits_in(said, turn.exchange.said_at), turn.exchange.place or Place(path="")
+    path = place.folder if limits.in_this_folder else place.package if limits.in_this_package else None
+    branch = place.branch if limits.on_this_branch else None
+    reach = Reach(branch=branch, path=path) if branch or path else candidate.reach
+    if limits.on_this_branch and not branch and finding.verdict == "promote":
+        finding = attrs.evolve(finding, verdict="hold", reasons=("unknown_branch", *finding.reasons))
+    is_everywhere = finding.scope == "personal" or any(scope_of(each.of(turn.text)) == "personal" for each in riders)
+    return attrs.evolve(
+        finding,
+        span=Span(finding.span.start, max(each.end for each in (finding.span, *riders))),
+        scope="personal" if is_everywhere and not reach and finding.proposal is None else "project",
+        reach=reach,
+        valid_until=limits.until or candidate.valid_until,
+    )
 
 
 def _is_about(approval: Approval, candidate: Candidate, text: str) -> bool:
@@ -114,13 +224,20 @@ def _approved(approval: Approval, candidate: Candidate, said: str) -> Finding:
         objection = "one_turn" if approval.is_next_step and not is_marked_as_lasting(said) else None
     else:
         objection = None if candidate.proposal.overlaps(approval.proposal) else "unclear_approval"
-    finding = _finding(candidate, approval.span, approval.statement, objection)
+    if loosens_a_safeguard(approval.statement) and not loosens_a_safeguard(said):
+        objection = objection or "loosens_safeguard"
+    finding = _finding(
+        candidate,
+        approval.span,
+        approval.statement,
+        objection or ("needs_context" if dangles(approval.statement) else None),
+    )
     # The assistant's words never make a memory reach further than this project.
     return attrs.evolve(finding, proposal=approval.proposal, scope="project", reasons=_also(finding, "approved"))
 
 
 def _statement(text: str, passage: Passage) -> str:
-    quote = tidy(passage.span.of(text)[: 3 * LONGEST_SENTENCE])
+    quote = tidy(without_the_request(passage.span.of(text)[: 3 * LONGEST_SENTENCE]))
     heading = without_fillers(passage.heading)
     return tidy(f"{heading} {quote}") if heading else quote
 
@@ -130,13 +247,16 @@ def _objection(passage: Passage, statement: str) -> str | None:
         return "task"
     if len(statement) > 2 * LONGEST_SENTENCE:
         return "too_long"
-    return "needs_context" if statement.endswith((":", "：")) or says_nothing(statement) else None
+    is_a_fragment = statement.endswith((":", "：")) or says_nothing(statement) or is_only_a_limit(statement)
+    return "needs_context" if is_a_fragment or dangles(statement) else None
 
 
-def _finding(candidate: Candidate, span: Span, statement: str, objection: str | None) -> Finding:
-    objection = objection or (candidate.kind if candidate.kind in _HELD_KINDS else None if candidate.sure else "unsure")
-    if candidate.statement and is_faithful(candidate.statement, statement):
-        statement = tidy(candidate.statement)
+def _finding(
+    candidate: Candidate, span: Span, statement: str, objection: str | None, *, any_kind: bool = False
+) -> Finding:
+    objection = objection or (
+        candidate.kind if candidate.kind in _HELD_KINDS and not any_kind else None if candidate.sure else "unsure"
+    )
     return Finding(
         span=span,
         kind=candidate.kind,
@@ -170,6 +290,13 @@ def _merged(text: str, ordered: list[Finding]) -> list[Finding]:
         last = merged[-1] if merged else None
         if last is None or not last.span.overlaps(finding.span):
             merged.append(finding)
+        elif last.worded_by or finding.worded_by:
+            # Two statements of one sentence are one memory, since a memory is known by its words in the turn.
+            statements = dict.fromkeys(each.statement for each in (last, finding) if each.worded_by)
+            span = Span(last.span.start, max(last.span.end, finding.span.end))
+            merged[-1] = attrs.evolve(
+                last, span=span, statement=" ".join(statements), worded_by=last.worded_by or finding.worded_by
+            )
         elif finding.span.end > last.span.end and last.proposal is None:
             span = Span(last.span.start, finding.span.end)
             added = " ".join(text[last.span.end : span.end].split())

@@ -20,7 +20,7 @@ _LONGEST = 1000
 
 
 class PairRules:
-    policy = Policy("pair_rules_v1", 101)
+    policy = Policy("pair_rules_v2", 102)
 
     def shortlist(self, statements: Sequence[str], fresh: Collection[str]) -> list[tuple[str, str]]:
         texts = {text for text in statements if len(text) <= _LONGEST}

@@ -36,7 +36,17 @@ _MEANINGS = {
     "model": "A language model proposed it.",
     "stated": "You said it with `remember`.",
     "pointed": "The agent pointed at these words of yours.",
+    "asked": "You asked for it to be remembered.",
+    "answer": "It answers the assistant's question, which is given with it.",
+    # Why other words were not used
+    "unsaid_name": "The wording that was offered has a name, number or path that was not said.",
+    "unsaid_words": "The wording that was offered adds to what was said, or leaves much of it out.",
+    "turned_round": "The wording that was offered turns the meaning round.",
+    "drops_exception": "The wording that was offered leaves out your exception.",
     # Why something was held
+    "loosens_safeguard": "It loosens a safeguard, and your own words do not say so.",
+    "passing_remark": "It reads as a passing remark, not as a rule.",
+    "unknown_branch": "It is for one branch, and which one is not known.",
     "unsure": "It may be meant to last, but the signs are too weak to be sure.",
     "procedure": "It is a procedure, and those wait for your review.",
     "fact_candidate": "It states a fact, and those wait for your review.",
@@ -56,6 +66,7 @@ _MEANINGS = {
     "host": "The agent's app wrote this prompt.",
     "template": "It is the text of a command's template.",
     "file": "It is the text of a file that you attached.",
+    "taken_back": "You took it back in your next prompt.",
     "rewound": "You rewound the conversation to before it.",
     # Why something was rejected
     "question": "It is a question.",

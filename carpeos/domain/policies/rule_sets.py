@@ -6,6 +6,7 @@ import attrs
 
 from carpeos.domain.candidate import Candidate, Exchange, Policy
 from carpeos.domain.policies import weighed_signs
+from carpeos.domain.policies.requests import requests_to_remember
 from carpeos.domain.policies.text.cues import is_marked_as_lasting
 from carpeos.domain.policies.text.kinds import kind_of
 from carpeos.domain.policies.text.passages import LONGEST_SENTENCE
@@ -43,9 +44,16 @@ def _explicit_phrases(exchange: Exchange) -> Iterator[Candidate]:
             yield Candidate(span=sentence, kind=kind_of(words), sure=True, reasons=("explicit",))
 
 
+def _signs_and_requests(exchange: Exchange) -> Iterator[Candidate]:
+    """The weighed signs, and whatever the person asks to have remembered."""
+    yield from weighed_signs.propose(exchange)
+    yield from requests_to_remember(exchange)
+
+
 RULE_SETS: Mapping[str, RuleSet] = {
     "adj_v1": RuleSet(Policy("adj_v1", 101), _keywords),
     "adj_v2": RuleSet(Policy("adj_v2", 102), _explicit_phrases),
     "adj_v3": RuleSet(Policy("adj_v3", 103), weighed_signs.propose),
+    "adj_v4": RuleSet(Policy("adj_v4", 104), _signs_and_requests),
 }
-DEFAULT_RULES = RULE_SETS["adj_v3"]
+DEFAULT_RULES = RULE_SETS["adj_v4"]

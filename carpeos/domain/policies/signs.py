@@ -1,9 +1,9 @@
-"""The signs that `adj_v3` weighs. Four points promote, so a weak sign needs another beside it."""
+"""The signs that the rules weigh. Four points promote, so a weak sign needs another beside it."""
 
 from collections.abc import Mapping
 
 from carpeos.domain.policies.text import cues
-from carpeos.domain.policies.text.asides import without_fillers
+from carpeos.domain.policies.text.asides import ERRAND, without_fillers
 from carpeos.domain.policies.text.cues import OPENING
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.tokens import names_a_tool
@@ -240,3 +240,21 @@ def found_alone(words: str) -> dict[str, int]:
 def found_above(heading: str) -> dict[str, int]:
     """The signs that a heading lends to each item under it."""
     return {code: weight for code, weight, pattern in _SIGNS[:4] if heading and pattern.within(heading)}
+
+
+_GENERALISES = Pattern(
+    r"«(?:never|only|must|should(?:n'?t)?|wins?|means?|belongs?|instead|prefer\w*|rather|because we|is for)»",
+    r"«(?:let'?s (?:not|keep|stick|treat)|we (?:want|don'?t|do not|won'?t)|we(?:'ll| will|'re going| are going))»",
+    rf"^(?:use|keep|write|store|put|name|log|sign|return|prefix|ask|match|follow|don'?t|do not|avoid) {_GENERIC}",
+    r"^(?:when(?:ever)?|if|before|after) (?:you|we)»",
+)
+
+
+def sounds_like_a_rule(words: str) -> bool:
+    """The least that words must show for an agent to make a memory of them: more than a task or a report does."""
+    found, plain = found_in(words), without_fillers(words)
+    if cues.is_marked_as_lasting(words) or score(found) > 2:
+        return True
+    if ERRAND.opens(plain) or "bug_report" in found or (not found and _BUG_REPORT.within(words)):
+        return False
+    return score(found) > 1 or _GENERALISES.within(plain)

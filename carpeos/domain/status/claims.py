@@ -15,24 +15,35 @@ from carpeos.domain.status.view import ViewRow
 _STATUS_OF: dict[str, Status] = {"accepted": "accepted", "rejected": "rejected", "needs_review": "draft"}
 
 
-def claim_rows(moment: Moment, memories: list[ViewRow]) -> list[ViewRow]:
+def with_claims(moment: Moment, memories: list[ViewRow]) -> list[ViewRow]:
     claims: dict[str, Claim] = {}
     for claim in sorted(moment.ledger.of_type(Claim), key=lambda each: (each.recorded_at, each.id)):
         if moment.has_passed(claim.said_at):
             claims.setdefault(claim.claim_id, claim)
     if not claims:
-        return []
+        return memories
     known = {an_id: memory for memory in memories for an_id in memory.ids}
     rows = {claim_id: _row(claim, known, moment) for claim_id, claim in claims.items()}
+    absorbed: dict[str, list[str]] = defaultdict(list)
+    for claim_id, claim in claims.items():
+        if claim.became in known and not moment.ledger.about([claim_id], AcceptanceDecision):
+            absorbed[known[claim.became].record.id].append(claim_id)
+            del rows[claim_id]
     known |= rows
     rivals: dict[str, set[str]] = defaultdict(set)
     for claim_id, claim in claims.items():
-        if rows[claim_id].record.status == "accepted":
+        if claim_id in rows and rows[claim_id].record.status == "accepted":
             for rival in _rivals(claim, known):
                 if not moment.coexist(claim_id, rival):
                     rivals[claim_id].add(rival)
                     rivals[rival].add(claim_id)
-    return [_in_conflict(each, rivals[claim_id]) if claim_id in rivals else each for claim_id, each in rows.items()]
+    return [
+        *(
+            attrs.evolve(each, ids=(*each.ids, *absorbed[each.record.id])) if each.record.id in absorbed else each
+            for each in memories
+        ),
+        *(_in_conflict(each, rivals[claim_id]) if claim_id in rivals else each for claim_id, each in rows.items()),
+    ]
 
 
 def _row(claim: Claim, memories: dict[str, ViewRow], moment: Moment) -> ViewRow:

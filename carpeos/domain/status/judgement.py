@@ -14,9 +14,10 @@ from carpeos.domain.clause import Clause
 from carpeos.domain.events import When
 from carpeos.domain.ledger import Ledger
 from carpeos.domain.observation import STATED, Observation, Wording
-from carpeos.domain.project import PERSONAL, Projects
+from carpeos.domain.project import Projects, scope_key
 from carpeos.domain.review import Coexistence, Correction, Rescoping, Review, Rewording, unreplaced
 from carpeos.domain.supersession import Restoration, Supersession
+from carpeos.domain.turn import Reach
 
 _PAUSES = re.compile(r"[.,;:!。、，！]+(?=\s|$)|[。、，]")
 
@@ -26,6 +27,8 @@ class Moment:
     ledger: Ledger
     projects: Projects
     as_of: datetime | None
+    now: datetime | None = None
+    """Without it nothing has expired."""
 
     def has_passed(self, time: datetime) -> bool:
         return self.as_of is None or time <= self.as_of
@@ -58,7 +61,10 @@ class Judgement:
     """The event that holds the statement."""
     verdict: Verdict
     scope: Scope
+    reach: Reach | None
     project: str | None
+    valid_until: datetime | None
+    has_expired: bool
     reviewed: When | None
     retraction: Supersession | None = None
 
@@ -68,11 +74,11 @@ class Judgement:
 
     @property
     def scope_key(self) -> str | None:
-        return PERSONAL if self.scope == "personal" else self.project
+        return scope_key(self.project, self.scope == "personal", self.reach)
 
     @property
     def stands(self) -> bool:
-        return self.words is not None and self.retraction is None and self.verdict == "promote"
+        return self.words is not None and self.retraction is None and self.verdict == "promote" and not self.has_expired
 
     @property
     def twin_key(self) -> str:
@@ -86,13 +92,16 @@ class Judgement:
         """As it was before the person reworded or rescoped it."""
         if self.words is None or self.winner.words is None:
             return self.clause.id
-        return _twin_key(PERSONAL if self.winner.scope == "personal" else self.project, self.winner.words.statement)
+        return _twin_key(
+            scope_key(self.project, self.winner.scope == "personal", self.winner.words.reach),
+            self.winner.words.statement,
+        )
 
 
 @lru_cache(maxsize=100_000)
-def _twin_key(scope_key: str | None, statement: str) -> str:
+def _twin_key(key: str | None, statement: str) -> str:
     plain = _PAUSES.sub(" ", unicodedata.normalize("NFKC", statement).casefold())
-    return f"{scope_key}\n{' '.join(plain.split())}"
+    return f"{key}\n{' '.join(plain.split())}"
 
 
 def judge_clause(clause: Clause, moment: Moment) -> Judgement:
@@ -104,6 +113,7 @@ def judge_clause(clause: Clause, moment: Moment) -> Judgement:
     winner = own.winner
     gone = any(each.words is None or moment.ledger.tombstones.covers(each) for each in clause.observations)
     words = None if gone else winner.words
+    end = own.valid_until
     judgement = Judgement(
         clause=clause,
         winner=winner,
@@ -113,6 +123,9 @@ def judge_clause(clause: Clause, moment: Moment) -> Judgement:
         wording_id=winner.id,
         verdict=winner.verdict,
         scope=winner.scope,
+        reach=words.reach if words else None,
+        valid_until=end,
+        has_expired=bool(end and moment.now and end < moment.now),
         project=moment.projects.key_of(words.place) if words else None,
         reviewed=When.of(winner.recorded_at, winner.after) if winner.policy == STATED.name else None,
     )
@@ -151,8 +164,9 @@ def _as_attributed(clause: Clause, ledger: Ledger) -> Clause:
 def _apply_corrections(judgement: Judgement, acts: list[Correction], moment: Moment) -> None:
     retraction = moment.retraction(acts)
     judgement.retraction = None if retraction and _is_said_again(judgement, retraction.when) else retraction
-    if scopes := {act.scope for act in unreplaced(act for act in acts if isinstance(act, Rescoping))}:
-        judgement.scope = "project" if "project" in scopes else "personal"
+    if rescopings := unreplaced(act for act in acts if isinstance(act, Rescoping)):
+        narrowest = min(rescopings, key=lambda act: (act.scope != "project", act.words is None))
+        judgement.scope, judgement.reach = narrowest.scope, narrowest.words
     for rewording in unreplaced(act for act in acts if isinstance(act, Rewording))[:1]:
         if judgement.words and rewording.words:
             judgement.words = attrs.evolve(judgement.words, statement=rewording.words.text)

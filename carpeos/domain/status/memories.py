@@ -141,6 +141,8 @@ def _own_status(judgement: Judgement) -> Status:
         return "erased"
     if judgement.retraction:
         return "retracted"
+    if judgement.has_expired and judgement.verdict != "reject":
+        return "expired"
     return "active" if judgement.verdict == "promote" else "held" if judgement.verdict == "hold" else "rejected"
 
 
@@ -209,6 +211,7 @@ def _row(group: list[_Outcome], names: dict[str, str], moment: Moment) -> ViewRo
     members = [outcome.judgement for outcome in group]
     observations = [each for member in members for each in member.clause.observations]
     replacement = first.successor.clause.id if first.successor else lead.retraction and lead.retraction.replacement
+    ends = [member.valid_until for member in members]
     record = Record(
         id=lead.clause.id,
         kind=winner.kind,
@@ -220,6 +223,9 @@ def _row(group: list[_Outcome], names: dict[str, str], moment: Moment) -> ViewRo
         source=_source(lead, first.since.shown),
         replaced_by=names.get(replacement, replacement) if replacement else None,
         scope=lead.scope,
+        applies_to=lead.reach if words else None,
+        worded_by=winner.worded_by if lead.wording_id == winner.id else None,
+        valid_until=max(filter(None, ends)) if all(ends) else None,
         confirmed_at=tuple(
             sorted(time.shown for member in members for time in _distinct(member.occasions) if time > first.since)
         ),

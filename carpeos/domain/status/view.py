@@ -6,7 +6,7 @@ from functools import cached_property
 
 import attrs
 
-from carpeos.domain.project import PERSONAL
+from carpeos.domain.project import scope_key
 from carpeos.domain.record import Record
 from carpeos.domain.status.judgement import Judgement, Moment
 from carpeos.domain.status.links import Link
@@ -32,14 +32,16 @@ class ViewRow:
 
     @property
     def scope_key(self) -> str | None:
-        """Where it applies: in its project, or everywhere."""
-        return PERSONAL if self.record.scope == "personal" else self.project
+        """Where it applies: in its project, in a part of it, or everywhere."""
+        return scope_key(self.project, self.record.scope == "personal", self.record.applies_to)
 
 
 class View:
     def __init__(self, rows: Iterable[ViewRow], moment: Moment, links: Iterable[Link]) -> None:
         self.rows = sorted(rows, key=lambda each: (each.record.said_at, each.record.id), reverse=True)
         self.projects = moment.projects
+        ends = (row.record.valid_until for row in self.rows if row.record.status in ("active", "held", "outdated"))
+        self.next_expiry = min(filter(None, ends), default=None)
         self.links = list(links)
 
     @cached_property

@@ -68,13 +68,14 @@ class Briefer:
         return told.text if told else ""
 
     def _brief(self, ready: Ready) -> Told:
+        ready = ready.within(self._cwd)
         return brief_of(ready, len(ready), int(self._settings.number("brief_characters")))
 
     def _reminder(self, ready: Ready, prompt: str) -> Told:
         from carpeos.app.context.reminder import relevant
         from carpeos_adapters.search.words import query_terms
 
-        return reminder_of(relevant(prompt, ready, self._session.knows, query_terms))
+        return reminder_of(relevant(prompt, ready.within(self._cwd), self._session.knows, query_terms))
 
     def _trusted(self) -> Ready | None:
         ready = load_ready(self._cache, self._keyring, self._address)

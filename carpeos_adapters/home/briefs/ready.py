@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
-from carpeos.app.context.brief import Item
+from carpeos.app.context.brief import Item, applies
 from carpeos_adapters.crypto.keys import Keyring
 from carpeos_adapters.git import find_checkout
 from carpeos_adapters.storage.cache import SealedCache
@@ -21,12 +21,23 @@ class Ready:
     def __init__(self, content: bytes) -> None:
         self.content = content
         header, *self._lines = content.split(b"\n")
-        self._head, self.backlog, self._expires_at, self._rules = json.loads(header)
+        self._head, self.backlog, self._expires_at, self._rules, self._limited = json.loads(header)
 
     @classmethod
     def of(cls, items: Iterable[Item], head: str, backlog: int, expires_at: float | None, rules: object) -> "Ready":
-        rows = [[head, backlog, expires_at, rules], *(list(vars(item).values()) for item in items)]
+        items = list(items)
+        limited = [(number, each.branch, each.path) for number, each in enumerate(items) if each.branch or each.path]
+        rows = [[head, backlog, expires_at, rules, limited], *(list(vars(item).values()) for item in items)]
         return cls("\n".join(map(json.dumps, rows)).encode())
+
+    def within(self, folder: str) -> "Ready":
+        """Without the rules for other branches and folders than this one's."""
+        checkout = find_checkout(folder) if self._limited else None
+        here = (checkout.branch, checkout.folder_of(folder)) if checkout else (None, None)
+        elsewhere = {number for number, branch, path in self._limited if not applies(branch, path, *here)}
+        narrowed = Ready(self.content)
+        narrowed._lines = [line for number, line in enumerate(self._lines) if number not in elsewhere]
+        return narrowed
 
     def __len__(self) -> int:
         return len(self._lines)

@@ -61,11 +61,13 @@ def reword(invocation: Invocation, reference: str, statement: str) -> None:
 
 @click.command()
 @click.argument("reference", metavar="ID")
-@click.argument("scope", type=click.Choice(get_args(Scope)))
+@click.argument("scope", type=click.Choice(get_args(Scope)), default="project")
+@click.option("--path", metavar="FOLDER", help="Only for this folder of the repository, such as apps/web.")
+@click.option("--branch", help="Only on this branch.")
 @invoked
-def scope(invocation: Invocation, reference: str, scope: Scope) -> None:
-    """Make a memory apply in its project alone, or in all your work."""
-    emit_record(invocation, invocation.memory.rescope(reference, scope))
+def scope(invocation: Invocation, reference: str, scope: Scope, path: str | None, branch: str | None) -> None:
+    """Make a memory apply in its project, in a part of it, or in all your work."""
+    emit_record(invocation, invocation.memory.rescope(reference, scope, branch=branch, path=path))
 
 
 @click.command("keep-both")

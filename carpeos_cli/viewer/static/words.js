@@ -23,7 +23,7 @@ export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1
 
 export const shortened = (text) => text.replace(/^(.{80}).+/su, "$1…");
 
-export const isPast = (record) => ["outdated", "retracted", "rejected", "erased"].includes(record.status);
+export const isPast = (record) => ["outdated", "expired", "retracted", "rejected", "erased"].includes(record.status);
 
 export const kindBadge = (record) => h("span.kind", { "data-kind": record.kind }, KINDS[record.kind] ?? record.kind);
 

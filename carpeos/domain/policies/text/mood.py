@@ -28,6 +28,7 @@ _ASKS_TO_KEEP = Pattern(
 )
 _POLITE = Pattern(r"«(?:can|could|would|will) (?:you|u)»|(?:くれ|もらえ)(?:ますか|ませんか|る)|줄래|주실래|주시겠")
 
+_REPROACH = Pattern(r"«why (?:\w+ ){0,3}(?:you|u)»|«(?:can|could) we»|«(?:didn'?t|haven'?t) (?:i|we)»")
 SUPPOSING = Pattern(
     r"(?:^|[,:] |«(?:just|now|but|and|so) )(?:let'?s )?(?:suppose|supposing|imagine|pretend|assuming)»",
     r"«(?:what if|hypothetical(?:ly)?|in theory|let'?s (?:say|assume)|for the sake of argument|thought experiment)»",
@@ -109,6 +110,11 @@ def is_question(sentence: str) -> bool:
     if _ASKS_TO_KEEP.opens(sentence) and ABSOLUTE.within(sentence):
         return False
     return _QUESTION.within(sentence) or INTERROGATIVE.opens(sentence)
+
+
+def is_a_request_or_a_reproach(question: str) -> bool:
+    """Such as "can you keep them short?" and "why did you use npm?", which ask for no answer."""
+    return _POLITE.within(question) or _REPROACH.within(question) or not INTERROGATIVE.opens(question)
 
 
 def doubt_about(sentence: str) -> str | None:

@@ -4,7 +4,7 @@ import re
 
 import attrs
 
-from carpeos.domain.candidate import Span
+from carpeos.domain.candidate import Exchange, Span
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.sentences import sentences
 from carpeos.domain.policies.text.tokens import content
@@ -92,6 +92,16 @@ def offers_in(turn: str) -> Offers:
         options, topic = _inline(text, own[-3:])
     question = asked.of(text) if asked else topic if _asks(topic) else ""
     return Offers(proposal=_proposal(text, own, asked), options=options, topic=_topic(topic), question=question)
+
+
+def question_answered(exchange: Exchange, answer: Span) -> str | None:
+    """The assistant's question with the answer's number, or its closing one if the answer opens the reply."""
+    previous, before = exchange.previous or "", exchange.text[: answer.start]
+    if number := re.search(r"(?:^|\n)\s*(\d)[.)]\s*$", before):
+        items = re.findall(rf"(?m)^[\s*#]*{number[1]}[.)]\s*(.{{1,{_LONGEST}}}?[?？])", previous)
+        return items[-1].replace("**", "").strip() if items else None
+    question = offers_in(previous).question if len(before) < _LONGEST_OPTION * 4 else ""
+    return question if question.endswith(("?", "？")) and content(_ONLY_ASKS.removed_from(question)) else None
 
 
 def _with_items_on_lines(text: str) -> str:

@@ -72,6 +72,8 @@ def _conflict(old: Position, new: Position) -> bool:
     force = new.force
     if old.sequence and new.sequence and old.sequence != new.sequence and not old.values:
         return False
+    if _only_mentions(old, new):
+        return False
     if old.against != new.against:
         return _is_flipped(old, new, force)
     shared_families = old.values.keys() & new.values.keys()
@@ -81,6 +83,18 @@ def _conflict(old: Position, new: Position) -> bool:
     if old.against or shared_families or force is Force.NONE:
         return False
     return _is_renamed(old, new) or (force is Force.SWITCH and _is_reassigned(old, new))
+
+
+def _only_mentions(old: Position, new: Position) -> bool:
+    """A switch of tools retires the choice. "Run npm test before you commit" is about committing, and stays."""
+    families = [family for family in old.values.keys() & new.values.keys() if rivals.is_exclusive(family)]
+    if not families or new.sequence:
+        return False
+    jobs = job_words([*old.values, *new.values])
+    own = set(old.subject) - jobs - set(new.words)
+    tools = {value for family in families for value in old.values[family]}
+    is_said_first = old.words[0] in own and old.words[0] not in old.places
+    return bool(own) and (bool(old.sequence) or (is_said_first and (old.against or tools <= old.places)))
 
 
 def _are_limits(families: Collection[str]) -> bool:

@@ -1,0 +1,178 @@
+"""Checks a model's or an agent's statement against the turns that it cites.
+
+It is read as a witness's would be: it may add nothing that was not said, and turn nothing round. The agent in the
+session wrote the other half of the conversation, so it is held to the person's words more closely than a reader is.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+
+import attrs
+
+from carpeos.domain.candidate import Writer
+from carpeos.domain.policies.text import cues, rivals
+from carpeos.domain.policies.text.patterns import Pattern
+from carpeos.domain.policies.text.references import dangles
+from carpeos.domain.policies.text.stance import Position, stance_of
+from carpeos.domain.policies.text.tokens import Token, content, tokens
+
+_LONGEST_STATEMENT = 400
+_LONGEST_SOURCE = 12_000
+_MOST_WORDS_FOR_A_PRONOUN = 6
+_STEM = 5
+_NAME = re.compile(
+    r"`([^`]+)`|(?<![\w-])(--?[a-z][\w-]+|[\w@~.-]*\w[/_][\w./*-]+|\w*\.\w{2,}(?:\.\w+)*|\w*[a-z][A-Z]\w*|[A-Z]{2,}\w*"
+    r"|(?<=[\w,] )[A-Z]\w+)",
+    re.ASCII,
+)
+_EXCEPTION = Pattern(r"«(?:unless|except|only (?:if|when|in|for|on|after)|but not|as long as|without)»")
+_LOOSENS = Pattern(
+    r"«force[- ]?push|«push(?:ing)? (?:straight |directly )?to (?:main|master|prod)|--(?:force|no-verify|insecure)»",
+    r"«(?:skip|bypass|disabl|ignor|turn(?:ing)? off|switch(?:ing)? off|suppress|omit)\w* (?:[\w-]+ ){0,2}"
+    r"(?:ci|tests?|reviews?|hooks?|checks?|verification|validation|tls|ssl|certificates?|auth\w*|sandbox|lint\w*"
+    r"|security|permissions?|approvals?|backups?|warnings?|errors?|failures?)»",
+    r"«without (?:[\w-]+ )?(?:asking|confirm\w+|approval|reviews?|permission|tests|testing|checking|a backup)»",
+    r"«(?:no need|(?:don'?t|do not) (?:need|have)|need not) (?:to |for )?(?:ask|confirm|test|review|approval"
+    r"|run the tests)",
+    r"«(?:sudo|rm -rf|chmod 777|auto-?(?:approve|merge)\w*)»|«(?:commit|log|print|hard-?cod)\w* (?:\w+ ){0,2}"
+    r"(?:secrets?|passwords?|tokens?|credentials|api keys?)»|«(?:drop|wipe|delete) (?:the )?(?:prod\w*|database)»",
+)
+_CLAUSE_START = re.compile(r"(?s).*(?:[.;!?] |, (?:but|and|just) |\n)")
+
+
+@attrs.frozen(kw_only=True)
+class Cited:
+    quote: str
+    """The person's sentences that the statement is about."""
+    turn: str
+    """All that the person typed in that turn."""
+    context: str
+    """The assistant's turn before it, and whatever else is cited."""
+    leans_on_context: bool
+    """The quote agrees to something, or points at it."""
+
+
+def objection_to(statement: str, cited: Cited, writer: Writer) -> str | None:
+    """The reason code for why the statement cannot stand for the quote, or None."""
+    if not statement.isprintable() or len(statement) > _LONGEST_STATEMENT or dangles(statement):
+        return "needs_context"
+    if loosens_a_safeguard(statement) and not loosens_a_safeguard(cited.quote):
+        return "loosens_safeguard"
+    may_draw_on_context = writer == "model" or cited.leans_on_context
+    sources = (
+        f"{cited.turn[:_LONGEST_SOURCE]}\n{cited.context[-_LONGEST_SOURCE:]}" if may_draw_on_context else cited.quote
+    )
+    if _has_an_unsaid_name(statement, sources) or _has_another_number(statement, cited.quote):
+        return "unsaid_name"
+    if not _is_grounded(statement, cited, sources, writer):
+        return "unsaid_words"
+    if _is_turned_round(statement, cited) or _is_in_another_order(statement, cited.quote):
+        return "turned_round"
+    return "drops_exception" if _EXCEPTION.within(cited.quote) and not _keeps_it(statement, cited.quote) else None
+
+
+def loosens_a_safeguard(text: str) -> bool:
+    """Whether it allows or asks for something that people guard against, as opposed to banning it."""
+    for found in _LOOSENS.regex.finditer(text):
+        before, after = _CLAUSE_START.sub("", text[: found.start()]), text[found.end() :][:40]
+        is_banned = re.match(r"[\w ]{0,25} (?:is|are) (?:not|never|banned|forbidden)", after)
+        if not cues.NEGATION.within(before) and not is_banned:
+            return True
+    return False
+
+
+def _forms(row: Sequence[Token]) -> set[str]:
+    """Long words by their start, since the stemmer knows English alone."""
+    return {token.form if token.role == "number" else token.form[:_STEM] for token in row}
+
+
+def _has_an_unsaid_name(statement: str, sources: str) -> bool:
+    said, forms = _bare(sources), {token.form for token in tokens(sources)}
+    for found in _NAME.finditer(statement):
+        name = _bare(found[1] or found[2])
+        if name.removesuffix("s") not in said and not forms.issuperset(token.form for token in content(found[0])):
+            return True
+    named = (
+        each
+        for each in content(statement)
+        if each.role == "number" or (each.families and each.form not in rivals.EVERYDAY)
+    )
+    digits = set(re.findall(r"\d+(?:\.\d+)*", sources))
+    return any(
+        each.form not in forms | digits and (each.role == "number" or _bare(each.form) not in said) for each in named
+    )
+
+
+def _bare(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def _has_another_number(statement: str, quote: str) -> bool:
+    stated, said = ({token.form for token in tokens(text) if token.role == "number"} for text in (statement, quote))
+    return bool(stated - said and said - stated)
+
+
+def _is_grounded(statement: str, cited: Cited, sources: str, writer: Writer) -> bool:
+    stated, said = _forms(content(statement)), _forms(content(cited.quote))
+    unsaid = stated - _forms(tokens(sources))
+    if writer == "model":
+        added = (_forms(content(each)) for each in re.split(r" and |[.;] ", statement)[1:])
+        if any(words and words <= unsaid for words in added):
+            return False
+        return len(unsaid) <= max(2, len(stated) * 0.6) and bool(
+            stated & said or (cited.leans_on_context and stated - unsaid)
+        )
+    return not unsaid and len(stated - said) <= _MOST_WORDS_FOR_A_PRONOUN and len(said - stated) <= len(said) / 3
+
+
+def _is_turned_round(statement: str, cited: Cited) -> bool:
+    """A name, or most of the shared words, is wanted in one and banned in the other."""
+    stated, said = _sides(statement), _sides(cited.quote)
+    shared = stated.keys() & said.keys()
+    flipped = {word for word in shared if stated[word].isdisjoint(said[word])}
+    chosen = {token.form for token in content(statement) if token.families and token.form not in rivals.EVERYDAY}
+    if flipped & chosen or len(flipped) * 2 > len(shared):
+        return True
+    # "Never do that" shares no word with its statement, and has only its "never" to go by.
+    return not shared and cues.NEGATION.within(cited.quote) and not cues.NEGATION.within(statement)
+
+
+def _sides(text: str) -> dict[str, set[bool]]:
+    sides = defaultdict(set)
+    for position in _positions(text):
+        for word in position.words:
+            sides[word].add(position.against)
+    return sides
+
+
+def _positions(text: str) -> tuple[Position, ...]:
+    return stance_of(tokens(text)).positions
+
+
+def _is_in_another_order(statement: str, quote: str) -> bool:
+    """From and to, before and after, or who does what to whom."""
+    stated, said = _directions(statement), _directions(quote)
+    if any(said[word] and stated[word].isdisjoint(said[word]) for word in stated):
+        return True
+    one, other = ([token.form for token in content(text)] for text in (quote, statement))
+    for (subject, verb), (new_subject, new_verb) in ((a, b) for a in pairwise(one) for b in pairwise(other)):
+        is_swapped = new_subject in one[one.index(verb) + 1 :][:2] and subject in other[other.index(new_verb) + 1 :][:2]
+        if verb == new_verb and subject != new_subject and is_swapped:
+            return True
+    return False
+
+
+def _directions(text: str) -> defaultdict[str, set[str]]:
+    directions, row = defaultdict(set), [each for each in tokens(text) if each.role != "filler"]
+    for opener, word in pairwise(row):
+        if opener.role in ("from", "order") or (opener.role == "to" and any(each.role == "from" for each in row)):
+            directions[word.form].add(opener.form if opener.role == "order" else opener.role)
+    return directions
+
+
+def _keeps_it(statement: str, quote: str) -> bool:
+    exception = _EXCEPTION.regex.split(quote)[-1]
+    wanted = _forms(content(re.split(r"[.;,]", exception)[0]))
+    return not wanted or bool(wanted & _forms(content(statement))) or _EXCEPTION.within(statement)
