@@ -14,6 +14,7 @@ from carpeos.memory import Memory
 from carpeos.ports import SearchIndex
 from carpeos_adapters.home.briefs.prepare import prepare_all
 from carpeos_adapters.home.layout import ZoneFolder, checked_zone, find_home, zones_in
+from carpeos_adapters.home.leftovers import delete_kept_aside
 from carpeos_adapters.home.places import PlaceFinder
 from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.home.settings import Settings, switched_off, switched_on
@@ -143,6 +144,7 @@ def _follow_erasure(memory: Memory, folder: ZoneFolder, principal: Principal) ->
     if principal.kind == "agent":
         # The exports are the person's, and hold what an agent may not be shown.
         memory = whole_zone(open_storage(folder))
+    delete_kept_aside(folder)
     open_exporter(memory, folder).follow_erasure()
 
 

@@ -44,6 +44,7 @@ _SECTIONS = {
         "backup": "Write or restore one encrypted file with every zone.",
         "keys": "See or change where a zone's key is kept.",
         "verify": "Check every record, and name any damage.",
+        "repair": "Save all that can be read from a damaged store.",
         "export": "Write a whole zone as JSON Lines.",
         "obsidian": "Write memory as an Obsidian vault.",
         "okf": "Write memory as an Open Knowledge Format bundle.",

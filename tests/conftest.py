@@ -26,6 +26,8 @@ def user_home(request, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("HF_HOME", MODELS if request.node.get_closest_marker("models") else str(home / "no-models"))
     monkeypatch.setenv("CARPEOS_BACKGROUND", "off")
+    # Setup would put its key in the developer's own keychain.
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     return home
 
 

@@ -45,7 +45,7 @@ def verify(zone: Zone) -> Verification:
                 elif isinstance(event, Evidence):
                     turns.setdefault(event.evidence_id, []).append(position)
             if count != (expected := zone.store.head().position):
-                problems.append(f"The log holds {count} events but ends at position {expected}.")
+                problems.append(f"The log holds {count} events but ends at position {expected}. Run `carpeos repair`.")
             if not problems:
                 problems += _misquotes(zone, ledger, turns)
         except Damaged as error:

@@ -6,26 +6,48 @@ each other.
 
 import json
 import os
+import sys
 
 from carpeos.errors import KeyUnavailable
 from carpeos_adapters.crypto.aead import seal, unseal
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from keyring.backend import KeyringBackend
+
 SERVICE = "carpeos"
+REMEDY = (
+    "`carpeos keys recover` puts the key back from its recovery code, `carpeos backup restore` from a backup, and"
+    " `carpeos sync join` from an invite. No new key was made."
+)
 _CONTEXT = b"carpeos 1 keychain"
 _SECRET_BYTES = 32
+
+
+class KeyLost(KeyUnavailable):
+    """The key file or its secret is gone or damaged. Unlike a locked keychain, that will not pass by itself."""
 
 
 def new_account(zone: str) -> str:
     """Puts a new secret in the keychain, and makes sure that it is there."""
     account, secret = f"{zone}-{os.urandom(6).hex()}", os.urandom(_SECRET_BYTES)
     try:
-        import keyring
-
-        keyring.set_password(SERVICE, account, secret.hex())
-        is_kept = keyring.get_password(SERVICE, account) == secret.hex()
+        backend = _keychain()
+        # A chain of backends would fall back on a plain file.
+        backend = next(iter(getattr(backend, "backends", ())), backend)
+        name = f"{type(backend).__module__}.{type(backend).__name__}"
+        # `keyring` itself recommends no backend with a priority under 1.
+        is_real = backend.priority >= 1 and not name.startswith("keyrings.alt.") and "plain" not in name.lower()
+        if is_real:
+            backend.set_password(SERVICE, account, secret.hex())
     except Exception as error:
         raise _unusable(error) from error
-    if not is_kept:
+    if not is_real:
+        raise KeyUnavailable(
+            f"This machine has no OS keychain that works: `keyring` would use {name}, which keeps secrets in a plain"
+            " file or not at all. The key stays in its file."
+        )
+    if _secret(account) != secret:
         raise KeyUnavailable("This machine's keychain does not keep what it is given. The key stays in its file.")
     return account
 
@@ -52,23 +74,31 @@ def unlock(content: bytes) -> bytes:
     return keys
 
 
+def _keychain() -> "KeyringBackend":
+    import keyring
+
+    # Cron, and hosts that filter the environment, leave out the address of the desktop's session bus.
+    if sys.platform == "linux" and os.path.exists(bus := f"/run/user/{os.getuid()}/bus"):
+        os.environ.setdefault("DBUS_SESSION_BUS_ADDRESS", f"unix:path={bus}")
+    return keyring.get_keyring()
+
+
 def _secret(account: str) -> bytes:
     try:
-        import keyring
-
-        secret = keyring.get_password(SERVICE, account)
+        secret = _keychain().get_password(SERVICE, account)
     except Exception as error:
-        raise _unusable(error) from error
+        from keyring.errors import NoKeyringError
+
+        if not isinstance(error, NoKeyringError):
+            raise _unusable(error) from error
+        secret = None
     if secret is None:
-        raise KeyUnavailable(
-            f"The OS keychain has no entry {account!a} under `{SERVICE}`. On the machine that has it, run"
-            " `carpeos keys use file` before copying the home; or restore a backup into a new home."
-        )
+        raise KeyLost(f"The OS keychain has no entry {account!a} under `{SERVICE}`. {REMEDY}")
     return bytes.fromhex(secret)
 
 
 def _unusable(error: Exception) -> KeyUnavailable:
     # Each backend raises errors of its own, D-Bus's and the Security framework's among them.
     return KeyUnavailable(
-        f"The OS keychain is locked, or this machine has none ({type(error).__name__}). Nothing was changed."
+        f"The OS keychain is locked or does not answer ({type(error).__name__}). Nothing was changed."
     )

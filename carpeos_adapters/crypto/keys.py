@@ -6,10 +6,10 @@ from hashlib import blake2b
 
 from nacl.bindings import crypto_box_seed_keypair
 
-from carpeos.errors import KeyUnavailable
 from carpeos_adapters.crypto import keychain
 from carpeos_adapters.home.layout import ZoneFolder
-from carpeos_adapters.storage.files import make_private_folder, read_or_none, unavailable, write_atomically
+from carpeos_adapters.home.problems import reserve_room
+from carpeos_adapters.storage.files import make_private_folder, read_or_none, remove, unavailable, write_atomically
 
 KEY_BYTES = 32
 KEY_ID_BYTES = 8
@@ -65,12 +65,12 @@ class Keyring:
 def open_keyring(folder: ZoneFolder) -> Keyring:
     """Makes the zone on first use. Any number of processes may do so at once."""
     try:
-        has_data = os.path.exists(folder.public_key) or os.path.exists(folder.database)
-        if not has_data and not os.path.exists(folder.key):
+        if is_new(folder):
             make_private_folder(folder.spool)
             write_atomically(folder.key, Keyring(os.urandom(KEY_BYTES)).to_json(), replace=False)
         keyring = _read(folder)
         _publish(folder, keyring)
+        reserve_room(folder.home)
     except OSError as error:
         raise unavailable("use", folder.path, error) from error
     return keyring
@@ -81,6 +81,9 @@ def save_keyring(folder: ZoneFolder, keyring: Keyring, *, account: str | None) -
     content = keyring.to_json() if account is None else keychain.lock(keyring.to_json(), account)
     try:
         write_atomically(folder.key, content)
+        if account:
+            # It may show most of the key.
+            remove(folder.damaged_key)
     except OSError as error:
         raise unavailable("write", folder.key, error) from error
 
@@ -89,34 +92,29 @@ def keychain_account(folder: ZoneFolder) -> str | None:
     return keychain.account_in(read_or_none(folder.key) or b"")
 
 
-def put_back_keyring(folder: ZoneFolder, keyring: Keyring) -> None:
-    """Gives a backup's keys to a zone that is new, or that was made with them and has lost its key file."""
-    is_new = not os.path.exists(folder.public_key) and not os.path.exists(folder.database)
-    if is_new or read_or_none(folder.public_key) == _published(keyring):
-        make_private_folder(folder.spool)
-        write_atomically(folder.key, keyring.to_json(), replace=False)
+def is_new(folder: ZoneFolder) -> bool:
+    return not any(map(os.path.exists, (folder.key, folder.public_key, folder.database)))
 
 
 def _read(folder: ZoneFolder) -> Keyring:
     content = read_or_none(folder.key)
-    remedy = "Put it back from a copy; `carpeos backup restore` of this zone does that too. No new key was made."
     if content is None:
-        raise KeyUnavailable(f"The key of zone {folder.zone} is missing: {folder.key}. {remedy}")
+        raise keychain.KeyLost(f"The key of zone {folder.zone} is missing: {folder.key}. {keychain.REMEDY}")
     try:
         return Keyring.from_json(keychain.unlock(content) if keychain.account_in(content) else content)
     except ValueError as error:
-        raise KeyUnavailable(f"The key of zone {folder.zone} is damaged: {folder.key}. {remedy}") from error
+        raise keychain.KeyLost(f"The key of zone {folder.zone} is damaged: {folder.key}. {keychain.REMEDY}") from error
 
 
-def _published(keyring: Keyring) -> bytes:
+def published_key(keyring: Keyring) -> bytes:
     """The capture hook holds only this. It is written twice over, so that the hook can tell a damaged file."""
     return keyring.spool_keys[0] * 2
 
 
 def _publish(folder: ZoneFolder, keyring: Keyring) -> None:
-    published, found = _published(keyring), read_or_none(folder.public_key) or b""
+    published, found = published_key(keyring), read_or_none(folder.public_key) or b""
     if found == published:
         return
     if len(found) == len(published) and found[:KEY_BYTES] == found[KEY_BYTES:]:
-        raise KeyUnavailable(f"{folder.key} is not the key that zone {folder.zone} was made with. Put that one back.")
+        raise keychain.KeyLost(f"{folder.key} is not the key that zone {folder.zone} was made with. {keychain.REMEDY}")
     write_atomically(folder.public_key, published)

@@ -8,11 +8,19 @@ from carpeos.ports import Entry
 from carpeos_adapters.crypto.aead import seal, unseal
 from carpeos_adapters.crypto.keys import KEY_BYTES, KEY_ID_BYTES, key_id, subkey
 
-_MAGIC = b"CP"
+MAGIC = b"CP"
 _FORMAT = 1
 _EVENT_ID_BYTES = 12
 _KEY_ID = slice(3, 3 + KEY_ID_BYTES)
-_HEADER_BYTES = _KEY_ID.stop + _EVENT_ID_BYTES
+HEADER_BYTES = _KEY_ID.stop + _EVENT_ID_BYTES
+
+
+def event_id_in(header: bytes) -> str:
+    return f"evt_{header[_KEY_ID.stop :].hex()}"
+
+
+def key_id_in(header: bytes) -> bytes:
+    return header[_KEY_ID]
 
 
 class NaClVault:
@@ -22,8 +30,8 @@ class NaClVault:
         self._use(keys)
 
     def seal(self, event_id: str, body: bytes, words: bytes | None) -> Entry:
-        header = _MAGIC + bytes([_FORMAT]) + self._current + bytes.fromhex(event_id.removeprefix("evt_"))
-        if len(header) != _HEADER_BYTES:
+        header = MAGIC + bytes([_FORMAT]) + self._current + bytes.fromhex(event_id.removeprefix("evt_"))
+        if len(header) != HEADER_BYTES:
             raise InvalidInput("An event id is `evt_` and 24 hex digits.")
         record_key, wrapping_key = self._keys[self._current]
         record = header + seal(record_key, body, header)
@@ -33,9 +41,9 @@ class NaClVault:
         return Entry(event_id, record, seal(wrapping_key, data_key, header), seal(data_key, words, header))
 
     def open(self, entry: Entry) -> tuple[bytes, bytes | None]:
-        header = entry.record[:_HEADER_BYTES]
+        header = entry.record[:HEADER_BYTES]
         record_key, wrapping_key = self._keys_for(entry, header)
-        body = unseal(record_key, entry.record[_HEADER_BYTES:], header)
+        body = unseal(record_key, entry.record[HEADER_BYTES:], header)
         if body is None:
             raise _damaged(entry, "its record was changed")
         if header[2] != _FORMAT:
@@ -64,7 +72,7 @@ class NaClVault:
         self._current = key_id(keys[-1])
 
     def _keys_for(self, entry: Entry, header: bytes) -> tuple[bytes, bytes]:
-        if not header.startswith(_MAGIC) or f"evt_{header[_KEY_ID.stop :].hex()}" != entry.event_id:
+        if not header.startswith(MAGIC) or event_id_in(header) != entry.event_id:
             raise _damaged(entry, "its header was changed")
         if header[_KEY_ID] not in self._keys:
             self.reload()

@@ -11,11 +11,13 @@ import attrs
 from carpeos.app.batches import batches
 from carpeos.app.sync.frames import frame, size_of, unframe
 from carpeos.errors import InvalidInput, NotFound
-from carpeos_adapters.crypto.keys import Keyring, put_back_keyring
+from carpeos_adapters.crypto.keys import Keyring
+from carpeos_adapters.crypto.recovery import put_back_keyring
 from carpeos_adapters.crypto.vault import NaClVault
 from carpeos_adapters.exports.user_file import user_file
 from carpeos_adapters.home.backup_file import ENTRIES, MAGIC, SETTINGS, ZONE, ArchiveReader, ArchiveWriter
 from carpeos_adapters.home.layout import ZoneFolder, zones_in
+from carpeos_adapters.home.repair import repair
 from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.spool import route_parked
 from carpeos_adapters.home.sync.link import Link, is_linked, read_link, write_link
@@ -70,6 +72,8 @@ class Restored:
     zones: dict[str, int] = attrs.Factory(dict)
     """How many events were new in each."""
     settings: list[str] = attrs.Factory(list)
+    repaired: list[str] = attrs.Factory(list)
+    """The zones whose store was damaged."""
     syncing: list[str] = attrs.Factory(list)
     """The zones that sync again."""
     to_rejoin: list[str] = attrs.Factory(list)
@@ -105,6 +109,9 @@ def _by_zone(archive: ArchiveReader) -> Iterator[tuple[dict[str, Any], bytes]]:
 def _merge_zone(home: str, about: dict[str, Any], sections: Iterator[bytes], restored: Restored) -> None:
     name, keyring = about["zone"], _keyring_in(about)
     zone = open_storage(ZoneFolder(home, name))
+    # A repair drops the entries that do not open, which makes way for the backup's.
+    if not repair(zone).was_sound:
+        restored.repaired.append(name)
     with whole_zone(zone) as memory:
         batches = (list(unframe(content)) for content in sections)
         restored.zones[name] = memory.replica().merge(batches, NaClVault(*keyring.keys))

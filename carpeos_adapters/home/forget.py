@@ -11,6 +11,7 @@ from carpeos.errors import CarpeOSError, Damaged, NotFound
 from carpeos.memory import Memory
 from carpeos_adapters.exports import managed
 from carpeos_adapters.home.layout import ZoneFolder, zones_in
+from carpeos_adapters.home.leftovers import awaiting_repair
 from carpeos_adapters.home.spool_writer import tickets_in
 from carpeos_adapters.home.sync.run import ZoneSync
 from carpeos_adapters.home.zone_storage import open_storage
@@ -112,6 +113,7 @@ def _left_on_this_device(folder: ZoneFolder) -> list[str]:
         left = [f"{path}, in an export but edited or not reachable" for path in managed.out_of_reach(folder)]
     except Damaged:
         left = ["the Obsidian and OKF exports, whose list is damaged"]
+    left += (f"{path}, an old database, until `carpeos repair` has merged it" for path in awaiting_repair(folder))
     if tickets_in(folder.set_aside):
         left.append(f"{folder.set_aside}, which holds captures that could not be read")
     return left

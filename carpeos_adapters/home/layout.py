@@ -35,9 +35,12 @@ class ZoneFolder:
         self.zone = checked_zone(zone)
         self.path = os.path.join(home, "zones", zone)
         self.key = os.path.join(self.path, "zone.key")
+        self.damaged_key = f"{self.key}.damaged"
         self.public_key = os.path.join(self.path, "spool.pub")
         self.database = os.path.join(self.path, "events.duckdb")
         self.cache = os.path.join(self.path, "cache")
         self.spool = os.path.join(self.path, "spool")
         self.set_aside = os.path.join(self.path, "set-aside")
+        self.repairing = os.path.join(self.path, "repairing")
+        self.damaged = os.path.join(self.path, "damaged")
         self.unrouted = os.path.join(self.path, "unrouted")

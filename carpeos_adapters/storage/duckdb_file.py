@@ -1,8 +1,13 @@
 """One DuckDB file of entries: the SQL, and what DuckDB's errors mean. It is only ever handed ciphertext."""
 
+import glob
 import os
 import re
+import shutil
+import tempfile
+import zlib
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any
@@ -11,6 +16,7 @@ import duckdb
 
 from carpeos.errors import CarpeOSError, Damaged, StorageUnavailable
 from carpeos.ports import Entry, Head
+from carpeos_adapters.storage.files import AtomicFile, sync_folder
 
 Row = tuple[Any, ...]
 
@@ -25,7 +31,7 @@ _CONFIG: dict[str, Any] = {
 # Closing the file rewrites its last row group, so small groups keep one more turn cheap.
 _ROW_GROUP = 2048
 # A row group is held in memory whole, so a long value is spread over several rows.
-_PART_BYTES = 2000
+PART_BYTES = 2000
 _ROWS_PER_INSERT = 1024
 # Ciphertext does not compress, and trying takes time.
 _RAW = "USING COMPRESSION uncompressed"
@@ -36,9 +42,9 @@ _PASSING_CAUSE = re.compile(
 
 def _rows(position: int, entry: Entry) -> Iterator[Row]:
     value = entry.value
-    yield position, 0, entry.event_id, entry.record, entry.wrapped_key, value and value[:_PART_BYTES]
-    for part, start in enumerate(range(_PART_BYTES, len(value or b""), _PART_BYTES), 1):
-        yield position, part, None, None, None, value and value[start : start + _PART_BYTES]
+    yield position, 0, entry.event_id, entry.record, entry.wrapped_key, value and value[:PART_BYTES]
+    for part, start in enumerate(range(PART_BYTES, len(value or b""), PART_BYTES), 1):
+        yield position, part, None, None, None, value and value[start : start + PART_BYTES]
 
 
 def _entry(first: Row, *rest: Row) -> Entry:
@@ -46,16 +52,36 @@ def _entry(first: Row, *rest: Row) -> Entry:
     return Entry(event_id, record, wrapped_key, b"".join(row[-1] for row in (first, *rest)) if rest else value)
 
 
+def damaged(path: str, cause: str) -> Damaged:
+    return Damaged(f"{path} is damaged: {cause}. It was left as it is; `carpeos repair` saves what can be read.")
+
+
+@contextmanager
+def _as_duckdb_takes_it(path: str) -> Iterator[str]:
+    """DuckDB reads a backslash as a separator and takes only UTF-8, but it follows a link to any folder."""
+    folder, name = os.path.split(path)
+    if os.name != "posix" or (folder.isprintable() and "\\" not in folder):
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as plain:
+        os.symlink(folder, link := os.path.join(plain, "zone"))
+        yield os.path.join(link, name)
+
+
 class Database:
     def __init__(self, path: str) -> None:
         self._path = path
-        self._connection = duckdb.connect(":memory:", config=_CONFIG | {"temp_directory": f"{path}.tmp"})
+        spill = f"{path}.tmp" if path.isprintable() else ""
+        self._connection = duckdb.connect(":memory:", config=_CONFIG | {"temp_directory": spill})
 
-    def attach(self) -> None:
-        quoted = self._path.replace("'", "''")
-        is_read_only = os.path.exists(self._path) and not os.access(self._path, os.W_OK)
-        mode = "READ_ONLY" if is_read_only else f"ROW_GROUP_SIZE {_ROW_GROUP}"
-        self._run(f"ATTACH '{quoted}' AS log (TYPE duckdb, {mode})")
+    def attach(self, *, read_only: bool = False) -> None:
+        self._attach(
+            self._path, read_only=read_only or (os.path.exists(self._path) and not os.access(self._path, os.W_OK))
+        )
+
+    def save(self) -> None:
+        """Makes what was inserted durable. On macOS, DuckDB's own fsync leaves it in the drive's cache."""
+        sync_folder(os.path.dirname(self._path))
 
     def detach(self) -> None:
         self._run("DETACH DATABASE IF EXISTS log")
@@ -73,9 +99,12 @@ class Database:
     def head(self) -> Head:
         rows = self._run("SELECT generation, (SELECT coalesce(max(position), 0) FROM log.events) FROM log.about")
         if len(rows) != 1:
-            raise self._damaged("it names no generation")
+            raise damaged(self._path, "it names no generation")
         generation, position = rows[0]
-        last = self._run(f"SELECT event_id FROM log.events WHERE position = {position:d} AND part = 0")
+        try:
+            last = self._run(f"SELECT event_id FROM log.events WHERE position = {position:d} AND part = 0")
+        except Damaged:
+            last = []
         return Head(generation, position, last[0][0] if last else "")
 
     def known(self, event_ids: Collection[str]) -> set[str]:
@@ -87,7 +116,7 @@ class Database:
     def insert(self, after: int, entries: Sequence[Entry]) -> None:
         """All or none. After an error the caller closes the file, which rolls back."""
         rows = (row for position, entry in enumerate(entries, after + 1) for row in _rows(position, entry))
-        self._run("BEGIN")
+        self._begin()
         while some := list(islice(rows, _ROWS_PER_INSERT)):
             self._run(
                 "INSERT INTO log.events SELECT unnest(?::BIGINT[]), unnest(?::INTEGER[]), unnest(?::VARCHAR[]),"
@@ -104,6 +133,15 @@ class Database:
             self._entries(f"position IN ({', '.join(f'{position:d}' for position in positions)})") if positions else []
         )
 
+    def _begin(self) -> None:
+        self._run("BEGIN")
+
+    def _attach(self, path: str, *, read_only: bool) -> None:
+        mode = "READ_ONLY" if read_only else f"ROW_GROUP_SIZE {_ROW_GROUP}"
+        with _as_duckdb_takes_it(path) as taken:
+            quoted = taken.replace("'", "''")
+            self._run(f"ATTACH '{quoted}' AS log (TYPE duckdb, {mode})")
+
     def _entries(self, condition: str) -> list[tuple[int, Entry]]:
         rows = sorted(self._run(f"SELECT * FROM log.events WHERE {condition}"), key=itemgetter(0, 1))
         return [(position, _entry(*parts)) for position, parts in groupby(rows, itemgetter(0))]
@@ -115,15 +153,72 @@ class Database:
             raise self._translated(error) from error
 
     def _translated(self, error: Exception) -> CarpeOSError:
-        cause = str(error).partition("\n")[0][:300]
+        cause = str(error).partition("\n")[0][:300].rstrip(".")
         if passing := _PASSING_CAUSE.search(str(error).replace(self._path, "")):
             return StorageUnavailable(
                 f"Cannot use {self._path}: {passing[0]}. Nothing was lost; mend that and try again."
             )
-        return self._damaged(cause)
+        return damaged(self._path, cause)
 
-    def _damaged(self, cause: str) -> Damaged:
-        return Damaged(
-            f"{self._path} is damaged: {cause}. It was left as it is. "
-            "Restore a backup or join your sync remote in a new home."
-        )
+
+class _StagedDatabase(Database):
+    """For a path with a `?`. DuckDB takes that for a URL's query, and would put its write-ahead log in another folder.
+
+    The file is read in place. It is changed in a temporary folder, and copied back whole.
+    """
+
+    _staging: str | None = None
+
+    def attach(self, *, read_only: bool = False) -> None:
+        if os.path.exists(f"{self._path}.wal"):
+            raise damaged(self._path, "a crash left a write-ahead log, which cannot be replayed in this folder")
+        if read_only or os.path.exists(self._path):
+            super().attach(read_only=True)
+        else:
+            self._stage()
+
+    def save(self) -> None:
+        self.detach()
+        self.attach()
+
+    def detach(self) -> None:
+        if self._staging is None:
+            super().detach()
+            return
+        self._run("CHECKPOINT log")
+        super().detach()
+        with open(os.path.join(self._staging, "log"), "rb") as staged, AtomicFile(self._path) as file:
+            shutil.copyfileobj(staged, file)
+        self._unstage()
+
+    def close(self) -> None:
+        super().close()
+        self._unstage()
+
+    def _begin(self) -> None:
+        if self._staging is None:
+            super().detach()
+            self._stage()
+        super()._begin()
+
+    def _stage(self) -> None:
+        # What a killed writer left may hold words that are erased by now.
+        self._unstage()
+        self._staging = tempfile.mkdtemp(prefix=self._prefix)
+        staged = os.path.join(self._staging, "log")
+        if os.path.exists(self._path):
+            shutil.copyfile(self._path, staged)
+        self._attach(staged, read_only=False)
+
+    def _unstage(self) -> None:
+        self._staging = None
+        for folder in glob.glob(f"{self._prefix}*", root_dir=tempfile.gettempdir()):
+            shutil.rmtree(os.path.join(tempfile.gettempdir(), folder), ignore_errors=True)
+
+    @property
+    def _prefix(self) -> str:
+        return f"carpeos-{zlib.crc32(os.fsencode(self._path)):08x}-"
+
+
+def open_database(path: str) -> Database:
+    return (_StagedDatabase if "?" in os.path.realpath(path) else Database)(path)

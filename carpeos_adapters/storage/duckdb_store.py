@@ -6,14 +6,15 @@ it tells the head, which lets a read that finds nothing new do without the lock 
 
 import os
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING
 
+from carpeos.app.batches import batches
 from carpeos.errors import CarpeOSError, Damaged
 from carpeos.ports import Entry, Head
 from carpeos_adapters.storage.files import make_private_folder, remove, sync_folder, unavailable, write_atomically
-from carpeos_adapters.storage.head_note import note_for, note_path, noted_head
+from carpeos_adapters.storage.head_note import last_noted, note_for, note_path, noted_head
 from carpeos_adapters.storage.lock import file_lock
 
 if TYPE_CHECKING:
@@ -65,7 +66,9 @@ class DuckDBEventStore:
             if new:
                 self._void_head()
                 try:
-                    database.insert(head.position, new)
+                    with self._file_errors():
+                        database.insert(head.position, new)
+                        database.save()
                 except BaseException:
                     self._abandon()
                     raise
@@ -93,17 +96,42 @@ class DuckDBEventStore:
                 self._void_head()
             self._attach()
 
+    def replace(self, entries: Iterable[Entry], move_aside: Callable[[str], None]) -> None:
+        """Starts a new file without opening the old one. `move_aside` takes the old files once the new is whole."""
+        with self.locked():
+            self._abandon()
+            with self._new_file() as new:
+                for page, some in enumerate(batches(entries, _PAGE)):
+                    new.insert(page * _PAGE, some)
+                new.detach()
+                # While the note is there and the file is not, nobody starts an empty log.
+                self._void_head()
+                for path in filter(os.path.exists, (self._path, f"{self._path}.wal")):
+                    move_aside(path)
+            self._attach()
+
+    def release(self) -> None:
+        """Closes the file and keeps the lock, so that its bytes can be read."""
+        self._detach()
+
     def _attach(self) -> tuple["Database", Head]:
-        from carpeos_adapters.storage.duckdb_file import Database
+        from carpeos_adapters.storage.duckdb_file import open_database
 
         if not os.path.exists(self._path):
             self._create()
         if self._database is None:
-            self._database = Database(self._path)
+            self._database = open_database(self._path)
         if self._open_head is None:
             try:
                 self._database.attach()
-                self._open_head = self._database.head()
+                head = self._database.head()
+                # Where the last id cannot be read, the note still lets the snapshots answer.
+                noted = last_noted(self._path) if head.position and not head.last_event else ""
+                self._open_head = (
+                    Head(head.generation, head.position, noted.removeprefix(head.stamp))
+                    if noted.startswith(head.stamp)
+                    else head
+                )
             except BaseException:
                 self._abandon()
                 raise
@@ -130,22 +158,20 @@ class DuckDBEventStore:
 
     def _create(self) -> None:
         if os.path.exists(self._head_path):
-            raise Damaged(
-                f"{self._path} is missing. Put it back, or delete {self._head_path} to start this zone empty."
-            )
+            raise Damaged(f"{self._path} is missing. Put it back, or run `carpeos repair` to go on with what is left.")
         with self._new_file():
             pass
 
     @contextmanager
     def _new_file(self) -> Iterator["Database"]:
-        from carpeos_adapters.storage.duckdb_file import Database
+        from carpeos_adapters.storage.duckdb_file import open_database
 
         path = f"{self._path}.new"
         with self._file_errors(), ExitStack() as cleanup:
             for leftover in (path, f"{path}.wal"):
                 remove(leftover)
                 cleanup.callback(remove, leftover)
-            database = Database(path)
+            database = open_database(path)
             cleanup.callback(database.close)
             database.attach()
             database.create(os.urandom(8).hex())

@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import sys
 import time
 
 from carpeos.errors import StorageUnavailable
@@ -61,7 +62,7 @@ class AtomicFile:
                     return
                 if self._durable:
                     file.flush()
-                    os.fsync(file.fileno())
+                    _flush(file.fileno())
             (os.replace if self._replace else _link_unless_there)(self._temporary, self._path)
         finally:
             remove(self._temporary)
@@ -94,7 +95,7 @@ def sync_folder(path: str) -> None:
     if os.name == "posix":
         descriptor = os.open(path, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            _flush(descriptor)
         except OSError as error:
             # Network and FUSE mounts cannot sync a folder.
             if error.errno not in (errno.EINVAL, errno.ENOTSUP):
@@ -107,6 +108,20 @@ def unavailable(action: str, path: str, error: OSError) -> StorageUnavailable:
     return StorageUnavailable(
         f"Cannot {action} {path}: {error.strerror or error}. Nothing was lost; mend that and try again."
     )
+
+
+def _flush(descriptor: int) -> None:
+    """On macOS, `fsync` leaves the data in the drive's cache."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.ENOTTY):
+                raise
+    os.fsync(descriptor)
 
 
 def _link_unless_there(temporary: str, path: str) -> None:

@@ -15,6 +15,11 @@ def note_for(database: str, stamp: str) -> bytes:
     return f"{stamp} {status.st_ino} {status.st_size} {status.st_mtime_ns}\n".encode() * 2
 
 
+def last_noted(database: str) -> str:
+    """The stamp in the note, whether or not it is still true."""
+    return (read_or_none(note_path(database)) or b"").decode(errors="replace").partition(" ")[0]
+
+
 def noted_head(database: str) -> str | None:
     """The head's stamp. None while a writer is at work, or when the note cannot be trusted."""
     try:

@@ -40,13 +40,14 @@ def create(invocation: Invocation, file: str) -> None:
 @click.argument("file")
 @invoked
 def restore(invocation: Invocation, file: str) -> None:
-    """Merge a backup into this home. Nothing is overwritten, and nothing erased here comes back."""
+    """Merge a backup into this home. It mends a damaged store or key file, and revives nothing erased here."""
     from carpeos_adapters.home.backup import restore_backup
 
     if not os.path.isfile(path := os.path.expanduser(file)):
         raise NotFound(f"There is no file {path}.")
     restored = restore_backup(invocation.home, path, _passphrase(invocation, twice=False))
     lines = [f"Zone {name}: {counted(count, 'new event')}." for name, count in restored.zones.items()]
+    lines += (f"Zone {name} had to be repaired first." for name in restored.repaired)
     if restored.settings:
         lines.append(f"Settings taken from the backup: {plain(', '.join(restored.settings))}.")
     lines += (f"Zone {name} syncs again, as it did when the backup was made." for name in restored.syncing)

@@ -1,20 +1,28 @@
-"""`carpeos keys`: where a zone's key is kept."""
+"""`carpeos keys`: where a zone's key is kept, and how it is put back."""
+
+import json
+import sys
 
 import click
 
+from carpeos.errors import InvalidInput
+from carpeos_adapters.crypto.keychain import SERVICE, KeyLost, new_account
+from carpeos_adapters.crypto.keys import Keyring, key_id, keychain_account, open_keyring, save_keyring
+from carpeos_adapters.crypto.recovery import keyring_in, put_back_keyring, recovery_code
+from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.output import plain
+from carpeos_cli.output import note, plain
 
 
 @click.group("keys")
 def command() -> None:
-    """Keep a zone's key in a file, or under the OS keychain."""
+    """See or change where a zone's key is kept."""
 
 
 @command.command()
 @invoked
 def status(invocation: Invocation) -> None:
-    """Where the key is. The key itself is never shown."""
+    """Where the key is. The key itself is not shown."""
     _report(invocation)
 
 
@@ -25,22 +33,48 @@ def use(invocation: Invocation, provider: str) -> None:
     """Move the key.
 
     With `file`, the home holds everything and can be copied. With `keychain`, a copy opens only on this machine,
-    so keep a backup or an invite.
+    or with the recovery code.
     """
-    from carpeos_adapters.crypto.keychain import new_account
-    from carpeos_adapters.crypto.keys import keychain_account, open_keyring, save_keyring
-
     folder = invocation.storage.folder
     account = None if provider == "file" else keychain_account(folder) or new_account(folder.zone)
     with invocation.storage.store.locked():
         save_keyring(folder, open_keyring(folder), account=account)
     _report(invocation)
+    if account and not invocation.as_json:
+        note("Keep what `carpeos keys recovery-code` prints: it opens this zone if the keychain is lost.")
+
+
+@command.command("recovery-code")
+@invoked
+def show_recovery_code(invocation: Invocation) -> None:
+    """Print the recovery code. It holds the key: treat it as a password."""
+    code = recovery_code(invocation.storage.keyring)
+    invocation.emit({"recovery_code": code, "trust_zone_id": invocation.storage.folder.zone}, code)
+
+
+@command.command()
+@invoked
+def recover(invocation: Invocation) -> None:
+    """Put a lost or damaged key back from its recovery code, which is read from stdin."""
+    if invocation.is_interactive:
+        code = str(click.prompt("Recovery code", hide_input=True, err=True))
+    else:
+        data = sys.stdin.buffer.read() if sys.stdin else b""
+        code = data.decode(json.detect_encoding(data), errors="replace")
+    folder, given = invocation.outlook.zone_in(invocation.home), keyring_in(code)
+    if not put_back_keyring(folder, given) and not _holds(folder, given):
+        raise InvalidInput(f"That is not the code of zone {folder.zone}. Name its zone with --trust-zone.")
+    _report(invocation)
+
+
+def _holds(folder: ZoneFolder, given: Keyring) -> bool:
+    try:
+        return given.current in open_keyring(folder).keys
+    except KeyLost:
+        return False
 
 
 def _report(invocation: Invocation) -> None:
-    from carpeos_adapters.crypto.keychain import SERVICE
-    from carpeos_adapters.crypto.keys import key_id, keychain_account
-
     folder, current = invocation.storage.folder, key_id(invocation.storage.keyring.current).hex()
     account = keychain_account(folder)
     data = {
@@ -50,5 +84,5 @@ def _report(invocation: Invocation) -> None:
         "key_file": folder.key,
         "keychain_account": account,
     }
-    locked = f", locked by the OS keychain's entry {account} under `{SERVICE}`" if account else ""
+    locked = f", locked by the OS keychain's entry {account} under `{SERVICE}`" if account else ", beside the data"
     invocation.emit(data, plain(f"Key {current} of zone {folder.zone} is in {folder.key}{locked}."))

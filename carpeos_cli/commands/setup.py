@@ -6,7 +6,7 @@ import sys
 import click
 
 from carpeos.errors import ModelUnavailable
-from carpeos_adapters.crypto.keys import open_keyring
+from carpeos_adapters.crypto.recovery import protect_new_zone
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.hosts.setup.launcher import Launcher, find_bin_dir
@@ -123,8 +123,13 @@ def _set_up(invocation: Invocation, request: Request) -> None:
     report = Report(invocation, request, launcher, changes, removing=False)
     if folder.zone != settings.get("trust_zone") or not os.path.isdir(folder.path):
         report.also(f"home, with zone {folder.zone}", folder.home)
+    code = None
     if request.apply:
-        open_keyring(folder)
+        if code := protect_new_zone(folder):
+            report.remarks.append(
+                "The zone's key is locked by the OS keychain. Keep this recovery code somewhere safe; with it,"
+                f" `carpeos keys recover` opens your memory if the keychain is lost:\n  {code}"
+            )
         if folder.zone != settings.get("trust_zone"):
             settings.save({"trust_zone": folder.zone})
     # Before the download, which may take minutes: a running host rewrites its files too.
@@ -132,7 +137,7 @@ def _set_up(invocation: Invocation, request: Request) -> None:
     if request.models and catalog.missing():
         _fetch_models(report)
     report.advise(hook_hosts, mcp_hosts)
-    report.emit(trust_zone_id=folder.zone)
+    report.emit(trust_zone_id=folder.zone, recovery_code=code)
 
 
 def _fetch_models(report: Report) -> None:

@@ -95,3 +95,37 @@ def test_a_capture_waits_while_the_settings_are_broken_and_then_follows_them(mac
         machine.open()
     settings.write_text('{"trust_zone": "tz_work"}')
     assert statements(machine.open(trust_zone="tz_work").list()) == [RULE]
+
+
+@pytest.mark.parametrize("name", ["what?", "back\\slash", "a*[b] 'c' \"d\" %20#", "line\nfeed"])
+def test_any_folder_name_will_do_for_a_home(machine, name):
+    home = machine.root / "homes" / name / "memory"
+    with open_memory(home, project=machine.cwd) as memory:
+        memory.remember(RULE)
+        memory.erase(memory.plan_erasure(memory.remember("Prices are stored in cents.").id))
+    shutil.rmtree(home / "zones" / "tz_local_default" / "cache")
+    with open_memory(home, project=machine.cwd) as memory:
+        assert (statements(memory.list()), memory.verify().problems) == ([RULE], ())
+    assert [each.name for each in home.parent.parent.iterdir()] == [name]
+
+
+@pytest.mark.parametrize("more", [[], ["Prices are stored in cents."]])
+@pytest.mark.parametrize("swapped", ["events.duckdb", "events.duckdb*", "cache/*", "cache/[il]*"])
+def test_files_swapped_with_those_of_a_copy_that_grew_differently_are_noticed(machine, zone, swapped, more):
+    other = shutil.copytree(machine.home, machine.root / "laptop")
+    said = {machine.home: ["Never deploy on Fridays."], other: ["Always sign commits.", *more]}
+    for home, rules in said.items():
+        with open_memory(home, project=machine.cwd) as memory:
+            for rule in rules:
+                memory.remember(rule)
+            memory.catch_up()
+    theirs = other / "zones" / zone.name
+    for path in theirs.glob(swapped):
+        shutil.copy2(path, zone / path.relative_to(theirs))
+    kept, gone = list(said.values())[:: 1 if swapped.startswith("cache") else -1]
+    told = machine.run("recall-hook", "--provider", "claude", stdin=machine.payload("SessionStart")).stdout.decode()
+    assert kept[0] in told and gone[0] not in told
+    with machine.open() as memory:
+        assert sorted(statements(memory.list())) == sorted([RULE, *kept])
+        turns = statements(memory.search(f"{kept[0]} {gone[0]}", kind="evidence"))
+        assert kept[0] in turns and gone[0] not in turns

@@ -81,3 +81,30 @@ def test_a_read_only_home_that_has_caught_up_can_be_read_and_verified(site, make
     make_read_only()
     assert [each["statement"] for each in site.ask("memory", "search", "database")["results"]] == DECISIONS[1:]
     assert site.ask("verify")["problems"] == []
+
+
+def test_a_capture_that_is_lost_on_a_full_disk_is_told_by_doctor(site):
+    site.types("Hello.")
+    assert run_with_little_room(site, site.hook("Thanks."), 0).status == 0
+    assert "is lost" in str(site.ask("doctor", "--hosts", "none")["warnings"])
+    assert "is lost" not in str(site.ask("doctor", "--hosts", "none", "--clear-errors")["warnings"])
+
+
+def test_reads_hide_what_was_forgotten_while_there_is_no_room_to_purge_it(site):
+    job = Erasure(site)
+    site.ask("catch-up")
+    cramped = [
+        job.call,
+        site.call("memory", "search", "Zanzibarqux release database", "--include-evidence"),
+        site.call("memory", "list", "--status", "all"),
+        site.call("recall-hook", "--provider", "claude", stdin='{"hook_event_name": "SessionStart"}'),
+    ]
+    if not site.forker.can_mount:
+        pytest.skip("Only a small file system refuses a second database and takes a small write.")
+    site.shell(CRAMP, site.root, str(100_000))
+    forgetting, *reads = map(site.run, cramped)
+    site.shell(RELEASE, site.root)
+    expect_a_clear_refusal(forgetting, "hidden from every read")
+    for ended in reads:
+        assert ended.status == 0 and "MongoDB" in ended.stdout and "Zanzibarqux" not in ended.stdout, ended
+    job.expect_erased(site.state())

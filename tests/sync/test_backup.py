@@ -1,8 +1,10 @@
 import json
 
+import attrs
 import pytest
 
 from carpeos_adapters.home.settings import Settings
+from carpeos_adapters.storage.duckdb_store import DuckDBEventStore
 from tests.support import files_holding
 
 CENTS, TUESDAYS, SECRET = "Prices are stored in cents.", "Releases go out on Tuesdays.", "We buy Quokkazephyr in March."
@@ -100,3 +102,27 @@ def test_a_backup_overwrites_no_other_kind_of_file(homes, archive, tmp_path):
     (notes := tmp_path / "notes.txt").write_text("mine")
     assert "not a backup" in homes[0].refuse("backup", "create", notes)
     assert notes.read_text() == "mine"
+
+
+@pytest.mark.parametrize("content", [b"", b'{"format": 1, "keys": [', b'{"keychain": "gone", "sealed": "00"}'])
+def test_a_backup_mends_a_key_file(homes, archive, content):
+    homes[0].remember(CENTS)
+    homes[0].ask("backup", "create", archive)
+    homes[0].remember(TUESDAYS)
+    (homes[0].zone / "zone.key").write_bytes(content)
+    homes[0].ask("backup", "restore", archive)
+    assert homes[0].statements() == [CENTS, TUESDAYS]
+
+
+@pytest.mark.parametrize("part", ["record", "wrapped_key", "value"])
+def test_a_backup_mends_entries_that_do_not_open(homes, archive, part):
+    homes[0].remember(CENTS)
+    homes[0].ask("backup", "create", archive)
+    whole = homes[0].run("export")[1]
+    DuckDBEventStore(homes[0].zone / "events.duckdb").rewrite(
+        lambda entry: attrs.evolve(entry, **{part: (getattr(entry, part) or b"") + b"x"})
+    )
+    assert "carpeos repair" in homes[0].refuse("verify")
+    assert homes[0].ask("backup", "restore", archive)["repaired"] == ["tz_local_default"]
+    assert sorted(homes[0].run("export")[1].splitlines()) == sorted(whole.splitlines())
+    homes[0].ask("verify")

@@ -1,5 +1,7 @@
 import os
 import shutil
+from pathlib import Path
+from types import SimpleNamespace
 
 import attrs
 import keyring
@@ -9,6 +11,7 @@ from keyring.backends import fail, null
 
 from carpeos.errors import Damaged, KeyUnavailable
 from carpeos_adapters.crypto.keys import Keyring, open_keyring
+from carpeos_adapters.crypto.recovery import protect_new_zone
 from carpeos_adapters.crypto.vault import NaClVault
 from carpeos_adapters.home.layout import ZoneFolder
 from tests.support import files_holding
@@ -23,7 +26,7 @@ class FolderKeychain(KeyringBackend):
 
     def __init__(self, folder=None):
         super().__init__()
-        self.folder = folder
+        self.folder = folder or Path(os.environ.get("TEST_KEYCHAIN", os.devnull))
 
     def get_password(self, service, username):
         path = self.folder / f"{service}.{username}"
@@ -32,6 +35,15 @@ class FolderKeychain(KeyringBackend):
     def set_password(self, service, username, password):
         self.folder.mkdir(exist_ok=True)
         (self.folder / f"{service}.{username}").write_text(password)
+
+
+class PlainFile(FolderKeychain):
+    priority = 0.5
+
+
+class DesktopOnly(FolderKeychain):
+    def get_password(self, service, username):
+        return super().get_password(service, username) if "DISPLAY" in os.environ else None
 
 
 @pytest.fixture
@@ -99,3 +111,72 @@ def test_half_a_protected_value_is_damage_and_no_erasure(part):
     vault = NaClVault(NEW)
     with pytest.raises(Damaged):
         vault.open(attrs.evolve(vault.seal(EVENT, b"body", b"words"), **{part: None}))
+
+
+@pytest.mark.parametrize("is_chained", [False, True])
+def test_a_plain_file_is_no_keychain(homes, use_keychain, tmp_path, is_chained):
+    plain = PlainFile(tmp_path / "keychain")
+    use_keychain(SimpleNamespace(priority=10, backends=[plain, plain]) if is_chained else plain)
+    assert "plain file" in homes[0].refuse("keys", "use", "keychain")
+    assert not plain.folder.exists()
+
+
+@pytest.fixture
+def keychain_of_every_process(use_keychain, tmp_path, monkeypatch):
+    def use(backend):
+        monkeypatch.setenv("TEST_KEYCHAIN", str(tmp_path / "keychain"))
+        monkeypatch.setenv("PYTHON_KEYRING_BACKEND", f"{__name__}.{backend.__name__}")
+        monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
+        monkeypatch.setenv("DISPLAY", ":0")
+        monkeypatch.setattr("carpeos_adapters.crypto.recovery._READ_SECONDS", 120)
+        use_keychain(backend())
+
+    return use
+
+
+def test_a_new_zone_goes_under_the_keychain_and_its_code_puts_the_key_back(homes, keychain_of_every_process, tmp_path):
+    first, second, _ = homes
+    keychain_of_every_process(FolderKeychain)
+    folder = ZoneFolder(str(first.path), first.zone.name)
+    code = protect_new_zone(folder)
+    assert protect_new_zone(folder) is None and first.ask("keys", "status")["provider"] == "keychain"
+    first.remember(CENTS)
+    shutil.rmtree(tmp_path / "keychain")
+    assert "keys recover" in first.refuse("memory", "list")
+    assert "mistyped" in first.refuse("keys", "recover", stdin=code[:-4])
+    assert "not the code" in first.refuse("keys", "recover", stdin=second.ask("keys", "recovery-code")["recovery_code"])
+    first.ask("keys", "recover", stdin=code.lower().replace("-", " \r\n").encode("utf-16"))
+    assert first.statements() == [CENTS]
+
+
+@pytest.mark.parametrize("backend", [PlainFile, DesktopOnly])
+def test_a_key_that_a_timer_could_not_read_stays_in_its_file(homes, keychain_of_every_process, backend):
+    keychain_of_every_process(backend)
+    assert protect_new_zone(ZoneFolder(str(homes[0].path), homes[0].zone.name)) is None
+    assert homes[0].ask("keys", "status")["provider"] == "file"
+    assert "beside the data" in homes[0].run("doctor", "--hosts", "none")[1]
+
+
+def test_the_invite_puts_a_lost_key_back_on_every_device(homes):
+    first, second, _ = homes
+    invite = first.ask("sync", "init", "--remote", "remote")["invite"]
+    second.ask("sync", "join", stdin=invite)
+    for home in (first, second):
+        home.remember(CENTS)
+        assert "no timer" in str(home.ask("doctor", "--hosts", "none")["warnings"])
+        (home.zone / "zone.key").unlink()
+        home.ask("sync", "join", stdin=invite)
+        assert home.statements() == [CENTS]
+        home.ask("sync", "once")
+
+
+def test_an_older_code_and_the_invite_together_open_a_zone_that_took_a_new_key(homes):
+    home = homes[0]
+    home.remember(CENTS)
+    code = home.ask("keys", "recovery-code")["recovery_code"]
+    invite = home.ask("sync", "init", "--remote", "remote", "--new-key")["invite"]
+    (home.zone / "zone.key").unlink()
+    home.ask("keys", "recover", stdin=code)
+    assert "does not have" in home.refuse("repair")
+    home.ask("sync", "join", stdin=invite)
+    assert home.statements() == [CENTS] and home.ask("repair")["was_sound"]

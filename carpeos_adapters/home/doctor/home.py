@@ -52,6 +52,8 @@ def check_problems(launcher: Launcher) -> Iterator[Check]:
         yield Check("hook errors", "ok", "None in the last seven days.")
         return
     causes = "".join(f"\n{count}× {cause}" for cause, count in list(recent.items())[:_CAUSES_SHOWN])
+    if any(each.startswith("capture-hook:") for each in recent):
+        causes += "\nA capture that failed is lost here. `carpeos import` takes its turn from the host's history."
     message = f"{recent.total():,} in the last seven days, the latest first. Once they are mended, clear them.{causes}"
     yield Check("hook errors", "warning", message, launcher.typed("doctor", "--clear-errors"))
 

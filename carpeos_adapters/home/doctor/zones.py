@@ -4,16 +4,19 @@ import os
 import shlex
 from collections.abc import Iterator
 
+from carpeos.app.log import Log
 from carpeos.app.statistics import Statistics
 from carpeos.domain.record import IN_FORCE, iso
 from carpeos.memory import Memory
-from carpeos_adapters.crypto.keys import open_keyring
+from carpeos_adapters.crypto.keys import is_new, keychain_account, open_keyring
 from carpeos_adapters.home.doctor.check import Check, guarded
 from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.home.leftovers import awaiting_repair, kept_aside
 from carpeos_adapters.home.spool_writer import tickets_in
 from carpeos_adapters.home.sync.run import ZoneSync
 from carpeos_adapters.home.zone_storage import open_storage
 from carpeos_adapters.hosts.setup.launcher import Launcher
+from carpeos_adapters.hosts.setup.timer import Timer
 from carpeos_adapters.wiring import whole_zone
 
 _LOCK_SECONDS = 10
@@ -28,36 +31,47 @@ class ZoneDoctor:
         self._can_open = can_open
 
     def checks(self) -> Iterator[Check]:
-        restore = self._launcher.typed("backup", "restore", "--help")
-        key = list(guarded("key", self._key, restore))
+        key = list(guarded("key", self._key, self._typed("keys", "recover")))
         yield from key
         if self._can_open and key[-1].status != "failure":
-            yield from guarded("store", self._contents, self._typed("verify"))
+            yield from guarded("store", self._contents, self._typed("repair"))
+        yield from guarded("old databases", self._old_databases)
         yield from guarded("captures", self._captures)
 
     def _key(self) -> Iterator[Check]:
-        if not any(map(os.path.exists, (self._folder.key, self._folder.public_key, self._folder.database))):
+        if is_new(self._folder):
             self._can_open = False
             yield Check("key", "warning", f"{self._folder.path} is empty.", self._typed("init"))
             return
         open_keyring(self._folder)
         if os.name == "posix" and os.stat(self._folder.key).st_mode & 0o077:
             yield Check("key", "warning", "Others may read the key.", shlex.join(["chmod", "600", self._folder.key]))
+        elif keychain_account(self._folder):
+            yield Check("key", "ok", "Locked by the OS keychain.")
         else:
-            yield Check("key", "ok", "Present, and the one that the zone was made with.")
+            message = "In a plain file beside the data, so a copy of the home can be read in full."
+            yield Check("key", "ok", f"{message} `carpeos keys use keychain` locks it, where there is a keychain.")
 
     def _contents(self) -> Iterator[Check]:
         storage = open_storage(self._folder, lock_timeout=_LOCK_SECONDS)
+        # The figures may all come from snapshots.
+        with storage.store.locked():
+            Log(storage.store, storage.vault).check()
         memory = whole_zone(storage)
         figures = memory.statistics()
-        # The figures may all come from snapshots.
-        storage.store.read(max(0, figures.events - 1), 1)
         yield self._store(figures)
         yield self._formation(figures)
         yield self._default_search(memory)
         yield from guarded(
             "sync", lambda: self._sync(ZoneSync(storage, memory.replica())), self._typed("sync", "status")
         )
+
+    def _old_databases(self) -> Iterator[Check]:
+        if waiting := awaiting_repair(self._folder):
+            message = "A file syncer's conflicted copy, or a repair that was cut short, may hold what the store lacks:"
+            yield Check("old databases", "warning", "\n".join([message, *waiting]), self._typed("repair"))
+        elif kept_aside(self._folder):
+            yield Check("old databases", "ok", f"Kept in {self._folder.damaged} until the next erasure.")
 
     def _store(self, figures: Statistics) -> Check:
         in_force = sum(figures.statuses.get(status, 0) for status in IN_FORCE)
@@ -95,6 +109,9 @@ class ZoneDoctor:
             when = f"Last synced at {iso(found.synced_at)}." if found.synced_at else "Never synced."
             if found.problems:
                 yield Check("sync", "warning", f"{when} Some objects could not be read.", self._typed("sync", "status"))
+            elif found.outbox and not Timer(self._folder.home).status().active:
+                message = f"{when} The outbox holds {found.outbox:,} events, and no timer runs to push them."
+                yield Check("sync", "warning", message, self._launcher.typed("agentic", "timer", "install"))
             else:
                 yield Check("sync", "ok", f"{when} Events to push: {found.outbox:,}.")
 

@@ -9,7 +9,9 @@ import attrs
 import click
 
 from carpeos.errors import CarpeOSError, NotFound
-from carpeos_adapters.home.layout import DEFAULT_ZONE
+from carpeos_adapters.crypto.keys import Keyring, is_new
+from carpeos_adapters.crypto.recovery import put_back_keyring
+from carpeos_adapters.home.layout import DEFAULT_ZONE, ZoneFolder
 from carpeos_adapters.home.sync import join as pairing
 from carpeos_adapters.home.sync.credentials import read_token
 from carpeos_adapters.home.sync.invite import MAX_INVITE_BYTES, Invite
@@ -78,6 +80,9 @@ def join(invocation: Invocation, remote: str | None, credential_file: str | None
     if not pairing.check_invite(Invite(given.key, link)) and not invocation.as_json:
         note("The remote holds nothing of this zone yet. If it should, check the address, or wait for it to arrive.")
     invocation.trust_zone = invocation.trust_zone or os.environ.get("CARPEOS_TRUST_ZONE") or link.zone
+    folder = ZoneFolder(invocation.home, invocation.trust_zone)
+    if not is_new(folder) and put_back_keyring(folder, Keyring(given.key)) and not invocation.as_json:
+        note("The zone's key was lost, and the invite has put it back.")
     upload = preview_upload(invocation, address, ask=not yes)
     pairing.join(invocation.sync, Invite(given.key, link))
     zone = invocation.memory.zone
