@@ -49,12 +49,14 @@ def turn(machine, host, prompt, **options):
     return list(map(json.dumps, offline(machine, sys.executable, "-m", "tests.hosts.rig", stdin=order)))
 
 
-def test_tell_one_agent_and_the_other_knows(wired):
-    turn(wired, "claude", "We decided to name the ledger service quokkazephyr.")
-    assert "quokkazephyr" in turn(wired, "codex", "From now on always run migrations with Alembic.")[0]
-    assert "Alembic" in turn(wired, "claude", "Hello.", reply="As you decided, we always use Alembic.")[0]
-    assert wired.ask("import")["human_turns"] == 0
-    assert [record.source.provider for record in zone_of(wired).memory.list()] == ["codex", "claude"]
+def test_a_headless_agent_is_told_the_rules_and_its_prompt_is_kept_as_a_scripts(wired):
+    wired.ask("remember", "The ledger service is named quokkazephyr.")
+    for host in ("claude", "codex"):
+        assert "quokkazephyr" in turn(wired, host, "From now on always run migrations with Alembic.")[0]
+    memory = zone_of(wired).memory
+    found = memory.search("Alembic", include_evidence=True, include_held=True)
+    assert {(each.source.provider, each.source.speaker) for each in found} == {("claude", "tool"), ("codex", "tool")}
+    assert (len(memory.list()), wired.ask("import")["human_turns"]) == (1, 0)
 
 
 @pytest.mark.parametrize("host", ["claude", "codex"])
