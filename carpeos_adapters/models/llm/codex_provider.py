@@ -43,6 +43,12 @@ def _options(config: dict[str, Any]) -> tuple[list[str], dict[str, str]]:
         for number, (header, value) in enumerate(provider.pop("http_headers", {}).items()):
             secrets[variable := f"CARPEOS_CODEX_HEADER_{number}"] = value
             provider.setdefault("env_http_headers", {}).setdefault(header, variable)
-    inline = tomlkit.inline_table()
-    inline.update(settings)
-    return [f"--config={name}={inline.item(name).as_string()}" for name in settings], secrets
+    return [f"--config={name}={_inline(value)}" for name, value in settings.items()], secrets
+
+
+def _inline(value: Any) -> str:
+    if not isinstance(value, dict):
+        return str(tomlkit.item(value).as_string())
+    table = tomlkit.inline_table()
+    table.update(value)
+    return table.as_string()

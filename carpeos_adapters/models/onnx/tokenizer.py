@@ -96,7 +96,7 @@ class Splitter:
         wanted = np.array([span for span in spans if len(span) <= self._pieces.itemsize], self._pieces.dtype)
         positions = self._pieces.searchsorted(wanted).clip(max=len(self._pieces) - 1)
         found: NDArray[np.intp] = np.unique(positions[self._pieces[positions] == wanted])
-        return found[self._facts["id"][found] >= _RESERVED_IDS]
+        return found.compress(self._facts["id"][found] >= _RESERVED_IDS)
 
 
 def _encoder(definition: dict[str, Any]) -> Callable[..., Any]:
