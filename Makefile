@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TOOLS := $(CURDIR)/.tools
+UV := $(BIN)/uv --quiet --system-certs
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint test-models test-browser test-remotes test-hosts test-okf test-packaging test-long bench
+.PHONY: demo test lint test-models test-browser test-remotes test-hosts test-okf test-packaging test-lowest test-newest test-long bench
 
 demo: .venv/.installed
 	$(BIN)/carpeos demo
@@ -41,6 +42,18 @@ test-okf: .venv/.developing $(TOOLS)/okf
 # PYTHONS="python3.11 python3.14" names the interpreters to try.
 test-packaging: .venv/.developing
 	$(BIN)/pytest -m packaging tests/packaging
+
+# The oldest and the latest releases that pyproject.toml allows, each in a new environment: first without extras, then
+# with litellm, which narrows the range of several. Run `make test-models` first. TESTS=tests/search runs a part.
+test-lowest: RESOLUTION := lowest-direct
+test-newest: RESOLUTION := highest
+test-lowest test-newest: .venv/.developing
+	$(UV) venv --clear --python $(BIN)/python "$(TOOLS)/$@"
+	$(UV) pip install --python "$(TOOLS)/$@" --resolution $(RESOLUTION) --compile-bytecode --editable '.[test]'
+	"$(TOOLS)/$@/bin/pytest" --numprocesses auto $(TESTS)
+	"$(TOOLS)/$@/bin/pytest" -m models tests/search tests/encoder
+	$(UV) pip install --python "$(TOOLS)/$@" --resolution $(RESOLUTION) --editable '.[llm,test]'
+	"$(TOOLS)/$@/bin/pytest" tests/formation/test_model.py tests/search/test_remote_embedder.py
 
 test-long: .venv/.developing
 	HYPOTHESIS_PROFILE=long CARPEOS_KILLS=1000 $(BIN)/pytest --numprocesses auto

@@ -4,12 +4,16 @@ import gzip
 import io
 import json
 import re
+import sys
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-import zstandard
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 MAX_LINE = 8_000_000
 """Characters, not counting embedded images."""
@@ -46,14 +50,14 @@ def lines_of(path: Path, start: int = 0) -> Iterator[Line]:
             stream = io.TextIOWrapper(file, encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
             for number, chunk in enumerate(iter(lambda: stream.readline(_CHUNK), ""), 1):
                 yield _line(number, _long_line(chunk, stream) if _continues(chunk) else chunk)
-        except (zstandard.ZstdError, zlib.error, EOFError):
+        except (zstd.ZstdError, zlib.error, EOFError):
             yield Line(number + 1, "", Problem(number + 1, "the compressed data is damaged from here on"))
 
 
 def _unpacked(path: Path) -> io.BufferedReader:
     suffix = path.suffix.lower()
     if suffix == ".zst":
-        return io.BufferedReader(zstandard.open(path))
+        return io.BufferedReader(zstd.open(path))
     return io.BufferedReader(gzip.open(path)) if suffix == ".gz" else path.open("rb")
 
 

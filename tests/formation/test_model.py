@@ -14,6 +14,7 @@ from carpeos.domain.candidate import Exchange
 from carpeos.errors import InvalidInput, ModelUnavailable
 from carpeos_adapters.models.llm.budget import DailyBudget
 from carpeos_adapters.models.llm.extractor import open_model_extractor
+from carpeos_adapters.models.llm.litellm import has_litellm
 
 TURN = Exchange("no, the ledger outranks the sheet. redo the sums")
 FOUND = {"quote": "The ledger outranks the sheet", "kind": "decision", "sure": True}
@@ -47,6 +48,8 @@ class Provider(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server():
+    if not has_litellm():
+        pytest.skip("Needs the extra `llm`.")
     with ThreadingHTTPServer(("127.0.0.1", 0), Provider) as running:
         running.requests, running.script, running.closing = [], [], threading.Event()
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()

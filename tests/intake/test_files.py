@@ -4,11 +4,10 @@ import os
 import tracemalloc
 
 import pytest
-import zstandard
 
 from carpeos.errors import InvalidInput, NotFound
 from carpeos_adapters.home.importer.sources import find_sources, hosts_history
-from carpeos_adapters.transcripts.lines import MAX_LINE
+from carpeos_adapters.transcripts.lines import MAX_LINE, zstd
 from tests.intake.samples import (
     CLAUDE,
     CODEX,
@@ -56,7 +55,7 @@ def test_half_an_emoji_costs_only_itself(turns_in):
     assert turns_in(json.dumps({"text": "タブ \ud83c を使う"}))[0].text == "タブ \ufffd を使う"
 
 
-@pytest.mark.parametrize(("suffix", "compress"), [("zst", zstandard.compress), ("gz", gzip.compress)])
+@pytest.mark.parametrize(("suffix", "compress"), [("zst", zstd.compress), ("gz", gzip.compress)])
 def test_a_compressed_rollout_reads_like_a_plain_one(tmp_path, turns_in, suffix, compress):
     halves = compress(CODEX[:300].encode()) + compress(CODEX[300:].encode())
     assert turns_in(halves, f"sessions/rollout-1.jsonl.{suffix}") == turns_in(CODEX)

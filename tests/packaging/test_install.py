@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 pytestmark = pytest.mark.packaging
+MOST_MEGABYTES = 450
 ROOT = Path(__file__).parents[2]
 # Taken before each test gets its scratch HOME, so that pip keeps its configuration and its built wheels.
 INSTALLING = dict(os.environ)
@@ -46,3 +47,12 @@ def test_the_wheel_the_sdist_and_a_git_url_each_run_the_demo(sources, python, tm
         assert "PostgreSQL" in found[0]["statement"]
         run(programs / "carpeos", "agentic", "golden", cwd=tmp_path)
         run(programs / "pip", "uninstall", "--yes", "carpeos", env=INSTALLING)
+
+
+def test_the_plain_install_needs_no_compiler_and_is_light(sources, tmp_path):
+    run(sys.executable, "-m", "venv", tmp_path / "venv", env=INSTALLING)
+    programs = tmp_path / "venv" / "bin"
+    run(programs / "pip", "install", "--quiet", "--only-binary=:all:", sources[0], env=INSTALLING)
+    installed = {each["name"] for each in json.loads(run(programs / "pip", "list", "--format=json", env=INSTALLING))}
+    assert installed.isdisjoint({"litellm", "hnswlib"})
+    assert int(run("du", "-sm", tmp_path / "venv").split()[0]) <= MOST_MEGABYTES

@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import pytest
 
+from carpeos_adapters.models.llm.litellm import has_litellm
 from carpeos_adapters.search.embedders import open_embedder
 from carpeos_adapters.search.index import HybridIndex
 from tests.search.support import BagEmbedder, documents, found
@@ -30,6 +31,8 @@ class Embeddings(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
+    if not has_litellm():
+        pytest.skip("Needs the extra `llm`.")
     monkeypatch.setenv("OPENAI_API_KEY", "local")
     with HTTPServer(("127.0.0.1", 0), Embeddings) as running:
         running.status, running.requests = 200, 0
