@@ -22,6 +22,7 @@ REMEDY = (
 )
 _CONTEXT = b"carpeos 1 keychain"
 _SECRET_BYTES = 32
+_UNATTENDED_SECONDS = 2
 
 
 class KeyLost(KeyUnavailable):
@@ -83,9 +84,26 @@ def _keychain() -> "KeyringBackend":
     return keyring.get_keyring()
 
 
+def _look_up(account: str) -> str | None:
+    """A locked keychain asks for its password. Only a command in a terminal waits for that; a hook must not."""
+    import threading
+    from concurrent.futures import Future
+
+    backend, answer = _keychain(), Future[str | None]()
+
+    def ask() -> None:
+        try:
+            answer.set_result(backend.get_password(SERVICE, account))
+        except Exception as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=ask, daemon=True).start()
+    return answer.result(None if sys.stderr and sys.stderr.isatty() else _UNATTENDED_SECONDS)
+
+
 def _secret(account: str) -> bytes:
     try:
-        secret = _keychain().get_password(SERVICE, account)
+        secret = _look_up(account)
     except Exception as error:
         from keyring.errors import NoKeyringError
 

@@ -35,7 +35,7 @@ class Site:
         shutil.copytree(self.root.with_name("saved"), self.root)
 
     def call(self, *arguments, home=None, **options):
-        arguments = [*map(str, arguments), "--json"]
+        arguments = [*map(str, arguments), *([] if arguments and arguments[0].endswith("-hook") else ["--json"])]
         return {"arguments": arguments, "cwd": self.project, "env": {"CARPEOS_HOME": home or self.home}, **options}
 
     def hook(self, text, **options):

@@ -1,5 +1,6 @@
 import os
 import shutil
+import threading
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -180,3 +181,14 @@ def test_an_older_code_and_the_invite_together_open_a_zone_that_took_a_new_key(h
     assert "does not have" in home.refuse("repair")
     home.ask("sync", "join", stdin=invite)
     assert home.statements() == [CENTS] and home.ask("repair")["was_sound"]
+
+
+def test_nothing_unattended_waits_for_a_keychain_to_be_unlocked(homes, use_keychain, tmp_path, monkeypatch):
+    use_keychain(keychain := FolderKeychain(tmp_path / "keychain"))
+    homes[0].ask("keys", "use", "keychain")
+    code, unlocked = homes[0].ask("keys", "recovery-code")["recovery_code"], threading.Event()
+    monkeypatch.setattr(keychain, "get_password", lambda *_: unlocked.wait())
+    monkeypatch.setattr("carpeos_adapters.crypto.keychain._UNATTENDED_SECONDS", 0.01)
+    for refusal in (homes[0].refuse("memory", "list"), homes[0].refuse("keys", "recover", stdin=code)):
+        assert "is locked" in refusal
+    unlocked.set()
