@@ -38,6 +38,7 @@ class _Statement:
     in_force_at: list[When] = attrs.Factory(list)
     """The occasions on which it was promoted, and so can outdate another."""
     is_current: bool = False
+    can_expire: bool = False
 
 
 Pair = tuple[_Statement, _Statement]
@@ -91,6 +92,7 @@ def _statements_in(view: View) -> dict[str, _Statement]:
             each = statements.setdefault(judgement.twin_key, _Statement(judgement, row.topic or ""))
             each.said += judgement.occasions
             each.in_force_at += judgement.occasions if judgement.stands else ()
+            each.can_expire |= judgement.valid_until is not None
             each.is_current |= judgement.stands and row.record.status != "outdated"
     for each in statements.values():
         each.said.sort()
@@ -190,12 +192,16 @@ def _needed(
     topics = {each: joined.find(each.topic) for each in statements}
     # One pair speaks for its two topics, and none does for two that the person has kept side by side.
     side_by_side = {frozenset(map(topics.get, pair)) for pair in kept}
+    expiring = {topics[each] for each in statements if each.can_expire}
     speaking: dict[Bearing, dict[object, Pair]] = defaultdict(dict)
     for pair in pairs:
         ends, verdict = frozenset(map(topics.get, pair)), verdicts[pair]
         if len(ends) == 1 or ends in side_by_side:
             continue
-        if verdict == "contradicts" or (pair[0].is_current and pair[1].is_current):
+        if not expiring.isdisjoint(ends):
+            # No event marks an expiry, so nothing would be compared again then.
+            needed.add(pair)
+        elif verdict == "contradicts" or (pair[0].is_current and pair[1].is_current):
             # A near-duplicate is held by any one earlier memory.
             speaking[verdict].setdefault({"contradicts": ends, "resembles": pair[1]}.get(verdict, pair), pair)
     needed.update(speaking["unsure"].values(), speaking["resembles"].values())

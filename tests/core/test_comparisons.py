@@ -10,6 +10,7 @@ from carpeos import ModelUnavailable, Place
 from carpeos.app import relate
 from carpeos.app.log import Log
 from carpeos.domain import Actor, Policy
+from carpeos.domain.policies.pair_rules import PairRules
 from carpeos.domain.relation import Comparison, Relation
 from carpeos_adapters import InMemoryEventStore, NaClVault, in_memory
 from tests.core.talk import Picks, day, said, standing
@@ -64,7 +65,7 @@ def test_a_higher_judge_overrules_the_rules_and_a_lower_one_does_not():
     assert device.judged_by(Judge("unrelated", Policy("hasty_v1", 50))) == ["outdated", "active"]
     assert device.judged_by(Judge("unrelated")) == ["active", "active"]
     assert device.judged_by(Judge("contradicts", Policy("careful_v2", 301))) == ["outdated", "active"]
-    assert [each.policy for each in device.comparisons()] == ["pair_rules_v1", "careful_v1", "careful_v2"]
+    assert [each.policy for each in device.comparisons()] == [PairRules.policy.name, "careful_v1", "careful_v2"]
 
 
 def test_the_rules_do_not_put_another_link_in_place_of_one_that_was_overruled():
@@ -156,6 +157,17 @@ def test_a_link_to_one_wording_outdates_a_later_repeat_in_other_words():
     assert [each.statement for each in device.memory.list()] == [MYSQL]
 
 
+def test_what_expires_does_not_bring_back_a_rule_that_a_later_one_has_outdated():
+    now = day(4)
+    memory = in_memory(clock=lambda: now, judge=Judge("contradicts"))
+    texts = ("Always deploy on Mondays.", "Always write in French until March 20.", "Always sign commits.")
+    memory.ingest(said(text, on) for on, text in enumerate(texts, 1))
+    memory.form()
+    assert [status for _, status in standing(memory)] == ["outdated", "outdated", "active"]
+    now = day(30)
+    assert [status for _, status in standing(memory)] == ["outdated", "expired", "active"]
+
+
 def test_300_variants_of_a_rule_store_a_linear_number_of_links_and_the_last_that_is_left_stands():
     variants = [f"The timeout must always be {seconds} seconds." for seconds in range(100, 400)]
     device = Device(*variants)
@@ -182,7 +194,7 @@ def test_a_judge_that_gives_no_known_verdict_records_nothing():
     device = Device(MONGO, POSTGRES)
     with pytest.raises(ModelUnavailable, match="careful_v1"):
         device.judged_by(Judge("maybe"))
-    assert [each.policy for each in device.comparisons()] == ["pair_rules_v1"]
+    assert [each.policy for each in device.comparisons()] == [PairRules.policy.name]
 
 
 def test_lanes_do_not_demote_each_other():
@@ -231,7 +243,7 @@ def history(seed):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_the_links_that_are_stored_give_the_statuses_that_all_pairs_would(seed, monkeypatch):
-    monkeypatch.setattr("carpeos.domain.policies.pair_rules.PairRules.shortlist", lambda *_: [])
+    monkeypatch.setattr(PairRules, "shortlist", lambda *_: [])
     pruned, few = history(seed)
     monkeypatch.setattr(relate, "_needed", lambda _statements, verdicts, *_: set(verdicts))
     whole, many = history(seed)
