@@ -1,5 +1,6 @@
 """CarpeOS and the independent reader, against the vectors and against each other."""
 
+from datetime import datetime
 from itertools import permutations
 
 import pytest
@@ -15,7 +16,7 @@ from carpeos.domain.policies.rule_sets import RULE_SETS
 from tests.spec.reader.erasure import covered
 from tests.spec.reader.records import known
 from tests.spec.reader.status import Shown, memories
-from tests.spec.vectors import EVENTS, KNOWN, load
+from tests.spec.vectors import EVENTS, KNOWN, NOW, load
 
 POLICIES, ERASURES = load("vectors/policies"), load("vectors/erasure")
 CASES = [*load("vectors/status"), *POLICIES["cases"], *ERASURES]
@@ -30,7 +31,7 @@ def record_id(name):
 
 
 def by_carpeos(events):
-    view = derive(Ledger(map(codec.from_fields, events)))
+    view = derive(Ledger(map(codec.from_fields, events)), now=datetime.fromisoformat(NOW))
     records = {an_id: row.record for an_id, row in view.by_id.items()}
     return {
         an_id: Shown(each.status, each.statement, each.source.speaker, bool(each.conflicts_with))
@@ -45,7 +46,10 @@ def statuses(found):
 @pytest.mark.parametrize("case", CASES, ids=label)
 def test_statuses_match_in_every_order(case):
     events = [EVENTS[name] for name in case["events"]]
-    for found in (memories(list(known(events))), *(by_carpeos([*order, order[0]]) for order in permutations(events))):
+    for found in (
+        memories(list(known(events)), NOW),
+        *(by_carpeos([*order, order[0]]) for order in permutations(events)),
+    ):
         assert statuses(found) == {record_id(name): status for name, status in case["statuses"].items()}
         assert all(found[record_id(name)].statement == text for name, text in case.get("statements", {}).items())
         assert all(found[record_id(name)].speaker == who for name, who in case.get("speakers", {}).items())
@@ -66,7 +70,7 @@ def test_tombstones_cover_the_same_events_in_every_order(case):
 @given(st.randoms(use_true_random=True), st.integers(5, 55))
 def test_any_set_of_events_means_the_same_to_both(random, size):
     events = random.sample(list(KNOWN.values()), size)
-    assert statuses(by_carpeos(events)) == statuses(memories(events))
+    assert statuses(by_carpeos(events)) == statuses(memories(events, NOW))
 
 
 def test_released_policies_keep_their_ranks():

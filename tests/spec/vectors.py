@@ -18,3 +18,4 @@ def validator(name):
 EVENT_SCHEMA = validator("event")
 KNOWN, UNKNOWN = (load("vectors/events")[kind] for kind in ("known", "unknown"))
 EVENTS = KNOWN | UNKNOWN
+NOW = load("vectors/events")["now"]

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from carpeos.conformance.properties import expect, expect_equal, requirement
 from carpeos.domain.candidate import Exchange, Kind, Policy, Span
-from carpeos.domain.observation import POINTED
 from carpeos.ports import Extractor
 
 Make = Callable[[], Extractor]
 
+_AGENTS_RANK = 900
 _PHRASES = (
     "We decided to use PostgreSQL as the database. ",
     "Never commit to main.\n",
@@ -31,7 +31,7 @@ def _lies_in(span: Span, text: str | None) -> bool:
 
 def expect_a_fixed_policy(policy: Policy, again: Policy) -> None:
     expect_equal(again, policy, "The policy of a second instance")
-    expect(policy.name and 0 < policy.rank < POINTED.rank, f"a policy has a name, and a rank below {POINTED.rank}")
+    expect(policy.name and 0 < policy.rank < _AGENTS_RANK, f"a policy has a name, and a rank below {_AGENTS_RANK}")
 
 
 @requirement("EXTRACT-1")

@@ -41,10 +41,12 @@ class Clause:
     status: str = ""
     replacement: "Clause | None" = None
     is_in_conflict: bool = False
+    has_expired: bool = False
 
     @property
     def own_status(self):
-        return "erased" if not self.scope else "retracted" if self.retracted else STATUS[self.verdict]
+        judged = "expired" if self.has_expired and self.verdict != "reject" else STATUS[self.verdict]
+        return "erased" if not self.scope else "retracted" if self.retracted else judged
 
     def is_said_again(self, struck_out):
         """STATUS-14"""
@@ -54,6 +56,13 @@ class Clause:
 def twin_key(scope, statement):
     folded = unicodedata.normalize("NFKC", statement).casefold()
     return scope, *re.sub(r"[。、，]|[.,;:!]+(?=\s|$)", " ", folded).split()
+
+
+def scope_of(scope, place, reach):
+    """STATUS-19"""
+    if scope == "personal":
+        return scope
+    return signal(place) if reach is None else repr((signal(place), reach.get("branch"), reach.get("path")))
 
 
 def spans_overlap(one, other):
@@ -127,7 +136,7 @@ class Log:
         is_doubtful = member["verdict"] == "promote" and any(marks(each, "doubtful") for each in counting)
         return member | {"verdict": "hold"} if is_doubtful else member
 
-    def clause(self, members):
+    def clause(self, members, now):
         """STATUS-4 and STATUS-5"""
         ids = {each["observation_id"] for each in members}
         own = members if self.of("rewording", ids) or self.of("rescoping", ids) else [*map(self.attributed, members)]
@@ -135,6 +144,8 @@ class Log:
         winner = winner_of(own)
         occasions = {each["sighting_id"]: when(each) for each in sorted(own, key=when, reverse=True)}
         clause = Clause(members[0], ids, sorted(occasions.values()), winner["verdict"], winner)
+        ends = [each.get("valid_until", "") for each in own if each["policy"] == winner["policy"]]
+        clause.has_expired = "valid_until" in winner and max(ends) < now
         if winner["policy"] == "stated":
             clause.reviewed = when(winner | {"said_at": winner["recorded_at"]})
         if (retracted := self.retracted(ids)) and not clause.is_said_again(retracted):
@@ -149,13 +160,14 @@ class Log:
 
     def word(self, clause, winner):
         words = winner["words"]
-        scopes = {act["scope"] for act in self.counting("rescoping", clause.ids)} or {winner["scope"]}
-        clause.scope = signal(words["place"]) if "project" in scopes else "personal"
+        clause.scope = own_scope = scope_of(winner["scope"], words["place"], words.get("reach"))
+        if rescopings := self.counting("rescoping", clause.ids):
+            act = min(rescopings, key=lambda act: (act["scope"] == "personal", act["words"] is None))
+            clause.scope = scope_of(act["scope"], words["place"], act["words"])
         clause.speaker = winner.get("speaker", words["source"]["speaker"])
         if (rewordings := self.counting("rewording", clause.ids)) and rewordings[0]["words"]:
             clause.wording, clause.reviewed = rewordings[0], when(rewordings[0])
         clause.statement = self.statement_in(clause.wording["id"])
-        own_scope = signal(words["place"]) if winner["scope"] == "project" else "personal"
         clause.twin_keys = twin_key(own_scope, words["statement"]), twin_key(clause.scope, clause.statement)
 
 
@@ -263,7 +275,7 @@ def claim_words(claim, clauses):
 
 
 def judge_claims(log, clauses, found):
-    """STATUS-9"""
+    """STATUS-9 and STATUS-20"""
     replacements = {
         i: each.replacement.first["observation_id"] for each in clauses if each.replacement for i in each.ids
     }
@@ -272,7 +284,8 @@ def judge_claims(log, clauses, found):
         said = {act["decision"] for act in log.counting("acceptance_decision", {an_id})} or {"needs_review"}
         decided = "conflicted" if len(said) > 1 else said.pop().replace("needs_review", "draft")
         status = "erased" if not claim["words"] else "retracted" if log.retracted({an_id}) else decided
-        found[an_id] = Shown(status, *claim_words(claim, clauses))
+        is_a_memory = claim.get("became") in found and not log.of("acceptance_decision", {an_id})
+        found[an_id] = found[claim["became"]] if is_a_memory else Shown(status, *claim_words(claim, clauses))
     conflicted = set()
     for an_id, support in ((an_id, each) for an_id, claim in claims.items() for each in claim.get("support", [])):
         other, relationship = support["ref_id"], support.get("relationship")
@@ -283,10 +296,10 @@ def judge_claims(log, clauses, found):
     return found | {an_id: found[an_id]._replace(status="conflicted", is_in_conflict=True) for an_id in conflicted}
 
 
-def memories(events):
-    """What is shown for each observation id and claim id, from the known events."""
+def memories(events, now=""):
+    """What is shown for each observation id and claim id, from the known events. Without `now` nothing expires."""
     log = Log(events)
-    clauses = [log.clause(members) for members in log.groups()]
+    clauses = [log.clause(members, now) for members in log.groups()]
     spread(clauses)
     relate(clauses, links(log, clauses))
     found = {
