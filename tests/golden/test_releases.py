@@ -68,10 +68,11 @@ def test_the_backup_opens_whole(machine, expected):
 
 
 def test_the_independent_reader_opens_the_home(machine, expected):
+    wanted_at = max(each["recorded_at"] for each in expected["zones"][DEFAULT_ZONE]["events"])
     for name, wanted in expected["zones"].items():
         events = read_zone(machine.root / "home" / "zones" / name)
         assert sorted(events, key=lambda each: each["id"]) == wanted["events"]
-        found = {an_id: each[:2] for an_id, each in memories(events).items()}
+        found = {an_id: each[:2] for an_id, each in memories(events, wanted_at).items()}
         assert found == {each["id"]: (each["status"], each["statement"]) for each in wanted["records"]}
 
 
