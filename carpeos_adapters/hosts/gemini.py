@@ -6,8 +6,7 @@ from __future__ import annotations
 import os
 
 from carpeos_adapters.hosts.host import Host
-from carpeos_adapters.storage.files import read_or_none
-from carpeos_adapters.transcripts.fields import Fields, lines_holding, parsed
+from carpeos_adapters.transcripts.fields import Fields, lines_holding, parsed_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,25 +82,26 @@ class Gemini(Host):
 
 def _typed(payload: Payload) -> str | None:
     """The command that the prompt was expanded from. Empty for any other typed prompt, and None if nobody typed it."""
+    from contextlib import suppress
     from datetime import datetime
 
     chats = os.path.dirname(payload.transcript)
     if os.path.basename(chats) != "chats" or not os.path.exists(payload.transcript):
         return ""
-    log = read_or_none(os.path.join(os.path.dirname(chats), "logs.json"))
-    if log and parsed(log) is None:
+    log_path = os.path.join(os.path.dirname(chats), "logs.json")
+    log = parsed_file(log_path) if os.path.exists(log_path) else []
+    if not isinstance(log, list):
         return ""  # It is being rewritten.
-    typed = []
-    for entry in Fields({"entries": parsed(log or b"")}).children("entries"):
-        try:
-            age = payload.received_at - datetime.fromisoformat(entry.label("timestamp") or "").timestamp()
-        except ValueError:
-            continue
+    typed, prompt = [], payload.prompt.strip()
+    for entry in (each for each in log if isinstance(each, dict)):
+        text, is_own = str(entry.get("message")).strip(), entry.get("sessionId") == payload.session
         # After `/clear` or a resume the log may go on under an earlier id of the session.
-        text, is_own = "".join(entry.texts("message")).strip(), entry.label("sessionId") == payload.session
-        if age > -1 and (is_own or (age < _JUST_BEFORE_SECONDS and text in payload.prompt)):
-            typed.append(text)
+        if is_own or (text and prompt.startswith(text)):
+            with suppress(ValueError, OverflowError):
+                age = payload.received_at - datetime.fromisoformat(str(entry.get("timestamp"))).timestamp()
+                if age > -1 and (is_own or age < _JUST_BEFORE_SECONDS):
+                    typed.append(text)
     if not typed:
         return None
-    is_as_typed = payload.prompt.strip() in typed or payload.prompt.startswith(typed[-1])
+    is_as_typed = prompt in typed or prompt.startswith(typed[-1])
     return "" if is_as_typed or not typed[-1].startswith("/") else typed[-1]

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 
 from carpeos_adapters.hosts.host import Host
-from carpeos_adapters.storage.files import read_or_none
-from carpeos_adapters.transcripts.fields import Fields, parsed
+from carpeos_adapters.transcripts.fields import Fields, parsed_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ class Grok(Host):
         summaries = glob(os.path.join(escape(folder), "sessions", "*", escape(payload.session), "summary.json"))
         if payload.transcript:
             summaries.append(os.path.join(os.path.dirname(payload.transcript), "summary.json"))
-        kinds = {Fields(parsed(read_or_none(path) or b"")).kind("session_kind") for path in summaries}
+        kinds = {Fields(parsed_file(path)).kind("session_kind") for path in summaries}
         return "script" if "headless" in kinds else None
 
     def transcripts(self) -> Iterable[tuple[str, Path]]:

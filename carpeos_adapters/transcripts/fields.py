@@ -101,6 +101,15 @@ def parsed(data: str | bytes) -> object:
         return None
 
 
+def parsed_file(path: str) -> object:
+    """None also for a file that cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            return parsed(file.read())
+    except OSError:
+        return None
+
+
 def lines_holding(path: str | None, *texts: str, at_start: bool = False) -> list[Fields]:
     """The lines that hold all those texts near the end of a JSON Lines file, or near its start. Quick, for hooks."""
     try:

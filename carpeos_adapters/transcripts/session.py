@@ -1,5 +1,6 @@
 """What every reader keeps track of while it goes through a session."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from datetime import datetime
@@ -83,8 +84,17 @@ def rewound(turn: Turn) -> Turn:
 
 def question_of(form: Fields) -> str:
     """A question that the agent put in a form, as it would have written it in a reply."""
-    options = (": ".join([*each.texts("label"), *each.texts("description")]) for each in form.children("options"))
-    return "\n".join([*form.texts("question"), *(f"{number}. {each}" for number, each in enumerate(options, 1))])
+    options = [
+        ": ".join([*map(answer_of, each.texts("label")), *each.texts("description")])
+        for each in form.children("options")
+    ]
+    is_yes_or_no = any(re.match(r"Yes\b", each) for each in options)
+    listed = [] if is_yes_or_no else [f"{number}. {each}" for number, each in enumerate(options, 1)]
+    return "\n".join([*form.texts("question"), *listed])
+
+
+def answer_of(label: str) -> str:
+    return label.removesuffix(" (Recommended)")
 
 
 def derived_id(*parts: str) -> str:

@@ -46,8 +46,8 @@ _MARKED = r"""(?msx)
     |^---\ Cursor\ Command:[^\n]*---$(?P<template>.*?)(?:^---\ End\ Command\ ---|\Z)"""
 # A command's name and an image's placeholder are not a part of the sentence, unless they are its subject.
 _LEAD_IN = (
-    r"(?m)(?:\A/[A-Za-z][\w:-]*+\s++|(?:^|(?<=[.!?。] ))(?:\[Image #\d+\][ \t]*+)++)"
-    r"(?!(?:is|are|was|has|must|should|needs|can|will|shows|and|or)\s|[はがをにのへもとで은는이가을를에])"
+    r"(?m)(?:\A/[A-Za-z][\w:-]*+\s++|(?:^|(?<=[.!?。] )|(?<=[.!?。]))(?:\[Image #\d+\][ \t]*+)++)"
+    r"(?!(?:is|are|was|has|must|should|needs|can|will|shows|and|or)\s|[はがをの]|(?<=\])[가-힣])"
 )
 # Their arguments are settings, and reach no model.
 _BUILT_IN_COMMANDS = frozenset(

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from carpeos_adapters import in_memory
 from carpeos_adapters.transcripts.speech import parts_of
 from tests.intake.samples import (
     CLAUDE,
@@ -104,13 +105,14 @@ def test_a_headless_grok_session_is_a_script(user_home):
     [
         (RULE, RULE, [(RULE, None)]),
         (None, RULE, [(RULE, "script")]),
+        (None, f"<hook_context>{DECISION}</hook_context>\n{RULE}", [(RULE, "script")]),
         (f"/review {DECISION}", f"{RULE} {DECISION}", [(f"{RULE} {DECISION}", "template"), (DECISION, None)]),
         ("See @a", f"See @a\n--- Content from referenced files ---\n{RULE}", [("See @a", None), (RULE, "file")]),
     ],
 )
 def test_geminis_log_tells_what_was_typed(tmp_path, typed, sent, expected):
     path = save(tmp_path / "chats" / "session-1.jsonl", "{}\n")
-    entries = [("s0", RULE, -3600), ("s1", typed, -1), ("s1", "/quit", 30)]
+    entries = [("s0", RULE, -3600), ("s0", DECISION, -5), ("s1", typed, -1), ("s1", "/quit", 30)]
     log = [
         {"sessionId": session, "message": text, "timestamp": (NOW + timedelta(seconds=seconds)).isoformat()}
         for session, text, seconds in entries
@@ -217,3 +219,17 @@ def test_a_copied_codex_turn_keeps_its_date(turns_in, start, day):
     copied = [codex_line("event_msg", type="task_started", **start), codex_item("UserMessage", RULE)]
     own = codex_item("UserMessage", DECISION) | {"timestamp": "2026-03-02T09:00:30Z"}
     assert [str(turn.said_at.date()) for turn in turns_in(jsonl(*headers, *copied, own))] == [day, "2026-03-02"]
+
+
+def test_a_yes_to_a_form_adopts_what_was_asked(turns_in):
+    asked = {
+        "question": "Should we use Redis for sessions?",
+        "options": [{"label": "Yes (Recommended)"}, {"label": "No"}],
+    }
+    call = claude_line([{"type": "tool_use", "id": "c1", "name": "AskUserQuestion"}], "assistant")
+    form = {"questions": [asked], "answers": {asked["question"]: "Yes (Recommended)"}}
+    memory = in_memory()
+    memory.ingest(
+        turns_in(jsonl(call, claude_line([{"type": "tool_result", "tool_use_id": "c1"}], toolUseResult=form)))
+    )
+    assert [each.statement for each in memory.list(all_projects=True)] == ["Use Redis for sessions."]

@@ -11,7 +11,7 @@ from carpeos_adapters.hosts.claude import Claude, mark_of_line
 from carpeos_adapters.transcripts.fields import Fields
 from carpeos_adapters.transcripts.lines import Line, Problem
 from carpeos_adapters.transcripts.records import Format, records_of
-from carpeos_adapters.transcripts.session import Session, question_of, rewound, turns_in
+from carpeos_adapters.transcripts.session import Session, answer_of, question_of, rewound, turns_in
 from carpeos_adapters.transcripts.speech import is_built_in
 from carpeos_adapters.transcripts.times import time_or_none
 
@@ -159,7 +159,7 @@ class _Transcript:
             given += Fields(notes.get(question)).texts("notes") if isinstance(notes, Mapping) else []
             if any(given):
                 turns += self._says("assistant", [question_of(asked)], line, None, False)
-                turns += self._says("human", [each.removesuffix(" (Recommended)") for each in given], line, mark, False)
+                turns += self._says("human", [*map(answer_of, given)], line, mark, False)
         return turns
 
 

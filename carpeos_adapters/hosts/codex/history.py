@@ -18,7 +18,7 @@ from carpeos_adapters.hosts.codex import Codex, is_its_own, mark_of_turn, trigge
 from carpeos_adapters.transcripts.fields import Fields, parsed
 from carpeos_adapters.transcripts.lines import Line, Problem
 from carpeos_adapters.transcripts.records import Format, records_of
-from carpeos_adapters.transcripts.session import Session, derived_id, question_of, rewound
+from carpeos_adapters.transcripts.session import Session, answer_of, derived_id, question_of, rewound
 from carpeos_adapters.transcripts.times import Clock, time_or_none
 
 _ENVELOPES = ("sessionmeta", "eventmsg", "responseitem", "turncontext")
@@ -160,7 +160,7 @@ class _Rollout:
             answers = Fields(parsed("".join(item.texts("output")))).child("answers")
             for asked in questions:
                 picked = answers.child(asked.label("id") or "").texts("answers")
-                given = [each.removeprefix("user_note: ").removesuffix(" (Recommended)") for each in picked]
+                given = [answer_of(each.removeprefix("user_note: ")) for each in picked]
                 if (given := [each for each in given if each != "None of the above"]) and not asked.flag("isSecret"):
                     self._say(self._events, "assistant", [question_of(asked)], time, is_numbered=False)
                     self._say(self._events, "human", given, time, is_numbered=False)
