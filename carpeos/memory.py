@@ -33,16 +33,29 @@ from carpeos.app.form import Formation, Formed, Former
 from carpeos.app.log import Log
 from carpeos.app.projections import search_index
 from carpeos.app.quotes import QuoteFinder
+from carpeos.app.reader import SessionReading
 from carpeos.app.sync import Replica
 from carpeos.app.turns import turns_matching
 from carpeos.app.zone import Zone
 from carpeos.domain import candidate
 from carpeos.domain.acceptance import Decision
+from carpeos.domain.evidence import Evidence
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES
 from carpeos.domain.record import IN_FORCE, Record
 from carpeos.domain.turn import Place, Speaker, Turn
 from carpeos.errors import InvalidInput, NotFound, Unauthorized
-from carpeos.ports import Cache, EventStore, Extractor, Progress, RelationJudge, Routing, SearchIndex, Spool, Vault
+from carpeos.ports import (
+    Cache,
+    EventStore,
+    Extractor,
+    Progress,
+    Readers,
+    RelationJudge,
+    Routing,
+    SearchIndex,
+    Spool,
+    Vault,
+)
 
 Records = list[Record]
 _PACK_STATUSES = IN_FORCE.union(("conflicted", "outdated", "draft", "rejected"))
@@ -100,12 +113,15 @@ class Memory:
         )
         self._author = Author(principal, clock, random_bytes, lambda: self._zone.ledger().horizon)
         self._recorder = ingest.Recorder(self._zone, self._author, routing, spool)
+        former = Former(self._zone, self._author, formation)
+        excluded = routing.excluded if routing else lambda _: frozenset[Place]()
         self._pipeline = Pipeline(
             zone=self._zone,
             author=self._author,
             index=index,
             recorder=self._recorder,
-            former=Former(self._zone, self._author, formation),
+            former=former,
+            sessions=SessionReading(self._zone, self._author, former, excluded),
             judge=judge,
             after_erasure=lambda: after_erasure(self),
             prepare=lambda: prepare(self),
@@ -231,6 +247,28 @@ class Memory:
         """Do all that waits: the rules, this memory's extractor and then `also` read up to `limit` turns each."""
         extractors = {each.policy: each for each in (DEFAULT_RULES, self._extractor, *also)}
         return self._pipeline.run([*extractors.values()], limit=limit, index=index, stage=stage)
+
+    def read_sessions(
+        self,
+        readers: Readers,
+        *,
+        is_over: Callable[[Evidence], bool] = lambda _: True,
+        limit: int | None = None,
+        materialize: bool = True,
+        after: Sequence[Formed] = (),
+        progress: Progress | None = None,
+    ) -> Formed:
+        """Have a model read the sessions that wait, of those whose last turn `is_over` accepts.
+
+        A model's failure is not raised but given as `failure`, beside what was read before it.
+        """
+        return self._pipeline.read_sessions(
+            readers, is_over=is_over, limit=limit, materialize=materialize, after=after, progress=progress
+        )
+
+    def unread_by(self, readers: Readers) -> int:
+        """How many prompts wait for these readers."""
+        return self._pipeline.sessions.waiting(readers)
 
     # What agents are told
 

@@ -8,6 +8,7 @@ from typing import Literal, Protocol
 import attrs
 
 from carpeos.domain.candidate import Candidate, Exchange, Policy
+from carpeos.domain.excerpt import Excerpt, ReaderReply, ShownMemory
 from carpeos.domain.relation import Bearing
 from carpeos.domain.turn import Place, Speaker, Turn
 
@@ -22,6 +23,8 @@ __all__ = [
     "Head",
     "Match",
     "Progress",
+    "Reader",
+    "Readers",
     "RelationJudge",
     "Routing",
     "SearchIndex",
@@ -130,6 +133,21 @@ class Extractor(Protocol):
 
     def extract(self, exchanges: Sequence[Exchange]) -> Sequence[Sequence[Candidate] | None]:
         """One answer per exchange; None leaves it pending. Raising ModelUnavailable leaves them all pending."""
+
+
+class Reader(Protocol):
+    """A model that reads whole sessions. Everything it returns is checked against them, and goes through the gate."""
+
+    @property
+    def name(self) -> str:
+        """The model's, for the record."""
+
+    def read(self, excerpts: Sequence[Excerpt], memories: Sequence[ShownMemory]) -> ReaderReply:
+        """Raising ModelUnavailable leaves the turns waiting, and so does an empty reply."""
+
+
+Readers = Callable[[str | None], Reader | None]
+"""Given the host that a session was said to, the reader that may be sent it, if any. None asks for any reader."""
 
 
 class RelationJudge(Protocol):

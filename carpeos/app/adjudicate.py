@@ -11,11 +11,11 @@ from carpeos.app.context.pack import compact_json
 from carpeos.app.form import Prompt, preview, prompts_at
 from carpeos.app.lookup import find
 from carpeos.app.zone import Zone
-from carpeos.domain.candidate import Exchange, Finding, Policy
+from carpeos.domain.candidate import Finding, Policy
 from carpeos.domain.record import Record
 from carpeos.domain.status.view import ViewRow
 from carpeos.errors import InvalidInput
-from carpeos.ports import Extractor
+from carpeos.ports import Extractor, Readers
 
 _TURNS_LOOKED_AT = 2000
 _BUCKETS = ("eligible_write", "eligible_noop", "unsafe_unchanged")
@@ -100,12 +100,14 @@ class Adjudicator:
         catalog, turns = self._zone.catalog(), self._zone.turns(self._sightings(reference)).values()
         return list(dict.fromkeys(policy.name for turn in turns for policy in catalog.readers_of(turn.sighting_id)))
 
-    def latest_exchanges(self, limit: int, *, all_projects: bool = False) -> list[Exchange]:
+    def drafts(self, readers: Readers, limit: int, *, all_projects: bool = False) -> list[list[Finding] | None]:
+        """What a reader would keep of the latest turns. Nothing is stored."""
         zone = self._zone
         self._pipeline.before_a_read()
         places = zone.view().projects.places_of(zone.here)
         prompts = prompts_at(zone, zone.catalog().latest_human(limit if all_projects else _TURNS_LOOKED_AT))
-        return [prompt.exchange for prompt in prompts if all_projects or prompt.turn.place in places][:limit]
+        latest = [prompt for prompt in prompts if all_projects or prompt.turn.place in places][:limit]
+        return self._pipeline.sessions.drafts(readers, latest)
 
     def compare(self, old: Extractor, new: Extractor, limit: int) -> PolicyPlan:
         """Writes nothing, and so leaves pending captures out."""

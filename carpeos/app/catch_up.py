@@ -15,14 +15,17 @@ from carpeos.app.form import Formed, Former
 from carpeos.app.ingest import Recorder
 from carpeos.app.projections import search_index
 from carpeos.app.purge import PurgeWaits, finish_erasures
+from carpeos.app.reader import SessionReading
 from carpeos.app.relate import relate
 from carpeos.app.zone import Zone
 from carpeos.codec import VOCABULARY
+from carpeos.domain.events import Event
+from carpeos.domain.evidence import Evidence
 from carpeos.domain.ids import derive_id
 from carpeos.domain.policies.authorship import AUTHORSHIP
 from carpeos.domain.policies.pair_rules import PairRules
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES
-from carpeos.ports import Extractor, Progress, RelationJudge, SearchIndex
+from carpeos.ports import Extractor, Progress, Readers, RelationJudge, SearchIndex
 
 Stage = Callable[[str], AbstractContextManager[Progress | None]]
 """Given the name of a policy that is about to read, or `index`, takes that stage's progress."""
@@ -45,6 +48,7 @@ class Pipeline:
     index: SearchIndex
     recorder: Recorder
     former: Former
+    sessions: SessionReading
     judge: RelationJudge | None
     after_erasure: Callable[[], None]
     prepare: Callable[[], None]
@@ -119,6 +123,31 @@ class Pipeline:
         if self.judge and materialize:
             # Without the lock, since this one may be a model.
             relate(self.zone, self.author, _PAIR_RULES, self.judge)
+        return formed
+
+    def read_sessions(
+        self,
+        readers: Readers,
+        *,
+        is_over: Callable[[Evidence], bool],
+        limit: int | None,
+        materialize: bool,
+        after: Sequence[Formed],
+        progress: Progress | None,
+    ) -> Formed:
+        # So that nothing which was forgotten, on this device or another, is sent.
+        with suppress(PurgeWaits):
+            self.erase()
+        self.recorder.take_captures()
+
+        def store(events: Sequence[Event]) -> None:
+            self.zone.commit(events)
+            self.relate()
+
+        formed = self.sessions.read(readers, is_over, limit, store if materialize else None, after, progress)
+        if materialize:
+            self.before_a_read()
+            self.prepare()
         return formed
 
     def relate(self, *, everything: bool = False) -> int:

@@ -40,6 +40,8 @@ class Formed:
     """The new verdicts on what an earlier policy found and this one did not."""
     fruitless: set[str] = attrs.Factory(set)
     """The sightings in which nothing lasting was found."""
+    failure: ModelUnavailable | None = None
+    """Why a reader left turns waiting."""
 
     @property
     def rejected(self) -> int:
@@ -109,17 +111,17 @@ class Former:
         formed = Formed(pending=len(waiting), policy=extractor.policy.name)
         if self.mode == "off":
             return formed
-        chosen, done, unstored = waiting[:limit], 0, _verdicts_by_turn(after)
+        chosen, done = waiting[:limit], 0
         for batch in batches(chosen, _BATCH):
             prompts = prompts_at(zone, batch)
             # No lock is held from here until the answers are in: an extractor may be a model or a network call.
             answers = preview(extractor, [prompt.exchange for prompt in prompts])
             judged = [(prompt, found) for prompt, found in zip(prompts, answers, strict=True) if found is not None]
             with zone.store.locked():
-                events = self._outcome(extractor.policy, judged, unstored, formed)
+                disowned = disowned_among(zone, batch) if len(prompts) < len(batch) else []
+                events = self.outcome(extractor.policy, judged, disowned, after, formed)
                 if materialize:
-                    disowned = _disowned(zone, batch) if len(prompts) < len(batch) else []
-                    zone.commit([*events, *self._reading(extractor.policy, disowned)])
+                    zone.commit(events)
                     formed.pending -= len(judged) + len(disowned)
             done += len(batch)
             if progress:
@@ -129,9 +131,16 @@ class Former:
     def observe(self, finding: Finding, policy: Policy, prompt: Prompt) -> Observation:
         return observe(finding, policy, prompt.turn, prompt.previous, self._author.as_policy())
 
-    def _outcome(
-        self, policy: Policy, judged: list[tuple[Prompt, list[Finding]]], unstored: Verdicts, formed: Formed
+    def outcome(
+        self,
+        policy: Policy,
+        judged: list[tuple[Prompt, list[Finding]]],
+        disowned: list[str],
+        after: Sequence[Formed],
+        formed: Formed,
     ) -> list[Event]:
+        """The events that record a policy's findings. Call it, and commit them, under the store's lock."""
+        unstored = _verdicts_by_turn(after)
         catalog, tombstones = self._zone.catalog(), self._zone.ledger().tombstones
         events: list[Event] = []
         read = []
@@ -141,7 +150,7 @@ class Former:
             if not erased and policy not in catalog.readers_of(prompt.turn.sighting_id):
                 read.append(prompt.turn.sighting_id)
                 events += self._verdicts(policy, prompt, findings, unstored, formed)
-        return [*events, *self._reading(policy, read)]
+        return [*events, *self._reading(policy, [*read, *disowned])]
 
     def _reading(self, policy: Policy, sightings: list[str]) -> list[Reading]:
         if not sightings:
@@ -163,7 +172,11 @@ class Former:
         self, policy: Policy, prompt: Prompt, findings: list[Finding], unstored: Verdicts, formed: Formed
     ) -> list[Event]:
         ledger = self._zone.ledger()
-        found = [self.observe(finding, policy, prompt) for finding in findings if finding.verdict != "reject"]
+        found = [
+            self.observe(finding, policy, prompt)
+            for finding in findings
+            if finding.verdict != "reject" or finding.revokes
+        ]
         attributions = attributions_for(prompt.turn, ledger, self._author) if found else []
         if takes_back_the_last(prompt.turn.text):
             attributions += withdrawals_for(prompt.turn, self._zone, self._author)
@@ -201,20 +214,25 @@ class Former:
             verdict="hold" if earlier.verdict == "promote" and not replaced else "reject",
             reasons=("not_confirmed",),
             confidence=None,
+            revokes=False,
         )
 
 
-def _disowned(zone: Zone, positions: Sequence[int]) -> list[str]:
+def disowned_among(zone: Zone, positions: Sequence[int]) -> list[str]:
     """Sightings that were stored as the person's and are not, so that there is nothing in them to read."""
     return [turn.sighting_id for turn in zone.turns(positions).values() if turn.speaker != "human"]
 
 
 def prompts_at(zone: Zone, positions: Sequence[int]) -> list[Prompt]:
+    return list(prompts_by_position(zone, positions).values())
+
+
+def prompts_by_position(zone: Zone, positions: Sequence[int]) -> dict[int, Prompt]:
     with zone.store.locked():
         turns = {at: turn for at, turn in zone.turns(positions).items() if turn.words and turn.speaker == "human"}
         answered = zone.catalog().replies_before(turn.session for turn in turns.values())
         replies = zone.turns([answered[at] for at in turns if at in answered])
-    return [Prompt(turn, replies.get(answered.get(at, 0))) for at, turn in turns.items()]
+    return {at: Prompt(turn, replies.get(answered.get(at, 0))) for at, turn in turns.items()}
 
 
 def clauses_in(zone: Zone, prompt: Prompt, also: Sequence[Observation] = ()) -> list[Clause]:

@@ -86,6 +86,8 @@ class Finding:
     confidence: float | None = None
     proposal: Span | None = None
     reasons: tuple[str, ...] = ()
+    revokes: bool = False
+    """The words outdate what they contradict, though they are not in force themselves."""
 
     def to_json(self) -> dict[str, object]:
         return {"disposition": self.verdict, "kind": self.kind, "statement": self.statement, "reasons": [*self.reasons]}

@@ -44,11 +44,15 @@ class Observation(Spoken):
     confidence: float | None = None
     worded_by: Writer | None = None
     valid_until: datetime | None = None
+    revokes: bool = False
+    """It outdates what it contradicts, whatever its verdict: a request can undo a rule without being one."""
+    draws_on: tuple[str, ...] = ()
+    """Other turns that the statement takes words from."""
     words: Wording | None = None
 
     @property
     def about(self) -> tuple[str, ...]:
-        return (self.observation_id, self.evidence_id, self.anchor)
+        return (self.observation_id, self.evidence_id, self.anchor, *self.draws_on)
 
     @property
     def place(self) -> Place | None:
@@ -56,6 +60,11 @@ class Observation(Spoken):
 
     def overlaps(self, other: "Observation") -> bool:
         return self.anchor == other.anchor and self.span.overlaps(other.span)
+
+
+def observation_id_of(finding: Finding, turn: Evidence, previous: Evidence | None) -> str:
+    anchor, span = (previous, finding.proposal) if finding.proposal and previous else (turn, finding.span)
+    return ids.observation_id(anchor.evidence_id, ids.normalised_span(anchor.text, span))
 
 
 def observe(finding: Finding, policy: Policy, turn: Evidence, previous: Evidence | None, stamp: Stamp) -> Observation:
@@ -71,7 +80,7 @@ def observe(finding: Finding, policy: Policy, turn: Evidence, previous: Evidence
         **stamp | {"after": turn.after},
         said_at=turn.said_at,
         session=turn.session,
-        observation_id=ids.observation_id(anchor.evidence_id, span),
+        observation_id=observation_id_of(finding, turn, previous),
         evidence_id=turn.evidence_id,
         sighting_id=turn.sighting_id,
         anchor=anchor.evidence_id,
@@ -86,5 +95,6 @@ def observe(finding: Finding, policy: Policy, turn: Evidence, previous: Evidence
         confidence=finding.confidence,
         worded_by=finding.worded_by,
         valid_until=finding.valid_until,
+        revokes=finding.revokes,
         words=Wording(statement=finding.statement, source=source, place=turn.words.place, reach=finding.reach),
     )

@@ -1,4 +1,4 @@
-"""The model extractor, through the real litellm against a loopback server, and through a stand-in for each host."""
+"""The reader's models, through the real litellm against a loopback server, and through a stand-in for each host."""
 
 import json
 import os
@@ -10,18 +10,29 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from carpeos.app.reader import LooseTurns
 from carpeos.domain.candidate import Exchange
 from carpeos.errors import InvalidInput, ModelUnavailable
 from carpeos_adapters.models.llm.budget import DailyBudget
-from carpeos_adapters.models.llm.extractor import open_model_extractor
+from carpeos_adapters.models.llm.reader import open_readers
 from carpeos_adapters.models.llm.litellm import has_litellm
 
 TURN = Exchange("no, the ledger outranks the sheet. redo the sums")
-FOUND = {"quote": "The ledger outranks the sheet", "kind": "decision", "sure": True}
+FOUND = {
+    "quote": "The ledger outranks the sheet",
+    "statement": "The ledger outranks the sheet.",
+    "kind": "decision",
+    "sure": True,
+}
 
 
 def answer(*memories_per_turn):
-    return json.dumps({"turns": [{"id": n, "memories": found} for n, found in enumerate(memories_per_turn, 1)]})
+    notes = [each | {"turn": n} for n, found in enumerate(memories_per_turn, 1) for each in found]
+    return json.dumps({"notes": notes, "last_turn": len(memories_per_turn)})
+
+
+def open_model_extractor(home, **options):
+    return LooseTurns(open_readers(home, **options)(None))
 
 
 class Provider(BaseHTTPRequestHandler):
@@ -83,7 +94,7 @@ def test_a_quote_becomes_a_candidate_and_an_invented_one_does_not(ask, tmp_path)
 def test_only_masked_bounded_words_of_the_persons_are_sent(ask, server):
     key = "sk-" + "proj-" + "Ab12Cd34Ef56Gh78Ij90Kl12Mn34Op56Qr78St90"
     turns = [Exchange(f"Deploy with {key}\n```\npasted\n```\n" + "Go on. " * 9000, f"{'x' * 9000} {key}")]
-    assert ask([Exchange("```\npasted\n```"), *turns], answer([])) == [[], []]
+    assert ask([Exchange("```\npasted\n```"), *turns], answer([], [])) == [[], []]
     [(_, request)] = server.requests
     sent = request["messages"][1]["content"]
     assert "Deploy with" in sent and key not in sent and "pasted" not in sent and len(sent) < 7000
@@ -97,8 +108,10 @@ def test_only_masked_bounded_words_of_the_persons_are_sent(ask, server):
         (401, "API key"),
         (500, "failed"),
         ("I cannot help with that.", "refused"),
-        ('{"turns": [{"id": 1, "memo', "did not reply as asked"),
-        ('{"turns": {"id": [1]}}', "did not reply as asked"),
+        ('{"notes": [{"turn": 1, "quo', "did not reply as asked"),
+        ('{"notes": {}, "last_turn": 1}', "did not reply as asked"),
+        ('{"notes": [7], "last_turn": 1}', "did not reply as asked"),
+        ('{"notes": [], "last_turn": 1e999}', "did not reply as asked"),
     ],
 )
 def test_a_failure_names_its_cause_and_quotes_nothing(ask, step, cause, capsys):
@@ -115,14 +128,10 @@ def test_a_timeout_leaves_the_turn_pending_and_counts_as_spent(ask, monkeypatch,
     assert spent(tmp_path) > 0
 
 
-def test_answers_from_before_a_failure_are_kept(ask):
-    assert ask([TURN] * 31, "nonsense", answer(*[[]] * 10), 429) == [None] * 10 + [[]] * 10 + [None] * 11
-
-
 def test_the_cap_stops_calls_before_they_are_made(ask, server):
-    assert ask([TURN], answer([]), cap=0.065) == [[]]
+    assert ask([TURN], answer([]), cap=0.126) == [[]]
     with pytest.raises(ModelUnavailable, match="spend cap"):
-        ask([TURN], cap=0.065)
+        ask([TURN], cap=0.126)
     assert len(server.requests) == 1
 
 
@@ -145,7 +154,7 @@ def test_the_default_model_is_asked_without_thinking(ask, server, tmp_path, enco
 
 def test_the_policy_names_the_model(tmp_path):
     policy = open_model_extractor(tmp_path, model="ollama/qwen3", api_base=None, spend_cap_usd=1).policy
-    assert (policy.name, policy.rank, policy.model) == ("agentic_model_v1", 301, "ollama/qwen3")
+    assert (policy.name, policy.rank, policy.model) == ("reader_v1", 302, "ollama/qwen3")
 
 
 def test_without_litellm_the_extra_is_named(ask, monkeypatch):
@@ -269,3 +278,28 @@ def test_codex_is_not_run_when_its_provider_is_unknown(host, user_home, config):
     (user_home / ".codex" / "config.toml").write_text(config)
     with pytest.raises(ModelUnavailable, match="Nothing was sent"):
         host("codex", f"print({answer([])!r})")
+
+
+def test_a_command_gets_the_request_on_stdin_and_no_shell(tmp_path):
+    script, seen = tmp_path / "my model.py", tmp_path / "seen.json"
+    record = f"json.dump([sys.argv[1:], os.environ['CARPEOS_CAPTURE'], sys.stdin.read()], open({str(seen)!r}, 'w'))"
+    script.write_text(f"import json, os, sys\n{record}\nprint({answer([FOUND])!r})")
+    model = f"command:{sys.executable} '{script}' --key=hush $HOME ;"
+    reader = open_model_extractor(tmp_path, model=model, api_base=None, spend_cap_usd=1)
+    [[found]] = reader.extract([TURN])
+    arguments, capture, prompt = json.loads(seen.read_text())
+    assert (arguments, capture, found.statement) == (["--key=hush", "$HOME", ";"], "off", FOUND["statement"])
+    assert "last_turn" in prompt and "ledger" in prompt
+    assert "hush" not in reader.policy.model and spent(tmp_path) > 0
+
+
+@pytest.mark.parametrize("model", ["command:", "command:ask 'half"])
+def test_a_command_that_cannot_be_read_is_named(tmp_path, model):
+    with pytest.raises(InvalidInput, match="command"):
+        open_readers(tmp_path, model=model, api_base=None, spend_cap_usd=1)
+
+
+def test_with_host_a_session_has_no_reader_but_its_own_client(tmp_path):
+    readers = open_readers(tmp_path, model="host", api_base=None, spend_cap_usd=1)
+    assert [readers(host).name for host in ("claude", "codex")] == ["claude-cli", "codex-cli"]
+    assert [readers(host) for host in ("gemini", "generic", "")] == [None] * 3

@@ -117,6 +117,13 @@ class Catalog:
         unread = {sightings[row]: row for row in [*self._human_rows()][::-1] if sightings[row] not in done}
         return self._positions(reversed(self._in_order(unread.values())))
 
+    def by_session(self, positions: Iterable[int]) -> list[list[int]]:
+        """Each session's in the order of speech, and the sessions in the order of their first."""
+        wanted, sessions = set(positions), defaultdict(list)
+        for row in self._in_order(row for row, at in enumerate(self._values("position")) if at in wanted):
+            sessions[self._values("session")[row]].append(row)
+        return [self._positions(rows) for rows in sessions.values()]
+
     def readers_of(self, sighting_id: str) -> list[Policy]:
         key = _key(sighting_id)
         return sorted((policy for policy, read in self._read.items() if key in read), key=lambda each: each.rank)

@@ -30,7 +30,7 @@ from carpeos.domain.policies.weighed_signs import POSSIBLE
 from carpeos.domain.policies.wording import Cited, loosens_a_safeguard, objection_to
 from carpeos.domain.turn import Place, Reach
 
-__all__ = ["VERSION", "judge", "kind_of", "locate", "scope_of"]
+__all__ = ["VERSION", "judge", "kind_of", "locate", "reversal", "scope_of"]
 
 VERSION = 2
 """Recorded with each reading, since the gate has a part in what every extractor's findings come to."""
@@ -63,6 +63,21 @@ def judge(exchange: Exchange, candidates: Iterable[Candidate]) -> list[Finding]:
     turn = _Turn(exchange, Reading(exchange.text), approval_in(exchange))
     findings = [_limited(finding, turn, candidate) for candidate in pointed for finding in _findings(turn, candidate)]
     return _without_overlaps(exchange.text, findings)
+
+
+def reversal(exchange: Exchange, candidate: Candidate) -> Finding | None:
+    """Words that undo a memory need not last or stand alone, but the person must have said them, and meant them."""
+    turn = _Turn(exchange, Reading(exchange.text), None)
+    numbers = turn.reading.touched(candidate.span)
+    passages = [turn.reading.passage(number, candidate.span) for number in numbers[:_MOST_SENTENCES]]
+    if not passages or any(each.doubt and not _is_waived(each, "model") for each in passages):
+        return None
+    worded = _worded(turn, candidate, numbers, is_approval=False)[0] if candidate.statement else None
+    span = Span(passages[0].span.start, passages[-1].span.end)
+    finding = worded or _finding(candidate, span, tidy(span.of(exchange.text)[:LONGEST_SENTENCE]), None)
+    if (finding := _limited(finding, turn, candidate)).valid_until or "unknown_branch" in finding.reasons:
+        return None
+    return attrs.evolve(finding, verdict="reject", reasons=("reversal", *candidate.reasons), revokes=True)
 
 
 def locate(text: str, quote: str) -> Span | None:

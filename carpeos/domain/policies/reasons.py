@@ -74,6 +74,7 @@ _MEANINGS = {
     "withdrawn": "You took it back in the same turn.",
     "not_own_words": "It is quoted, pasted or code, not your own words.",
     "not_approved": "Your reply does not plainly approve the proposal.",
+    "reversal": "It undoes an earlier memory, and states no rule of its own.",
     "task": "It is the task of the moment.",
     "too_long": "It is too long to be one statement.",
 }

@@ -83,6 +83,17 @@ def loosens_a_safeguard(text: str) -> bool:
     return False
 
 
+def lifts_a_safeguard(rule: str, quote: str) -> bool:
+    """Whether a rule bans something that people guard against, and the words that would end it do not speak of that."""
+    banned = _forms(content(" ".join(found[0] for found in _LOOSENS.regex.finditer(rule))))
+    return bool(banned) and not loosens_a_safeguard(rule) and banned.isdisjoint(_forms(content(quote)))
+
+
+def drawn_from(statement: str, other: str, turn: str) -> bool:
+    """Whether the statement has words that are in the other text, and not in its own turn."""
+    return not (_forms(content(statement)) - _forms(tokens(turn))).isdisjoint(_forms(tokens(other[-_LONGEST_SOURCE:])))
+
+
 def _forms(row: Sequence[Token]) -> set[str]:
     """Long words by their start, since the stemmer knows English alone."""
     return {token.form if token.role == "number" else token.form[:_STEM] for token in row}

@@ -81,6 +81,11 @@ class Judgement:
         return self.words is not None and self.retraction is None and self.verdict == "promote" and not self.has_expired
 
     @property
+    def overturns(self) -> bool:
+        """Whether it outdates what was said before and contradicts it."""
+        return self.stands or bool(self.winner.revokes and self.words and not (self.retraction or self.reviewed))
+
+    @property
     def twin_key(self) -> str:
         """The same for word-for-word repeats that apply in the same place."""
         if self.words is None:
@@ -143,9 +148,11 @@ def attributed(observation: Observation, attributions: Iterable[Attribution]) ->
         if each.sighting_id == observation.sighting_id or is_foreign:
             words = observation.words
             words = words and attrs.evolve(words, source=attrs.evolve(words.source, speaker=each.speaker))
-            return attrs.evolve(observation, verdict="reject", reasons=(each.reason,), words=words), True
+            return attrs.evolve(observation, verdict="reject", reasons=(each.reason,), revokes=False, words=words), True
         if is_in_the_turn and any(map(observation.span.overlaps, each.doubtful)):
             doubt = each.reason
+    if doubt:
+        observation = attrs.evolve(observation, revokes=False)
     if doubt and observation.verdict != "reject":
         return attrs.evolve(observation, verdict="hold", reasons=(doubt, *observation.reasons)), False
     return observation, False

@@ -154,17 +154,18 @@ def _mark_reversals(outcomes: dict[Judgement, _Outcome], contradictions: list[Pa
         opposed[second].add(first)
     voices: dict[str, list[_Outcome]] = defaultdict(list)
     for outcome in outcomes.values():
-        if outcome.topic in opposed and outcome.status in ("active", "held"):
+        if outcome.topic in opposed and (outcome.status in ("active", "held") or outcome.judgement.overturns):
             voices[outcome.topic].append(outcome)
     for topic, members in voices.items():
         against = [
-            each.judgement for other in opposed[topic] for each in voices.get(other, ()) if each.judgement.stands
+            each.judgement for other in opposed[topic] for each in voices.get(other, ()) if each.judgement.overturns
         ]
         timeline = sorted(
             ((time, each) for each in against for time in each.occasions), key=lambda pair: (pair[0], pair[1].clause.id)
         )
         for outcome in members:
-            _place_among(outcome, timeline)
+            if outcome.status != "rejected":
+                _place_among(outcome, timeline)
 
 
 def _place_among(outcome: _Outcome, against: list[tuple[When, Judgement]]) -> None:

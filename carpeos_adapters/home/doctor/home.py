@@ -12,8 +12,8 @@ from carpeos_adapters.home.problems import noted_problems
 from carpeos_adapters.home.settings import Settings, switched_off
 from carpeos_adapters.hosts.setup.launcher import Launcher
 from carpeos_adapters.models import catalog
-from carpeos_adapters.models.llm.host import HOST_COMMANDS
 from carpeos_adapters.models.llm.litellm import INSTALL_LITELLM, NO_LITELLM, has_litellm
+from carpeos_adapters.models.llm.reader import needs_litellm
 
 _RECENT_SECONDS = 7 * 24 * 3600
 _CAUSES_SHOWN = 3
@@ -61,7 +61,7 @@ def check_problems(launcher: Launcher) -> Iterator[Check]:
 def check_models(launcher: Launcher) -> Iterator[Check]:
     download, settings = launcher.typed("model", "download"), Settings(launcher.home)
     for name in ("extractor_model", "embedder_model"):
-        if (model := settings.text(name)) and model not in HOST_COMMANDS and not has_litellm():
+        if (model := settings.text(name)) and needs_litellm(model) and not has_litellm():
             yield Check("models", "failure", f"{name} is {model}. {NO_LITELLM}", INSTALL_LITELLM)
     failures = catalog.failures()
     for failure in failures.values():

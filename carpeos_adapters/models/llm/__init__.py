@@ -1,1 +1,1 @@
-"""The extractor that asks a language model."""
+"""The reader, and the ways of reaching a language model."""

@@ -6,7 +6,7 @@ import attrs
 
 from carpeos.errors import ModelUnavailable
 
-MOST_REPLY_TOKENS = 4000
+MOST_REPLY_TOKENS = 8000
 
 
 @attrs.frozen

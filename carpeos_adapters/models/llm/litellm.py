@@ -22,6 +22,7 @@ NO_LITELLM = "This model is reached through litellm, which comes with the extra 
 INSTALL_LITELLM = f"{shlex.quote(sys.executable)} -m pip install 'carpeos[llm]'"
 # Unset, litellm fetches a price list and loads the `.env` of the working directory.
 _QUIET = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_OFFLINE_MODE": "true", "LITELLM_MODE": "PRODUCTION"}
+_OLLAMA, _CONTEXT_TOKENS = ("ollama", "ollama_chat"), 32_768
 _KEY_REFUSED = "refused the API key. Check the key"
 _REFUSALS = {
     400: "refused the request. Check that it is a chat model that can reply in JSON",
@@ -42,13 +43,20 @@ class LiteLLMModel:
         entry = listed.get(self._name) or listed.get(self._name.partition("/")[2]) or {}
         if "input_cost_per_token" in entry and "output_cost_per_token" in entry:
             return Price(entry["input_cost_per_token"], entry["output_cost_per_token"])
-        return Price(0, 0) if self._provider in ("ollama", "ollama_chat") else ASSUMED_PRICE
+        return Price(0, 0) if self._provider in _OLLAMA else ASSUMED_PRICE
 
     def complete(self, instructions: str, request: str) -> Completion:
-        options = {"api_base": self._api_base, "api_key": self._key(), "response_format": self._reply_format()}
+        options: dict[str, object] = {
+            "api_base": self._api_base,
+            "api_key": self._key(),
+            "response_format": self._reply_format(),
+        }
         if self._provider == "deepseek":
             # Thinking is on by default, and would use up the reply's tokens before the answer begins.
             options["extra_body"] = {"thinking": {"type": "disabled"}}
+        elif self._provider in _OLLAMA:
+            # Its default context is a fraction of a request, and it drops the rest without a word.
+            options["num_ctx"] = _CONTEXT_TOKENS
         try:
             reply = self._litellm.completion(
                 model=self._name,
@@ -93,7 +101,7 @@ class LiteLLMModel:
     def _reply_format(self) -> dict[str, object]:
         is_self_hosted = self._api_base is not None and self._provider != "deepseek"
         if is_self_hosted or (self._provider != "deepseek" and self._litellm.supports_response_schema(self._name)):
-            return {"type": "json_schema", "json_schema": {"name": "memories", "schema": REPLY_SCHEMA, "strict": True}}
+            return {"type": "json_schema", "json_schema": {"name": "notes", "schema": REPLY_SCHEMA, "strict": True}}
         return {"type": "json_object"}
 
     def _failure(self, error: Exception) -> ModelUnavailable:

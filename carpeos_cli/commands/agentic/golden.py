@@ -8,7 +8,7 @@ from carpeos.domain.policies.rule_sets import DEFAULT_RULES
 from carpeos_adapters.models.encoder.extractor import load_encoder
 from carpeos_adapters.models.golden import score_extractor
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.model_options import chosen_model, model_options
+from carpeos_cli.model_options import chosen_readers, for_loose_turns, model_options
 from carpeos_cli.output import Failure, one_line
 
 _PASS_MARK = 0.85
@@ -19,7 +19,8 @@ _PASS_MARK = 0.85
 @invoked
 def command(invocation: Invocation, /, **model: Any) -> None:
     """Check the extractor on a small bundled corpus. Nothing is stored."""
-    score = score_extractor(chosen_model(invocation.home, **model) or load_encoder() or DEFAULT_RULES)
+    reader = for_loose_turns(chosen_readers(invocation.home, **model))
+    score = score_extractor(reader or load_encoder() or DEFAULT_RULES)
     data = {
         "policy_version": score.policy,
         "cases": score.cases,

@@ -11,7 +11,7 @@ from carpeos.errors import CarpeOSError
 from carpeos_adapters.home.layout import zones_in
 from carpeos_adapters.home.settings import switched_off
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.model_options import chosen_model, model_options
+from carpeos_cli.model_options import chosen_readers, model_options
 from carpeos_cli.output import Failure, counted, one_line, progress
 from carpeos_cli.parameters import limited, stacked
 
@@ -65,6 +65,7 @@ def _form(
             _read(invocation.in_zone(name), zones[-1], limit, materialize, model)
         except CarpeOSError as error:
             failures.append(error)
+    failures += [run.failure for runs in zones for run in runs if run.failure]
     totals = [Formed.total(runs) for runs in zones]
     found = [
         {"disposition": each.verdict, "kind": each.kind, "statement": each.words.statement}
@@ -93,10 +94,12 @@ def _read(
     else:
         runs.append(memory.form(DEFAULT_RULES, limit=limit, materialize=False))
         runs.append(memory.form(limit=limit, materialize=False, after=runs))
-    if extractor := chosen_model(invocation.home, **model):
+    if readers := chosen_readers(invocation.home, **model):
         with progress("Asking the model") as report:
             after = () if materialize else runs
-            runs.append(memory.form(extractor, limit=limit, materialize=materialize, after=after, progress=report))
+            runs.append(
+                memory.read_sessions(readers, limit=limit, materialize=materialize, after=after, progress=report)
+            )
     # Closing readies the briefs, and for that the rules would store what a preview only shows.
     if materialize:
         memory.close()
