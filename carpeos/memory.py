@@ -28,6 +28,7 @@ from carpeos.app.arrivals import Intake
 from carpeos.app.author import Author, Principal
 from carpeos.app.catch_up import Pipeline, Stage, unreported
 from carpeos.app.context import brief, pack, selector
+from carpeos.app.context.news import news_of
 from carpeos.app.filters import STATUSES, Filters, ReadFilter, place_named, statuses_for
 from carpeos.app.form import Formation, Formed, Former
 from carpeos.app.log import Log
@@ -85,6 +86,7 @@ class Memory:
         place: Place | None = None,
         project: str | None = None,
         locate: Callable[[Place], Place] = lambda place: place,
+        is_unmerged: Callable[[Place], bool] = lambda _: False,
         user_home: str | None = None,
         also_reads: Sequence[Memory] = (),
         principal: Principal = _PERSON,
@@ -97,9 +99,9 @@ class Memory:
     ) -> None:
         """`form` and `catch_up` run `extractor` and `judge`, which outrank the built-in rules.
 
-        `locate` fills in what git knows of a place, and `project`, a name or a path, overrides `place`. Reads also
-        see the zones in `also_reads`; writes never do. `prepare` is called when memory has changed and the work is
-        done, to make ready what depends on it.
+        `locate` and `is_unmerged` tell what git knows of a place, and `project`, a name or a path, overrides `place`.
+        Reads also see the zones in `also_reads`; writes never do. `prepare` is called when memory has changed and the
+        work is done, to make ready what depends on it.
         """
         self._zone = Zone(
             name=zone,
@@ -107,6 +109,7 @@ class Memory:
             cache=cache,
             here=place or Place(path="default"),
             locate=locate,
+            is_unmerged=is_unmerged,
             clock=clock,
             user_home=user_home,
             withheld=routing.excluded if routing and principal.kind == "agent" else lambda _: frozenset(),
@@ -278,7 +281,7 @@ class Memory:
         if self._routing and self._routing.is_silent(place):
             return ""
         items = map(selector.item_of, self.in_force(project=project))
-        told = [each for each in items if brief.applies(each.branch, each.path, place.branch, place.folder)]
+        told = [each for each in items if brief.applies(each.limits, place.branch, place.folder)]
         return brief.brief_of(
             told, len(told), self._brief_characters() if max_characters is None else max_characters
         ).text
@@ -288,6 +291,16 @@ class Memory:
         rows = ReadFilter(self._caught_up(), {"project": project}, in_any_part=True).rows(IN_FORCE)
         excluded = self._routing.excluded({row.place for row in rows if row.place}) if self._routing else ()
         return selector.select(row.record for row in rows if row.place not in excluded)
+
+    def news(self, *, project: str | None = None) -> dict[str, str]:
+        """What was lately kept without the person's asking: a sentence for each memory, by id."""
+        replaced = ReadFilter(self._caught_up(), {"project": project}, in_any_part=True).rows({"outdated"})
+        return news_of(self.in_force(project=project), (row.record for row in replaced), self._zone.clock())
+
+    def unmerged(self, *, project: str | None = None) -> set[Place]:
+        """The branches whose merge will change what is in force."""
+        rows = ReadFilter(self._caught_up(), {"project": project}, in_any_part=True).rows(IN_FORCE)
+        return {row.waits_on for row in rows if row.waits_on}
 
     # Reading
 

@@ -4,6 +4,8 @@ import os
 
 from carpeos_adapters.storage.files import read_or_none
 
+_GIT_SECONDS = 10
+
 
 class Checkout:
     def __init__(self, root: str, git_folder: str) -> None:
@@ -25,7 +27,7 @@ class Checkout:
         """That of `origin`, else the first."""
         urls: dict[str, str] = {}
         section = ""
-        for line in map(str.strip, _text(os.path.join(self.common_folder, "config")).splitlines()):
+        for line in map(str.strip, self.read("config").splitlines()):
             name, _, value = line.partition("=")
             if line.startswith("["):
                 section = line.lower()
@@ -37,14 +39,44 @@ class Checkout:
     def folder_of(self, path: str) -> str | None:
         return folder_in(self.worktree or self.path, path)
 
+    def read(self, name: str) -> str:
+        """One of the files that all worktrees share."""
+        return _text(os.path.join(self.common_folder, name))
+
+    def has_ref(self, name: str) -> bool:
+        return bool(self.read(name)) or f" {name}\n" in self.read("packed-refs") + "\n"
+
     def has_known(self, branch: str) -> bool:
         """Whether the branch is there, or was merged or checked out before it was deleted."""
-        folder = self.common_folder
-        if os.path.isfile(os.path.join(folder, "refs", "heads", branch)):
-            return True
-        records = (_text(os.path.join(folder, name)) + "\n" for name in ("packed-refs", "logs/HEAD", "config"))
+        records = (self.read(name) + "\n" for name in ("packed-refs", "logs/HEAD", "config"))
         marks = (f"/{branch}\n", f"merge {branch}:", f" to {branch}\n", f'[branch "{branch}"]')
-        return any(mark in record for record in records for mark in marks)
+        return self.has_ref(f"refs/heads/{branch}") or any(mark in record for record in records for mark in marks)
+
+    @property
+    def refs_version(self) -> str:
+        """Changes when a main line moves, here or at `origin`."""
+        paths = (
+            os.path.join(self.common_folder, name) for name in ("refs/heads", "refs/remotes/origin", "packed-refs")
+        )
+        return " ".join(str(os.stat(path).st_mtime_ns) for path in paths if os.path.exists(path))
+
+    def ask(self, *arguments: str) -> str | None:
+        """What git prints for some revisions, or None. It never reaches the network."""
+        import subprocess
+
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        try:
+            done = subprocess.run(
+                ["git", "--git-dir", self.common_folder, *arguments, "--"],
+                env=environment | {"GIT_NO_LAZY_FETCH": "1"},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=_GIT_SECONDS,
+                check=True,
+            )
+        except (OSError, subprocess.SubprocessError):
+            return None
+        return done.stdout.decode(errors="replace").strip()
 
 
 def find_checkout(folder: str) -> Checkout | None:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, cast
 
 import attrs
@@ -12,6 +12,7 @@ from carpeos.app.form import Formation
 from carpeos.errors import InvalidInput
 from carpeos.memory import Memory
 from carpeos.ports import SearchIndex
+from carpeos_adapters.home.branches import is_unmerged
 from carpeos_adapters.home.briefs.prepare import prepare_all
 from carpeos_adapters.home.layout import ZoneFolder, checked_zone, find_home, zones_in
 from carpeos_adapters.home.leftovers import delete_kept_aside
@@ -83,6 +84,11 @@ class Outlook:
     def folder(self) -> str:
         return self.project if self.project and os.path.isdir(self.project) else self.cwd
 
+    @property
+    def is_on_a_folder(self) -> bool:
+        """A relative path may also be a project's name."""
+        return self.folder == self.project and os.path.isabs(self.folder)
+
     def zone_in(self, home: str) -> ZoneFolder:
         return ZoneFolder(home, Routes(Settings(home), self.trust_zone).zone_for(self.folder))
 
@@ -102,9 +108,10 @@ def memory_on(storage: ZoneStorage, outlook: Outlook, principal: Principal, *, h
         extractor=load_encoder(),
         routing=routing,
         zone=folder.zone,
-        place=places.current(outlook.cwd),
-        project=outlook.project,
+        place=places.current(outlook.folder if outlook.is_on_a_folder else outlook.cwd),
+        project=None if outlook.is_on_a_folder else outlook.project,
         locate=places.locate,
+        is_unmerged=partial(is_unmerged, storage.cache),
         user_home=os.path.realpath(os.path.expanduser("~")),
         also_reads=[
             open_memory(folder.home, project=outlook.project, trust_zone=name, principal=principal, cwd=outlook.cwd)

@@ -64,6 +64,7 @@ def render_record(record: Record, *, with_project: bool = False) -> str:
         local_day(record.said_at),
         "all projects" if record.scope == "personal" else one_line(record.project or "") if with_project else "",
         *(f"only {'on' if part == 'branch' else 'in'} {one_line(name, 60)}" for part, name in limits.items()),
+        f"replaced on {one_line(', '.join(record.replaced_on), 60)}" if record.replaced_on else "",
         f"until {local_day(record.valid_until)}" if record.valid_until else "",
         record.zone or "",
         f"said {len(record.confirmed_at) + 1} times" if record.confirmed_at else "",

@@ -7,6 +7,7 @@ from carpeos.app.author import Principal
 from carpeos.domain.turn import Place
 from carpeos.errors import InvalidInput, NotFound, Unauthorized
 from carpeos.memory import Memory
+from carpeos_adapters.git import find_checkout
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.home.settings import Settings, switched_off
@@ -22,7 +23,7 @@ _MOST_OPEN = 4
 class Access:
     def __init__(self, startup: Startup) -> None:
         self._startup = startup
-        self._kept_open = lru_cache(_MOST_OPEN)(self._open)
+        self._on_branch = lru_cache(_MOST_OPEN)(lambda _branch, *outlook: self._open(*outlook))
 
     def memory_for(self, call: Call, caller: Caller) -> Memory:
         """Goes by the settings as they are now, and refuses before it opens anything where it can."""
@@ -91,6 +92,10 @@ class Access:
         if isinstance(call, Write) and own not in asked:
             raise Unauthorized(f"This server writes to {own} alone, which the call left out.")
         return tuple(zone for zone in allowed if zone in asked)
+
+    def _kept_open(self, zones: tuple[str, ...], folder: str, project: str | None) -> Memory:
+        checkout = find_checkout(Outlook(project, cwd=folder).folder)
+        return self._on_branch(checkout and checkout.branch, zones, folder, project)
 
     def _open(self, zones: tuple[str, ...], folder: str, project: str | None) -> Memory:
         storage = open_storage(ZoneFolder(self._startup.home, zones[0]), lock_timeout=_LOCK_SECONDS)

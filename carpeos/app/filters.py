@@ -7,12 +7,13 @@ from typing import TypedDict, get_args
 import attrs
 
 from carpeos.app.context.brief import applies
+from carpeos.app.context.selector import limits_of
 from carpeos.app.zone import Zone
 from carpeos.domain.candidate import Kind
 from carpeos.domain.project import PERSONAL
 from carpeos.domain.record import IN_FORCE, Record, RecordKind, Status
 from carpeos.domain.status.view import View, ViewRow
-from carpeos.domain.turn import Place, Reach
+from carpeos.domain.turn import Place
 from carpeos.errors import InvalidInput
 
 KINDS: tuple[str, ...] = (*get_args(Kind), "claim", "evidence")
@@ -91,7 +92,7 @@ class ReadFilter:
             if (statuses is None or (each.record.status in statuses and self._is_valid(each.record)))
             and (each.scope_key == PERSONAL or self._is_here(each.project))
             and each.place not in self.withheld
-            and (statuses is None or self._reaches(each.record.applies_to))
+            and (statuses is None or self._reaches(each.record))
             and self.admits(each.record)
         ]
 
@@ -112,10 +113,10 @@ class ReadFilter:
         is_here = self._is_here(self.view.projects.key_of(place))
         return is_here and place not in self.withheld and self._has_facets(place.worktree, place.branch)
 
-    def _reaches(self, reach: Reach | None) -> bool:
-        if reach is None or self.place is None or self._in_any_part:
-            return True
-        return applies(reach.branch, reach.path, self.place.branch, self.place.folder)
+    def _reaches(self, record: Record) -> bool:
+        return (
+            self.place is None or self._in_any_part or applies(limits_of(record), self.place.branch, self.place.folder)
+        )
 
     def _is_here(self, project: str | None) -> bool:
         return self._project is None or (project is not None and self.view.projects.are_nested(self._project, project))

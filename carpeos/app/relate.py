@@ -34,6 +34,8 @@ class _Statement:
 
     lead: Judgement
     topic: str
+    waits_on: str | None
+    """The unmerged branch that it keeps to."""
     said: list[When] = attrs.Factory(list)
     in_force_at: list[When] = attrs.Factory(list)
     """The occasions on which it was promoted, and so can outdate another."""
@@ -81,7 +83,9 @@ def _digests(view: View) -> dict[str, str]:
     for row in view.rows:
         if row.topic and (record := row.record).status in _LIVE:
             clauses = [(each.clause.id, each.twin_key, each.stands, len(each.occasions)) for each in row.judgements]
-            states[row.topic].append((record.status, record.replaced_by, record.conflicts_with, clauses))
+            states[row.topic].append(
+                (record.status, record.replaced_by, record.replaced_on, record.conflicts_with, clauses)
+            )
     return {topic: hashlib.blake2b(ascii(each).encode(), digest_size=8).hexdigest() for topic, each in states.items()}
 
 
@@ -89,7 +93,10 @@ def _statements_in(view: View) -> dict[str, _Statement]:
     statements: dict[str, _Statement] = {}
     for row in reversed(view.rows):
         for judgement in row.judgements if row.record.status in _LIVE else ():
-            each = statements.setdefault(judgement.twin_key, _Statement(judgement, row.topic or ""))
+            each = statements.setdefault(
+                judgement.twin_key,
+                _Statement(judgement, row.topic or "", row.waits_on.branch if row.waits_on else None),
+            )
             each.said += judgement.occasions
             each.in_force_at += judgement.occasions if judgement.stands else ()
             each.can_expire |= judgement.valid_until is not None
@@ -216,13 +223,15 @@ def _next_contradictions(pairs: Iterable[Pair], topics: dict[_Statement, str]) -
         said[topic] += each.said
         in_force_at[topic] += each.in_force_at
     in_force_at = {topic: sorted(set(times)) for topic, times in in_force_at.items()}
-    nearest: dict[tuple[str, When, bool], tuple[When, Pair]] = {}
+    # A word from an unmerged branch settles nothing elsewhere, so it does not stand in for the next one.
+    branches = {topic: each.waits_on for each, topic in topics.items() if each.waits_on}
+    nearest: dict[tuple[str, When, bool, str | None], tuple[When, Pair]] = {}
     for pair in pairs:
         for one, other in permutations(topics[each] for each in pair):
             for when in said[one]:
                 start = bisect_left(in_force_at[other], when)
                 for against in in_force_at[other][start : start + 2]:
-                    key = (one, when, against == when)
+                    key = (one, when, against == when, branches.get(other))
                     if key not in nearest or against < nearest[key][0]:
                         nearest[key] = (against, pair)
     return {pair for _, pair in nearest.values()}

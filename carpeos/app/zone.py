@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 
 import attrs
 
@@ -35,6 +35,7 @@ class Zone:
     user_home: str | None
     withheld: Callable[[Collection[Place]], frozenset[Place]]
     """Which of some places the reader may not see."""
+    is_unmerged: Callable[[Place], bool] = lambda _: False
 
     has_written: bool = attrs.field(init=False, default=False)
     _view: tuple[Ledger, int, View] | None = attrs.field(init=False, default=None)
@@ -63,16 +64,17 @@ class Zone:
 
     def view(self, as_of: datetime | None = None) -> View:
         ledger = self.ledger()
+        derived = partial(derive, ledger, also_seen=[self.here], user_home=self.user_home, is_unmerged=self.is_unmerged)
         if as_of:
-            return derive(ledger, as_of=as_of, also_seen=[self.here], user_home=self.user_home)
-        expiry = self._view[2].next_expiry if self._view else None
-        if self._view is None or self._view[:2] != (ledger, ledger.size) or (expiry and expiry < self.clock()):
-            self._view = (
-                ledger,
-                ledger.size,
-                derive(ledger, also_seen=[self.here], user_home=self.user_home, now=self.clock()),
-            )
+            return derived(as_of=as_of)
+        if self._view is None or self._view[:2] != (ledger, ledger.size) or self._has_aged(self._view[2]):
+            self._view = (ledger, ledger.size, derived(now=self.clock()))
         return self._view[2]
+
+    def _has_aged(self, view: View) -> bool:
+        return bool(view.next_expiry and view.next_expiry < self.clock()) or not all(
+            map(self.is_unmerged, view.unmerged)
+        )
 
     def turns(self, positions: Sequence[int]) -> dict[int, Evidence]:
         """The evidence at those positions, in the order given. None has erased words, or a speaker who is disowned."""

@@ -69,6 +69,8 @@ class Record:
     score: float | None = None
     scope: Scope = "project"
     applies_to: Reach | None = None
+    replaced_on: tuple[str, ...] = ()
+    """The unmerged branches on which a later word has replaced it. Everywhere else it holds."""
     worded_by: Writer | None = None
     """Set when the statement is not in the person's own words. `source.quote` always is."""
     confirmed_at: tuple[datetime, ...] = ()
@@ -106,6 +108,7 @@ class Record:
         return always | _present(
             scope=self.scope if self.scope != "project" else None,
             applies_to=self.applies_to and self.applies_to.to_json(),
+            replaced_on=list(self.replaced_on),
             worded_by=self.worded_by,
             confirmations=len(self.confirmed_at),
             conflicts_with=list(self.conflicts_with),

@@ -13,7 +13,6 @@ from carpeos_adapters.git import Checkout, find_checkout, normalise_remote
 from carpeos_adapters.home.worktrees import former_checkout
 
 _ROOT_COMMITS = "root-commits-1"
-_GIT_SECONDS = 10
 _FRESH_SECONDS = 5
 _MAX_PATH = 4096
 _MANIFESTS = (
@@ -67,7 +66,7 @@ class PlaceFinder:
             return None
         if (entry := known.get(checkout.common_folder)) and entry[0] == version:
             return entry[1]
-        if commit := _ask_git(checkout):
+        if commit := checkout.ask("rev-list", "--first-parent", "--max-parents=0", "HEAD"):
             self._cache.save(_ROOT_COMMITS, json.dumps(known | {checkout.common_folder: [version, commit]}).encode())
         return commit
 
@@ -82,31 +81,3 @@ def _tidy(path: str) -> str:
     if os.path.isdir(path) or path.startswith(("./", "../")):
         return os.path.realpath(path)
     return path.rstrip("/\\") or path
-
-
-def _ask_git(checkout: Checkout) -> str | None:
-    import subprocess
-
-    command = [
-        "git",
-        "--git-dir",
-        checkout.common_folder,
-        "rev-list",
-        "--first-parent",
-        "--max-parents=0",
-        "HEAD",
-        "--",
-    ]
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    try:
-        done = subprocess.run(
-            command,
-            env=environment | {"GIT_NO_LAZY_FETCH": "1"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_GIT_SECONDS,
-            check=True,
-        )
-    except (OSError, subprocess.SubprocessError):
-        return None
-    return done.stdout.decode(errors="replace").strip() or None

@@ -66,10 +66,12 @@ def _recall(call: HookCall) -> None:
     from carpeos_adapters.home.briefs.briefer import Briefer
 
     briefer = Briefer(folder, settings, cwd, payload.session)
+    is_attended = not host.mark_of(payload)
     if moment == "start":
-        answer(briefer.at_start(resumed=payload.kind("source") == "resume"))
+        context = briefer.at_start(resumed=payload.kind("source") == "resume")
     else:
-        answer(briefer.on_prompt(_typed(host, payload), sent), notice)
+        context = briefer.on_prompt(_typed(payload) if is_attended else "", sent)
+    answer(context, notice or (briefer.news() if is_attended else ""))
     if briefer.is_behind:
         start_catch_up(folder, settings)
 
@@ -91,10 +93,8 @@ def _notice(home: str, payload: Payload) -> str:
     return "" if switch.asks_for_silence(payload.prompt) else _ON_THE_RECORD
 
 
-def _typed(host: Host, payload: Payload) -> str:
+def _typed(payload: Payload) -> str:
     """The person's own words in the prompt."""
-    if host.mark_of(payload):
-        return ""
     if not any(sign in payload.prompt for sign in ("<", "---")):
         return payload.prompt
     from carpeos_adapters.transcripts.speech import words_of

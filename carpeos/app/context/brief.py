@@ -4,7 +4,7 @@ The recall hook imports this, so it imports the standard library only.
 """
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 # Codex cuts the middle out of more than 10,000 bytes.
@@ -22,6 +22,9 @@ _REQUEST = "When the user settles something lasting, call memory_propose_claim w
 _HEADINGS = {"constraint": "Constraints:", "preference": "Preferences:", "decision": "Decisions:"}
 _OTHER_HEADING = "Also:"
 
+Limits = tuple[str | None, str | None, Sequence[str]]
+"""The one branch and the one folder that a rule is for, and the branches on which it is replaced."""
+
 
 class Item:
     """One memory. `said_at` is when it was last said, in epoch seconds; `remark` qualifies whose words they are."""
@@ -34,8 +37,7 @@ class Item:
         statement: str,
         remark: str,
         session: str | None,
-        branch: str | None = None,
-        path: str | None = None,
+        limits: Limits | None = None,
     ) -> None:
         self.id = id
         self.kind = kind
@@ -43,14 +45,15 @@ class Item:
         self.statement = statement
         self.remark = remark
         self.session = session
-        self.branch = branch
-        self.path = path
+        self.limits = limits
 
 
-def applies(branch: str | None, path: str | None, current_branch: str | None, folder: str | None) -> bool:
-    """Whether a rule for that branch or path holds in a session. One at the root works in every folder."""
+def applies(limits: Limits | None, current_branch: str | None, folder: str | None) -> bool:
+    """Whether a rule holds in a session. One at the root works in every folder."""
+    branch, path, replaced_on = limits or (None, None, ())
     here, there = f"{folder or ''}/".lstrip("/"), f"{path or ''}/".lstrip("/")
-    return branch in (None, current_branch) and (here.startswith(there) or there.startswith(here))
+    is_on_its_branch = branch in (None, current_branch) and current_branch not in replaced_on
+    return is_on_its_branch and (here.startswith(there) or there.startswith(here))
 
 
 class Told:

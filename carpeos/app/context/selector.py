@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 
 import attrs
 
-from carpeos.app.context.brief import Item, visible
+from carpeos.app.context.brief import Item, Limits, visible
 from carpeos.domain.record import Record, Source
 from carpeos.domain.secrets import mask_announced
 from carpeos.domain.turn import Reach
@@ -59,9 +59,13 @@ def item_of(record: Record) -> Item:
         statement,
         remark,
         record.source.session_id,
-        reach.branch,
-        reach.path,
+        limits_of(record),
     )
+
+
+def limits_of(record: Record) -> Limits | None:
+    reach = record.applies_to or Reach()
+    return (reach.branch, reach.path, record.replaced_on) if record.applies_to or record.replaced_on else None
 
 
 def as_seen(record: Record) -> Record:

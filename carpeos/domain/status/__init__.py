@@ -6,7 +6,8 @@ For a memory, the first rule that applies decides:
 2. retracted  a person's Supersession names it or the same words, is not restored, and it was not said again since.
 3. rejected   a person's review, or else the highest-ranking policy, rejects it, or the words are not theirs.
 4. expired    the end that the person gave it has passed.
-5. outdated   a promoted memory that applies in the same place and was said later contradicts it.
+5. outdated   a promoted memory that applies in the same place and was said later contradicts it. One that was said
+              only on an unmerged branch replaces it on that branch, and holds nowhere else until the merge.
 6. held       that policy holds it, it reads like a paste or a script, or it nearly duplicates an earlier active memory.
 7. active     otherwise.
 
@@ -14,8 +15,9 @@ Repeats with one status are a single record, named after the first. For a claim,
 person decides, and conflicted when their decisions disagree or it contradicts something else in force.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
+from functools import cache
 
 from carpeos.domain.ledger import Ledger
 from carpeos.domain.project import Projects
@@ -33,8 +35,11 @@ def derive(
     also_seen: Iterable[Place] = (),
     user_home: str | None = None,
     now: datetime | None = None,
+    is_unmerged: Callable[[Place], bool] = lambda _: False,
 ) -> View:
     """With `as_of`, what was said, accepted or retracted later is left out. Erasure holds at every time."""
-    moment = Moment(ledger, Projects(ledger.places.union(also_seen), user_home), as_of, as_of or now)
+    moment = Moment(
+        ledger, Projects(ledger.places.union(also_seen), user_home), as_of, as_of or now, cache(is_unmerged)
+    )
     memories, links = memory_rows(moment)
     return View(with_claims(moment, memories), moment, links)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 from functools import cached_property, lru_cache
 
@@ -17,7 +17,7 @@ from carpeos.domain.observation import STATED, Observation, Wording
 from carpeos.domain.project import Projects, scope_key
 from carpeos.domain.review import Coexistence, Correction, Rescoping, Review, Rewording, unreplaced
 from carpeos.domain.supersession import Restoration, Supersession
-from carpeos.domain.turn import Reach
+from carpeos.domain.turn import Place, Reach
 
 _PAUSES = re.compile(r"[.,;:!。、，！]+(?=\s|$)|[。、，]")
 
@@ -29,6 +29,7 @@ class Moment:
     as_of: datetime | None
     now: datetime | None = None
     """Without it nothing has expired."""
+    is_unmerged: Callable[[Place], bool] = lambda _: False
 
     def has_passed(self, time: datetime) -> bool:
         return self.as_of is None or time <= self.as_of
@@ -66,6 +67,8 @@ class Judgement:
     valid_until: datetime | None
     has_expired: bool
     reviewed: When | None
+    is_placed: bool
+    """Whether the person has said where it applies, by stating it outright or by correcting it."""
     retraction: Supersession | None = None
 
     @property
@@ -132,6 +135,7 @@ def judge_clause(clause: Clause, moment: Moment) -> Judgement:
         valid_until=end,
         has_expired=bool(end and moment.now and end < moment.now),
         project=moment.projects.key_of(words.place) if words else None,
+        is_placed=winner.policy == STATED.name or any(isinstance(act, Rescoping) for act in acts),
         reviewed=When.of(winner.recorded_at, winner.after) if winner.policy == STATED.name else None,
     )
     if acts:

@@ -18,6 +18,7 @@ from carpeos.domain.relation import Bearing
 from carpeos.domain.status.judgement import Judgement, Moment, judge_clause
 from carpeos.domain.status.links import KEPT_BOTH, Link, links_among
 from carpeos.domain.status.view import ViewRow
+from carpeos.domain.turn import Place, Reach
 
 _SAME_BREATH = timedelta(seconds=10)
 
@@ -37,6 +38,9 @@ class _Outcome:
     successor: Judgement | None = None
     rivals: list[Judgement] = attrs.Factory(list)
     near_duplicate: bool = False
+    waits_on: Place | None = None
+    """The unmerged branch that it keeps to, because it would otherwise outdate a memory from elsewhere."""
+    replaced_on: set[str] = attrs.Factory(set)
 
 
 def memory_rows(moment: Moment) -> tuple[list[ViewRow], list[Link]]:
@@ -53,7 +57,7 @@ def memory_rows(moment: Moment) -> tuple[list[ViewRow], list[Link]]:
         each: _Outcome(each, topics.find(each.clause.id), _own_status(each), each.occasions[0]) for each in judgements
     }
     pairs = _across_topics(links, twins, outcomes)
-    _mark_reversals(outcomes, pairs["contradicts"])
+    _mark_reversals(outcomes, pairs["contradicts"], moment)
     _hold_near_duplicates(outcomes, pairs["resembles"])
     _mark_doubts(outcomes, pairs["unsure"])
 
@@ -146,7 +150,7 @@ def _own_status(judgement: Judgement) -> Status:
     return "active" if judgement.verdict == "promote" else "held" if judgement.verdict == "hold" else "rejected"
 
 
-def _mark_reversals(outcomes: dict[Judgement, _Outcome], contradictions: list[Pair]) -> None:
+def _mark_reversals(outcomes: dict[Judgement, _Outcome], contradictions: list[Pair], moment: Moment) -> None:
     opposed: dict[str, set[str]] = defaultdict(set)
     for one, other in contradictions:
         first, second = outcomes[one[0]].topic, outcomes[other[0]].topic
@@ -156,16 +160,38 @@ def _mark_reversals(outcomes: dict[Judgement, _Outcome], contradictions: list[Pa
     for outcome in outcomes.values():
         if outcome.topic in opposed and (outcome.status in ("active", "held") or outcome.judgement.overturns):
             voices[outcome.topic].append(outcome)
+    sides = {topic: _unmerged_place(members, moment) for topic, members in voices.items()}
+    aside = []
     for topic, members in voices.items():
-        against = [
-            each.judgement for other in opposed[topic] for each in voices.get(other, ()) if each.judgement.overturns
-        ]
+        said_on = {each.judgement.words.place.branch for each in members if each.judgement.words}
+        against = []
+        for rival in opposed[topic]:
+            standing, side = [each for each in voices.get(rival, ()) if each.judgement.overturns], sides.get(rival)
+            if side and said_on != {side.branch}:
+                aside += [(earlier, later, side) for earlier in members for later in standing]
+            else:
+                against += [each.judgement for each in standing]
         timeline = sorted(
             ((time, each) for each in against for time in each.occasions), key=lambda pair: (pair[0], pair[1].clause.id)
         )
         for outcome in members:
             if outcome.status != "rejected":
                 _place_among(outcome, timeline)
+    for earlier, later, side in aside:
+        is_later = later.judgement.occasions[-1] > earlier.judgement.occasions[-1]
+        if is_later and earlier.status == "active" and side.branch:
+            earlier.replaced_on.add(side.branch)
+            later.waits_on = side
+
+
+def _unmerged_place(members: list[_Outcome], moment: Moment) -> Place | None:
+    """Where a thing was said, if that was on one unmerged branch alone and the person has not said where it holds."""
+    standing = [each.judgement for each in members if each.judgement.overturns]
+    places = {each.words.place.branch: each.words.place for each in standing if each.words}
+    if len(places) != 1 or None in places or any(each.is_placed or each.scope == "personal" for each in standing):
+        return None
+    (place,) = places.values()
+    return place if moment.is_unmerged(place) else None
 
 
 def _place_among(outcome: _Outcome, against: list[tuple[When, Judgement]]) -> None:
@@ -213,6 +239,8 @@ def _row(group: list[_Outcome], names: dict[str, str], moment: Moment) -> ViewRo
     observations = [each for member in members for each in member.clause.observations]
     replacement = first.successor.clause.id if first.successor else lead.retraction and lead.retraction.replacement
     ends = [member.valid_until for member in members]
+    waits_on = next((outcome.waits_on for outcome in group if outcome.waits_on), None)
+    reach = attrs.evolve(lead.reach or Reach(), branch=waits_on.branch) if waits_on else lead.reach
     record = Record(
         id=lead.clause.id,
         kind=winner.kind,
@@ -224,7 +252,8 @@ def _row(group: list[_Outcome], names: dict[str, str], moment: Moment) -> ViewRo
         source=_source(lead, first.since.shown),
         replaced_by=names.get(replacement, replacement) if replacement else None,
         scope=lead.scope,
-        applies_to=lead.reach if words else None,
+        applies_to=reach if words else None,
+        replaced_on=tuple(sorted(set.intersection(*(outcome.replaced_on for outcome in group)))),
         worded_by=winner.worded_by if lead.wording_id == winner.id else None,
         valid_until=max(filter(None, ends)) if all(ends) else None,
         confirmed_at=tuple(
@@ -246,6 +275,7 @@ def _row(group: list[_Outcome], names: dict[str, str], moment: Moment) -> ViewRo
         project=lead.project,
         judgements=tuple(members),
         topic=first.topic,
+        waits_on=waits_on,
     )
 
 

@@ -29,6 +29,8 @@ class ViewRow:
     """The clauses that are shown as this one memory."""
     topic: str | None = None
     """Shared by the memories that say the same."""
+    waits_on: Place | None = None
+    """The branch whose merge will make it hold in the whole project."""
 
     @property
     def scope_key(self) -> str | None:
@@ -42,6 +44,7 @@ class View:
         self.projects = moment.projects
         ends = (row.record.valid_until for row in self.rows if row.record.status in ("active", "held", "outdated"))
         self.next_expiry = min(filter(None, ends), default=None)
+        self.unmerged = {row.waits_on for row in self.rows if row.waits_on}
         self.links = list(links)
 
     @cached_property

@@ -6,7 +6,7 @@ import time
 from carpeos.app.context.brief import Told, brief_of, reminder_of
 from carpeos.errors import Damaged
 from carpeos_adapters.crypto.keys import open_keyring
-from carpeos_adapters.home.briefs.ready import Ready, address_of, load_ready
+from carpeos_adapters.home.briefs.ready import Ready, address_of, cache_name, load_ready
 from carpeos_adapters.home.briefs.sessions import Session
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.problems import note_problem
@@ -18,6 +18,8 @@ from carpeos_adapters.storage.head_note import noted_head
 
 _LONGEST_WAIT = 600
 _MOST_OPENED = 2
+_ANNOUNCED = "state-announced-"
+_ANNOUNCED_KEPT = 200
 
 
 class Briefer:
@@ -66,6 +68,20 @@ class Briefer:
         if told and (told.ids or is_owed):
             self._session.record(told.ids)
         return told.text if told else ""
+
+    def news(self) -> str:
+        """One line for the person, once, about what was kept since they were last told."""
+        ready = self._trusted()
+        if ready is None or not ready.news:
+            return ""
+        name = cache_name(_ANNOUNCED, self._address, self._keyring)
+        announced = (self._cache.load(name) or b"").decode().split()
+        unheard = [an_id for an_id in ready.news if an_id not in announced]
+        if not unheard:
+            return ""
+        self._cache.save(name, " ".join([*unheard, *announced][:_ANNOUNCED_KEPT]).encode())
+        more = f", and {len(unheard) - 1} more (`carpeos list`)" if len(unheard) > 1 else ""
+        return f"CarpeOS {ready.news[unheard[0]]}{more}. `carpeos undo` takes it back."
 
     def _brief(self, ready: Ready) -> Told:
         ready = ready.within(self._cwd)

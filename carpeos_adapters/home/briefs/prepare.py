@@ -7,7 +7,15 @@ from carpeos.app.context.selector import item_of
 from carpeos.errors import InvalidInput
 from carpeos.memory import Memory
 from carpeos.ports import Cache
-from carpeos_adapters.home.briefs.ready import FAMILY, PREFIX, Ready, address_of, cache_name, load_ready
+from carpeos_adapters.home.briefs.ready import (
+    FAMILY,
+    PREFIX,
+    Ready,
+    address_of,
+    cache_name,
+    load_ready,
+    refs_version_of,
+)
 from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.zone_storage import ZoneStorage
 
@@ -50,7 +58,14 @@ def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | 
     with storage.store.locked():
         rules = Settings(storage.folder.home).folder_rules()
         records, head = memory.in_force(project=project), storage.store.head()
-        expires_at = min((record.valid_until.timestamp() for record in records if record.valid_until), default=None)
-        ready = Ready.of(map(item_of, records), head.stamp, memory.backlog, expires_at, rules)
+        ready = Ready.of(
+            map(item_of, records),
+            head=head.stamp,
+            rules=rules,
+            backlog=memory.backlog,
+            expires_at=min((each.valid_until.timestamp() for each in records if each.valid_until), default=None),
+            awaits_merge={place.path: refs_version_of(place.path) for place in memory.unmerged(project=project)},
+            news=memory.news(project=project),
+        )
         storage.cache.save(cache_name(PREFIX, address, storage.keyring), ready.content)
     return ready

@@ -12,7 +12,7 @@ from carpeos_adapters.git import find_checkout
 from carpeos_adapters.storage.cache import SealedCache
 
 FAMILY = "brief-"
-PREFIX = f"{FAMILY}3-"
+PREFIX = f"{FAMILY}4-"
 
 
 class Ready:
@@ -20,21 +20,23 @@ class Ready:
 
     def __init__(self, content: bytes) -> None:
         self.content = content
-        header, *self._lines = content.split(b"\n")
-        self._head, self.backlog, self._expires_at, self._rules, self._limited = json.loads(header)
+        first, *self._lines = content.split(b"\n")
+        self._header = json.loads(first)
+        self.backlog: int = self._header["backlog"]
+        self.news: dict[str, str] = self._header["news"]
 
     @classmethod
-    def of(cls, items: Iterable[Item], head: str, backlog: int, expires_at: float | None, rules: object) -> "Ready":
+    def of(cls, items: Iterable[Item], **header: object) -> "Ready":
         items = list(items)
-        limited = [(number, each.branch, each.path) for number, each in enumerate(items) if each.branch or each.path]
-        rows = [[head, backlog, expires_at, rules, limited], *(list(vars(item).values()) for item in items)]
+        header["limited"] = [(number, each.limits) for number, each in enumerate(items) if each.limits]
+        rows = [header, *(list(vars(item).values()) for item in items)]
         return cls("\n".join(map(json.dumps, rows)).encode())
 
     def within(self, folder: str) -> "Ready":
         """Without the rules for other branches and folders than this one's."""
-        checkout = find_checkout(folder) if self._limited else None
+        checkout = find_checkout(folder) if self._header["limited"] else None
         here = (checkout.branch, checkout.folder_of(folder)) if checkout else (None, None)
-        elsewhere = {number for number, branch, path in self._limited if not applies(branch, path, *here)}
+        elsewhere = {number for number, limits in self._header["limited"] if not applies(limits, *here)}
         narrowed = Ready(self.content)
         narrowed._lines = [line for number, line in enumerate(self._lines) if number not in elsewhere]
         return narrowed
@@ -47,9 +49,17 @@ class Ready:
 
     def holds_at(self, head: str | None, rules: object) -> bool:
         """Any later event may be a retraction, so nothing but the very same head and folder rules will do."""
-        return (head, rules) == (self._head, self._rules) and (
-            self._expires_at is None or time.time() <= self._expires_at
+        header = self._header
+        return (
+            (head, rules) == (header["head"], header["rules"])
+            and (header["expires_at"] is None or time.time() <= header["expires_at"])
+            and all(refs_version_of(folder) == version for folder, version in header["awaits_merge"].items())
         )
+
+
+def refs_version_of(folder: str) -> str | None:
+    checkout = find_checkout(folder)
+    return checkout.refs_version if checkout else None
 
 
 def cache_name(prefix: str, private: str, keyring: Keyring) -> str:

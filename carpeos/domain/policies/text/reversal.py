@@ -87,14 +87,17 @@ def _conflict(old: Position, new: Position) -> bool:
 
 def _only_mentions(old: Position, new: Position) -> bool:
     """A switch of tools retires the choice. "Run npm test before you commit" is about committing, and stays."""
-    families = [family for family in old.values.keys() & new.values.keys() if rivals.is_exclusive(family)]
+    families = [family for family in old.values.keys() & new.values.keys() if not is_amount(family)]
     if not families or new.sequence:
         return False
-    jobs = job_words([*old.values, *new.values])
-    own = set(old.subject) - jobs - set(new.words)
     tools = {value for family in families for value in old.values[family]}
+    is_a_step = old.is_conditional or (bool(old.sequence) and old.words[0] not in tools)
+    if is_a_step and set(new.subject).isdisjoint(old.subject):
+        return True
+    own = set(old.subject) - job_words([*old.values, *new.values]) - set(new.words)
     is_said_first = old.words[0] in own and old.words[0] not in old.places
-    return bool(own) and (bool(old.sequence) or (is_said_first and (old.against or tools <= old.places)))
+    has_its_own_subject = bool(old.sequence) or (is_said_first and (old.against or tools <= old.places))
+    return bool(own) and has_its_own_subject and any(map(rivals.is_exclusive, families))
 
 
 def _are_limits(families: Collection[str]) -> bool:

@@ -45,6 +45,8 @@ class Position:
     shades: set[str] = attrs.Factory(set)
     sequence: str = ""
     """What it comes before or after."""
+    is_conditional: bool = False
+    """It bans one thing without another."""
     force: Force = Force.NONE
     against: bool = False
     replaced: bool = False
@@ -125,6 +127,7 @@ def _position(clause: Sequence[Token], *, replaced: bool = False) -> Position:
         shades={token.form for token in clause if token.role == "shade"},
         force=_force(clause),
         against=(roles.count("negation") + roles.count("stop") + replaced) % 2 == 1,
+        is_conditional=roles.count("negation") > 1,
         replaced=replaced,
         permits="permit" in roles,
         points_back="pronoun" in roles,

@@ -1,0 +1,46 @@
+"""What the person is told about memories that were kept without their asking."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from carpeos.app.context.brief import visible
+from carpeos.domain.record import Record
+from carpeos.domain.secrets import mask_announced
+from carpeos.domain.turn import Reach
+
+_RECENT = timedelta(days=7)
+_MOST = 20
+_LONGEST = 120
+
+
+def news_of(in_force: Iterable[Record], replaced: Iterable[Record], now: datetime) -> dict[str, str]:
+    """A sentence for each, by id, newest first. An import of old sessions is no news."""
+    predecessors = defaultdict(list)
+    for record in replaced:
+        predecessors[record.replaced_by].append(record)
+    unasked = (each for each in in_force if not each.reviewed_at and now - each.said_at < _RECENT)
+    newest = sorted(unasked, key=lambda record: (record.said_at, record.id), reverse=True)[:_MOST]
+    return {record.id: _sentence(record, predecessors[record.id]) for record in newest}
+
+
+def _sentence(record: Record, replaced: list[Record]) -> str:
+    reach = record.applies_to or Reach()
+    parts = (
+        f"kept {_quoted(record.statement)}",
+        "for all projects" if record.scope == "personal" else None,
+        reach.branch and f"on branch {_cut(reach.branch)}",
+        reach.path and f"in {_cut(reach.path)}",
+        f"until {record.valid_until.astimezone().date()}" if record.valid_until else None,
+        f"in place of {_quoted(replaced[0].statement)}" if replaced else None,
+    )
+    return " ".join(filter(None, parts))
+
+
+def _quoted(statement: str) -> str:
+    return f"“{_cut(mask_announced(statement))}”"
+
+
+def _cut(text: str) -> str:
+    text = visible(" ".join(text.split()))
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"

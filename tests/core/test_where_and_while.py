@@ -1,0 +1,138 @@
+"""What is kept stands alone, applies where and while it was meant, and can be taken back."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from carpeos import InvalidInput, NotFound, Place
+from carpeos.domain.policies.pair_rules import PairRules
+from carpeos.domain.policies.text.limits import limits_in
+from carpeos.domain.policies.text.references import dangles
+from carpeos_adapters import in_memory
+from tests.core.talk import day, said, standing
+from tests.support import statements
+
+MONDAY = datetime(2026, 3, 2, 9, tzinfo=UTC)
+WEB = Place(path="/code/shop", branch="spike", folder="apps/web/src", package="apps/web")
+
+
+@pytest.mark.parametrize(
+    ("words", "last_day"),
+    [
+        ("until Friday", "2026-03-06"),
+        ("until next Friday", "2026-03-13"),
+        ("till tomorrow", "2026-03-03"),
+        ("until March 9", "2026-03-09"),
+        ("until the 4th of January", "2027-01-04"),
+        ("for the rest of the month", "2026-03-31"),
+        ("for the next two weeks", "2026-03-16"),
+        ("until April", "2026-03-31"),
+        ("until the tests pass", None),
+        ("until February 30", None),
+    ],
+)
+def test_an_end_is_counted_from_the_day_it_was_said(words, last_day):
+    end = limits_in(f"Never deploy {words}.", MONDAY).until
+    assert (end and end.date().isoformat()) == last_day
+
+
+def test_a_rule_expires_and_what_it_replaced_returns(memory):
+    memory.ingest([said("Always use npm in this repo.", 0), said("Use pnpm instead of npm until Friday.", 1)])
+    memory.promote(memory.list(status="all", as_of=day(2))[0].id)
+    assert statements(memory.list(as_of=day(2))) == ["Use pnpm instead of npm until Friday."]
+    assert [status for _, status in standing(memory)] == ["active", "expired"]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reach"),
+    [
+        ("On this branch never run migrations.", {"branch": "spike"}),
+        ("In this app always use Tailwind.", {"path": "apps/web"}),
+        ("Never add tests in this folder.", {"path": "apps/web/src"}),
+        ("Never run migrations, and not just on this branch.", None),
+    ],
+)
+def test_the_words_say_where_a_rule_holds(prompt, reach):
+    memory = in_memory(place=WEB)
+    memory.capture(prompt)
+    (record,) = memory.list()
+    assert record.to_json().get("applies_to") == reach
+
+
+def test_a_folders_rule_outdates_nothing_and_is_told_nowhere_else():
+    memory = in_memory(place=Place(path="/code/shop", folder="apps/admin"))
+    memory.ingest([said("Always use npm.", 1), said("In this app always use pnpm instead of npm.", 2, place=WEB)])
+    assert statements(memory.list()) == ["Always use npm."]
+    assert "pnpm" not in memory.brief()
+    assert len(memory.in_force()) == 2
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Always run npm test before you commit.",
+        "Never commit without running npm run lint.",
+        "Never run npm publish without asking me.",
+        "Always back up Postgres before a migration.",
+    ],
+)
+def test_a_switch_of_tools_spares_a_rule_that_only_mentions_the_tool(rule):
+    switch = "From now on use MySQL instead of Postgres." if "Postgres" in rule else "Use pnpm instead of npm."
+    choice = "We use Postgres." if "Postgres" in rule else "Always use npm."
+    assert PairRules().compare([(rule, switch), (choice, switch)]) == ["unrelated", "contradicts"]
+
+
+@pytest.mark.parametrize(
+    ("statement", "is_a_fragment"),
+    [
+        ("Never do that again.", True),
+        ("Always use the other one.", True),
+        ("Those never go in there.", True),
+        ("Never touch these files.", True),
+        ("Never use lodash in this repo.", False),
+        ("When a test fails, never delete it.", False),
+        ("Never touch this file: src/schema.ts", False),
+        ("I hate it when you add comments.", False),
+    ],
+)
+def test_a_statement_must_name_what_it_is_about(statement, is_a_fragment):
+    assert dangles(statement) is is_a_fragment
+
+
+@pytest.mark.parametrize("words", ["scratch that", "actually no, forget that", "oops, wrong window"])
+def test_the_next_prompt_can_take_a_rule_back(memory, words):
+    memory.capture("Never deploy on Fridays.", session_id="s")
+    memory.capture("Never use lodash in this repo.", session_id="s")
+    assert len(memory.list()) == 2
+    memory.capture(words, session_id="s")
+    assert statements(memory.list()) == ["Never deploy on Fridays."]
+
+
+def test_only_the_person_takes_back_and_only_in_that_session(memory):
+    memory.capture("Never use lodash in this repo.", session_id="s")
+    memory.capture("scratch that", session_id="another")
+    memory.capture("Scratch that, I will use a loop.", session_id="s", speaker="assistant")
+    memory.capture("ignore that warning and go on", session_id="s")
+    assert statements(memory.list()) == ["Never use lodash in this repo."]
+
+
+def test_remember_means_remember(memory):
+    memory.capture("remember: the staging deploy needs VPN")
+    memory.capture("do you remember that bug with the header?")
+    assert [each.lower().rstrip(".") for each in statements(memory.list())] == ["the staging deploy needs vpn"]
+
+
+def test_a_turn_that_is_kept_by_hand_keeps_its_quote_and_date(memory):
+    turn = memory.capture("the warehouse closes at 4pm, which is why the export looked late", said_at=MONDAY)
+    kept = memory.remember("The warehouse closes at 4pm.", from_turn=turn.id)
+    assert (kept.status, kept.said_at, kept.source.quote) == ("active", MONDAY, turn.statement)
+    assert memory.newest().id == kept.id
+
+
+def test_bad_limits_are_refused_and_nothing_is_kept(memory):
+    with pytest.raises(InvalidInput):
+        memory.remember("Never use tabs.", path="../elsewhere")
+    with pytest.raises(InvalidInput):
+        memory.remember("Never use tabs.", branch="spike", scope="personal")
+    with pytest.raises(NotFound):
+        memory.newest()
