@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from carpeos.domain.candidate import Policy
+from carpeos.domain.policies.text.limits import without_the_end
 from carpeos.domain.policies.text.quantities import with_quantities
 from carpeos.domain.policies.text.reversal import handles, overturns, restates
 from carpeos.domain.policies.text.stance import Force, Stance, stance_of
@@ -38,7 +39,7 @@ class PairRules:
 @lru_cache(maxsize=2048)
 def _read(text: str) -> tuple[Stance, set[str]]:
     """Its stance, and its keys in the index."""
-    row = list(with_quantities(tokens(text)))
+    row = list(with_quantities(tokens(without_the_end(text))))
     return stance_of(row), _keys(row)
 
 

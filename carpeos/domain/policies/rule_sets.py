@@ -45,8 +45,9 @@ def _explicit_phrases(exchange: Exchange) -> Iterator[Candidate]:
 
 
 def _signs_and_requests(exchange: Exchange) -> Iterator[Candidate]:
-    """The weighed signs, and whatever the person asks to have remembered."""
+    """The weighed signs, rules that open with their place, and whatever the person asks to have remembered."""
     yield from weighed_signs.propose(exchange)
+    yield from weighed_signs.propose_placed(exchange)
     yield from requests_to_remember(exchange)
 
 

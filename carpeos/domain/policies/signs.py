@@ -131,7 +131,7 @@ _DECLARES = Pattern(
     r"(?:is|are|will|go|goes|gets?|ha(?:s|ve)|uses?|runs?|lives?|stays?|should|must|can)»|[:,] (?:we|all|every|no)»"
     r"|[:,] (?:the|our) (?:\w+ ){1,2}\w+s \w"
 )
-_INSTRUCTS = Pattern(r"«must»|^(?:keep|use|write|avoid|only|no|don'?t|do not|i (?:don'?t )?want)»")
+INSTRUCTS = Pattern(r"«must»|^(?:keep|use|write|avoid|only|no|don'?t|do not|i (?:don'?t )?want)»")
 _EVERYWHERE = Pattern(r"«(?:everywhere|anywhere|throughout|across the board)»")
 _PURPOSE = Pattern(r"«(?:for|as (?:the|our)) \w|«let'?s (?:replace|switch|move|migrate)»")
 _CONTRAST = Pattern(
@@ -234,7 +234,7 @@ def score(found: Mapping[str, int]) -> int:
 def found_alone(words: str) -> dict[str, int]:
     """A turn that is one sweeping instruction, and no task, was typed to lay down a rule."""
     reaches_far = _IN_THIS_PROJECT.within(words) or _EVERYWHERE.within(words)
-    return {"alone": 2} if _INSTRUCTS.within(words) and reaches_far else {}
+    return {"alone": 2} if INSTRUCTS.within(words) and reaches_far else {}
 
 
 def found_above(heading: str) -> dict[str, int]:

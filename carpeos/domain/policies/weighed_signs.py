@@ -7,9 +7,11 @@ from carpeos.domain.policies import signs
 from carpeos.domain.policies.text.approval import Approval, approval_in
 from carpeos.domain.policies.text.asides import FILLER
 from carpeos.domain.policies.text.kinds import kind_of
+from carpeos.domain.policies.text.limits import after_the_place
 from carpeos.domain.policies.text.offers import RECOMMENDING
 from carpeos.domain.policies.text.passages import LONGEST_SENTENCE, Reading, standing_part
 from carpeos.domain.policies.text.quotation import blank_quotations
+from carpeos.domain.policies.text.sentences import sentences
 from carpeos.domain.policies.text.tokens import names_a_tool
 
 SURE, POSSIBLE = 4, 3
@@ -29,6 +31,17 @@ def propose(exchange: Exchange) -> Iterator[Candidate]:
     for number, sentence in enumerate(reading.sentences[:_MOST_SENTENCES]):
         if sentence.end - sentence.start <= LONGEST_SENTENCE and (candidate := _weigh(reading, number)):
             yield candidate
+
+
+def propose_placed(exchange: Exchange) -> Iterator[Candidate]:
+    """To open with where a thing holds, as in "in this folder use snake_case", is itself a sign that it lasts."""
+    spans = list(sentences(exchange.text))
+    for span in spans if len(spans) <= _LONG_TURN else ():
+        if rest := after_the_place(_plain(exchange.text, span)[:LONGEST_SENTENCE]):
+            found = signs.found_in(rest) | {"this_project": 2} | ({"alone": 2} if signs.INSTRUCTS.opens(rest) else {})
+            if signs.score(found) >= SURE:
+                reasons = tuple(code for code, weight in found.items() if weight > 0)
+                yield Candidate(span=span, kind=kind_of(rest), sure=True, reasons=reasons)
 
 
 def _weigh(reading: Reading, number: int) -> Candidate | None:

@@ -26,6 +26,7 @@ _FOLDER = Pattern(
     rf"{_ONLY_HERE}(?:folder|directory|dir|sub-?folder)»",
     r"«dans ce dossier»|«en esta carpeta»|«in diesem ordner»|この(?:フォルダ|ディレクトリ)|이 폴더|这个(?:目录|文件夹)",
 )
+_PROJECT = Pattern(r"«(?:this|our) (?:repo|repository|project|codebase|monorepo)»")
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
@@ -42,6 +43,9 @@ _END = Pattern(
 )
 _DAYS_IN = {"day": 1, "week": 7, "month": 30}
 _SAYS_THAT_IT_HOLDS = Pattern(r"«(?:goes|applies|apply|holds|true|same|valid|counts|rule|only|just|btw|is|that's)»")
+_LEADING = Pattern(
+    r"(?:(?:and|also|but|btw|ok),? )*(?:on|in|for|inside|within|across) (?:this|our|all (?:of )?my) (?:feature )?\w+,? "
+)
 _LONGEST_RIDER = 80
 
 
@@ -73,6 +77,17 @@ def is_only_a_limit(sentence: str) -> bool:
     for limit in (cues.EVERY_PROJECT, _BRANCH, _PACKAGE, _FOLDER, _END):
         rest = limit.removed_from(rest)
     return rest != sentence and not content(_SAYS_THAT_IT_HOLDS.removed_from(rest))
+
+
+def after_the_place(sentence: str) -> str | None:
+    """What is left of a sentence that opens by saying where it holds, with or without a comma."""
+    opening = _LEADING.regex.match(sentence)
+    places = (cues.EVERY_PROJECT, _PROJECT, _BRANCH, _PACKAGE, _FOLDER)
+    return sentence[opening.end() :] if opening and any(each.within(opening[0]) for each in places) else None
+
+
+def without_the_end(statement: str) -> str:
+    return _END.regex.sub(lambda found: "" if any(found.groupdict().values()) else found[0], statement)
 
 
 def _last_day(found: re.Match[str], today: date) -> date | None:
