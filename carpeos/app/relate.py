@@ -25,7 +25,7 @@ from carpeos.domain.status.view import View
 from carpeos.errors import ModelUnavailable
 from carpeos.ports import RelationJudge
 
-_LIVE = ("active", "outdated", "held")
+_LIVE = ("active", "outdated", "held", "expired")
 
 
 @attrs.define(eq=False)

@@ -14,8 +14,8 @@ from carpeos.app.reader import LooseTurns
 from carpeos.domain.candidate import Exchange
 from carpeos.errors import InvalidInput, ModelUnavailable
 from carpeos_adapters.models.llm.budget import DailyBudget
-from carpeos_adapters.models.llm.reader import open_readers
 from carpeos_adapters.models.llm.litellm import has_litellm
+from carpeos_adapters.models.llm.reader import open_readers
 
 TURN = Exchange("no, the ledger outranks the sheet. redo the sums")
 FOUND = {

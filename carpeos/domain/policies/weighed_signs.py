@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from carpeos.domain.candidate import Candidate, Exchange, Span
 from carpeos.domain.policies import signs
 from carpeos.domain.policies.text.approval import Approval, approval_in
-from carpeos.domain.policies.text.asides import FILLER
+from carpeos.domain.policies.text.asides import ERRAND, FILLER
 from carpeos.domain.policies.text.kinds import kind_of
 from carpeos.domain.policies.text.limits import after_the_place
 from carpeos.domain.policies.text.offers import RECOMMENDING
@@ -37,7 +37,7 @@ def propose_placed(exchange: Exchange) -> Iterator[Candidate]:
     """To open with where a thing holds, as in "in this folder use snake_case", is itself a sign that it lasts."""
     spans = list(sentences(exchange.text))
     for span in spans if len(spans) <= _LONG_TURN else ():
-        if rest := after_the_place(_plain(exchange.text, span)[:LONGEST_SENTENCE]):
+        if (rest := after_the_place(_plain(exchange.text, span)[:LONGEST_SENTENCE])) and not ERRAND.opens(rest):
             found = signs.found_in(rest) | {"this_project": 2} | ({"alone": 2} if signs.INSTRUCTS.opens(rest) else {})
             if signs.score(found) >= SURE:
                 reasons = tuple(code for code, weight in found.items() if weight > 0)
