@@ -11,7 +11,7 @@ from carpeos.conformance import story
 from carpeos.conformance.device import AGENT, NOW, Device, Parts, answers, exchange
 from carpeos.conformance.model import Decision
 from carpeos.conformance.properties import expect, expect_equal, expect_error, requirement
-from carpeos.conformance.story import Correct, Reimport, Reread, Say, Step, Story, told_on
+from carpeos.conformance.story import Correct, Propose, Reimport, Reread, Say, Step, Story, told_on
 from carpeos.domain.events import PersonsAct
 from carpeos.domain.turn import Speaker
 from carpeos.errors import Unauthorized
@@ -19,7 +19,7 @@ from carpeos.errors import Unauthorized
 
 @requirement("POLICY-5", steps=st.lists(story.sayings | story.automatic_steps, max_size=6), said=story.sayings)
 def nothing_automatic_accepts_or_supersedes(parts: Parts, folder: Path, steps: list[Step], said: Say) -> None:
-    told = told_on(parts, folder, [said, *steps])
+    told = told_on(parts, folder, [said, Propose(), *steps])
     agent, memory = told.device.open(principal=AGENT), told.record_of(said.decision.text, said.decision.project)
     request = ClaimRequest(statement=memory.statement, quote=memory.source.quote, confidence=1.0)
     claim = agent.propose_claim(request).claim
