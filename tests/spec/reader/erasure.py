@@ -19,7 +19,7 @@ def fingerprint(text):
 
 def about(event):
     supports = [each["ref_id"] for each in event.get("support", [])]
-    listed = [an_id for member in ("targets", "aliases", "about") for an_id in event.get(member, [])]
+    listed = [an_id for member in ("targets", "aliases", "draws_on", "about") for an_id in event.get(member, [])]
     return {*map(event.get, SUBJECTS), *supports, *listed} - {None}
 
 

@@ -42,6 +42,7 @@ class Clause:
     replacement: "Clause | None" = None
     is_in_conflict: bool = False
     has_expired: bool = False
+    revokes: bool = False
 
     @property
     def own_status(self):
@@ -132,9 +133,10 @@ class Log:
 
         for each in counting:
             if each.get("sighting_id") == member["sighting_id"] or marks(each, "foreign"):
-                return member | {"verdict": "reject", "speaker": each.get("speaker", "tool")}
-        is_doubtful = member["verdict"] == "promote" and any(marks(each, "doubtful") for each in counting)
-        return member | {"verdict": "hold"} if is_doubtful else member
+                return member | {"verdict": "reject", "revokes": False, "speaker": each.get("speaker", "tool")}
+        if not any(marks(each, "doubtful") for each in counting):
+            return member
+        return member | {"verdict": member["verdict"].replace("promote", "hold"), "revokes": False}
 
     def clause(self, members, now):
         """STATUS-4 and STATUS-5"""
@@ -145,6 +147,7 @@ class Log:
         occasions = {each["sighting_id"]: when(each) for each in sorted(own, key=when, reverse=True)}
         clause = Clause(members[0], ids, sorted(occasions.values()), winner["verdict"], winner)
         ends = [each.get("valid_until", "") for each in own if each["policy"] == winner["policy"]]
+        clause.revokes = winner.get("revokes", False)
         clause.has_expired = "valid_until" in winner and max(ends) < now
         if winner["policy"] == "stated":
             clause.reviewed = when(winner | {"said_at": winner["recorded_at"]})
@@ -236,7 +239,7 @@ def gather_topics(clauses, repeats):
 
 
 def relate(clauses, pairs):
-    """STATUS-7, STATUS-8 and STATUS-16"""
+    """STATUS-7, STATUS-21, STATUS-8 and STATUS-16"""
     gather_topics(clauses, pairs["repeats"])
     for each in clauses:
         each.status = each.own_status
@@ -247,8 +250,12 @@ def relate(clauses, pairs):
         ]
 
     opposed, active = [*map(topics, counting("contradicts"))], having("active", clauses)
+    voices = [
+        *active,
+        *(each for each in clauses if each.revokes and each.scope and not (each.retracted or each.reviewed)),
+    ]
     for each in [*active, *having("held", clauses)]:
-        against = [(time, c) for c in active if {each.topic, c.topic} in opposed for time in c.occasions]
+        against = [(time, c) for c in voices if {each.topic, c.topic} in opposed for time in c.occasions]
         if later := [pair for pair in against if pair[0] > each.occasions[-1]]:
             each.status, each.replacement = "outdated", min(later, key=lambda pair: pair[0])[1]
         else:
