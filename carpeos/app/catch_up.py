@@ -17,6 +17,7 @@ from carpeos.app.projections import search_index
 from carpeos.app.purge import PurgeWaits, finish_erasures
 from carpeos.app.reader import SessionReading
 from carpeos.app.relate import relate
+from carpeos.app.retell import Reteller
 from carpeos.app.zone import Zone
 from carpeos.codec import VOCABULARY
 from carpeos.domain.events import Event
@@ -24,17 +25,20 @@ from carpeos.domain.evidence import Evidence
 from carpeos.domain.ids import derive_id
 from carpeos.domain.policies.authorship import AUTHORSHIP
 from carpeos.domain.policies.pair_rules import PairRules
+from carpeos.domain.policies.retelling import RETOLD, SameInstruction
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES
 from carpeos.ports import Extractor, Progress, Readers, RelationJudge, SearchIndex
 
 Stage = Callable[[str], AbstractContextManager[Progress | None]]
 """Given the name of a policy that is about to read, or `index`, takes that stage's progress."""
 
-_PAIR_RULES = PairRules()
+_RULES_FOR_PAIRS = (PairRules(), SameInstruction())
 # A release with other events or policies has more to do on the same log.
-_SETTLED = derive_id("settled", VOCABULARY, DEFAULT_RULES.policy.name, _PAIR_RULES.policy.name, AUTHORSHIP.name)
+_POLICIES = (DEFAULT_RULES.policy, RETOLD, AUTHORSHIP, *(each.policy for each in _RULES_FOR_PAIRS))
+_SETTLED = derive_id("settled", VOCABULARY, *(each.name for each in _POLICIES))
 _CAPTURES_PER_READ = 1000
 _TURNS_PER_READ = 2000
+_RETOLD_PER_READ = 200
 
 
 def unreported(_: str) -> AbstractContextManager[None]:
@@ -68,6 +72,7 @@ class Pipeline:
         with zone.store.locked():
             left += self.former.form(DEFAULT_RULES, limit=_TURNS_PER_READ).pending
             self.relate()
+            self._retell(unless_more_than=_RETOLD_PER_READ)
             zone.save()
             if is_purged and not left:
                 zone.cache.save(_SETTLED, zone.log.head().stamp.encode())
@@ -120,9 +125,11 @@ class Pipeline:
             )
         finally:
             self.relate()
+        if materialize:
+            self._retell()
         if self.judge and materialize:
             # Without the lock, since this one may be a model.
-            relate(self.zone, self.author, _PAIR_RULES, self.judge)
+            relate(self.zone, self.author, *_RULES_FOR_PAIRS, self.judge)
         return formed
 
     def read_sessions(
@@ -154,4 +161,7 @@ class Pipeline:
         """By the rules. Returns how many verdicts were recorded."""
         with self.zone.store.locked():
             attribute(self.zone, self.author)
-            return relate(self.zone, self.author, _PAIR_RULES, everything=everything)
+            return relate(self.zone, self.author, *_RULES_FOR_PAIRS, everything=everything)
+
+    def _retell(self, *, unless_more_than: int | None = None) -> None:
+        Reteller(self.zone, self.author, self.former.mode, self.relate).run(unless_more_than=unless_more_than)

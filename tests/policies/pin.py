@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import permutations
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
 from carpeos.app.form import preview
@@ -17,9 +18,11 @@ from carpeos.domain import Exchange
 from carpeos.domain.policies import gate
 from carpeos.domain.policies.authorship import AUTHORSHIP, borrowed_in
 from carpeos.domain.policies.pair_rules import PairRules
+from carpeos.domain.policies.retelling import RETOLD, SameInstruction, retold, telling_of, typed_instructions
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES, RULE_SETS
 from carpeos.domain.secrets import MASKER, mask_for_ids, mask_secrets
 from carpeos_adapters.models.encoder.extractor import load_encoder
+from tests.formation.test_retelling import NO_HABITS, NOT_RETOLD, SAID_AGAIN, TASKS
 
 PINS = Path(__file__).with_name("pins")
 _SAMPLES = json.loads(Path(__file__).with_name("samples.json").read_text(encoding="utf-8"))
@@ -61,9 +64,29 @@ def _findings(extractor, exchanges):
     ]
 
 
-def _verdicts(pairs):
-    judge = PairRules()
+def _verdicts(judge, pairs):
     return [judge.compare([tuple(pair)])[0] if judge.shortlist(pair, pair[1:]) else None for pair in pairs]
+
+
+def _retellings():
+    return [
+        *(prompts for _, prompts in SAID_AGAIN),
+        *NOT_RETOLD,
+        *([f"{task}. {tail}" for task in TASKS] for tail in NO_HABITS),
+    ]
+
+
+def _retold_pairs():
+    statements = ({statement for _, statement in _habits(prompts)} for _, prompts in SAID_AGAIN)
+    return [list(pair) for each in statements for pair in permutations(sorted({*each, "Always use pnpm."}), 2)]
+
+
+def _habits(prompts):
+    """Each prompt is a session."""
+    turns = [SimpleNamespace(text=text, when=n, session=n, sighting_id=n) for n, text in enumerate(prompts)]
+    subjects = sorted({each.subject for text in prompts for each in typed_instructions(text)})
+    groups = (retold(filter(None, (telling_of(subject, turn) for turn in turns))) for subject in subjects)
+    return [[each.turn.when, each.finding.statement] for found in groups for group in found for each in group]
 
 
 def _borrowed(texts):
@@ -80,7 +103,9 @@ def through_the_gate(extractor, step):
 
 def offline_policies():
     policies = {
-        PairRules.policy.name: Pinned(_verdicts, _pairs),
+        PairRules.policy.name: Pinned(partial(_verdicts, PairRules()), _pairs),
+        SameInstruction.policy.name: Pinned(partial(_verdicts, SameInstruction()), _retold_pairs),
+        RETOLD.name: Pinned(lambda histories: [*map(_habits, histories)], _retellings),
         AUTHORSHIP.name: Pinned(_borrowed, lambda: _SAMPLES["prompts"]),
         "masker_1": Pinned(lambda texts: [*map(mask_for_ids, texts)], lambda: _SAMPLES["secrets"]),
         f"masker_{MASKER}": Pinned(lambda texts: [*map(mask_secrets, texts)], lambda: _SAMPLES["secrets"]),

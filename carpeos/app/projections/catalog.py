@@ -6,6 +6,7 @@ A log holds millions of turns, so this keeps columns of 64-bit numbers in place 
 import json
 import math
 from array import array
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -102,6 +103,11 @@ class Catalog:
 
     def latest_human(self, count: int) -> list[int]:
         return self._positions(reversed(self._in_order(self._human_rows())[-count:]))
+
+    def humans_after(self, position: int) -> list[int]:
+        """People's turns that came into the log after that position, in that order."""
+        role, start = self._values("role"), bisect_right(self._values("position"), position)
+        return self._positions(row for row in range(start, len(role)) if role[row] == _HUMAN)
 
     def said_between(self, since: datetime | None, until: datetime | None) -> list[int]:
         """Everybody's turns, the latest said first."""
