@@ -1,5 +1,6 @@
 """The whole of `forget`: pull, plan, erase here and on the remote, and say what is out of reach."""
 
+from contextlib import suppress
 from typing import Any, Literal
 
 import attrs
@@ -15,6 +16,7 @@ from carpeos_adapters.home.leftovers import awaiting_repair
 from carpeos_adapters.home.spool_writer import tickets_in
 from carpeos_adapters.home.sync.run import ZoneSync
 from carpeos_adapters.home.zone_storage import open_storage
+from carpeos_adapters.remotes.addresses import erase_history
 from carpeos_adapters.storage.files import remove_abandoned
 from carpeos_adapters.wiring import whole_zone
 
@@ -26,7 +28,6 @@ _ALWAYS_OUT_OF_REACH = (
     "what the disk or its snapshots keep of deleted files",
 )
 _BEYOND_THE_REMOTE = (
-    "the remote's version history or trash",
     "other mentions that a device has not pushed yet",
     "devices that never sync again",
 )
@@ -87,11 +88,13 @@ def forget(memory: Memory, sync: ZoneSync, plan: ErasurePlan) -> Receipt:
     remove_abandoned(folder.spool)
     out_of_reach = [*plan.out_of_reach, *_left_on_this_device(folder), *_ALWAYS_OUT_OF_REACH]
     cause = _trouble_with(sync, "both") if sync.is_on else None
+    if sync.is_on:
+        out_of_reach += [*_history_left_on_remote(sync, is_erased=cause is None), *_BEYOND_THE_REMOTE]
     return Receipt(
         erased=tuple(record.id for record in (*plan.memories, *plan.turns, *plan.echoes)),
         remote="off" if not sync.is_on else "pending" if cause else "erased",
         remote_cause=cause,
-        out_of_reach=(*out_of_reach, *(_BEYOND_THE_REMOTE if sync.is_on else ())),
+        out_of_reach=tuple(out_of_reach),
     )
 
 
@@ -117,6 +120,14 @@ def _left_on_this_device(folder: ZoneFolder) -> list[str]:
     if tickets_in(folder.set_aside):
         left.append(f"{folder.set_aside}, which holds captures that could not be read")
     return left
+
+
+def _history_left_on_remote(sync: ZoneSync, *, is_erased: bool) -> list[str]:
+    with suppress(CarpeOSError):
+        if is_erased:
+            link = sync.link()
+            return [*filter(None, [erase_history(link.remote, link.prefix)])]
+    return ["the remote's version history or trash"]
 
 
 def _trouble_with(sync: ZoneSync, mode: Mode) -> str | None:

@@ -49,5 +49,12 @@ class SessionSwitch:
 
     def asks_for_silence(self, prompt: str) -> bool:
         """Whether the session is off the record from this prompt on."""
-        opening = " ".join(prompt[:80].lower().replace("-", " ").split()).lstrip("([*\"'")
-        return opening.startswith(_OFF) or (self.is_off_by_request and not opening.startswith(_ON))
+        return _opening(prompt).startswith(_OFF) or (self.is_off_by_request and not ends_the_silence(prompt))
+
+
+def ends_the_silence(prompt: str) -> bool:
+    return _opening(prompt).startswith(_ON)
+
+
+def _opening(prompt: str) -> str:
+    return " ".join(prompt[:80].lower().replace("-", " ").split()).lstrip("([*\"'")

@@ -8,7 +8,7 @@ from carpeos.errors import InvalidInput
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.problems import note_problem
 from carpeos_adapters.home.routing import Routes
-from carpeos_adapters.home.session_switch import SessionSwitch
+from carpeos_adapters.home.session_switch import SessionSwitch, ends_the_silence
 from carpeos_adapters.home.settings import Settings, switched_off
 from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.hosts.payload import Payload
@@ -86,11 +86,9 @@ def _notice(home: str, payload: Payload) -> str:
     """The capture hook throws the switch, and may run before or after this one. So the prompt's own words count."""
     if not payload.session:
         return ""
-    switch = SessionSwitch(home, payload.session)
-    if switch.asks_for_silence(payload.prompt):
+    if SessionSwitch(home, payload.session).asks_for_silence(payload.prompt):
         return _OFF_THE_RECORD
-    switch.is_off_by_request = True
-    return "" if switch.asks_for_silence(payload.prompt) else _ON_THE_RECORD
+    return _ON_THE_RECORD if ends_the_silence(payload.prompt) else ""
 
 
 def _typed(payload: Payload) -> str:
