@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from carpeos.app.form import Formed
     from carpeos.app.graph import Edge
     from carpeos.app.ingest import Captured
+    from carpeos.app.sessions import Session
     from carpeos.app.statistics import Statistics
     from carpeos.app.sync import Replica, SyncResult, SyncStatus
     from carpeos.app.trace import Step, Trace
@@ -56,6 +57,7 @@ _HOMES = {
     "carpeos.app.form": ("Formed",),
     "carpeos.app.graph": ("Edge",),
     "carpeos.app.ingest": ("Captured",),
+    "carpeos.app.sessions": ("Session",),
     "carpeos.app.statistics": ("Statistics",),
     "carpeos.app.sync": ("Replica", "SyncResult", "SyncStatus"),
     "carpeos.app.trace": ("Step", "Trace"),
@@ -92,6 +94,7 @@ __all__ = [
     "Reach",
     "Record",
     "Replica",
+    "Session",
     "Source",
     "Statistics",
     "Step",

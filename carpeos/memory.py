@@ -19,6 +19,7 @@ from carpeos.app import (
     remember,
     review,
     search,
+    sessions,
     statistics,
     trace,
     verify,
@@ -35,6 +36,7 @@ from carpeos.app.log import Log
 from carpeos.app.projections import search_index
 from carpeos.app.quotes import QuoteFinder
 from carpeos.app.reader import SessionReading
+from carpeos.app.sessions import Session
 from carpeos.app.sync import Replica
 from carpeos.app.turns import turns_matching
 from carpeos.app.zone import Zone
@@ -344,6 +346,11 @@ class Memory:
         """The latest `limit` entries of the history, oldest first, with reversals, retractions and drafts."""
         hidden = {"erased", "rejected", "evidence"} | (set() if include_held else {"held"})
         return self.list(status=set(STATUSES) - hidden, limit=limit, **filters)[::-1]
+
+    def sessions(self, *, limit: int | None = None, **filters: Unpack[Filters]) -> Sequence[Session]:
+        """The sessions with a turn that the filters admit, the one that was active last first."""
+        found = [each for source in self._visible() for each in islice(sessions.sessions(source.zone, filters), limit)]
+        return sorted(found, key=lambda session: session.ended_at, reverse=True)[:limit]
 
     def get(self, reference: str) -> Record:
         zone = self._holding(reference).zone

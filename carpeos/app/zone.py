@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import attrs
 
 from carpeos.app.log import Log
-from carpeos.app.projections.catalog import Catalog
+from carpeos.app.projections.catalog import LAYOUT, Catalog
 from carpeos.app.projections.ledger import LedgerSnapshot
 from carpeos.app.projections.projector import Projector
 from carpeos.domain.events import Event, UnknownEvent
@@ -51,7 +51,7 @@ class Zone:
     @cached_property
     def _catalog(self) -> Projector[Catalog]:
         # Whoever needs the catalog opens the store anyway, so a short tail costs less than a large snapshot.
-        return Projector(Catalog, "catalog", self.log, self.cache, slack=500)
+        return Projector(Catalog, "catalog", self.log, self.cache, slack=500, layout=LAYOUT)
 
     def ledger(self) -> Ledger:
         ledger = self._ledger.current().ledger

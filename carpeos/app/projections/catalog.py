@@ -8,19 +8,22 @@ import math
 from array import array
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
-from typing import Self
+from functools import lru_cache
+from typing import NamedTuple, Self
 
 from carpeos.domain.candidate import Policy
 from carpeos.domain.events import Event
 from carpeos.domain.evidence import Evidence, Reading
 from carpeos.domain.ids import derive_id
+from carpeos.domain.turn import Place
 
 _KEY_DIGITS = 15
 _HUMAN, _ASSISTANT, _TOOL, _ERASED = range(4)
 _ROLES = {"human": _HUMAN, "assistant": _ASSISTANT, "tool": _TOOL}
-_COLUMNS = ("position", "event", "evidence", "sighting", "origin", "session", "said_at", "role")
+_COLUMNS = ("position", "event", "evidence", "sighting", "origin", "session", "said_at", "role", "place")
+LAYOUT = f"c{len(_COLUMNS)}"
 # Building a lookup table costs about as much as this many scans.
 _SCANS_BEFORE_TABLE = 20
 
@@ -32,8 +35,22 @@ def _key(an_id: str | None) -> int:
         return _key(derive_id("odd", ascii(an_id)))
 
 
+@lru_cache(maxsize=4096)
+def _place_key(place: Place | None) -> int:
+    parts = (place.path, place.remote, place.root_commit, place.worktree, place.branch) if place else ()
+    return _key(derive_id("plc", *(part or "" for part in parts)))
+
+
 def _microseconds(moment: datetime) -> int:
     return round(moment.timestamp() * 1e6)
+
+
+class Outline(NamedTuple):
+    """The positions that tell what a session was."""
+
+    first: int
+    last: int
+    prompts: list[int]
 
 
 class _Column:
@@ -77,7 +94,7 @@ class Catalog:
         elif isinstance(event, Evidence):
             keys = map(_key, (event.id, event.evidence_id, event.sighting_id, event.origin, event.session))
             role = _ROLES[event.speaker] if event.words else _ERASED
-            row = (position, *keys, _microseconds(event.said_at), role)
+            row = (position, *keys, _microseconds(event.said_at), role, _place_key(event.place))
             for column, value in zip(self._columns.values(), row, strict=True):
                 column.append(value)
             self.cut_turns += event.cut
@@ -96,6 +113,37 @@ class Catalog:
 
     def session(self, session: str | None) -> list[int]:
         return self._positions(self._in_order(self._columns["session"].rows(_key(session))))
+
+    def distinct_in(self, session: str | None) -> list[int]:
+        """A session without its erased turns, and with one sighting where a hook and a transcript each gave one."""
+        evidence, sighting, role = map(self._values, ("evidence", "sighting", "role"))
+        rows: dict[int, int] = {}
+        last = last_spoken = None
+        for row in self._in_order(self._columns["session"].rows(_key(session))):
+            if role[row] != _ERASED and sighting[row] not in rows and evidence[row] not in (last, last_spoken):
+                rows[sighting[row]], last = row, evidence[row]
+                last_spoken = last_spoken if role[row] == _TOOL else last
+        return self._positions(rows.values())
+
+    def outlines(
+        self, places: Collection[Place], hidden: Collection[Place], since: datetime | None, until: datetime | None
+    ) -> Iterator[Outline]:
+        """The sessions with a turn in those places and times, by the last such turn, the latest first."""
+        wanted, unseen = set(map(_place_key, places)), {*map(_place_key, hidden), _place_key(None)}
+        start, end = _microseconds(since) if since else -math.inf, _microseconds(until) if until else math.inf
+        place, said_at, role, session = map(self._values, ("place", "said_at", "role", "session"))
+        matching = self._in_order(
+            row for row, key in enumerate(place) if key in wanted and start <= said_at[row] <= end
+        )
+        latest = {session[row]: row for row in matching}
+        visible: dict[int, list[int]] = defaultdict(list)
+        for row, key in enumerate(session):
+            if key in latest and place[row] not in unseen:
+                visible[key].append(row)
+        for row in reversed(self._in_order(latest.values())):
+            rows = self._in_order(visible[session[row]] or [row])
+            first, last = self._positions((rows[0], row))
+            yield Outline(first, last, self._positions(each for each in rows if role[each] == _HUMAN))
 
     def erased_in(self, session: str | None) -> list[int]:
         role = self._values("role")

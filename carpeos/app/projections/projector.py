@@ -22,11 +22,11 @@ P = TypeVar("P", bound=Projection)
 
 
 class Projector(Generic[P]):
-    def __init__(self, kind: type[P], name: str, log: Log, cache: Cache, *, slack: int = 0) -> None:
-        """`slack` is how many events a snapshot may lag unsaved."""
+    def __init__(self, kind: type[P], name: str, log: Log, cache: Cache, *, slack: int = 0, layout: str = "") -> None:
+        """`slack` is how many events a snapshot may lag unsaved. `layout` tells its format from earlier ones."""
         self._kind, self._log, self._cache, self._slack = kind, log, cache, slack
         # A release that knew fewer events has left them out of its snapshot.
-        self._prefix, self._name = f"{name}-", f"{name}-{VOCABULARY}"
+        self._prefix, self._name = f"{name}-", f"{name}-{VOCABULARY}{layout}"
         self._state = kind()
         self._head: Head | None = None
         self._saved = 0

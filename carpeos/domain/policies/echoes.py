@@ -33,7 +33,7 @@ _SPREAD = 200
 _FEWEST_WORDS, _FEWEST_WORDS_IF_CITED = 2, 3
 
 
-class _Wording:
+class Phrase:
     def __init__(self, text: str) -> None:
         self.folded = _folded(text).rstrip(".!。")
         self.words = {pair or word for pair, word in _WORD.findall(self.folded)} - _ORDINARY
@@ -69,7 +69,7 @@ class EchoFinder:
         self, wordings: Iterable[str], said_at: datetime, places: Collection[Place] | None, answers: Collection[str]
     ) -> None:
         """`places` is where to look, or None for everywhere. `answers` are the turns that replied to the words."""
-        self._wordings = [_Wording(text) for text in set(wordings)]
+        self._wordings = [Phrase(text) for text in set(wordings)]
         self._rare = {word for each in self._wordings for word in each.rare}
         self._said_at, self._places, self._answers = said_at, places, answers
         self._repeating: list[Evidence] = []

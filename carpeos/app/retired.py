@@ -1,0 +1,130 @@
+"""Words that a stored turn still holds, though the memory that they stated is no longer in force."""
+
+import re
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary
+
+import attrs
+
+from carpeos.app.zone import Zone
+from carpeos.domain.candidate import Span
+from carpeos.domain.evidence import Evidence
+from carpeos.domain.ids import normalise
+from carpeos.domain.policies.authorship import borrowed_in
+from carpeos.domain.policies.echoes import Phrase
+from carpeos.domain.policies.text.sentences import sentences
+from carpeos.domain.record import IN_FORCE, Status
+from carpeos.domain.status.view import View, ViewRow
+
+_RETIRED = frozenset({"retracted", "rejected", "outdated", "expired"})
+_SENTENCE = re.compile(r"\S(?:[^\n.!?。！？]|[.!?](?=\S))*[.!?。！？]?")
+_FEWEST_WORDS = 2
+_phrases: WeakKeyDictionary[View, list[tuple[Phrase, ViewRow]]] = WeakKeyDictionary()
+
+
+@attrs.frozen
+class Retired:
+    """A sentence that states or repeats a memory which no longer holds."""
+
+    span: Span
+    memory_id: str
+    status: Status
+
+
+def retired_in(zone: Zone, text: str, said_in: Evidence) -> list[Retired]:
+    """`text` is the turn's, or a part of it. It may be anybody's, and from any session."""
+    return list(_retired_in(zone.view(), text, said_in))
+
+
+def without_retired(zone: Zone, text: str, said_in: Evidence) -> str:
+    for each in reversed(retired_in(zone, text, said_in)):
+        text = text[: each.span.start] + text[each.span.end :].lstrip(" ")
+    return text.strip()
+
+
+def standing_sentences(zone: Zone, turn: Evidence) -> list[Span]:
+    """What the person typed in a turn and has not taken back: no paste, script, rewound turn or retired memory."""
+    attributions = zone.ledger().attributions_of(turn.evidence_id)
+    if turn.speaker != "human" or any(each.sighting_id == turn.sighting_id for each in attributions):
+        return []
+    left_out = [each.span for each in retired_in(zone, turn.text, turn)]
+    if borrowed := borrowed_in(turn.text):
+        left_out += (*borrowed.foreign, *borrowed.doubtful)
+    return [span for span in sentences(turn.text) if not any(map(span.overlaps, left_out))]
+
+
+def quoted_in(row: ViewRow, text: str) -> Iterator[Span]:
+    """Where a text has the very words that a memory cites."""
+    for quote in _quotes(row):
+        pattern = r"\s+".join(map(re.escape, quote.split()))
+        yield from (Span(*found.span()) for found in re.finditer(pattern, text))
+
+
+def _retired_in(view: View, text: str, turn: Evidence) -> Iterator[Retired]:
+    project = view.projects.key_of(turn.place) if turn.place else None
+    citing = view.citing(turn.evidence_id)
+    quoted = [(span, row) for row in citing for span in quoted_in(row, text)]
+    whole = _folded(text)
+    phrases = [
+        (phrase, row)
+        for phrase, row in _retired_phrases(view)
+        if phrase.is_repeated_in(whole, _FEWEST_WORDS) and _applies(view, row, project)
+    ]
+    for found in _SENTENCE.finditer(text) if phrases or any(map(_is_retired, citing)) else ():
+        span, sentence = Span(*found.span()), _folded(found[0])
+        stated = [row for quote, row in quoted if quote.overlaps(span)]
+        rows = [row for row in stated if _is_retired(row)]
+        # A reversal shares most of its words with what it replaced.
+        if not rows and not any(row.record.status in IN_FORCE for row in stated):
+            rows = [row for phrase, row in phrases if phrase.is_repeated_in(sentence, _FEWEST_WORDS)]
+            rows = [row for row in rows if not _is_nearer_to_its_successor(view, row, sentence)]
+        if rows:
+            record = rows[0].record
+            yield Retired(span, record.id, record.status)
+
+
+def _is_nearer_to_its_successor(view: View, row: ViewRow, sentence: str) -> bool:
+    successor = view.by_id.get(row.record.replaced_by or "")
+    if successor is None or successor.record.status not in IN_FORCE:
+        return False
+    old, new, said = (Phrase(text).stems for text in (row.record.statement, successor.record.statement, sentence))
+    return len(said & (new - old)) > len(said & (old - new))
+
+
+def _retired_phrases(view: View) -> list[tuple[Phrase, ViewRow]]:
+    if view not in _phrases:
+        # What was retracted and then said again holds.
+        in_force = {(row.project, _folded(row.record.statement)) for row in view.rows if row.record.status in IN_FORCE}
+        retired = (row for row in view.rows if row.record.status in _RETIRED)
+        _phrases[view] = [
+            (Phrase(text), row)
+            for row in retired
+            if (row.project, _folded(row.record.statement)) not in in_force
+            for text in {row.record.statement, _stating_quote(row)}
+            if text
+        ]
+    return _phrases[view]
+
+
+def _is_retired(row: ViewRow) -> bool:
+    return row.record.status in _RETIRED
+
+
+def _applies(view: View, row: ViewRow, project: str | None) -> bool:
+    if row.record.scope == "personal" or project is None or row.project is None:
+        return True
+    return view.projects.are_nested(row.project, project)
+
+
+def _stating_quote(row: ViewRow) -> str:
+    """Of an approval, the proposal: the person's "yes" states nothing in any other turn."""
+    return (row.record.source.proposal or row.record.source).quote
+
+
+def _quotes(row: ViewRow) -> set[str]:
+    sources = [row.record.source, *(each.words.source for each in row.judgements if each.words)]
+    return {each.quote for source in sources for each in (source, source.proposal) if each and each.quote.strip()}
+
+
+def _folded(text: str) -> str:
+    return normalise(text).casefold()
