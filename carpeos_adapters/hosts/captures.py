@@ -39,7 +39,7 @@ def turns_of(
         raise InvalidInput("The hook's payload names no event. It needs `hook_event_name`.")
     host = host_of(payload, provider)
     _, moment = host.event_of(payload)
-    if moment in (None, "start") or host.is_aside(payload):
+    if moment not in ("prompt", "reply", "close") or host.is_aside(payload):
         return [], []
     said_at = min(time_or_none(payload.get("timestamp", "created_at")) or received_at, received_at)
     blank = Turn(

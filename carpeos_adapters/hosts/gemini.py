@@ -26,14 +26,24 @@ _JUST_BEFORE_SECONDS = 60
 
 class Gemini(Host):
     name, title, programs = "gemini", "Gemini CLI", ("gemini",)
-    events = {"SessionStart": "start", "BeforeAgent": "prompt", "AfterAgent": "reply"}
+    events = {
+        "SessionStart": "start",
+        "BeforeAgent": "prompt",
+        "AfterAgent": "reply",
+        "BeforeTool": "before_tool",
+        "AfterTool": "after_tool",
+    }
+    matchers = {"before_tool": "run_shell_command|replace|write_file", "after_tool": "run_shell_command"}
     other_events = {"PreCompress": "close"}
     folder_variable = "GEMINI_CLI_HOME"  # It stands for `~`.
     timeout = 10_000
     allows_comments = True
 
     def sent(self, payload: Payload) -> bool:
-        return payload.event in ("beforeagent", "afteragent")
+        return payload.event in ("beforeagent", "afteragent", "beforetool", "aftertool")
+
+    def refusal(self, event: str, reason: str, notice: str) -> dict[str, object]:
+        return {"decision": "deny", "reason": reason, **self.answer(event, "", notice)}
 
     def mark_of(self, payload: Payload) -> Mark | None:
         typed = _typed(payload)

@@ -17,10 +17,11 @@ if TYPE_CHECKING:
     from carpeos_adapters.transcripts.fields import Fields
     from carpeos_adapters.transcripts.records import Format
 
-    Moment = Literal["start", "prompt", "reply", "close"]
+    Moment = Literal["start", "prompt", "reply", "close", "before_tool", "after_tool", "subagent"]
 
 CAPTURE, RECALL = "capture-hook", "recall-hook"
-_HOOKS_AT = {"start": (RECALL,), "prompt": (CAPTURE, RECALL), "reply": (CAPTURE,)}
+_HOOKS_AT = {"prompt": (CAPTURE, RECALL), "reply": (CAPTURE,), "close": (CAPTURE,)}
+"""At every other moment there is nothing to capture, and the recall hook runs alone."""
 
 
 class Host:
@@ -34,8 +35,18 @@ class Host:
 
     # Hooks
 
-    events: Mapping[str, Moment] = {"SessionStart": "start", "UserPromptSubmit": "prompt", "Stop": "reply"}
+    events: Mapping[str, Moment] = {
+        "SessionStart": "start",
+        "UserPromptSubmit": "prompt",
+        "Stop": "reply",
+        "SubagentStart": "subagent",
+        "PreToolUse": "before_tool",
+        "PostToolUse": "after_tool",
+        "PostToolUseFailure": "after_tool",
+    }
     """Those that setup installs a hook for, as the host spells them."""
+    matchers: Mapping[Moment, str] = {"before_tool": "Bash|Edit|MultiEdit|Write|NotebookEdit", "after_tool": "Bash"}
+    """The tools whose calls run the hook: the shell, and before a call also those that edit."""
     other_events: Mapping[str, Moment] = {"SessionEnd": "close", "PreCompact": "close"}
     """Understood where a person has wired them by hand."""
     variables: Sequence[str] = ()
@@ -78,6 +89,11 @@ class Host:
         told = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}} if context else {}
         return {**told, "systemMessage": notice} if notice else {**told}
 
+    def refusal(self, event: str, reason: str, notice: str) -> dict[str, object]:
+        """What the recall hook prints to keep a tool call from running."""
+        decision = {"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": decision, **self.answer(event, "", notice)}
+
     # Configuration
 
     programs: Sequence[str] = ()
@@ -111,9 +127,9 @@ class Host:
     def hooks(self) -> dict[str, list[str]]:
         """The hooks to run at each event."""
         return {
-            event: [hook for hook in _HOOKS_AT[moment] if hook == CAPTURE or self.takes_context]
+            event: hooks
             for event, moment in self.events.items()
-            if moment != "start" or self.takes_context
+            if (hooks := [hook for hook in _HOOKS_AT.get(moment, [RECALL]) if hook == CAPTURE or self.takes_context])
         }
 
     @property

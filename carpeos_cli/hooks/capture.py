@@ -29,7 +29,7 @@ def _capture(call: HookCall) -> None:
     payload = peek(sent := call.read_payload())
     _, moment = host_of(payload, call.provider).event_of(payload)
     # These say nothing, and a capture that waits would send the next session start down its slow path.
-    if payload.event and moment in (None, "start"):
+    if payload.event and moment not in ("prompt", "reply", "close"):
         return
     envelope = _envelope(call, payload)
     try:

@@ -34,7 +34,7 @@ def recall(machine, event="SessionStart", *, session="next", cwd=None, provider=
 
 def told(machine, event="SessionStart", **options):
     answer = recall(machine, event, **options)
-    return answer["hookSpecificOutput"]["additionalContext"] if answer else ""
+    return (answer or {}).get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
 def reminded(machine, prompt, **options):

@@ -34,7 +34,7 @@ def change(machine, **settings):
 def test_what_was_typed_a_moment_ago_is_told_to_the_next_agent(patient):
     patient.types("We decided to name the ledger service quokkazephyr.")
     answer = recall(patient, provider="codex", source="startup")
-    assert list(answer) == ["hookSpecificOutput"]
+    assert list(answer) == ["hookSpecificOutput", "systemMessage"]
     assert answer["hookSpecificOutput"]["hookEventName"] == "SessionStart"
     assert "quokkazephyr" in answer["hookSpecificOutput"]["additionalContext"]
     assert not files_holding(patient.home, "quokkazephyr")

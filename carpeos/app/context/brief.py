@@ -64,7 +64,7 @@ class Told:
         self.ids = list(ids)
 
 
-def brief_of(items: Iterable[Item], total: int, characters: int) -> Told:
+def brief_of(items: Iterable[Item], total: int, characters: int, *, with_request: bool = True) -> Told:
     """As many of the `total` memories as fit in `characters`, counting all the text."""
     frame = _wrapped([_BRIEF_OPENING, *_HEADINGS.values(), _OTHER_HEADING, _left_out(total), _REQUEST])
     shown = _fitting(islice(items, _ITEMS_TRIED), characters - len(frame), MAX_BYTES - len(frame))
@@ -77,7 +77,7 @@ def brief_of(items: Iterable[Item], total: int, characters: int) -> Told:
             lines += [heading, *map(_line, sorted(section, key=lambda item: -item.said_at))]
     if len(shown) < total:
         lines.append(_left_out(total - len(shown)))
-    return Told(_wrapped([*lines, _REQUEST]), (item.id for item in shown))
+    return Told(_wrapped([*lines, _REQUEST] if with_request else lines), (item.id for item in shown))
 
 
 def reminder_of(items: Iterable[Item]) -> Told:

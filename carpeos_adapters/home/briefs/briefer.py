@@ -69,6 +69,11 @@ class Briefer:
             self._session.record(told.ids)
         return told.text if told else ""
 
+    def for_subagent(self) -> str:
+        """The rules alone. Its parent is in mid-turn, so what waits in the spool is the parent's to pass on."""
+        ready = self._caught_up() if (trusted := self._trusted()) is None else trusted
+        return "" if ready is None else self._brief(ready, with_request=False).text
+
     def news(self) -> str:
         """One line for the person, once, about what was kept since they were last told."""
         ready = self._trusted()
@@ -83,9 +88,9 @@ class Briefer:
         more = f", and {len(unheard) - 1} more (`carpeos list`)" if len(unheard) > 1 else ""
         return f"CarpeOS {ready.news[unheard[0]]}{more}. `carpeos undo` takes it back."
 
-    def _brief(self, ready: Ready) -> Told:
+    def _brief(self, ready: Ready, *, with_request: bool = True) -> Told:
         ready = ready.within(self._cwd)
-        return brief_of(ready, len(ready), int(self._settings.number("brief_characters")))
+        return brief_of(ready, len(ready), int(self._settings.number("brief_characters")), with_request=with_request)
 
     def _reminder(self, ready: Ready, prompt: str) -> Told:
         from carpeos.app.context.reminder import relevant

@@ -81,7 +81,8 @@ def _hooks_of(wiring: Wiring, launcher: Launcher) -> Check:
     if not wiring.hooks:
         return Check(name, "warning", "Not installed, so nothing is captured or recalled there.", fix)
     if wiring.missing_events:
-        return Check(name, "warning", f"{path} lacks ours for {', '.join(wiring.missing_events)}.", fix)
+        missing = ", ".join(wiring.missing_events)
+        return Check(name, "warning", f"{path} lacks ours for {missing}. Run setup again to add them.", fix)
     if others := {_home_in(each.words) for each in wiring.hooks} - {launcher.home}:
         return Check(name, "warning", f"They use another home: {min(others)}.", fix)
     return Check(name, "ok", f"Installed in {path}.")

@@ -33,6 +33,8 @@ _UUID_LENGTH = 36
 
 class Codex(Host):
     name, title, programs = "codex", "Codex", ("codex",)
+    events = {event: moment for event, moment in Host.events.items() if event != "PostToolUseFailure"}
+    matchers = {"before_tool": "Bash|apply_patch", "after_tool": "Bash"}
     other_events = {"AgentTurnComplete": "reply"}  # Its `notify` setting.
     shares_environment = True  # Interactive sessions run in one daemon, which the first of them starts.
     folder_variable, hooks_name, mcp_name = "CODEX_HOME", "hooks.json", "config.toml"

@@ -60,7 +60,9 @@ def add_hooks(data: Table, host: Host, launcher: Launcher) -> None:
             continue
         _remove(groups, ours)
         entries = [{"command": command, "timeout": host.timeout} for command in commands]
-        groups += [{"hooks": [{"type": "command"} | entry for entry in entries]}] if host.groups_handlers else entries
+        matcher = {"matcher": tools} if (tools := host.matchers.get(host.events[event])) else {}
+        group = {**matcher, "hooks": [{"type": "command"} | entry for entry in entries]}
+        groups += [group] if host.groups_handlers else entries
 
 
 def remove_hooks(data: Table, which: Callable[[Handler], bool] = lambda handler: handler.is_ours) -> None:

@@ -1,0 +1,60 @@
+"""At a session's start, the brief. At a prompt, what bears on it."""
+
+from carpeos_adapters.home.session_switch import SessionSwitch, ends_the_silence
+from carpeos_adapters.home.settings import switched_off
+from carpeos_adapters.hosts.payload import Payload
+from carpeos_cli.hooks.background import start_catch_up
+from carpeos_cli.hooks.occasion import Occasion
+
+_OFF_THE_RECORD = 'CarpeOS: this session is off the record. Start a prompt with "back on the record" to end that.'
+_ON_THE_RECORD = "CarpeOS: this session is back on the record."
+_SILENCED = (
+    "CarpeOS keeps nothing of this session, because CARPEOS_CAPTURE=off reached it. {host} gives all its sessions the "
+    "variables of the one that started its background server. If you did not mean this, quit them all, stop that "
+    'server and start again. To silence one session alone, type "off the record".'
+)
+
+
+def respond(occasion: Occasion) -> None:
+    host, payload = occasion.host, occasion.payload
+    if host.is_aside(payload):
+        return
+    if switched_off("CARPEOS_CAPTURE"):
+        if host.shares_environment and occasion.moment == "prompt" and not host.mark_of(payload):
+            occasion.answer(notice=_SILENCED.format(host=host.title))
+        return
+    notice = _notice(occasion.call.home, payload)
+    if notice == _OFF_THE_RECORD:
+        occasion.answer(notice=notice)
+        return
+    if not (zone := occasion.zone()):
+        return
+    from carpeos_adapters.home.briefs.briefer import Briefer
+
+    briefer = Briefer(*zone, occasion.cwd, payload.session)
+    is_attended = not host.mark_of(payload)
+    if occasion.moment == "start":
+        context = briefer.at_start(resumed=payload.kind("source") == "resume")
+    else:
+        context = briefer.on_prompt(_typed(payload) if is_attended else "", occasion.sent)
+    occasion.answer(context, notice or (briefer.news() if is_attended else ""))
+    if briefer.is_behind:
+        start_catch_up(*zone)
+
+
+def _notice(home: str, payload: Payload) -> str:
+    """The capture hook throws the switch, and may run before or after this one. So the prompt's own words count."""
+    if not payload.session:
+        return ""
+    if SessionSwitch(home, payload.session).asks_for_silence(payload.prompt):
+        return _OFF_THE_RECORD
+    return _ON_THE_RECORD if ends_the_silence(payload.prompt) else ""
+
+
+def _typed(payload: Payload) -> str:
+    """The person's own words in the prompt."""
+    if not any(sign in payload.prompt for sign in ("<", "---")):
+        return payload.prompt
+    from carpeos_adapters.transcripts.speech import words_of
+
+    return words_of("human", [payload.prompt])

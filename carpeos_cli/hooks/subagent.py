@@ -1,0 +1,9 @@
+"""At a subagent's start: the rules, since it inherits nothing of what its parent was told."""
+
+from carpeos_adapters.home.briefs.briefer import Briefer
+from carpeos_cli.hooks.occasion import Occasion
+
+
+def respond(occasion: Occasion) -> None:
+    if zone := occasion.zone():
+        occasion.answer(Briefer(*zone, occasion.cwd, occasion.listener).for_subagent())
