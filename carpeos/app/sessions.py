@@ -125,5 +125,6 @@ def _title(zone: Zone, prompts: Sequence[Evidence]) -> str:
 
 
 def _is_a_request(said: str) -> bool:
-    words = len(content(_PRELUDE.regex.sub("", said)))
-    return words >= _WORDS_OF_A_REQUEST and not (words <= 2 * _WORDS_OF_A_REQUEST and reply_in(said))
+    words = len(content(_PRELUDE.removed_from(said)))
+    reply = reply_in(said) if words <= 2 * _WORDS_OF_A_REQUEST else None
+    return words >= _WORDS_OF_A_REQUEST and not (reply and reply.agreement.value)
