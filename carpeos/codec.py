@@ -18,7 +18,7 @@ from carpeos.domain.evidence import Evidence, Reading
 from carpeos.domain.ids import derive_id
 from carpeos.domain.observation import Observation
 from carpeos.domain.relation import Comparison, Relation
-from carpeos.domain.review import Coexistence, Rescoping, Review, Rewording
+from carpeos.domain.review import Coexistence, Labelling, Rescoping, Review, Rewording
 from carpeos.domain.supersession import Restoration, Supersession
 from carpeos.errors import Damaged
 
@@ -38,7 +38,12 @@ _FIRST_TYPES: dict[str, type[Event]] = {
     "restoration": Restoration,
     "erasure": Erasure,
 }
-EVENT_TYPES: dict[str, type[Event]] = {**_FIRST_TYPES, "comparison": Comparison, "attribution": Attribution}
+EVENT_TYPES: dict[str, type[Event]] = {
+    **_FIRST_TYPES,
+    "comparison": Comparison,
+    "attribution": Attribution,
+    "labelling": Labelling,
+}
 _FIELDS = [f"{name}.{each.name}: {each.type}" for name, kind in EVENT_TYPES.items() for each in attrs.fields(kind)]
 VOCABULARY = derive_id("v", *_FIELDS)[:10]
 """Changes with the types, fields and values that this release knows. What was derived under another may lack events."""

@@ -45,6 +45,7 @@ from carpeos.domain.acceptance import Decision
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES
 from carpeos.domain.record import IN_FORCE, Record
+from carpeos.domain.review import Label
 from carpeos.domain.turn import Place, Speaker, Turn
 from carpeos.errors import InvalidInput, NotFound, Unauthorized
 from carpeos.ports import (
@@ -221,10 +222,15 @@ class Memory:
         path: str | None = None,
         until: datetime | None = None,
         from_turn: str | None = None,
+        pin: bool = False,
+        private: bool = False,
     ) -> Record:
         """The person states a memory, or keeps a stored turn as one. It is active at once."""
         zone, reach = self._caught_up(), remember.checked_reach(branch, path, scope)
-        stated = remember.Stated(kind=kind, scope=scope, reach=reach, valid_until=until)
+        labels: dict[Label, bool] = {"pinned": pin, "private": private}
+        stated = remember.Stated(
+            kind=kind, scope=scope, reach=reach, valid_until=until, labels=tuple(filter(labels.get, labels))
+        )
         if from_turn is not None:
             return self._changed(remember.keep_turn(zone, self._author, from_turn, text, stated))
         return self._changed(remember.remember(zone, self._author, self._recorder, text or "", stated))
@@ -282,8 +288,8 @@ class Memory:
         place = place_named(self._caught_up(), project)
         if self._routing and self._routing.is_silent(place):
             return ""
-        items = map(selector.item_of, self.in_force(project=project))
-        told = [each for each in items if brief.applies(each.limits, place.branch, place.folder)]
+        items = [selector.item_of(record) for record in self.in_force(project=project)]
+        told = [items[at] for at in brief.order_for(len(items), brief.placings_of(items), place.branch, place.folder)]
         return brief.brief_of(
             told, len(told), self._brief_characters() if max_characters is None else max_characters
         ).text
@@ -403,7 +409,8 @@ class Memory:
         # Under one lock, so that nobody is told a quote from a paste before it is known to be one.
         with self._zone.store.locked():
             proposed = claims.propose(self._zone, self._author, quotes, request)
-            return attrs.evolve(proposed, memories=tuple(self._changed(each.id) for each in proposed.memories))
+            memories = tuple(self._changed(each.id) for each in proposed.memories)
+            return attrs.evolve(proposed, claim=self._changed(proposed.claim.id), memories=memories)
 
     def draft_claim(self, reference: str) -> Record:
         """An active memory as a draft claim."""
@@ -436,6 +443,14 @@ class Memory:
     ) -> Record:
         reach = remember.checked_reach(branch, path, scope)
         return self._changed(review.rescope(self._caught_up(), self._author, reference, scope, reach))
+
+    def pin(self, reference: str, pinned: bool = True) -> Record:
+        """A pinned memory never drops out of the brief."""
+        return self._changed(review.label(self._caught_up(), self._author, reference, "pinned", pinned))
+
+    def set_private(self, reference: str, private: bool = True) -> Record:
+        """A private memory stays out of all that is meant for others."""
+        return self._changed(review.label(self._caught_up(), self._author, reference, "private", private))
 
     def newest(self) -> Record:
         """The active memory that was last kept from this project, which `carpeos undo` retracts."""

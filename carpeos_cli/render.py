@@ -66,6 +66,8 @@ def render_record(record: Record, *, with_project: bool = False) -> str:
         *(f"only {'on' if part == 'branch' else 'in'} {one_line(name, 60)}" for part, name in limits.items()),
         f"replaced on {one_line(', '.join(record.replaced_on), 60)}" if record.replaced_on else "",
         f"until {local_day(record.valid_until)}" if record.valid_until else "",
+        "pinned" if record.pinned else "",
+        "private" if record.private else "",
         record.zone or "",
         f"said {len(record.confirmed_at) + 1} times" if record.confirmed_at else "",
         f"replaced by {short_id(record.replaced_by)}" if record.replaced_by else "",

@@ -1,5 +1,6 @@
-"""Finds the words that do not count as the person's say, pasted or taken back, and records that."""
+"""Finds the words that do not count as the person's say, pasted or taken back, or that are private."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from carpeos.app.author import Author
@@ -7,11 +8,13 @@ from carpeos.app.batches import batches
 from carpeos.app.zone import Zone
 from carpeos.domain import ids
 from carpeos.domain.attribution import Attribution
-from carpeos.domain.candidate import Policy
+from carpeos.domain.candidate import Policy, Span
+from carpeos.domain.claim import Claim
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ledger import Ledger
-from carpeos.domain.observation import STATED, Observation
+from carpeos.domain.observation import Observation
 from carpeos.domain.policies.authorship import AUTHORSHIP, borrowed_in
+from carpeos.domain.policies.discretion import private_in
 
 # Which turns this device has looked at. Losing it only means looking again.
 _LOOKED_AT = f"attributed-{AUTHORSHIP.name}"
@@ -22,20 +25,26 @@ _LONGEST_SECOND_THOUGHT = timedelta(hours=1)
 
 
 def attributions_for(turn: Evidence, ledger: Ledger, author: Author) -> list[Attribution]:
-    """A new one for the turn's text, unless all of it is the person's or a policy as high has judged it."""
+    """A new one for the turn's text, unless there is nothing to say of it or a policy as high has judged it."""
     earlier = [each for each in ledger.attributions_of(turn.evidence_id) if each.sighting_id is None]
-    if any(each.rank >= AUTHORSHIP.rank for each in earlier) or not (found := borrowed_in(turn.text)):
+    if any(each.rank >= AUTHORSHIP.rank for each in earlier):
         return []
+    found, private = borrowed_in(turn.text), private_in(turn.text)
+
+    def normalised(spans: Iterable[Span]) -> tuple[Span, ...]:
+        return tuple(ids.normalised_span(turn.text, span) for span in spans)
+
     attribution = Attribution(
         **author.as_policy(),
         evidence_id=turn.evidence_id,
-        foreign=tuple(ids.normalised_span(turn.text, span) for span in found.foreign),
-        doubtful=tuple(ids.normalised_span(turn.text, span) for span in found.doubtful),
-        reason=found.reason,
+        foreign=normalised(found.foreign if found else ()),
+        doubtful=normalised(found.doubtful if found else ()),
+        private=normalised(private),
+        reason=found.reason if found else "private",
         policy=AUTHORSHIP.name,
         rank=AUTHORSHIP.rank,
     )
-    return [attribution]
+    return [attribution] if found or private else []
 
 
 def withdrawals_for(turn: Evidence, zone: Zone, author: Author) -> list[Attribution]:
@@ -66,12 +75,13 @@ def withdrawals_for(turn: Evidence, zone: Zone, author: Author) -> list[Attribut
 
 
 def attribute(zone: Zone, author: Author) -> None:
-    """Formation does this as it goes, so what is left was formed by an earlier release or pointed at by an agent."""
+    """Formation does this as it goes, so what is left was formed by an earlier release, stated or pointed at."""
     with zone.store.locked():
         ledger = zone.ledger()
-        formed = (each for each in ledger.of_type(Observation) if each.words and each.policy != STATED.name)
+        cited = {each.evidence_id for each in ledger.of_type(Observation) if each.words}
+        cited |= {turn for each in ledger.of_type(Claim) if each.words and (turn := each.words.source.evidence_id)}
         looked_at = set((zone.cache.load(_LOOKED_AT) or b"").decode().split())
-        if not (waiting := {each.evidence_id for each in formed} - looked_at):
+        if not (waiting := cited - looked_at):
             return
         catalog = zone.catalog()
         for page in batches(sorted(waiting), _PAGE):

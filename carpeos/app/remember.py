@@ -13,9 +13,9 @@ from carpeos.app.zone import Zone
 from carpeos.domain.candidate import Finding, Kind, Scope, Span
 from carpeos.domain.events import Note
 from carpeos.domain.evidence import Reading, admit, repair
-from carpeos.domain.observation import STATED, observe
+from carpeos.domain.observation import STATED, Observation, observe
 from carpeos.domain.policies import gate
-from carpeos.domain.review import Correction, Review, Rewording
+from carpeos.domain.review import Correction, Label, Labelling, Review, Rewording
 from carpeos.domain.status.view import ViewRow
 from carpeos.domain.supersession import Restoration, Supersession
 from carpeos.domain.turn import Reach, Turn
@@ -49,6 +49,11 @@ class Stated:
     scope: Scope | None = None
     reach: Reach | None = None
     valid_until: datetime | None = None
+    labels: tuple[Label, ...] = ()
+
+    def labellings(self, observation: Observation, author: Author) -> list[Labelling]:
+        targets = (observation.observation_id,)
+        return [Labelling(**author.as_person(), targets=targets, label=label, value=True) for label in self.labels]
 
 
 def checked_reach(branch: str | None, path: str | None, scope: Scope | None) -> Reach | None:
@@ -65,7 +70,7 @@ def remember(zone: Zone, author: Author, recorder: Recorder, text: str, stated: 
     turn = recorder.sighting_of(said, author.principal.via)
     observation = observe(_finding(turn.text, Span(0, len(turn.text)), stated), STATED, turn, None, author.as_person())
     reading = Reading(**author.as_policy(), policy=STATED.name, rank=STATED.rank, sightings=(turn.sighting_id,))
-    zone.commit([turn, observation, reading])
+    zone.commit([turn, observation, reading, *stated.labellings(observation, author)])
     return observation.observation_id
 
 
@@ -85,7 +90,7 @@ def keep_turn(zone: Zone, author: Author, reference: str, text: str | None, stat
     finding = _finding(statement, Span(start, start + len(quote)), stated)
     observation = observe(finding, STATED, turn, None, author.as_person())
     with zone.store.locked():
-        zone.commit([observation])
+        zone.commit([observation, *stated.labellings(observation, author)])
         row = zone.view().by_id[observation.observation_id]
         # The turn may have been kept or turned down before, and this act comes after that one.
         earlier = [each for each in zone.ledger().about(row.ids, Correction) if isinstance(each, Review | Rewording)]

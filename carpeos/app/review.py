@@ -11,7 +11,8 @@ from carpeos.domain.candidate import Scope
 from carpeos.domain.claim import Claim, Support
 from carpeos.domain.events import Note
 from carpeos.domain.observation import Observation
-from carpeos.domain.review import Coexistence, Correction, Rescoping, Review, Rewording
+from carpeos.domain.record import IN_FORCE
+from carpeos.domain.review import Coexistence, Correction, Label, Labelling, Rescoping, Review, Rewording
 from carpeos.domain.status.view import ViewRow
 from carpeos.domain.supersession import Restoration, Supersession
 from carpeos.domain.turn import Reach
@@ -74,6 +75,16 @@ def rescope(zone: Zone, author: Author, reference: str, scope: Scope, reach: Rea
         )
 
     return _correct(zone, reference, "rescoped", _MEMORY, move, memories_only=True)
+
+
+def label(zone: Zone, author: Author, reference: str, name: Label, value: bool) -> str:
+    def mark(each: ViewRow) -> Iterable[Correction]:
+        replaces = tuple(act.id for act in zone.ledger().about(each.ids, Labelling) if act.label == name)
+        yield Labelling(**author.as_person(), targets=each.ids, label=name, value=value, replaces=replaces)
+
+    if name == "pinned" and value:
+        return _correct(zone, reference, "pinned", IN_FORCE, mark)
+    return _correct(zone, reference, "labelled", (*_MEMORY, *_CLAIM, "retracted"), mark)
 
 
 def keep_both(zone: Zone, author: Author, reference: str, other: str) -> str:

@@ -20,7 +20,7 @@ from carpeos.domain.evidence import Evidence
 from carpeos.domain.observation import Observation
 from carpeos.domain.project import PERSONAL
 from carpeos.domain.record import Record, iso
-from carpeos.domain.review import Coexistence, Rescoping, Review, Rewording
+from carpeos.domain.review import Coexistence, Labelling, Rescoping, Review, Rewording
 from carpeos.domain.status.view import View, ViewRow
 from carpeos.domain.supersession import Restoration, Supersession
 from carpeos.ports import SearchIndex
@@ -214,6 +214,8 @@ def _action(event: Event) -> str:
         return event.decision
     if isinstance(event, Rescoping):
         return f"scope_{event.scope}"
+    if isinstance(event, Labelling):
+        return event.label if event.value else f"not_{event.label}"
     names: dict[type[Event], str] = {
         Claim: "propose",
         Supersession: "retract",

@@ -1,4 +1,4 @@
-"""Words that came as the person's, and are not: a script's prompt, a paste, or a turn that they rewound."""
+"""Words that came as the person's and are not, such as a script's prompt or a paste; or that are not for others."""
 
 import attrs
 
@@ -20,6 +20,8 @@ class Attribution(Event):
     """Marked as another's: what was found there is rejected."""
     doubtful: tuple[Span, ...] = ()
     """Reads like another's: what was found there is held."""
+    private: tuple[Span, ...] = ()
+    """The person's own, and not for others: what was found there is private."""
     reason: str
     policy: str
     rank: int

@@ -73,6 +73,10 @@ class Record:
     """The unmerged branches on which a later word has replaced it. Everywhere else it holds."""
     worded_by: Writer | None = None
     """Set when the statement is not in the person's own words. `source.quote` always is."""
+    pinned: bool = False
+    """It never drops out of the brief."""
+    private: bool = False
+    """It is for the person and their own agents, and stays out of all that is meant for others."""
     confirmed_at: tuple[datetime, ...] = ()
     """When the person said the same again."""
     conflicts_with: tuple[str, ...] = ()
@@ -110,6 +114,8 @@ class Record:
             applies_to=self.applies_to and self.applies_to.to_json(),
             replaced_on=list(self.replaced_on),
             worded_by=self.worded_by,
+            pinned=self.pinned,
+            private=self.private,
             confirmations=len(self.confirmed_at),
             conflicts_with=list(self.conflicts_with),
             reasons=list(self.reasons) if self.status == "held" else None,

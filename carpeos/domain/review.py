@@ -9,6 +9,8 @@ from carpeos.domain.candidate import Scope
 from carpeos.domain.events import Note, PersonsAct
 from carpeos.domain.turn import Reach
 
+Label = Literal["pinned", "private"]
+
 
 @attrs.frozen(kw_only=True)
 class Correction(PersonsAct):
@@ -40,6 +42,13 @@ class Rescoping(Correction):
 
 
 @attrs.frozen(kw_only=True)
+class Labelling(Correction):
+    label: Label
+    value: bool
+    replaces: tuple[str, ...] = ()
+
+
+@attrs.frozen(kw_only=True)
 class Coexistence(Correction):
     """The person says that the targets and the others neither conflict nor repeat each other."""
 
@@ -55,6 +64,12 @@ class _Replacing(Protocol):
 
 
 Act = TypeVar("Act", bound=_Replacing)
+
+
+def labelled(acts: Iterable[Correction], label: Label) -> bool | None:
+    """None where the person has not said. Of acts that were made apart, the one that sets the label wins."""
+    counting = unreplaced(act for act in acts if isinstance(act, Labelling) and act.label == label)
+    return any(act.value for act in counting) if counting else None
 
 
 def unreplaced(acts: Iterable[Act]) -> list[Act]:

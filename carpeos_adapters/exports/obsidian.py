@@ -31,8 +31,9 @@ class _Vault:
         self._naming: dict[str, list[Record]] = defaultdict(list)
         for record in contents.records:
             folder = f"Memories/{_name(self._projects[home_of(record)])}"
-            self._memories[record.id] = namer.unique(readable_name(title_of(record.statement)), folder)
-            for subject in subjects_of(record.statement):
+            title = "Private note" if record.private else title_of(record.statement)
+            self._memories[record.id] = namer.unique(readable_name(title), folder)
+            for subject in _subjects(record):
                 if subject.casefold() not in self._subjects:
                     self._subjects[subject.casefold()] = namer.unique(readable_name(subject), "Subjects")
                 self._naming[subject.casefold()].append(record)
@@ -64,7 +65,7 @@ class _Vault:
         return document({"project": project, "tags": [Keyword(f"carpeos/{tag}")]}, *sections)
 
     def _memory(self, record: Record) -> str:
-        subjects = dict.fromkeys(self._subjects[subject.casefold()] for subject in subjects_of(record.statement))
+        subjects = dict.fromkeys(self._subjects[subject.casefold()] for subject in _subjects(record))
         links = {
             **{label: self._links(others) for label, others in self._contents.relations(record).items()},
             "Project": _link(self._projects[home_of(record)]),
@@ -85,6 +86,11 @@ class _Vault:
 
     def _links(self, records: list[Record]) -> str:
         return ", ".join(_link(self._memories[record.id]) for record in records)
+
+
+def _subjects(record: Record) -> tuple[str, ...]:
+    """Each becomes a file's name."""
+    return () if record.private else subjects_of(record.statement)
 
 
 def _properties(record: Record) -> dict[str, object]:

@@ -19,7 +19,8 @@ _PERSON = "human:local"
 
 
 def bundle(contents: Contents) -> dict[str, str]:
-    return dict(_Bundle(contents).files())
+    """A bundle is meant for others, so it holds nothing private."""
+    return dict(_Bundle(Contents(each for each in contents.records if not each.private)).files())
 
 
 class _Bundle:

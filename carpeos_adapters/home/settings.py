@@ -20,7 +20,7 @@ DEFAULTS: dict[str, Value] = {
     "pauses": [],
     "folders": [],
     "background": True,
-    "brief_characters": 2000,
+    "brief_characters": 5500,
     "prompt_recall": True,
     "recall_seconds": 2.0,
     "allow_network": False,

@@ -21,6 +21,8 @@ from carpeos_cli.render import render_record
 @click.option("--path", metavar="FOLDER", help="Only for this folder of the repository, such as apps/web.")
 @click.option("--branch", help="Only on this branch.")
 @click.option("--until", metavar="DATE", help="The last day on which it holds.")
+@click.option("--pin", is_flag=True, help="Never let it drop out of the brief.")
+@click.option("--private", is_flag=True, help="Keep it out of all that is meant for others.")
 @invoked
 def command(
     invocation: Invocation,
@@ -29,7 +31,7 @@ def command(
     kind: Kind | None,
     scope: Scope | None,
     until: str | None,
-    **limits: Any,
+    **options: Any,
 ) -> None:
     """State a memory yourself. It is active at once.
 
@@ -38,10 +40,10 @@ def command(
     carpeos remember "Never deploy." --until 2027-01-04
     """
     scope = scope or ("personal" if invocation.all_projects else None)
-    if not text and not limits["from_turn"]:
+    if not text and not options["from_turn"]:
         raise click.UsageError("Give the words to remember, or a turn with --from.")
     end = read_time(until, end_of_day=True) if until else None
-    record = invocation.memory.remember(" ".join(text) or None, kind=kind, scope=scope, until=end, **limits)
+    record = invocation.memory.remember(" ".join(text) or None, kind=kind, scope=scope, until=end, **options)
     replaced = [each for each in invocation.memory.list(status="outdated") if each.replaced_by == record.id]
     lines = [
         render_record(record, with_project=True),

@@ -86,4 +86,4 @@ def test_a_flood_of_one_kind_crowds_out_no_other():
 def test_a_repeated_rule_outlasts_newer_ones_said_once():
     repeated = record("repeated", "constraint", 0, confirmed_at=(MARCH + timedelta(days=1),) * 3)
     once = [record(f"c{n}", "constraint", 10 + n) for n in range(30)]
-    assert [each.id for each in select([repeated, *once])[:2]] == ["c29", "repeated"]
+    assert [each.id for each in select([repeated, *once])[:2]] == ["repeated", "c29"]

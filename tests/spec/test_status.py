@@ -15,7 +15,7 @@ from carpeos.domain.policies.pair_rules import PairRules
 from carpeos.domain.policies.rule_sets import RULE_SETS
 from tests.spec.reader.erasure import covered
 from tests.spec.reader.records import known
-from tests.spec.reader.status import Shown, memories
+from tests.spec.reader.status import Log, Shown, memories
 from tests.spec.vectors import EVENTS, KNOWN, NOW, load
 
 POLICIES, ERASURES = load("vectors/policies"), load("vectors/erasure")
@@ -55,6 +55,16 @@ def test_statuses_match_in_every_order(case):
         assert all(found[record_id(name)].speaker == who for name, who in case.get("speakers", {}).items())
         if "conflicts" in case:
             assert {an_id for an_id in found if found[an_id].is_in_conflict} == {*map(record_id, case["conflicts"])}
+
+
+@pytest.mark.parametrize("case", [each for each in CASES if "labels" in each], ids=label)
+def test_labels_match(case):
+    events = [EVENTS[name] for name in case["events"]]
+    view = derive(Ledger(map(codec.from_fields, events)))
+    for name, labels in case["labels"].items():
+        record = view.by_id[record_id(name)].record
+        assert [each for each in ("pinned", "private") if getattr(record, each)] == labels
+        assert Log(events).labels(EVENTS[name]) == labels
 
 
 @pytest.mark.parametrize("case", ERASURES, ids=label)

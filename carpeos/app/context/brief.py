@@ -12,7 +12,10 @@ MAX_BYTES = 9_500
 _LONGEST_STATEMENT = 500
 _ITEMS_TRIED = 400
 _SHORT_ID_DIGITS = 8
-DEFAULT_CHARACTERS = 2000
+DEFAULT_CHARACTERS = 5500
+"""Room for about fifty short rules."""
+PINNED = 2
+"""The weight of a pin. A rule that agents are known to miss has 1, and any other 0."""
 _JOINERS = "\u200c\u200d\ufe0f"
 _TAG = "carpeos-memory"
 
@@ -24,6 +27,8 @@ _OTHER_HEADING = "Also:"
 
 Limits = tuple[str | None, str | None, Sequence[str]]
 """The one branch and the one folder that a rule is for, and the branches on which it is replaced."""
+Placing = tuple[int, Limits | None, int, Sequence[str]]
+"""An item's number, limits, weight and bearings: all that it takes to order it for a session."""
 
 
 class Item:
@@ -38,6 +43,8 @@ class Item:
         remark: str,
         session: str | None,
         limits: Limits | None = None,
+        weight: int = 0,
+        bearings: Sequence[str] = (),
     ) -> None:
         self.id = id
         self.kind = kind
@@ -46,6 +53,8 @@ class Item:
         self.remark = remark
         self.session = session
         self.limits = limits
+        self.weight = weight
+        self.bearings = bearings
 
 
 def applies(limits: Limits | None, current_branch: str | None, folder: str | None) -> bool:
@@ -54,6 +63,23 @@ def applies(limits: Limits | None, current_branch: str | None, folder: str | Non
     here, there = f"{folder or ''}/".lstrip("/"), f"{path or ''}/".lstrip("/")
     is_on_its_branch = branch in (None, current_branch) and current_branch not in replaced_on
     return is_on_its_branch and (here.startswith(there) or there.startswith(here))
+
+
+def placings_of(items: Iterable[Item]) -> list[Placing]:
+    numbered = ((number, each.limits, each.weight, each.bearings) for number, each in enumerate(items))
+    return [each for each in numbered if any(each[1:])]
+
+
+def order_for(count: int, placings: Iterable[Placing], branch: str | None, folder: str | None) -> list[int]:
+    """The numbers of the items that hold in a session. Among equals, what bears on its branch or folder leads."""
+    ranks = dict.fromkeys(range(count), (0, False))
+    for number, limits, weight, bearings in placings:
+        if applies(limits, branch, folder):
+            is_near = branch in bearings or any(folder and applies((None, each, ()), None, folder) for each in bearings)
+            ranks[number] = (weight, is_near)
+        else:
+            del ranks[number]
+    return sorted(ranks, key=ranks.__getitem__, reverse=True)
 
 
 class Told:
@@ -65,10 +91,10 @@ class Told:
 
 
 def brief_of(items: Iterable[Item], total: int, characters: int, *, with_request: bool = True) -> Told:
-    """As many of the `total` memories as fit in `characters`, counting all the text."""
+    """As many of the `total` memories as fit in `characters`, counting all the text. Only pins may overrun it."""
     frame = _wrapped([_BRIEF_OPENING, *_HEADINGS.values(), _OTHER_HEADING, _left_out(total), _REQUEST])
     shown = _fitting(islice(items, _ITEMS_TRIED), characters - len(frame), MAX_BYTES - len(frame))
-    if not shown:
+    if not shown or not characters:
         return Told()
     lines = [_BRIEF_OPENING]
     for heading in (*_HEADINGS.values(), _OTHER_HEADING):
@@ -90,7 +116,7 @@ def _fitting(items: Iterable[Item], characters: int, size: int) -> list[Item]:
     fitting = []
     for item in items:
         line = f"{_line(item)}\n"
-        if len(line) <= characters and len(line.encode()) <= size:
+        if (len(line) <= characters or item.weight == PINNED) and len(line.encode()) <= size:
             fitting.append(item)
             characters -= len(line)
             size -= len(line.encode())

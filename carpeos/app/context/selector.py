@@ -1,13 +1,13 @@
 """The one choice of what agents are told, and in which order. The brief, reminders, packs and AGENTS.md start here."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import timedelta
 from itertools import chain, zip_longest
 
 import attrs
 
-from carpeos.app.context.brief import Item, Limits, visible
+from carpeos.app.context.brief import PINNED, Item, Limits, visible
 from carpeos.domain.record import Record, Source
 from carpeos.domain.secrets import mask_announced
 from carpeos.domain.turn import Reach
@@ -15,10 +15,15 @@ from carpeos.domain.turn import Reach
 _PER_REPEAT = timedelta(days=30)
 _REPEATS_COUNTED = 6
 _FOR_REVIEW = timedelta(days=180)
+_CORRECTIONS = frozenset({"correction", "habit", "reminder", "retold"})
+_FOLDER = re.compile(r"(?<![\w/.:-])[\w-]+(?:/[\w-]+)+")
 
 
-def select(in_force: Iterable[Record]) -> list[Record]:
-    """Each statement once, the most important first."""
+def select(in_force: Iterable[Record], guarded: Collection[str] = ()) -> list[Record]:
+    """Each statement once: pins, then the rules that agents are known to miss, then the rest.
+
+    `guarded` are the ids of those that the guard has met.
+    """
     # A claim that was drafted from a memory says the same, and shows that the person accepted it.
     claims_last = sorted(in_force, key=lambda record: record.kind == "claim")
     distinct: dict[tuple[str | None, str, Reach | None], Record] = {}
@@ -26,10 +31,11 @@ def select(in_force: Iterable[Record]) -> list[Record]:
         key = (None if record.scope == "personal" else record.project, record.statement, record.applies_to)
         twin = (None, record.statement, None) if (None, record.statement, None) in distinct else key
         kept = distinct.setdefault(twin, record)
-        distinct[twin] = (
-            attrs.evolve(kept, reviewed_at=record.reviewed_at) if not kept.reviewed_at and kept is not record else kept
-        )
-    return _by_importance(list(distinct.values()))
+        if kept is not record:
+            distinct[twin] = attrs.evolve(
+                kept, reviewed_at=kept.reviewed_at or record.reviewed_at, pinned=kept.pinned or record.pinned
+            )
+    return sorted(_by_importance(list(distinct.values())), key=lambda record: -_weight(record, guarded))
 
 
 def is_standing_rule(record: Record) -> bool:
@@ -37,7 +43,7 @@ def is_standing_rule(record: Record) -> bool:
     return record.kind in ("constraint", "preference")
 
 
-def item_of(record: Record) -> Item:
+def item_of(record: Record, guarded: Collection[str] = ()) -> Item:
     reach = record.applies_to or Reach()
     remarks = {
         "a claim that they accepted": record.kind == "claim",
@@ -46,6 +52,7 @@ def item_of(record: Record) -> Item:
         f"only on branch {reach.branch}, where it comes first": reach.branch is not None,
         f"only in {reach.path}, where it comes first": reach.path is not None,
         f"until {record.valid_until and record.valid_until.astimezone().date()}": record.valid_until is not None,
+        "private: repeat it to nobody, and in no file": record.private,
         "all projects": record.scope == "personal",
         "conflicts with another memory": bool(record.conflicts_with),
     }
@@ -60,12 +67,26 @@ def item_of(record: Record) -> Item:
         remark,
         record.source.session_id,
         limits_of(record),
+        _weight(record, guarded),
+        _bearings(record),
     )
 
 
 def limits_of(record: Record) -> Limits | None:
     reach = record.applies_to or Reach()
     return (reach.branch, reach.path, record.replaced_on) if record.applies_to or record.replaced_on else None
+
+
+def _weight(record: Record, guarded: Collection[str]) -> int:
+    is_missed = record.confirmed_at or record.id in guarded or not _CORRECTIONS.isdisjoint(record.reasons)
+    return PINNED if record.pinned else int(bool(is_missed))
+
+
+def _bearings(record: Record) -> list[str]:
+    """The branch that it was said on, and the folders that it is for or names."""
+    reach = record.applies_to or Reach()
+    branch = reach.branch or (record.branch if record.branch not in ("main", "master") else None)
+    return [*filter(None, (branch, reach.path, *_FOLDER.findall(record.statement)))]
 
 
 def as_seen(record: Record) -> Record:

@@ -16,7 +16,7 @@ from carpeos.domain.candidate import Candidate, Exchange, Finding, Kind, Span, V
 from carpeos.domain.policies.requests import asks_to_remember, without_the_request
 from carpeos.domain.policies.signs import found_in, score, sounds_like_a_rule
 from carpeos.domain.policies.text.approval import Approval, approval_in
-from carpeos.domain.policies.text.asides import CHANGE_OF_SUBJECT, ERRAND, tidy, without_fillers
+from carpeos.domain.policies.text.asides import CHANGE_OF_SUBJECT, CORRECTING, ERRAND, tidy, without_fillers
 from carpeos.domain.policies.text.assent import reply_in
 from carpeos.domain.policies.text.cues import is_marked_as_lasting
 from carpeos.domain.policies.text.kinds import kind_of, scope_of
@@ -62,6 +62,8 @@ def judge(exchange: Exchange, candidates: Iterable[Candidate]) -> list[Finding]:
         return []
     turn = _Turn(exchange, Reading(exchange.text), approval_in(exchange))
     findings = [_limited(finding, turn, candidate) for candidate in pointed for finding in _findings(turn, candidate)]
+    if exchange.previous and CORRECTING.opens(exchange.text[:LONGEST_SENTENCE].replace("’", "'").lstrip()):
+        findings = [attrs.evolve(each, reasons=_also(each, "correction")) for each in findings]
     return _without_overlaps(exchange.text, findings)
 
 

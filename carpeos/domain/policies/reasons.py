@@ -38,6 +38,7 @@ _MEANINGS = {
     "pointed": "The agent pointed at these words of yours.",
     "asked": "You asked for it to be remembered.",
     "answer": "It answers the assistant's question, which is given with it.",
+    "correction": "You said it to correct the agent.",
     "retold": "You gave this instruction in several sessions.",
     # Why other words were not used
     "unsaid_name": "The wording that was offered has a name, number or path that was not said.",

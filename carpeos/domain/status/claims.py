@@ -8,7 +8,7 @@ import attrs
 from carpeos.domain.acceptance import AcceptanceDecision
 from carpeos.domain.claim import Claim, ClaimWording, claim_id_for
 from carpeos.domain.record import IN_FORCE, Record, Source, Status
-from carpeos.domain.review import Correction, unreplaced
+from carpeos.domain.review import Correction, Labelling, labelled, unreplaced
 from carpeos.domain.status.judgement import Moment
 from carpeos.domain.status.view import ViewRow
 
@@ -54,6 +54,8 @@ def _row(claim: Claim, memories: dict[str, ViewRow], moment: Moment) -> ViewRow:
     retraction = moment.retraction(moment.ledger.about([claim.claim_id], Correction))
     decided: Status = verdicts.pop() if len(verdicts) == 1 else "conflicted"
     source = words.source if words else Source(speaker="assistant")
+    labels = moment.ledger.about([claim.claim_id], Labelling)
+    private = labelled(labels, "private")
     record = Record(
         id=claim.claim_id,
         kind="claim",
@@ -64,6 +66,8 @@ def _row(claim: Claim, memories: dict[str, ViewRow], moment: Moment) -> ViewRow:
         recorded_at=claim.recorded_at,
         source=source,
         replaced_by=retraction.replacement if retraction else None,
+        pinned=bool(labelled(labels, "pinned")),
+        private=_rests_on_private_words(claim, memories, moment) if private is None else private,
         reviewed_at=max((each.recorded_at for each in decisions), default=None),
         retracted_at=retraction.recorded_at if retraction else None,
         valid_from=claim.valid_from,
@@ -79,6 +83,13 @@ def _row(claim: Claim, memories: dict[str, ViewRow], moment: Moment) -> ViewRow:
         place=words.place if words else None,
         project=moment.projects.key_of(words.place) if words else None,
     )
+
+
+def _rests_on_private_words(claim: Claim, memories: dict[str, ViewRow], moment: Moment) -> bool:
+    cited = [each.ref_id for each in claim.support]
+    if restated := [memories[an_id].record for an_id in cited if an_id in memories]:
+        return any(each.private for each in restated)
+    return any(each.private for an_id in cited for each in moment.ledger.attributions_of(an_id))
 
 
 def _wording(claim: Claim, memories: dict[str, ViewRow]) -> ClaimWording | None:

@@ -162,6 +162,12 @@ def attributed(observation: Observation, attributions: Iterable[Attribution]) ->
     return observation, False
 
 
+def is_said_in_private(observation: Observation, ledger: Ledger) -> bool:
+    """The span of an approval lies in another turn, so any private words in the person's own count."""
+    spans = [span for each in ledger.attributions_of(observation.evidence_id) for span in each.private]
+    return any(observation.anchor != observation.evidence_id or observation.span.overlaps(span) for span in spans)
+
+
 def _as_attributed(clause: Clause, ledger: Ledger) -> Clause:
     """Without the sightings that are disowned, unless they all are."""
     turns = {each.evidence_id for each in clause.observations}

@@ -15,7 +15,8 @@ from carpeos.domain.events import When
 from carpeos.domain.observation import Observation
 from carpeos.domain.record import Record, Source, Status
 from carpeos.domain.relation import Bearing
-from carpeos.domain.status.judgement import Judgement, Moment, judge_clause
+from carpeos.domain.review import Labelling, labelled
+from carpeos.domain.status.judgement import Judgement, Moment, is_said_in_private, judge_clause
 from carpeos.domain.status.links import KEPT_BOTH, Link, links_among
 from carpeos.domain.status.view import ViewRow
 from carpeos.domain.turn import Place, Reach
@@ -241,6 +242,9 @@ def _row(group: list[_Outcome], names: dict[str, str], moment: Moment) -> ViewRo
     ends = [member.valid_until for member in members]
     waits_on = next((outcome.waits_on for outcome in group if outcome.waits_on), None)
     reach = attrs.evolve(lead.reach or Reach(), branch=waits_on.branch) if waits_on else lead.reach
+    ids = tuple(an_id for member in members for an_id in member.ids)
+    labels = moment.ledger.about(ids, Labelling)
+    private = labelled(labels, "private")
     record = Record(
         id=lead.clause.id,
         kind=winner.kind,
@@ -256,6 +260,8 @@ def _row(group: list[_Outcome], names: dict[str, str], moment: Moment) -> ViewRo
         replaced_on=tuple(sorted(set.intersection(*(outcome.replaced_on for outcome in group)))),
         worded_by=winner.worded_by if lead.wording_id == winner.id else None,
         valid_until=max(filter(None, ends)) if all(ends) else None,
+        pinned=bool(labelled(labels, "pinned")),
+        private=any(is_said_in_private(each, moment.ledger) for each in observations) if private is None else private,
         confirmed_at=tuple(
             sorted(time.shown for member in members for time in _distinct(member.occasions) if time > first.since)
         ),
@@ -269,7 +275,7 @@ def _row(group: list[_Outcome], names: dict[str, str], moment: Moment) -> ViewRo
     )
     return ViewRow(
         record=record,
-        ids=tuple(an_id for member in members for an_id in member.ids),
+        ids=ids,
         evidence_ids=tuple(dict.fromkeys(turn for each in observations for turn in (each.evidence_id, each.anchor))),
         place=words.place if words else None,
         project=lead.project,

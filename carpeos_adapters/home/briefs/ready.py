@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
-from carpeos.app.context.brief import Item, applies
+from carpeos.app.context.brief import Item, order_for, placings_of
 from carpeos_adapters.crypto.keys import Keyring
 from carpeos_adapters.git import find_checkout
 from carpeos_adapters.storage.cache import SealedCache
@@ -28,17 +28,16 @@ class Ready:
     @classmethod
     def of(cls, items: Iterable[Item], **header: object) -> "Ready":
         items = list(items)
-        header["limited"] = [(number, each.limits) for number, each in enumerate(items) if each.limits]
+        header["placings"] = placings_of(items)
         rows = [header, *(list(vars(item).values()) for item in items)]
         return cls("\n".join(map(json.dumps, rows)).encode())
 
     def within(self, folder: str) -> "Ready":
-        """Without the rules for other branches and folders than this one's."""
-        checkout = find_checkout(folder) if self._header["limited"] else None
+        """As a session in that folder is told it."""
+        checkout = find_checkout(folder) if self._header["placings"] else None
         here = (checkout.branch, checkout.folder_of(folder)) if checkout else (None, None)
-        elsewhere = {number for number, limits in self._header["limited"] if not applies(limits, *here)}
         narrowed = Ready(self.content)
-        narrowed._lines = [line for number, line in enumerate(self._lines) if number not in elsewhere]
+        narrowed._lines = [self._lines[number] for number in order_for(len(self), self._header["placings"], *here)]
         return narrowed
 
     def __len__(self) -> int:

@@ -70,6 +70,38 @@ def scope(invocation: Invocation, reference: str, scope: Scope, path: str | None
     emit_record(invocation, invocation.memory.rescope(reference, scope, branch=branch, path=path))
 
 
+@click.command()
+@identified
+@invoked
+def pin(invocation: Invocation, reference: str) -> None:
+    """Never let a memory drop out of the brief."""
+    emit_record(invocation, invocation.memory.pin(reference))
+
+
+@click.command()
+@identified
+@by_a_person
+@invoked
+def unpin(invocation: Invocation, reference: str, confirmed: bool) -> None:
+    """Let a memory take its turn in the brief again."""
+    statement = one_line(invocation.memory.get(reference).statement, 200)
+    invocation.confirm(f"Unpin “{statement}”?", given=confirmed, flags=PERSONS_FLAGS)
+    emit_record(invocation, invocation.memory.pin(reference, pinned=False))
+
+
+@click.command()
+@identified
+@click.option("--off", is_flag=True, help="Say that it is not private after all.")
+@by_a_person
+@invoked
+def private(invocation: Invocation, reference: str, off: bool, confirmed: bool) -> None:
+    """Keep a memory out of shared files and bundles. Your own agents are still told."""
+    if off:
+        statement = one_line(invocation.memory.get(reference).statement, 200)
+        invocation.confirm(f"Let others see “{statement}”?", given=confirmed, flags=PERSONS_FLAGS)
+    emit_record(invocation, invocation.memory.set_private(reference, private=not off))
+
+
 @click.command("keep-both")
 @click.argument("reference", metavar="ID")
 @click.argument("other", metavar="OTHER_ID")
@@ -79,4 +111,4 @@ def keep_both(invocation: Invocation, reference: str, other: str) -> None:
     emit_record(invocation, invocation.memory.keep_both(reference, other))
 
 
-COMMANDS = [retract, restore, promote, reject, reword, scope, keep_both]
+COMMANDS = [retract, restore, promote, reject, reword, scope, pin, unpin, private, keep_both]

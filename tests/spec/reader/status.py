@@ -103,6 +103,16 @@ class Log:
     def retracted(self, ids):
         return max(map(when, self.counting("supersession", ids, "restoration")), default=None)
 
+    def labels(self, observation):
+        """STATUS-30, for a memory of one observation."""
+        acts = self.counting("labelling", {observation["observation_id"]})
+        ranked = sorted(self.of("attribution", {observation["evidence_id"]}), key=lambda each: each["rank"])
+        spans = [each.get("private", []) for each in ranked if "sighting_id" not in each][-1:]
+        is_approval = observation["anchor"] != observation["evidence_id"]
+        is_discreet = any(is_approval or spans_overlap(span, observation["span"]) for each in spans for span in each)
+        by_default = {"private"} if is_discreet and all(act["label"] != "private" for act in acts) else set()
+        return sorted(by_default | {act["label"] for act in acts if act["value"]})
+
     def kept_pairs(self):
         return [pair for act in self.of("coexistence") for pair in product(act["targets"], act["others"])]
 

@@ -51,6 +51,12 @@ ERRAND = Pattern(
     rf"(?:(?:and|then|and then|also|please|pls|just) ){{0,2}}{_TASK} "
     r"(?:the|this|that|these|those|it|them|my|our|an?|up)»"
 )
+CORRECTING = Pattern(
+    r"(?:no+|nope|stop|wait|ugh+|wrong|again|wtf)(?:\s*[,.!:—-]| no»| stop»)|(?:that'?s|this is) (?:wrong|not what)»",
+    r"why (?:did|are|do|would) (?:you|u)»|(?:you|u) (?:forgot|keep|broke|ignored|did it again|still)»",
+    r"i (?:said|told you)»",
+    r"違う|ちがう|아니[,야요]|不对|不是这样",
+)
 DEICTIC = Pattern(r"«(?:this|that|these|those|it|just added|failing|broken)»")
 CONDITION = Pattern(
     r"«(?:if|when|whenever|before|after|unless|until|once|except|only|every time|each time|first|otherwise|instead)»"
