@@ -15,6 +15,7 @@ from carpeos.domain.events import Event
 from carpeos.domain.evidence import Evidence, is_global, session_of
 from carpeos.domain.ids import derive_id
 from carpeos.domain.project import Projects, place_key
+from carpeos.domain.tool_record import tool_record_in
 from carpeos.domain.turn import Place, Turn
 
 Sight = Callable[[Turn, str], Evidence]
@@ -197,6 +198,6 @@ class Arrivals:
 
 
 def _turn_id(sighting: Evidence) -> str | None:
-    """The host's own id of the exchange, as opposed to a position."""
+    """The id of the exchange, as opposed to the turn's own position. A tool record has its prompt's in any case."""
     turn_id = sighting.words.turn_id if sighting.words else None
-    return turn_id if turn_id and is_global(turn_id) else None
+    return turn_id if turn_id and (is_global(turn_id) or tool_record_in(sighting)) else None

@@ -50,7 +50,7 @@ def attributions_for(turn: Evidence, ledger: Ledger, author: Author) -> list[Att
 def withdrawals_for(turn: Evidence, zone: Zone, author: Author) -> list[Attribution]:
     """For a prompt such as "scratch that": one that takes back the person's prompt before it."""
     catalog = zone.catalog()
-    session, own = catalog.session(turn.session), zone.turns(catalog.sightings_of(turn.evidence_id))
+    session, own = catalog.prompts_in(turn.session), zone.turns(catalog.sightings_of(turn.evidence_id))
     at = next((at for at, each in own.items() if each.id == turn.id), None)
     before = zone.turns(session[: session.index(at)][-_TURNS_LOOKED_BACK:] if at in session else []).values()
     typed = [each for each in before if each.speaker == "human" and each.evidence_id != turn.evidence_id]

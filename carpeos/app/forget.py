@@ -7,6 +7,7 @@ from urllib.parse import unquote
 import attrs
 
 from carpeos.app.author import Author
+from carpeos.app.batches import batches
 from carpeos.app.excerpt import excerpt
 from carpeos.app.filters import place_named
 from carpeos.app.lookup import find, record_of
@@ -136,7 +137,8 @@ def _answers_to(zone: Zone, cited: Collection[str]) -> set[str]:
     catalog, answers = zone.catalog(), set()
     for at, turn in zone.turns([at for each in cited for at in catalog.sightings_of(each)]).items():
         session = catalog.session(turn.session)
-        for later in zone.turns(session[session.index(at) + 1 :][:100]).values():
+        pages = batches(session[session.index(at) + 1 :], 100)
+        for later in (each for page in pages for each in zone.turns(page).values()):
             if later.speaker == "human" and later.evidence_id != turn.evidence_id:
                 break
             answers.add(later.evidence_id)

@@ -13,7 +13,8 @@ from carpeos.app.author import Author
 from carpeos.app.batches import batches
 from carpeos.app.lookup import record_of
 from carpeos.app.zone import Zone
-from carpeos.domain.evidence import Evidence, session_of, sight
+from carpeos.domain.evidence import Evidence, origin_of, repair, session_of, sight
+from carpeos.domain.policies.tool_use import condensed
 from carpeos.domain.record import Record
 from carpeos.domain.turn import Mark, Speaker, Turn
 from carpeos.errors import IdempotencyConflict, InvalidInput, Unauthorized
@@ -56,7 +57,7 @@ class Recorder:
             timely = [turn for turn in admitted if turn.said_at is None or turn.said_at <= limit]
             intake.excluded += len(batch) - len(admitted)
             intake.postdated += len(admitted) - len(timely)
-            self._store(timely, via, intake)
+            self._store(self._unknown(timely, intake), via, intake)
         return intake
 
     def capture(self, turn: Turn) -> Record:
@@ -91,7 +92,8 @@ class Recorder:
                 self._checked(turn) for ticket in tickets for turn in self._spool.open(ticket) if turn.text.strip()
             )
             for batch in batches(turns, _BATCH, weight=lambda each: len(each.text)):
-                self._store(_with_fast_clocks_first(batch, self._author.clock()), "hook", Intake())
+                new = self._unknown(batch, Intake())
+                self._store(_with_fast_clocks_first(new, self._author.clock()), "hook", Intake())
             for ticket in tickets:
                 self._spool.discard(ticket)
         return len(pending) - len(pending[:limit])
@@ -116,12 +118,12 @@ class Recorder:
         """Whatever an agent hands in was written by the agent, whoever it says spoke."""
         if self._author.principal.kind == "agent" and turn.speaker == "human":
             turn = attrs.evolve(turn, speaker="assistant", mark=None, message=None)
-        return self._checked(turn)
+        return self._checked(_as_plain(turn) if self._author.principal.kind == "agent" else turn)
 
     def _checked_alone(self, turn: Turn) -> Turn:
         if not turn.text.strip():
             raise InvalidInput("The text is empty.")
-        turn = self._as_given(turn)
+        turn = self._as_given(_as_plain(turn))
         if turn.said_at and turn.said_at > self._author.clock() + LONGEST_SKEW:
             raise InvalidInput("The turn is dated more than a day ahead. Check its time, and this machine's clock.")
         if not self._admitted([turn]):
@@ -137,8 +139,21 @@ class Recorder:
     def _located(self, turn: Turn) -> Turn:
         return attrs.evolve(turn, place=self._zone.locate(turn.place) if turn.place else self._zone.here)
 
+    def _unknown(self, turns: Sequence[Turn], intake: Intake) -> list[Turn]:
+        """The end of each turn brings a transcript's earlier work again. What its origin shows to be stored stops
+        here, before the cost of masking."""
+        catalog, tombstones = self._zone.catalog(), self._zone.ledger().tombstones
+
+        def is_stored(turn: Turn) -> bool:
+            origin = turn.speaker != "human" and origin_of(turn, turn.place or self._zone.here, repair(turn.text))
+            return bool(origin and origin not in tombstones and catalog.holds("origin", origin))
+
+        unknown = [turn for turn in turns if not is_stored(turn)]
+        intake.duplicates += len(turns) - len(unknown)
+        return unknown
+
     def _store(self, turns: Sequence[Turn], via: str, intake: Intake) -> list[Evidence]:
-        turns = [self._located(turn) for turn in turns]
+        turns = [turn for each in turns if (turn := _condensed(self._located(each))).text]
         with self._zone.store.locked():
             arrivals, future = Arrivals(self._zone, self._author, intake), self._future()
             sightings = [arrivals.add(turn, partial(self._sight, via=via, future=future)) for turn in turns]
@@ -183,6 +198,15 @@ def turns_in(messages: Iterable[Mapping[str, object]], session_id: str, provider
             Turn(text=text, speaker=_ROLES[role], provider=provider, session_id=session_id, turn_id=str(position))
         )
     return turns
+
+
+def _as_plain(turn: Turn) -> Turn:
+    """Only a host's transcript gives tool records."""
+    return attrs.evolve(turn, name=None) if turn.is_tool_record else turn
+
+
+def _condensed(turn: Turn) -> Turn:
+    return attrs.evolve(turn, text=condensed(turn.text, turn.place)) if turn.is_tool_record and turn.place else turn
 
 
 def _with_fast_clocks_first(turns: list[Turn], now: datetime) -> list[Turn]:

@@ -120,14 +120,17 @@ def sight(turn: Turn, place: Place, session: str, stamp: Stamp) -> Evidence:
     )
     evidence_id, is_masked_further = ids.evidence_id(session, speaker, named_by), text != named_by
     has_global_turn = words.turn_id and is_global(words.turn_id)
+    origin = origin_of(turn, place, named_by)
+    # One exchange may run the same command many times.
+    occasion = origin if turn.is_tool_record else words.turn_id
     return Evidence(
         **stamp,
         said_at=turn.said_at or stamp["recorded_at"],
         session=session,
         evidence_id=evidence_id,
-        sighting_id=ids.sighting_id(evidence_id, words.turn_id or _occasion(turn.said_at)),
+        sighting_id=ids.sighting_id(evidence_id, occasion or _occasion(turn.said_at)),
         speaker=speaker,
-        origin=ids.origin_key(_origin(turn.origin_id, place), speaker, named_by) if turn.origin_id else None,
+        origin=origin,
         cut=len(turn.text.strip()) > MAX_TURN_CHARACTERS,
         masker=MASKER if is_masked_further else 1,
         aliases=(ids.origin_key(words.turn_id or "", speaker, named_by),)
@@ -135,6 +138,13 @@ def sight(turn: Turn, place: Place, session: str, stamp: Stamp) -> Evidence:
         else (),
         words=words,
     )
+
+
+def origin_of(turn: Turn, place: Place, text: str) -> str | None:
+    """A tool record's leaves out its text, so that a release which keeps other lines of an output still knows it."""
+    if not turn.origin_id:
+        return None
+    return ids.origin_key(_origin(turn.origin_id, place), turn.true_speaker, "" if turn.is_tool_record else text)
 
 
 def _masked(text: str) -> tuple[str, str]:

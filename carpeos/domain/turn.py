@@ -8,6 +8,8 @@ import attrs
 Speaker = Literal["human", "assistant", "tool"]
 Mark = Literal["script", "scheduled", "host", "template", "paste", "file", "rewound"]
 """Why words that came as a prompt are not the person's say."""
+TOOL_RECORD = "tool record"
+"""The name of the turns that `tool_record` describes."""
 
 
 @attrs.frozen(kw_only=True, cache_hash=True)
@@ -61,6 +63,10 @@ class Turn:
     """For a prompt that the person did not type, or took back. It is kept under its true speaker."""
     message: str | None = None
     """The whole prompt, when `text` is only a part of it. Where that is stored or erased, so are its parts."""
+
+    @property
+    def is_tool_record(self) -> bool:
+        return self.speaker == "tool" and self.name == TOOL_RECORD
 
     @property
     def true_speaker(self) -> Speaker:

@@ -27,7 +27,7 @@ _WRITE_DELAY = timedelta(seconds=2)
 def turns_of(
     sent: bytes, *, provider: str, environment: Mapping[str, str], received_at: datetime
 ) -> tuple[list[Turn], list[Turn]]:
-    """The turns recovered from the transcript, and those in the payload; none for tool calls and subagents.
+    """The turns recovered from the transcript, and those in the payload; none for tool events and subagents.
 
     A turn recovered from the transcript has its own time, which is earlier than `received_at`.
     Raises InvalidInput, quoting nothing, for a payload that cannot be read.
@@ -70,10 +70,12 @@ def prompt_turns(host: Host, payload: Payload, blank: Turn, blocks: Sequence[str
 
 
 def _unknown_to_hooks(turns: Sequence[Turn]) -> Iterator[Turn]:
-    """What only a transcript tells: whose a prompt was, and what the person said in the middle of a turn."""
+    """What only a transcript tells: whose a prompt was, and what was said and done in the middle of a turn."""
     prompts: dict[str | None, str] = {}
-    for before, turn in zip([None, *turns], turns, strict=False):
+    for before, turn, after in zip([None, *turns], turns, [*turns[1:], None], strict=False):
         if turn.speaker != "human":
+            if turn.is_tool_record or (after and after.speaker != "human"):
+                yield turn
             continue
         said = turn.message or turn.text
         if prompts.setdefault(turn.turn_id, said) != said or (turn.turn_id or "").endswith("+"):

@@ -9,7 +9,8 @@ import attrs
 
 from carpeos.domain.evidence import repair
 from carpeos.domain.ids import derive_id, normalise
-from carpeos.domain.turn import Mark, Place, Speaker, Turn
+from carpeos.domain.tool_record import ToolRecord
+from carpeos.domain.turn import TOOL_RECORD, Mark, Place, Speaker, Turn
 from carpeos_adapters.transcripts.fields import Fields
 from carpeos_adapters.transcripts.lines import MAX_LINE, TOO_LONG, Line, Problem
 from carpeos_adapters.transcripts.speech import as_typed, parts_of, whole_of
@@ -26,6 +27,7 @@ class Session:
     """The host's id of the exchange under way. Without one, a turn's position stands in."""
     clock: Clock = attrs.Factory(Clock)
     _position: int = 0
+    _prompt_id: str | None = None
 
     def says(
         self,
@@ -51,6 +53,7 @@ class Session:
         session_id = self.id or derived_id(said_at.isoformat() if said_at else "", whole or turns[0].text)
         self.id = session_id if is_numbered else self.id
         turn_id = self.turn_id or f"{self._position}{'' if is_numbered else '+'}"
+        self._prompt_id = turn_id if speaker == "human" else self._prompt_id
         return [
             attrs.evolve(
                 turn,
@@ -63,6 +66,23 @@ class Session:
             )
             for turn in turns
         ]
+
+    def uses(self, record: ToolRecord, at: datetime | None, origin_id: str, place: Place | None = None) -> list[Turn]:
+        """A tool record takes no position and leaves the clock alone. It goes by the id of the prompt before it."""
+        if self.id is None:
+            return []
+        turn = Turn(
+            text=repair(record.text),
+            speaker="tool",
+            name=TOOL_RECORD,
+            provider=self.provider,
+            session_id=self.id,
+            turn_id=self.turn_id or self._prompt_id,
+            origin_id=origin_id,
+            said_at=copy(self.clock).tick(at),
+            place=place or self.place,
+        )
+        return [turn]
 
 
 def turns_in(blank: Turn, blocks: Sequence[str]) -> list[Turn]:

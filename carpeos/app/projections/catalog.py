@@ -145,6 +145,11 @@ class Catalog:
             first, last = self._positions((rows[0], row))
             yield Outline(first, last, self._positions(each for each in rows if role[each] == _HUMAN))
 
+    def prompts_in(self, session: str | None) -> list[int]:
+        """The person's turns alone. Hundreds of tool records may lie between two of them."""
+        rows, role = self._columns["session"].rows(_key(session)), self._values("role")
+        return self._positions(self._in_order(row for row in rows if role[row] == _HUMAN))
+
     def erased_in(self, session: str | None) -> list[int]:
         role = self._values("role")
         return self._positions(row for row in self._columns["session"].rows(_key(session)) if role[row] == _ERASED)

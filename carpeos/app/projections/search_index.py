@@ -13,7 +13,7 @@ from carpeos.domain.evidence import Evidence
 from carpeos.domain.ids import derive_id
 from carpeos.domain.record import Record, Source
 from carpeos.domain.status.view import View
-from carpeos.domain.turn import Place
+from carpeos.domain.turn import TOOL_RECORD, Place
 from carpeos.ports import Document, Head, Match, Progress, SearchIndex
 
 _BATCH = 2000
@@ -140,13 +140,15 @@ def _evidence_document(turn: Evidence) -> Document | None:
     if (words := turn.words) is None:
         return None
     facet, times = facet_of(words.place), (turn.said_at.isoformat(), turn.recorded_at.isoformat())
+    # A tool record stands outside the conversation: it parts no question from its answer, and gains nothing by them.
+    is_spoken = words.name != TOOL_RECORD
     return Document(
         id=turn.evidence_id,
         text=words.text,
         said_at=turn.said_at,
         place=facet,
-        session=turn.session or "",
+        session=(turn.session or "") if is_spoken else "",
         speaker=turn.speaker,
-        name=words.name,
+        name=words.name if is_spoken else None,
         stored=json.dumps([facet, *times, turn.speaker, words.provider, words.session_id, words.turn_id, words.name]),
     )

@@ -8,12 +8,14 @@ import attrs
 
 from carpeos.domain.turn import Mark, Place, Speaker, Turn
 from carpeos_adapters.hosts.claude import Claude, mark_of_line
+from carpeos_adapters.hosts.claude.tools import EDITS, record_of
 from carpeos_adapters.transcripts.fields import Fields
 from carpeos_adapters.transcripts.lines import Line, Problem
 from carpeos_adapters.transcripts.records import Format, records_of
-from carpeos_adapters.transcripts.session import Session, answer_of, question_of, rewound, turns_in
+from carpeos_adapters.transcripts.session import Session, answer_of, derived_id, question_of, rewound, turns_in
 from carpeos_adapters.transcripts.speech import is_built_in
 from carpeos_adapters.transcripts.times import time_or_none
+from carpeos_adapters.transcripts.tool_calls import Commands
 
 _OF_A_SUBAGENT = ("isSidechain", "parent_tool_use_id")
 _WRITTEN_BY_THE_HOST = (
@@ -23,7 +25,7 @@ _WRITTEN_BY_THE_HOST = (
 _REFUSAL = "The user doesn't want to proceed with this tool use."
 _BEFORE_REASON = "To tell you how to proceed, the user said:"
 _AFTER_REASON = "\n\nNote: The user's next message"
-_EDITS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit", "ExitPlanMode"})
+_EDITS = EDITS | {"ExitPlanMode"}
 _PASTE = re.compile(r"\[(?:Pasted text|\.\.\.Truncated text) #(\d+)[^\]\n]*\]")
 
 
@@ -57,7 +59,8 @@ class _Exchange:
 class _Transcript:
     def __init__(self) -> None:
         self._session = Session(provider=Claude.name)
-        self._tools: dict[str | None, str] = {}
+        self._calls: dict[str | None, Fields] = {}
+        self._commands = Commands()
         self._root = self._latest = _Exchange()
         self._exchanges: dict[str | None, _Exchange] = {}
         self._is_a_tree = False
@@ -79,12 +82,12 @@ class _Transcript:
         if line.flag(*_WRITTEN_BY_THE_HOST) or message.label("model") == "<synthetic>":
             pass
         elif kind == "assistant" and not line.flag("isMeta"):
-            self._tools |= {call.label("id"): call.label("name") or "" for call in message.children("content")}
+            self._calls |= {call.label("id"): call for call in message.children("content")}
             turns = self._says("assistant", message.texts("content"), line)
         elif kind == "attachment":
             turns = self._typed_meanwhile(line)
         elif kind == "user" and (results or line.has("toolUseResult")):
-            turns = [turn for result in results for turn in self._said_to_a_tool(result, line)]
+            turns = [turn for result in results for turn in self._result(result, line)]
         elif kind == "user" and (turns := self._prompt(line, is_new_prompt)):
             is_first = self._is_a_tree and line.has("parentUuid") and line.get("parentUuid") is None
             exchange = self._latest = _Exchange(self._root if is_first else exchange, mark_of_line(line))
@@ -137,9 +140,17 @@ class _Transcript:
         mark = mark_of_line(queued) or mark_of_line(line)
         return self._says("human", queued.texts("prompt"), line, mark, mark in (None, "script"))
 
-    def _said_to_a_tool(self, result: Fields, line: Fields) -> list[Turn]:
+    def _result(self, result: Fields, line: Fields) -> list[Turn]:
+        call_id = result.label("tool_use_id")
+        call = self._calls.pop(call_id, Fields())
+        if record := record_of(call, result, self._session.place, self._commands):
+            origin = derived_id(line.label("uuid") or self._session.id or "", call_id or "")
+            return self._session.uses(record, time_or_none(line.get("timestamp")), origin)
+        return self._said_to_a_tool(call.label("name") or "", result, line)
+
+    def _said_to_a_tool(self, tool: str, result: Fields, line: Fields) -> list[Turn]:
         """The person's answers to questions, and their reason for turning a step down. Neither reaches a hook."""
-        tool, text = self._tools.get(result.label("tool_use_id"), ""), "".join(result.texts("content"))
+        text = "".join(result.texts("content"))
         mark: Mark | None = "script" if self._latest.mark == "script" else None
         if not (result.flag("is_error") and text.startswith(_REFUSAL)):
             return self._answers(line, mark) if tool == "AskUserQuestion" else []

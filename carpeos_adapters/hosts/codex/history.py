@@ -15,6 +15,7 @@ import attrs
 from carpeos.domain.evidence import repair
 from carpeos.domain.turn import Mark, Place, Speaker, Turn
 from carpeos_adapters.hosts.codex import Codex, is_its_own, mark_of_turn, trigger_of
+from carpeos_adapters.hosts.codex.tools import Tools
 from carpeos_adapters.transcripts.fields import Fields, parsed
 from carpeos_adapters.transcripts.lines import Line, Problem
 from carpeos_adapters.transcripts.records import Format, records_of
@@ -91,6 +92,7 @@ class _Rollout:
         self.turns: list[Turn] = []
         self._header, self._git, self._dates = header, header.child("git"), _Dates(header)
         self._has_events = False
+        self._tools = Tools()
         self._triggers = [""]
         self._is_undated_copy = False
         self._prompt_starts: list[int] = []
@@ -116,6 +118,9 @@ class _Rollout:
         kind, payload, time = entry.kind("type"), entry.child("payload"), self._dates.of(entry)
         if kind in ("eventmsg", "turncontext") and (turn_id := payload.label("turn_id")):
             self._events.turn_id = self._items.turn_id = turn_id
+        session = self._events if self._has_events else self._items
+        if used := self._tools.take(payload or entry, session.place):
+            self.turns += session.uses(used.record, time, used.origin_id, used.place)
         if kind == "turncontext":
             self._move_to(payload.label("cwd"))
         elif kind == "eventmsg":

@@ -1,0 +1,85 @@
+"""Tells a failure from a command's output, and picks the lines that say what went wrong. A hook imports this."""
+
+import re
+
+MOST_LINES, LONGEST_LINE, MOST_CHARACTERS = 12, 300, 1000
+
+_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[\x00-\x08\x0b-\x1f\x7f]")
+_QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\.""", re.DOTALL)
+_REDIRECTS_NOWHERE = re.compile(r"[\d&]?>\s*(?:&\d|/dev/null)")
+_LOOKS = re.compile(
+    r"(?:cat|head|tail|less|nl|ls|tree|find|fd|grep|egrep|rg|ag|wc|sort|uniq|cut|tr|awk|jq|diff|stat|file|du|pwd|cd"
+    r"|echo|printf|which|type|env|printenv|date|sleep|true|test|sed|xargs +(?:grep|cat|wc|ls))(?:\s|$)"
+)
+_LOOKS_AT_GIT = re.compile(
+    r"git(?: -C \S+| --no-pager)* (?:(?:status|log|diff|show|blame|grep|ls-files|ls-tree|rev-parse|cat-file)(?:\s|$)"
+    r"|(?:branch|remote)(?: (?:-[avr]+|--show-current|--list))*$)"
+)
+_WRITES = re.compile(r">|\$\(|`|\bsed\b[^|;&]* (?:-\w*i|--in-place)|\s-(?:delete|exec)\b")
+
+# How compilers, test runners, shells and package managers begin or end a line that reports a failure.
+_FAILS = re.compile(
+    r"""(?x)
+    ^(?:\[[\w:. -]{1,40}\]\ )?(?:
+        (?:[\w.-]{1,40}:?\ )?(?:error|ERROR|Error|ERR!|fatal|FATAL)(?:\[\w+\]|\ [A-Z]+\d+)?:
+        |(?:[\w.-]{1,40}\ )?(?:ERROR|ERR!)\ |npm\ error\ |panic:\ |E\ {3}|E:\ |not\ ok\ \d
+        |\s*(?:---\ |[✗✘×❌]\ )?FAIL(?:ED|URE)?\b|BUILD\ FAIL|Traceback\ \(most\ recent
+        |(?:\w+\.)*[A-Z]\w*(?:Error|Exception)(?:\ \[\w+\])?:\ |thread\ '.*panicked
+        |make(?:\[\d+\])?:\ \*\*\*|Segmentation\ fault|unknown\ (?:flag|command|option)
+        |\S+\.\w{1,5}(?::\d+:\d+:|\(\d+,\d+\):|:\d+:(?=\ error))\ (?!warning|note)
+        |(?:\(eval\)|zsh|(?:/\w+)*/?(?:ba)?sh):
+        |level=error\b
+        |[\w ./-]+:\ .*(?:command\ not\ found|[Nn]o\ such\ file\ or\ \w+|[Pp]ermission\ denied|\(HTTP\ [45]\d\d\))$
+    )
+    |^(?:=+\ |\s*Tests?:?\ +)?[1-9]\d*\ (?:failed|failing)\b"""
+)
+_TELLS = re.compile(
+    r"(?i)error|fail|fatal|panic|exception|denied|refused|rejected|cannot|can't|could not|unable|not found|no such"
+    r"|unknown|undefined|invalid|missing|expected|timed out|conflict|^\s*\S+\.\w{1,5}:\d+"
+)
+_PASSES = re.compile(r"\s*(?:ok\b|--- (?:PASS|SKIP)|PASS\b|=== (?:RUN|CONT|PAUSE|NAME)|[✓✔?] )|.* PASSED\b")
+
+
+def only_looks(command: str, *, git_too: bool = True) -> bool:
+    """Whether the command reads and searches, and does nothing else. What it prints is then a file's content."""
+    bare = _REDIRECTS_NOWHERE.sub("", _QUOTED.sub("_", command))
+    parts = filter(None, map(str.strip, re.split(r"[|;&\n]", bare)))
+    return not _WRITES.search(bare) and all(
+        _LOOKS.match(part) or part.startswith("#") or (git_too and _LOOKS_AT_GIT.match(part)) for part in parts
+    )
+
+
+def hides_exit_code(command: str) -> bool:
+    """Whether the shell reports the code of a later command, as behind `| tail` or `|| true`."""
+    return bool(re.search(r"[|;\n]", _QUOTED.sub("_", command.strip())))
+
+
+def reads_as_failure(command: str, output: str) -> bool:
+    """By the output alone, for where the exit code is hidden or unknown."""
+    if only_looks(command):
+        return not only_looks(command, git_too=False) and output.lstrip().startswith(("fatal: ", "error: "))
+    return any(_FAILS.search(line[:LONGEST_LINE]) for line in _lines_of(output))
+
+
+def telling_lines(output: str) -> str:
+    """The lines that report the failure, in their order, or else the last ones. Mask the output first."""
+    lines = [line[:LONGEST_LINE] for line in dict.fromkeys(_lines_of(output)) if not _PASSES.match(line)]
+    reports = [line for line in lines if _FAILS.search(line)]
+    hints = [line for line in lines if _TELLS.search(line)]
+    # The first error is the cause, and the last is the summary.
+    wanted = [*reports[:3], *reports[:-3:-1], *hints[:3], *lines[:-3:-1], *reports, *hints, *reversed(lines)]
+    chosen, room = set[str](), MOST_CHARACTERS
+    for line in dict.fromkeys(wanted):
+        if len(chosen) < MOST_LINES and len(line) < room:
+            chosen.add(line)
+            room -= len(line) + 1
+    return "\n".join(line for line in dict.fromkeys(lines) if line in chosen)
+
+
+def without_escapes(output: str) -> str:
+    """Without colours and the other codes that are meant for a terminal."""
+    return _ESCAPE.sub("", output.replace("\r", "\n"))
+
+
+def _lines_of(output: str) -> list[str]:
+    return [line.rstrip() for line in without_escapes(output).split("\n") if line.strip()]
