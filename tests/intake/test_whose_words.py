@@ -168,7 +168,7 @@ def test_an_answer_follows_its_question_by_import_and_at_the_turns_end(tmp_path,
     for host, history in (("claude", claude), ("codex", codex)):
         live = hook(host, **STOP, transcript_path=str(save(tmp_path / f"{host}.jsonl", history)))
         assert [(turn.speaker, turn.text) for turn in turns_in(history)[2:]] == expected
-        assert [(turn.speaker, turn.text) for turn in live[:-1]] == expected
+        assert [(turn.speaker, turn.text) for turn in live[:-1]] == [("assistant", "Noted."), *expected]
 
 
 def tree(*lines):
