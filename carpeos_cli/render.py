@@ -54,20 +54,28 @@ def origin_of(record: Record) -> str:
     return f"{'approved' if record.source.proposal else 'said'} by {who}{worded}"
 
 
-def render_record(record: Record, *, with_project: bool = False) -> str:
-    """The statement, and under it who said it and when."""
-    label = record.kind if record.status in ("active", "evidence") else f"{record.status} {record.kind}"
+def qualifiers_of(record: Record) -> list[str]:
+    """Where and until when it holds, and its labels."""
     limits = record.applies_to.to_json() if record.applies_to else {}
-    facts = [
-        click.style(label.replace("_", " "), fg=_COLOURS.get(record.status)),
-        origin_of(record),
-        local_day(record.said_at),
-        "all projects" if record.scope == "personal" else one_line(record.project or "") if with_project else "",
+    qualifiers = [
         *(f"only {'on' if part == 'branch' else 'in'} {one_line(name, 60)}" for part, name in limits.items()),
         f"replaced on {one_line(', '.join(record.replaced_on), 60)}" if record.replaced_on else "",
         f"until {local_day(record.valid_until)}" if record.valid_until else "",
         "pinned" if record.pinned else "",
         "private" if record.private else "",
+    ]
+    return [each for each in qualifiers if each]
+
+
+def render_record(record: Record, *, with_project: bool = False) -> str:
+    """The statement, and under it who said it and when."""
+    label = record.kind if record.status in ("active", "evidence") else f"{record.status} {record.kind}"
+    facts = [
+        click.style(label.replace("_", " "), fg=_COLOURS.get(record.status)),
+        origin_of(record),
+        local_day(record.said_at),
+        "all projects" if record.scope == "personal" else one_line(record.project or "") if with_project else "",
+        *qualifiers_of(record),
         record.zone or "",
         f"said {len(record.confirmed_at) + 1} times" if record.confirmed_at else "",
         f"replaced by {short_id(record.replaced_by)}" if record.replaced_by else "",

@@ -52,7 +52,7 @@ def actions_for(record: Record) -> list[Action]:
     }
     of_memories = {
         "held": [_PROMOTE, _REJECT, _REWORD, rescope],
-        "active": [_REWORD, _RETRACT, rescope, _ACCEPT],
+        "active": [_REWORD, _RETRACT, rescope, _UNPIN if record.pinned else _PIN, _ACCEPT],
         "expired": [],
         "outdated": [_RETRACT, _REWORD],
         "rejected": [_PROMOTE],
@@ -90,6 +90,8 @@ _ACCEPT = Action("accept", "a", "Accept", "Accepted.", lambda memory, record, _:
 _REJECT = Action("reject", "x", "Reject", "Rejected.", _reject)
 _RETRACT = Action("retract", "r", "Retract", "Retracted.", _retract, "Reason")
 _RESTORE = Action("restore", "u", "Restore", "Restored.", lambda memory, record, _: memory.restore(record.id))
+_PIN = Action("pin", "i", "Pin", "It stays in the brief.", lambda memory, record, _: memory.pin(record.id))
+_UNPIN = Action("unpin", "i", "Unpin", "Unpinned.", lambda memory, record, _: memory.pin(record.id, pinned=False))
 _KEEP_BOTH = Action("keep_both", "b", "These do not conflict", "Both are kept.", _keep_both)
 _REWORD = Action(
     "reword", "e", "Reword", "Reworded.", lambda memory, record, text: memory.reword(record.id, text), "Statement"

@@ -8,7 +8,7 @@ from carpeos.domain.policies.reasons import explain
 from carpeos.domain.record import Record, iso
 from carpeos.errors import NotFound
 from carpeos.memory import Memory
-from carpeos_cli.render import origin_of, speaker_of
+from carpeos_cli.render import origin_of, qualifiers_of, speaker_of
 from carpeos_cli.viewer.reviewing import actions_for, rivals_of
 
 Json = dict[str, Any]
@@ -18,6 +18,7 @@ def card(record: Record) -> Json:
     return record.to_json() | {
         "speaker": speaker_of(record.source),
         "origin": origin_of(record),
+        "qualifiers": qualifiers_of(record),
         "retracted_at": record.retracted_at and iso(record.retracted_at),
         "why": [explain(code) for code in record.reasons],
     }

@@ -149,7 +149,7 @@ def _quoted(turn: _Turn, candidate: Candidate, number: int, *, is_too_broad: boo
         kind = kind_of(statement) if candidate.kind in _HELD_KINDS else candidate.kind
         candidate = attrs.evolve(candidate, kind=kind, sure=True)
         passage = attrs.evolve(passage, doubt=None if passage.doubt in ("reported", "one_turn") else passage.doubt)
-    elif candidate.statement and score(found_in(passage.core)) < POSSIBLE:
+    elif candidate.statement and not _vouches_for_the_quote(candidate) and score(found_in(passage.core)) < POSSIBLE:
         # Whoever offered the statement was sure of that, and not of these words as they stand.
         passage = attrs.evolve(passage, doubt=passage.doubt or "unsure")
     if dangles(statement) and (question := question_answered(turn.exchange, passage.span)):
@@ -162,6 +162,11 @@ def _quoted(turn: _Turn, candidate: Candidate, number: int, *, is_too_broad: boo
         )
     objection = passage.doubt or _objection(passage, statement) or ("too_broad" if is_too_broad else None)
     return _finding(candidate, passage.span, statement, objection)
+
+
+def _vouches_for_the_quote(candidate: Candidate) -> bool:
+    """An agent that only worded a rule loosely could as well have offered the quote itself."""
+    return candidate.worded_by == "agent" and {"passing_remark", "loosens_safeguard"}.isdisjoint(candidate.reasons)
 
 
 def _worded(

@@ -14,6 +14,9 @@ const STEPS = {
   restore: "Restored",
   reword: "Reworded",
   keep_both: "Kept beside another",
+  not_pinned: "Unpinned",
+  private: "Made private",
+  not_private: "Made shareable",
   scope_personal: "Applied everywhere",
   scope_project: "Limited to its project",
 };
@@ -32,7 +35,7 @@ export function detail(record, { choose, act, close }) {
     h(
       "header",
       h("button.back", { onclick: close }, "← Back"),
-      h("p.facts", kindBadge(record), statusBadge(record), h("span", where)),
+      h("p.facts", kindBadge(record), statusBadge(record), [where, ...record.qualifiers].map((each) => h("span", each))),
       !isTurn && h(record.statement.length > 200 ? "h2.long" : "h2", { dir: "auto" }, prose(record.statement)),
       h("p.byline", `${capitalised(record.origin)} · ${moment(record.said_at)}`),
       h("div.actions", actionsOf(record).map((action) => button(record, action, act))),

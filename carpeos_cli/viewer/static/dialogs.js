@@ -12,6 +12,7 @@ const KEYS = [
   ["e", "Reword"],
   ["r u", "Retract, restore"],
   ["s", "Change scope"],
+  ["i", "Pin or unpin"],
   ["b", "Keep both sides of a reversal or conflict"],
   ["f", "Forget for good"],
 ];

@@ -14,6 +14,7 @@ export function rowsOf(records, { list, terms, withProject, choose }) {
       h("span", list === "timeline" || record.kind === "evidence" ? record.origin : day),
       record.confirmations && h("span", `said ${record.confirmations + 1} times`),
       record.scope === "personal" ? h("span", "all projects") : withProject && h("span", record.project),
+      record.qualifiers.map((words) => h("span", words)),
       record.trust_zone && h("span", record.trust_zone),
     ];
     const row = h(
