@@ -92,7 +92,7 @@ class Told:
 
 def brief_of(items: Iterable[Item], total: int, characters: int, *, with_request: bool = True) -> Told:
     """As many of the `total` memories as fit in `characters`, counting all the text. Only pins may overrun it."""
-    frame = _wrapped([_BRIEF_OPENING, *_HEADINGS.values(), _OTHER_HEADING, _left_out(total), _REQUEST])
+    frame = wrapped([_BRIEF_OPENING, *_HEADINGS.values(), _OTHER_HEADING, _left_out(total), _REQUEST])
     shown = _fitting(islice(items, _ITEMS_TRIED), characters - len(frame), MAX_BYTES - len(frame))
     if not shown or not characters:
         return Told()
@@ -103,13 +103,13 @@ def brief_of(items: Iterable[Item], total: int, characters: int, *, with_request
             lines += [heading, *map(_line, sorted(section, key=lambda item: -item.said_at))]
     if len(shown) < total:
         lines.append(_left_out(total - len(shown)))
-    return Told(_wrapped([*lines, _REQUEST] if with_request else lines), (item.id for item in shown))
+    return Told(wrapped([*lines, _REQUEST] if with_request else lines), (item.id for item in shown))
 
 
 def reminder_of(items: Iterable[Item]) -> Told:
-    room = MAX_BYTES - len(_wrapped([_REMINDER_OPENING]))
+    room = MAX_BYTES - len(wrapped([_REMINDER_OPENING]))
     shown = _fitting(items, room, room)
-    return Told(_wrapped([_REMINDER_OPENING, *map(_line, shown)]), (item.id for item in shown)) if shown else Told()
+    return Told(wrapped([_REMINDER_OPENING, *map(_line, shown)]), (item.id for item in shown)) if shown else Told()
 
 
 def _fitting(items: Iterable[Item], characters: int, size: int) -> list[Item]:
@@ -124,15 +124,22 @@ def _fitting(items: Iterable[Item], characters: int, size: int) -> list[Item]:
 
 
 def _line(item: Item) -> str:
-    date = time.strftime("%Y-%m-%d", time.localtime(item.said_at))
-    short_id = item.id[: item.id.find("_") + 1 + _SHORT_ID_DIGITS]
-    return f"- {date}: {_inert(item.statement)} ({', '.join(filter(None, (_inert(item.remark), short_id)))})"
+    remarks = ", ".join(filter(None, (inert(item.remark), short_id(item.id))))
+    return f"- {day_of(item.said_at)}: {inert(item.statement)} ({remarks})"
 
 
-def _inert(statement: str) -> str:
+def day_of(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(seconds))
+
+
+def short_id(an_id: str) -> str:
+    return an_id[: an_id.find("_") + 1 + _SHORT_ID_DIGITS]
+
+
+def inert(statement: str, longest: int = _LONGEST_STATEMENT) -> str:
     text = " ".join(statement.split())
-    if len(text) > _LONGEST_STATEMENT:
-        text = f"{text[:_LONGEST_STATEMENT]}… [cut; memory_get has the rest]"
+    if len(text) > longest:
+        text = f"{text[:longest]}… [cut; memory_get has the rest]"
     # `List<T>` and `a < b` stay as they are; a closing tag, ours or the host's own, does not.
     first, *rest = visible(text).split("<")
     return first + "".join(("&lt;" if _opens_a_reserved_tag(part) else "<") + part for part in rest)
@@ -168,5 +175,5 @@ def _left_out(count: int) -> str:
     return f"{count} more left out; memory_search finds them."
 
 
-def _wrapped(lines: list[str]) -> str:
+def wrapped(lines: list[str]) -> str:
     return "\n".join([f"<{_TAG}>", *lines, f"</{_TAG}>"])
