@@ -82,14 +82,14 @@ class Links:
     def _reversals(self, number: int) -> Iterator[Candidate]:
         """What holds only for a while reverses nothing for good."""
         earlier = {each.note.label for at, notes in self._answers.items() if at < number for each in notes}
-        for note, candidate in self._answers[number]:
+        for note, candidate, _ in self._answers[number]:
             replaced = [self._request.memories[label] for label in note.replaces if label in self._request.memories]
             if candidate.sure and not candidate.valid_until and (replaced or earlier.intersection(note.replaces)):
                 yield candidate
 
     def _sources(self, turn: RequestTurn, found: Verified, statement: str) -> Iterator[str]:
         """The other turns that words of the statement come from, so that forgetting one of them takes it along."""
-        prompts = [self._turns[number].prompt for number in found.note.draws_on if number in self._turns]
+        prompts = [self._turns[number].prompt for number in found.cited]
         for other in filter(None, (turn.prompt.previous, *(one for p in prompts for one in (p.turn, p.previous)))):
             if drawn_from(statement, other.text, turn.prompt.turn.text):
                 yield other.evidence_id

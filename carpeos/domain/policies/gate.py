@@ -24,9 +24,10 @@ from carpeos.domain.policies.text.limits import is_only_a_limit, limits_in
 from carpeos.domain.policies.text.mood import is_a_request_or_a_reproach
 from carpeos.domain.policies.text.offers import question_answered
 from carpeos.domain.policies.text.passages import LONGEST_SENTENCE, Passage, Reading, says_nothing
+from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.references import dangles
 from carpeos.domain.policies.text.tokens import content
-from carpeos.domain.policies.weighed_signs import POSSIBLE
+from carpeos.domain.policies.weighed_signs import POSSIBLE, SURE
 from carpeos.domain.policies.wording import Cited, loosens_a_safeguard, objection_to
 from carpeos.domain.turn import Place, Reach
 
@@ -38,6 +39,15 @@ _MOST_SENTENCES = 8
 _REJECTED = frozenset({"question", "hypothetical", "withdrawn", "not_own_words", "not_approved", "task", "too_long"})
 # A reader that has seen the whole session knows better than a pattern whether "for now" or a request settles a thing.
 _LEFT_TO_THE_READER = frozenset({"one_turn", "task", "too_long"})
+_REPROACH = Pattern(
+    r"(?:why|(?:did|have|do) (?:we|i|you) not|(?:should|is|was|do|does)n'?t)»|为什么|怎么|왜|なぜ|pourquoi"
+)
+_ASKS_WHETHER = Pattern(r"(?:does|do|is|are|was|were|did|has|have|should|shall|what|which|how|where|who)»")
+_POLITELY = Pattern(r"«(?:let'?s|can (?:we|you)|please|i (?:don'?t |do not )?think|i (?:feel|want|would prefer))»")
+_UNDECIDED = Pattern(
+    r"«(?:maybe|perhaps|possibly|might|could|may|not sure|unsure|undecided|decided|wonder\w*|torn|someday|tbd)»",
+    r"[^\x00-\x7f’]",
+)
 _HELD_KINDS = ("procedure", "fact_candidate")
 _PRECEDENCE: tuple[Verdict, ...] = ("promote", "hold", "reject")
 _CODE = re.compile(r"[a-z][a-z0-9_]{0,39}")
@@ -61,7 +71,9 @@ def judge(exchange: Exchange, candidates: Iterable[Candidate]) -> list[Finding]:
     if not pointed:
         return []
     turn = _Turn(exchange, Reading(exchange.text), approval_in(exchange))
-    findings = [_limited(finding, turn, candidate) for candidate in pointed for finding in _findings(turn, candidate)]
+    findings = _kept_apart(
+        [(_limited(each, turn, pointer), pointer.span) for pointer in pointed for each in _findings(turn, pointer)]
+    )
     if exchange.previous and CORRECTING.opens(exchange.text[:LONGEST_SENTENCE].replace("’", "'").lstrip()):
         findings = [attrs.evolve(each, reasons=_also(each, "correction")) for each in findings]
     return _without_overlaps(exchange.text, findings)
@@ -145,11 +157,12 @@ def _quoted(turn: _Turn, candidate: Candidate, number: int, *, is_too_broad: boo
     """In the person's own words."""
     passage = turn.reading.passage(number, candidate.span)
     statement = _statement(turn.text, passage)
+    enough = SURE if candidate.worded_by == "model" else POSSIBLE
     if asks_to_remember(turn.reading.sentences[number].of(turn.text)):
         kind = kind_of(statement) if candidate.kind in _HELD_KINDS else candidate.kind
         candidate = attrs.evolve(candidate, kind=kind, sure=True)
         passage = attrs.evolve(passage, doubt=None if passage.doubt in ("reported", "one_turn") else passage.doubt)
-    elif candidate.statement and not _vouches_for_the_quote(candidate) and score(found_in(passage.core)) < POSSIBLE:
+    elif candidate.statement and not _vouches_for_the_quote(candidate) and score(found_in(passage.core)) < enough:
         # Whoever offered the statement was sure of that, and not of these words as they stand.
         passage = attrs.evolve(passage, doubt=passage.doubt or "unsure")
     if dangles(statement) and (question := question_answered(turn.exchange, passage.span)):
@@ -176,6 +189,9 @@ def _worded(
     passages = [turn.reading.passage(number, candidate.span) for number in numbers[:_MOST_SENTENCES]]
     span = Span(min(each.span.start for each in passages), max(each.span.end for each in passages))
     statement, quote = tidy(candidate.statement or ""), " ".join(each.span.of(turn.text) for each in passages)
+    # A model's sentence may open with a name that is spelt in lower case.
+    offered = (candidate.statement or "").lstrip()[:1]
+    statement = offered + statement[1:] if offered.upper() == statement[:1] and not statement.isascii() else statement
     reply, is_by_the_agent = reply_in(turn.text), candidate.worded_by == "agent"
     agrees = reply is not None and reply.span.overlaps(candidate.span)
     if is_by_the_agent and (is_approval or not sounds_like_a_rule(quote)):
@@ -185,7 +201,8 @@ def _worded(
     cited = Cited(
         quote=f"{passages[0].heading} {quote}".strip(),
         turn=" ".join(each.of(turn.text) for each in turn.reading.sentences),
-        context=f"{candidate.context}\n{turn.exchange.previous or ''}",
+        answered=turn.exchange.previous or "",
+        context=candidate.context,
         leans_on_context=(agrees and not is_by_the_agent) or dangles(quote) or says_nothing(quote),
     )
     if fault := objection_to(statement, cited, candidate.worded_by):
@@ -204,8 +221,11 @@ def _worded(
 
 
 def _is_waived(passage: Passage, writer: Writer) -> bool:
-    is_rhetorical = passage.doubt == "question" and is_a_request_or_a_reproach(passage.core)
-    return writer == "model" and (passage.doubt in _LEFT_TO_THE_READER or is_rhetorical)
+    words = without_fillers(passage.core)
+    is_a_request = is_a_request_or_a_reproach(words) and not _ASKS_WHETHER.opens(words)
+    is_rhetorical = passage.doubt == "question" and (is_a_request or _REPROACH.opens(words))
+    is_polite = passage.doubt == "hedged" and (_POLITELY.within(words) or not _UNDECIDED.within(words))
+    return writer == "model" and (passage.doubt in _LEFT_TO_THE_READER or is_rhetorical or is_polite)
 
 
 def _limited(finding: Finding, turn: _Turn, candidate: Candidate) -> Finding:
@@ -292,6 +312,18 @@ def _finding(
 
 def _also(finding: Finding, *codes: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*finding.reasons, *codes)))
+
+
+def _kept_apart(found: list[tuple[Finding, Span]]) -> list[Finding]:
+    """Statements from one sentence each go by their own words in it, so that one can end without the other."""
+    worded = [(each, pointed) for each, pointed in found if each.worded_by == "model"]
+    return [
+        attrs.evolve(each, span=pointed, proposal=None)
+        if each.worded_by == "model"
+        and any(other.span.overlaps(each.span) and not pointed.overlaps(its) for other, its in worded)
+        else each
+        for each, pointed in found
+    ]
 
 
 def _without_overlaps(text: str, findings: list[Finding]) -> list[Finding]:

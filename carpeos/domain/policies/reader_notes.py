@@ -12,6 +12,7 @@ from carpeos.domain.excerpt import ReaderNote, ReaderReply, ShownTurn
 from carpeos.domain.policies import gate
 from carpeos.domain.policies.requests import requests_to_remember
 from carpeos.domain.policies.trimming import GAP
+from carpeos.domain.policies.wording import unsaid_names
 from carpeos.domain.turn import Place, Reach
 
 _MOST_NOTES_A_TURN = 12
@@ -25,6 +26,8 @@ class Verified(NamedTuple):
 
     note: ReaderNote
     candidate: Candidate
+    cited: list[int]
+    """The other turns that its statement may take words from."""
 
 
 def verified(
@@ -35,14 +38,18 @@ def verified(
     Invented quotes are no answer: to take them for "nothing lasts" would overrule what the rules have found.
     """
     shown = {each.number: each for each, _ in turns}
-    known = {note.label: note.statement for note in reply.notes} | dict(statements)
     answers: dict[int, list[Verified]] = {}
     for turn, exchange in turns:
         notes = [note for note in reply.notes if note.turn == turn.number][:_MOST_NOTES_A_TURN]
         found = [
-            Verified(note, _candidate(note, span, exchange, _context(note, shown, known)))
+            Verified(
+                note,
+                _candidate(note, span, exchange, _context(note, cited, statements)),
+                [each.number for each in cited],
+            )
             for note in notes
             if (span := _located(exchange.text, note.quote))
+            for cited in [_cited(note, shown, exchange)]
         ]
         if turn.is_new and (found or (not notes and turn.number <= reply.last_turn)):
             answers[turn.number] = found
@@ -71,10 +78,23 @@ def _located(text: str, quote: str) -> Span | None:
     return gate.locate(text, quote) or (gate.locate(text, longest) if len(longest) >= _SHORTEST_PIECE else None)
 
 
-def _context(note: ReaderNote, shown: Mapping[int, ShownTurn], statements: Mapping[str, str]) -> str:
-    earlier = (shown[number] for number in note.draws_on if number in shown and number < note.turn)
+def _cited(note: ReaderNote, shown: Mapping[int, ShownTurn], exchange: Exchange) -> list[ShownTurn]:
+    """Those that the note names, and for a name that is in none of them the last turn in which the person used it."""
+    cited = [shown[number] for number in note.draws_on if number in shown and number != note.turn]
+    missing = unsaid_names(note.statement, "\n".join([exchange.text, exchange.previous or "", *map(_words, cited)]))
+    for turn in (shown[number] for number in range(note.turn - 1, 0, -1) if number in shown):
+        if missing and (left := missing & unsaid_names(note.statement, turn.person)) != missing:
+            cited, missing = [*cited, turn], left
+    return cited
+
+
+def _context(note: ReaderNote, cited: list[ShownTurn], statements: Mapping[str, str]) -> str:
     memories = (statements.get(label, "") for label in (*note.replaces, *note.repeats) if label != note.label)
-    return "\n".join([*(f"{turn.assistant}\n{turn.person}" for turn in earlier), *memories])
+    return "\n".join([*map(_words, cited), *memories])
+
+
+def _words(turn: ShownTurn) -> str:
+    return f"{turn.assistant}\n{turn.person}"
 
 
 def _candidate(note: ReaderNote, span: Span, exchange: Exchange, context: str) -> Candidate:

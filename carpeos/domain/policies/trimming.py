@@ -10,7 +10,7 @@ from carpeos.domain.secrets import mask_secrets
 
 GAP = "[…]"
 _TYPED, _LIKE_A_PASTE, _SENTENCE = 3000, 300, 1500
-_REPLY_START, _REPLY_END, _QUESTION_END = 160, 320, 1200
+_REPLY_START, _REPLY_END, _QUESTION_END = 200, 600, 1400
 _SHORT_ANSWER = 40
 
 
@@ -40,7 +40,8 @@ def what_is_answered(exchange: Exchange) -> str:
     """The two ends of the assistant's turn, and more of it where the person may be answering it."""
     reply = " ".join(mask_secrets(exchange.previous or "").split())
     is_asked = any(mark in reply[-_REPLY_END:] for mark in "?？")
-    is_answered = is_asked or size_of(exchange.text) < _SHORT_ANSWER or reply_in(exchange.text) is not None
+    answer = reply_in(exchange.text)
+    is_answered = is_asked or size_of(exchange.text) < _SHORT_ANSWER or bool(answer and answer.agreement)
     return _ends(reply, _REPLY_START, _QUESTION_END if is_answered else _REPLY_END)
 
 

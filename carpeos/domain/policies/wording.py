@@ -5,6 +5,7 @@ session wrote the other half of the conversation, so it is held to the person's 
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
@@ -21,12 +22,19 @@ from carpeos.domain.policies.text.tokens import Token, content, tokens
 _LONGEST_STATEMENT = 400
 _LONGEST_SOURCE = 12_000
 _MOST_WORDS_FOR_A_PRONOUN = 6
+_MOST_UNSAID = 0.7
 _STEM = 5
 _NAME = re.compile(
     r"`([^`]+)`|(?<![\w-])(--?[a-z][\w-]+|[\w@~.-]*\w[/_][\w./*-]+|\w*\.\w{2,}(?:\.\w+)*|\w*[a-z][A-Z]\w*|[A-Z]{2,}\w*"
     r"|(?<=[\w,] )[A-Z]\w+)",
     re.ASCII,
 )
+# Words of the trade, which name nothing in particular.
+_COMMON = re.compile(r"(?:API|CLI|GUI|UI|UX|CI|CD|PR|ID|DB|URL|SDK|LLM|AI|OS|PII|MVP|TODO|OK|I)s?")
+_RELATIVE = re.compile(r"(?<=\w) (?:those )?that (?=is |are\b)")
+_CLAUSE_END = re.compile(r"[，；。]|[,;:.] | - | (?:and|but|just|so|because) ")
+_PASSIVE = re.compile(r"\b(?:is|are|be) (?:\w+ )?\w+ed\b")
+_WITHOUT = re.compile(r"(?:without|sans|sin|sem|ohne|без) \W*$")
 _EXCEPTION = Pattern(r"«(?:unless|except|only (?:if|when|in|for|on|after)|but not|as long as|without)»")
 _LOOSENS = Pattern(
     r"«force[- ]?push|«push(?:ing)? (?:straight |directly )?to (?:main|master|prod)|--(?:force|no-verify|insecure)»",
@@ -48,27 +56,32 @@ class Cited:
     """The person's sentences that the statement is about."""
     turn: str
     """All that the person typed in that turn."""
+    answered: str
+    """The assistant's turn before it."""
     context: str
-    """The assistant's turn before it, and whatever else is cited."""
+    """Whatever else is cited."""
     leans_on_context: bool
     """The quote agrees to something, or points at it."""
 
 
 def objection_to(statement: str, cited: Cited, writer: Writer) -> str | None:
     """The reason code for why the statement cannot stand for the quote, or None."""
-    if not statement.isprintable() or len(statement) > _LONGEST_STATEMENT or dangles(statement):
+    if (
+        not statement.isprintable()
+        or len(statement) > _LONGEST_STATEMENT
+        or dangles(_RELATIVE.sub(" which ", statement))
+    ):
         return "needs_context"
     if loosens_a_safeguard(statement) and not loosens_a_safeguard(cited.quote):
         return "loosens_safeguard"
     may_draw_on_context = writer == "model" or cited.leans_on_context
-    sources = (
-        f"{cited.turn[:_LONGEST_SOURCE]}\n{cited.context[-_LONGEST_SOURCE:]}" if may_draw_on_context else cited.quote
-    )
-    if _has_an_unsaid_name(statement, sources) or _has_another_number(statement, cited.quote):
+    drawn_on = (cited.turn[:_LONGEST_SOURCE], cited.context[-_LONGEST_SOURCE:], cited.answered[-_LONGEST_SOURCE:])
+    sources = "\n".join((cited.quote, *drawn_on)) if may_draw_on_context else cited.quote
+    if unsaid_names(statement, sources, writer) or _has_another_number(statement, cited.quote):
         return "unsaid_name"
     if not _is_grounded(statement, cited, sources, writer):
         return "unsaid_words"
-    if _is_turned_round(statement, cited) or _is_in_another_order(statement, cited.quote):
+    if _is_turned_round(statement, cited.quote, writer) or _is_in_another_order(statement, cited.quote):
         return "turned_round"
     return "drops_exception" if _EXCEPTION.within(cited.quote) and not _keeps_it(statement, cited.quote) else None
 
@@ -78,7 +91,7 @@ def loosens_a_safeguard(text: str) -> bool:
     for found in _LOOSENS.regex.finditer(text):
         before, after = _CLAUSE_START.sub("", text[: found.start()]), text[found.end() :][:40]
         is_banned = re.match(r"[\w ]{0,25} (?:is|are) (?:not|never|banned|forbidden)", after)
-        if not cues.NEGATION.within(before) and not is_banned:
+        if not cues.NEGATION.within(before) and not is_banned and not _WITHOUT.search(before):
             return True
     return False
 
@@ -90,8 +103,10 @@ def lifts_a_safeguard(rule: str, quote: str) -> bool:
 
 
 def drawn_from(statement: str, other: str, turn: str) -> bool:
-    """Whether the statement has words that are in the other text, and not in its own turn."""
-    return not (_forms(content(statement)) - _forms(tokens(turn))).isdisjoint(_forms(tokens(other[-_LONGEST_SOURCE:])))
+    """Whether a name in the statement, or half of its words, are in the other text and not in its own turn."""
+    other, stated = other[-_LONGEST_SOURCE:], _forms(content(statement))
+    borrowed = (stated - _forms(tokens(turn))) & _forms(tokens(other))
+    return len(borrowed) * 2 > len(stated) or bool(unsaid_names(statement, turn) - unsaid_names(statement, other))
 
 
 def _forms(row: Sequence[Token]) -> set[str]:
@@ -99,25 +114,42 @@ def _forms(row: Sequence[Token]) -> set[str]:
     return {token.form if token.role == "number" else token.form[:_STEM] for token in row}
 
 
-def _has_an_unsaid_name(statement: str, sources: str) -> bool:
+def unsaid_names(statement: str, sources: str, writer: Writer = "model") -> set[str]:
+    """The names, numbers and paths of a statement that are not in the sources."""
     said, forms = _bare(sources), {token.form for token in tokens(sources)}
-    for found in _NAME.finditer(statement):
-        name = _bare(found[1] or found[2])
-        if name.removesuffix("s") not in said and not forms.issuperset(token.form for token in content(found[0])):
-            return True
-    named = (
-        each
-        for each in content(statement)
-        if each.role == "number" or (each.families and each.form not in rivals.EVERYDAY)
-    )
+    unsaid = set()
+    for found in _NAME.finditer(_unaccented(statement)):
+        name = found[1] or found[2]
+        is_said = (
+            _bare(name).removesuffix("s") in said
+            or forms.issuperset(token.form for token in content(found[0]))
+            or (writer == "model" and all(map(_COMMON.fullmatch, name.split("/"))))
+        )
+        if not is_said:
+            unsaid.add(name)
+    forms |= {
+        token.form
+        for word in statement.split()
+        if word != _unaccented(word) and _bare(word) in said
+        for token in tokens(word)
+    }
     digits = set(re.findall(r"\d+(?:\.\d+)*", sources))
-    return any(
-        each.form not in forms | digits and (each.role == "number" or _bare(each.form) not in said) for each in named
-    )
+    for each in content(statement):
+        is_a_name = each.families and each.form not in rivals.EVERYDAY and _bare(each.form) not in said
+        if (each.role == "number" or is_a_name) and each.form not in forms | digits:
+            unsaid.add(each.form)
+    return unsaid
 
 
 def _bare(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
+    return "".join(filter(str.isalnum, _unaccented(text.casefold())))
+
+
+def _unaccented(text: str) -> str:
+    """People type in haste, and a model spells properly."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text)))
 
 
 def _has_another_number(statement: str, quote: str) -> bool:
@@ -126,35 +158,47 @@ def _has_another_number(statement: str, quote: str) -> bool:
 
 
 def _is_grounded(statement: str, cited: Cited, sources: str, writer: Writer) -> bool:
-    stated, said = _forms(content(statement)), _forms(content(cited.quote))
+    statement, quote, sources = map(_unaccented, (statement, cited.quote, sources))
+    stated, said = _forms(content(statement)), _forms(content(quote))
     unsaid = stated - _forms(tokens(sources))
     if writer == "model":
         added = (_forms(content(each)) for each in re.split(r" and |[.;] ", statement)[1:])
         if any(words and words <= unsaid for words in added):
             return False
-        return len(unsaid) <= max(2, len(stated) * 0.6) and bool(
-            stated & said or (cited.leans_on_context and stated - unsaid)
-        )
+        # A standing rule is seldom worded like the request that it comes from, so a part of its words must do.
+        is_tied = stated & _forms(content(cited.turn)) or stated & said or (cited.leans_on_context and stated - unsaid)
+        return _count(unsaid) <= max(2, _count(stated) * _MOST_UNSAID) and bool(is_tied)
     return not unsaid and len(stated - said) <= _MOST_WORDS_FOR_A_PRONOUN and len(said - stated) <= len(said) / 3
 
 
-def _is_turned_round(statement: str, cited: Cited) -> bool:
+def _count(forms: set[str]) -> float:
+    """A Chinese word has two characters or so, and each is a form of its own."""
+    return sum(0.5 if len(form) == 1 and form >= "\u3400" else 1 for form in forms)
+
+
+def _is_turned_round(statement: str, quote: str, writer: Writer) -> bool:
     """A name, or most of the shared words, is wanted in one and banned in the other."""
-    stated, said = _sides(statement), _sides(cited.quote)
+    stated, said = (_sides(text, by_clause=writer == "model") for text in (statement, quote))
     shared = stated.keys() & said.keys()
     flipped = {word for word in shared if stated[word].isdisjoint(said[word])}
     chosen = {token.form for token in content(statement) if token.families and token.form not in rivals.EVERYDAY}
+    denies, was_denied = map(cues.NEGATION.within, (statement, quote))
+    if writer == "model" and denies and was_denied and len({frozenset(stated[word]) for word in flipped}) < 2:
+        # "X should not be updated" and "X is never updated" differ only in how far the denial is seen to reach.
+        return bool(flipped & chosen) or not any(True in sides for sides in stated.values())
     if flipped & chosen or len(flipped) * 2 > len(shared):
         return True
     # "Never do that" shares no word with its statement, and has only its "never" to go by.
-    return not shared and cues.NEGATION.within(cited.quote) and not cues.NEGATION.within(statement)
+    return not shared and was_denied and not denies
 
 
-def _sides(text: str) -> dict[str, set[bool]]:
+def _sides(text: str, *, by_clause: bool) -> dict[str, set[bool]]:
+    """Whether each word is wanted or banned. It is both where a denial may or may not reach into its clause."""
     sides = defaultdict(set)
-    for position in _positions(text):
-        for word in position.words:
-            sides[word].add(position.against)
+    for part in (text, *(_CLAUSE_END.split(text) if by_clause else ())):
+        for position in _positions(part) if part is text or len(content(part)) > 1 else ():
+            for word in position.words:
+                sides[word].add(position.against)
     return sides
 
 
@@ -168,9 +212,13 @@ def _is_in_another_order(statement: str, quote: str) -> bool:
     if any(said[word] and stated[word].isdisjoint(said[word]) for word in stated):
         return True
     one, other = ([token.form for token in content(text)] for text in (quote, statement))
+    if _PASSIVE.search(statement) and not _PASSIVE.search(quote):
+        return False
+    # "A comment on the PR from Sam" is "Sam's PR comment".
+    nouns = {token.form for word in re.findall(r"(?i)\b(?:the|an?) (\w+)", quote) for token in content(word)}
     for (subject, verb), (new_subject, new_verb) in ((a, b) for a in pairwise(one) for b in pairwise(other)):
         is_swapped = new_subject in one[one.index(verb) + 1 :][:2] and subject in other[other.index(new_verb) + 1 :][:2]
-        if verb == new_verb and subject != new_subject and is_swapped:
+        if verb == new_verb and subject != new_subject and is_swapped and verb not in nouns:
             return True
     return False
 
