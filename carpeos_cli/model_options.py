@@ -1,13 +1,12 @@
 """The options of the commands that may call a language model."""
 
-from pathlib import Path
-
 import click
 
 from carpeos.app.reader import LooseTurns
 from carpeos.ports import Extractor, Readers
-from carpeos_adapters.home.settings import Settings, switched_off
-from carpeos_adapters.models.llm.reader import open_readers
+from carpeos_adapters.home.reading import awaits_consent, may_send, readers_for
+from carpeos_adapters.home.settings import Settings
+from carpeos_cli.output import note
 from carpeos_cli.parameters import stacked
 
 model_options = stacked(
@@ -31,23 +30,14 @@ model_options = stacked(
 )
 
 
-def network_allowed(settings: Settings, flag: bool | None = None) -> bool:
-    return not switched_off("CARPEOS_AGENTIC_NETWORK") and (settings.flag("allow_network") if flag is None else flag)
-
-
 def chosen_readers(
     home: str, allow_network: bool | None, model: str | None, api_base: str | None, spend_cap_usd: float | None
 ) -> Readers | None:
     """None unless the person has turned model calls on."""
     settings = Settings(home)
-    if not network_allowed(settings, allow_network):
-        return None
-    return open_readers(
-        Path(home),
-        model=model or settings.text("extractor_model"),
-        api_base=api_base or settings.text("extractor_api_base"),
-        spend_cap_usd=settings.number("spend_cap_usd") if spend_cap_usd is None else spend_cap_usd,
-    )
+    if allow_network is None and awaits_consent(settings):
+        note("No model was asked. It is now sent whole sessions; to agree, run `carpeos config set allow_network on`.")
+    return readers_for(home, model, api_base, spend_cap_usd) if may_send(settings, allow_network) else None
 
 
 def for_loose_turns(readers: Readers | None) -> Extractor | None:

@@ -4,6 +4,8 @@ import os
 
 from carpeos.errors import InvalidInput
 
+READER_FOLDER = "carpeos-model-call-"
+"""How the name starts of each folder in which we run a model's program."""
 DEFAULT_ZONE = "tz_local_default"
 _ZONE_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789_-")
 

@@ -3,7 +3,7 @@
 import os
 
 from carpeos_adapters.git import find_checkout
-from carpeos_adapters.home.layout import checked_zone
+from carpeos_adapters.home.layout import READER_FOLDER, checked_zone
 from carpeos_adapters.home.session_switch import SessionSwitch
 from carpeos_adapters.home.settings import Settings, comparable
 
@@ -35,7 +35,8 @@ class Routes:
         return any(start <= said_at < end for start, end in self._pauses) or bool(switch and switch.was_off_at(said_at))
 
     def excludes(self, *folders: str | None) -> bool:
-        return self._ruled("exclude", folders) is True
+        is_our_own_call = any(os.path.basename(each).startswith(READER_FOLDER) for each in folders if each)
+        return is_our_own_call or self._ruled("exclude", folders) is True
 
     def zone_for(self, *folders: str | None) -> str:
         """Where a person's own commands work, also in an excluded folder and during a pause."""

@@ -24,6 +24,7 @@ DEFAULTS: dict[str, Value] = {
     "prompt_recall": True,
     "recall_seconds": 2.0,
     "allow_network": False,
+    "read_sessions": False,
     "extractor_model": "",
     "extractor_api_base": "",
     "spend_cap_usd": 1.0,

@@ -37,7 +37,7 @@ class ZoneRouting:
 
     def excluded(self, places: Collection[Place]) -> frozenset[Place]:
         routes = self.routes()
-        return frozenset(place for place in places if routes.excludes(*_on_disk(place)))
+        return frozenset(place for place in places if routes.excludes(*_on_disk(place), *_within(place)))
 
     def is_silent(self, place: Place) -> bool:
         return self.routes().route(*self._folders(place)) is None
@@ -47,6 +47,11 @@ class ZoneRouting:
             return (*self._opened_in, *_on_disk(self.opened_on))
         # A worktree that is gone is still ruled by its repository.
         return (*_on_disk(place), *_on_disk(self._places.locate(place)))
+
+
+def _within(place: Place) -> tuple[str, ...]:
+    """A rule may be for the one folder of a checkout in which the words were said."""
+    return tuple(os.path.join(root, place.folder) for root in _on_disk(place) if place.folder)
 
 
 def _on_disk(place: Place | None) -> tuple[str, ...]:

@@ -106,6 +106,10 @@ class Host:
     allows_comments = False
     server_keys: Mapping[str, object] = {}
     """For our MCP entry, beside `command` and `args`."""
+    approval_keys: Mapping[str, object] = {}
+    """For our MCP entry, if the person lets the agent use our tools without asking."""
+    tool_permission: str | None = None
+    """For `permissions.allow` in the hooks' file, in the same case."""
     server_settings: Mapping[str, object] = {}
     """For the top of the MCP file, unless the person has set them. They are taken out again by their value."""
 

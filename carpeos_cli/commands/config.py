@@ -12,7 +12,7 @@ from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.home.settings import DEFAULTS, Settings
 from carpeos_cli.groups import DefaultingGroup
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.output import plain
+from carpeos_cli.output import note, plain
 
 _SINGLE = [name for name, default in DEFAULTS.items() if not isinstance(default, list)]
 _name = click.argument("name", type=click.Choice(_SINGLE), metavar="NAME")
@@ -118,6 +118,10 @@ def _change(invocation: Invocation, name: str, value: object) -> None:
     settings = Settings(invocation.home)
     if name == "paused":
         settings.set_paused(value is True)
+    elif name == "allow_network":
+        settings.save({name: value, "read_sessions": value})
+        if value:
+            note("Whole sessions, with secrets masked, may now be sent to `extractor_model`, also in the background.")
     else:
         settings.save({name: value})
     now = settings.get(name)

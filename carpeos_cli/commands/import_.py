@@ -1,6 +1,7 @@
 """`carpeos import`."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 import attrs
@@ -9,6 +10,9 @@ import click
 from carpeos_adapters.home.importer.run import Report, import_sources
 from carpeos_adapters.home.importer.sources import find_sources, hosts_history
 from carpeos_adapters.home.importer.zones import Destinations
+from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.home.reading import last_failure, read_by_itself, reads_by_itself
+from carpeos_adapters.home.settings import Settings
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted, note, plain, progress
 from carpeos_cli.render import render_records
@@ -42,6 +46,21 @@ def command(invocation: Invocation, paths: tuple[str, ...]) -> None:
     invocation.emit(
         _data(report), _summary(report, invocation.storage.folder.zone) + _findings(report) if sources else nothing
     )
+    if reads_by_itself(Settings(invocation.home)) and report.intake.human_turns:
+        _have_read(invocation, report.zones)
+
+
+def _have_read(invocation: Invocation, zones: Iterable[str]) -> None:
+    """A script is not kept waiting for a model. The background reads on from wherever this stops."""
+    if invocation.is_interactive and not invocation.as_json:
+        note("The reader now goes through these sessions. You can interrupt it: it goes on in the background later.")
+        for zone in zones:
+            with progress("Reading sessions") as report:
+                read_by_itself(ZoneFolder(invocation.home, zone), progress=report)
+        if (failure := last_failure(invocation.home)) and failure.in_a_row:
+            note(plain(failure.cause))
+    elif not invocation.as_json:
+        note("The reader will go through these sessions in the background; `carpeos agentic flush` does it now.")
 
 
 def _data(report: Report) -> dict[str, object]:

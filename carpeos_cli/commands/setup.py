@@ -14,10 +14,12 @@ from carpeos_adapters.hosts.setup.plan import plan_install, plan_uninstall
 from carpeos_adapters.hosts.setup.survey import survey
 from carpeos_adapters.hosts.setup.timer import Timer
 from carpeos_adapters.models import catalog
+from carpeos_adapters.models.llm.reader import name_of
 from carpeos_adapters.models.onnx.spec import models_folder
 from carpeos_cli.commands import doctor
 from carpeos_cli.commands.config import render_settings, settings_json
 from carpeos_cli.commands.setup_options import Request, requested
+from carpeos_cli.commands.setup_reader import asked_for_reader, asked_for_tools, set_reader
 from carpeos_cli.commands.setup_report import Report
 from carpeos_cli.groups import DefaultingGroup
 from carpeos_cli.invocation import Invocation, invoked
@@ -119,10 +121,26 @@ def _set_up(invocation: Invocation, request: Request) -> None:
     launcher, settings = _launcher(invocation, request), Settings(invocation.home)
     folder = ZoneFolder(invocation.home, invocation.trust_zone or str(settings.get("trust_zone")))
     hook_hosts, mcp_hosts = request.hooks.to_wire(), request.mcp.to_wire()
-    changes = plan_install(launcher, hook_hosts, mcp_hosts, replace_original=request.replace_original)
+    reader, allow_tools = request.reader, request.allow_tools
+    is_first_time = "read_sessions" not in settings.stored
+    if (
+        request.apply
+        and not request.is_for_hooks
+        and is_first_time
+        and invocation.is_interactive
+        and not invocation.as_json
+    ):
+        reader = reader or asked_for_reader(settings, [host.name for host in hook_hosts])
+        if reader and allow_tools is None and any(host.tool_permission or host.approval_keys for host in mcp_hosts):
+            allow_tools = asked_for_tools()
+    changes = plan_install(
+        launcher, hook_hosts, mcp_hosts, replace_original=request.replace_original, allow_tools=bool(allow_tools)
+    )
     report = Report(invocation, request, launcher, changes, removing=False)
     if folder.zone != settings.get("trust_zone") or not os.path.isdir(folder.path):
         report.also(f"home, with zone {folder.zone}", folder.home)
+    if reader:
+        report.also(f"reader: {name_of(reader)}", settings.path)
     code = None
     if request.apply:
         if code := protect_new_zone(folder):
@@ -132,6 +150,8 @@ def _set_up(invocation: Invocation, request: Request) -> None:
             )
         if folder.zone != settings.get("trust_zone"):
             settings.save({"trust_zone": folder.zone})
+        if reader:
+            set_reader(settings, reader)
     # Before the download, which may take minutes: a running host rewrites its files too.
     report.apply_files()
     if request.models and catalog.missing():

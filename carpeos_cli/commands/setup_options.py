@@ -32,6 +32,8 @@ class Request:
     mcp: Choice
     models: bool
     replace_original: bool
+    reader: str | None
+    allow_tools: bool | None
     is_for_hooks: bool = False
 
     @property
@@ -68,7 +70,7 @@ def _gather(command: Command) -> Command:
             apply=apply,
             hooks=hooks or hosts or Choice(),
             mcp=mcp or hosts or Choice(),
-            **{name: options.pop(name) for name in ("bin_dir", "models", "replace_original")},
+            **{name: options.pop(name) for name in ("bin_dir", "models", "replace_original", "reader", "allow_tools")},
         )
         command(request=request, **options)
 
@@ -84,6 +86,12 @@ requested = stacked(
     hosts_option("--register-mcp", "mcp", help="The hosts for MCP, if other than --hosts."),
     bin_dir_option,
     click.option("--models/--no-models", default=True, help="Whether `run` fetches the local models."),
+    click.option(
+        "--reader",
+        type=click.Choice(["host", "off"]),
+        help="With host, each session is read by the Claude Code or Codex that it was said to. A terminal asks once.",
+    ),
+    click.option("--allow-tools/--no-allow-tools", default=None, help="Let agents use our MCP tools without asking."),
     click.option("--replace-original", is_flag=True, help="Take out the hooks of the Node.js CarpeOS."),
     click.option(
         "--workspace-root",

@@ -6,12 +6,14 @@ from collections.abc import Mapping
 import click
 
 from carpeos.domain.record import IN_FORCE, iso
+from carpeos_adapters.home.doctor.reader import reader_summary
+from carpeos_adapters.home.reading import last_failure, may_send, readers_for, reads_by_itself
 from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.home.settings import Settings, switched_off
 from carpeos_adapters.hosts.setup.survey import survey
 from carpeos_adapters.hosts.setup.timer import Timer
+from carpeos_adapters.models.llm.reader import name_of
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.model_options import network_allowed
 from carpeos_cli.output import counted, labelled, local_time, one_line
 from carpeos_cli.viewer.reviewing import waiting
 
@@ -22,7 +24,7 @@ Part = tuple[Mapping[str, object], Mapping[str, str]]
 @invoked
 def command(invocation: Invocation) -> None:
     """See what is in force here, what waits, what reads sessions, the hosts and sync. Uses no network."""
-    parts = [part(invocation) for part in (_memory, _capture, _sync)]
+    parts = [part(invocation) for part in (_memory, _reader, _capture, _sync)]
     data = {name: value for fields, _ in parts for name, value in fields.items()}
     invocation.emit(data, labelled((label, one_line(text)) for _, rows in parts for label, text in rows.items()))
 
@@ -50,8 +52,26 @@ def _memory(invocation: Invocation) -> Part:
 
 def _readers(invocation: Invocation, policy: str) -> list[str]:
     settings = Settings(invocation.home)
-    model = [settings.text("extractor_model") or "the default model"] if network_allowed(settings) else []
+    model = [name_of(settings.text("extractor_model"))] if may_send(settings) else []
     return [] if switched_off("CARPEOS_AGENTIC") else [policy, *model]
+
+
+def _reader(invocation: Invocation) -> Part:
+    settings, failure = Settings(invocation.home), last_failure(invocation.home)
+    is_on = reads_by_itself(settings)
+    unread = invocation.memory.unread_by(readers_for(invocation.home)) if is_on and invocation.zone_exists else 0
+    remarks = [reader_summary(settings), *([f"{counted(unread, 'prompt')} to read"] if unread else [])]
+    if failure:
+        since = "" if failure.in_a_row else " and has worked since"
+        remarks.append(f"last failed at {local_time(failure.time)}{since}: {failure.cause}")
+    data = {
+        "on": is_on,
+        "model": name_of(settings.text("extractor_model")) if may_send(settings) else None,
+        "unread": unread,
+        "failed_at": failure and iso(failure.time),
+        "failure": failure and failure.cause,
+    }
+    return {"reader": data}, {"Reader": "; ".join(remarks)}
 
 
 def _capture(invocation: Invocation) -> Part:

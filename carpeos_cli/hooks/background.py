@@ -7,7 +7,7 @@ from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.settings import Settings, switched_off
 
 
-def start_catch_up(folder: ZoneFolder, settings: Settings) -> None:
+def start_catch_up(folder: ZoneFolder, settings: Settings, ended: str = "") -> None:
     """Its streams go nowhere and its session is its own, so no host waits for it or ends it."""
     if not settings.flag("background") or switched_off("CARPEOS_BACKGROUND"):
         return
@@ -22,6 +22,7 @@ def start_catch_up(folder: ZoneFolder, settings: Settings) -> None:
         folder.home,
         "--trust-zone",
         folder.zone,
+        *([f"--ended={ended}"] if ended and ended.isprintable() else []),
     ]
     if sys.platform == "linux":
         silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)]

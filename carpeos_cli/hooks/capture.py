@@ -42,7 +42,7 @@ def _capture(call: HookCall) -> None:
         return
     folder = deliver(call.home, settings, envelope, sent)
     if folder and moment in ("reply", "close"):
-        start_catch_up(folder, settings)
+        start_catch_up(folder, settings, ended=payload.session[:1000] if moment == "close" else "")
     if call.unknown_flags:
         raise InvalidInput("The hook's command line has an argument that it does not know. The payload was kept.")
 

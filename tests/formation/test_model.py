@@ -31,6 +31,12 @@ def answer(*memories_per_turn):
     return json.dumps({"notes": notes, "last_turn": len(memories_per_turn)})
 
 
+def from_codex(text):
+    said = {"type": "item.completed", "item": {"type": "agent_message", "text": text}}
+    usage = {"type": "turn.completed", "usage": {"input_tokens": 9, "output_tokens": 9}}
+    return f"{json.dumps(said)}\n{json.dumps(usage)}"
+
+
 def open_model_extractor(home, **options):
     return LooseTurns(open_readers(home, **options)(None))
 
@@ -211,7 +217,11 @@ def host(tmp_path, monkeypatch):
             {"--tools=", "--no-session-persistence", "--strict-mcp-config"},
             json.dumps({"is_error": False, "result": answer([FOUND]), "total_cost_usd": 0.01}),
         ),
-        ("codex", {"--ephemeral", "--ignore-user-config", "--config=features.shell_tool=false"}, answer([FOUND])),
+        (
+            "codex",
+            {"--ephemeral", "--ignore-user-config", "--config=features.shell_tool=false"},
+            from_codex(answer([FOUND])),
+        ),
     ],
 )
 def test_a_host_is_asked_without_tools_history_or_capture(host, tmp_path, program, flags, output):
@@ -261,7 +271,9 @@ def test_codex_keeps_the_persons_provider_and_nothing_else_of_theirs(host, tmp_p
     monkeypatch.setenv("CODEX_HOME", str(tmp_path))
     (tmp_path / "config.toml").write_text(CODEX_CONFIG)
     seen = tmp_path / "seen.json"
-    host("codex", f"json.dump([sys.argv, dict(os.environ)], open({str(seen)!r}, 'w'))\nprint({answer([])!r})")
+    host(
+        "codex", f"json.dump([sys.argv, dict(os.environ)], open({str(seen)!r}, 'w'))\nprint({from_codex(answer([]))!r})"
+    )
     arguments, variables = json.loads(seen.read_text())
     given = tomllib.loads("\n".join(each.partition("=")[2] for each in arguments if each.startswith("--config=model")))
     [(name, provider)] = given["model_providers"].items()

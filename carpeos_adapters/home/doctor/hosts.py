@@ -59,7 +59,7 @@ def check_timer(launcher: Launcher) -> Iterator[Check]:
     timer = Timer(launcher.home)
     found = timer.status()
     if not found.installed:
-        yield Check("timer", "ok", "Not installed. Only sync and model calls need it.")
+        yield Check("timer", "ok", "Not installed. Only sync needs it.")
     elif not found.active or found.last_run_failed:
         again = ["--scheduler", found.scheduler or "", *(["--allow-network"] if found.allow_network else [])]
         fix = launcher.typed("agentic", "timer", "install", *again)

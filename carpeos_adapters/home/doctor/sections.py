@@ -8,6 +8,7 @@ from contextlib import suppress
 from carpeos_adapters.home.doctor.check import Check, guarded
 from carpeos_adapters.home.doctor.home import check_home, check_models, check_problems, check_settings
 from carpeos_adapters.home.doctor.hosts import check_hooks, check_mcp, check_original, check_timer
+from carpeos_adapters.home.doctor.reader import check_reader
 from carpeos_adapters.home.doctor.zones import ZoneDoctor
 from carpeos_adapters.home.layout import ZoneFolder, zones_in
 from carpeos_adapters.hosts.setup.launcher import Launcher
@@ -25,6 +26,7 @@ def examine(launcher: Launcher, zone: str | None = None, hosts: Collection[str] 
             *guarded("home", lambda: check_home(launcher)),
             *settings,
             *guarded("models", lambda: check_models(launcher)),
+            *guarded("reader", lambda: check_reader(launcher)),
             *guarded("timer", lambda: check_timer(launcher)),
         ]
     }

@@ -29,6 +29,7 @@ class Claude(Host):
     variables = ("CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_ENTRYPOINT")
     lends_its_hooks = True
     folder_variable = "CLAUDE_CONFIG_DIR"
+    tool_permission = "mcp__carpeos"
     server_keys = {"type": "stdio"}
 
     def mark_of(self, payload: Payload) -> Mark | None:

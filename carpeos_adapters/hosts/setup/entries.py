@@ -84,11 +84,12 @@ def server_in(data: Mapping[str, Any]) -> list[str] | None:
     return None
 
 
-def add_server(data: Table, host: Host, launcher: Launcher) -> None:
+def add_server(data: Table, host: Host, launcher: Launcher, is_approved: bool = False) -> None:
     """Other keys in an existing entry, such as the person's tool approvals, are kept."""
     for key, value in host.server_settings.items():
         data.setdefault(key, value)
     wanted = {"command": str(launcher.program), "args": launcher.mcp_arguments(), **host.server_keys}
+    wanted |= host.approval_keys if is_approved else {}
     # Made whole, since tomlkit loses what is added later to a new table among scattered ones.
     new = {**wanted, "env": carried_environment()} if carried_environment() else wanted
     entry = _part(_part(data, _SERVER_TABLES[host.mcp_file.suffix], dict, {SERVER: new}), SERVER, dict, new)
@@ -117,6 +118,22 @@ def remove_server(data: Table, *, whoever_wrote_it: bool = False) -> None:
                 del data[table][SERVER]
             else:
                 del data[table]
+
+
+def add_permission(data: Table, host: Host) -> None:
+    allowed = _part(_part(data, "permissions", dict), "allow", list)
+    if host.tool_permission not in allowed:
+        allowed.append(host.tool_permission)
+
+
+def remove_permission(data: Table, host: Host) -> None:
+    allowed = permissions.get("allow") if isinstance(permissions := data.get("permissions"), Mapping) else None
+    if isinstance(allowed, list) and host.tool_permission in allowed:
+        allowed.remove(host.tool_permission)
+        if not allowed:
+            del data["permissions"]["allow"]
+        if not permissions:
+            del data["permissions"]
 
 
 def _part(table: Table, key: str, kind: type, new: object = None) -> Any:

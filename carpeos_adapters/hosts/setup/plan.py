@@ -22,9 +22,10 @@ _FRAME: dict[str, tuple[object, ...]] = {
     "hooks": (None, {}),
     "mcpServers": (None, {}),
     "mcp_servers": ({},),
+    "permissions": ({}, {"allow": []}),
     "version": (1,),
 }
-_Wish = tuple[Host, Literal["hooks", "MCP"], Edit]
+_Wish = tuple[Host, Literal["hooks", "MCP", "permissions"], Edit]
 
 
 @attrs.define
@@ -46,7 +47,12 @@ class Plan:
 
 
 def plan_install(
-    launcher: Launcher, hooks: Sequence[Host], mcp: Sequence[Host], *, replace_original: bool = False
+    launcher: Launcher,
+    hooks: Sequence[Host],
+    mcp: Sequence[Host],
+    *,
+    replace_original: bool = False,
+    allow_tools: bool = False,
 ) -> Plan:
     def add_hooks(host: Host, data: Table) -> None:
         if replace_original:
@@ -54,7 +60,11 @@ def plan_install(
         entries.add_hooks(data, host, launcher)
 
     wishes: list[_Wish] = [(host, "hooks", partial(add_hooks, host)) for host in hooks]
-    wishes += [(host, "MCP", partial(entries.add_server, host=host, launcher=launcher)) for host in mcp]
+    wishes += [
+        (host, "MCP", partial(entries.add_server, host=host, launcher=launcher, is_approved=allow_tools))
+        for host in mcp
+    ]
+    wishes += _on_permissions(entries.add_permission, mcp if allow_tools else ())
     plan = _plan(wishes, _installing)
     plan.changes[:0] = launcher.wrappers_to_write()
     return plan
@@ -63,13 +73,22 @@ def plan_install(
 def plan_uninstall(hooks: Sequence[Host], mcp: Sequence[Host]) -> Plan:
     wishes: list[_Wish] = [(host, "hooks", entries.remove_hooks) for host in hooks]
     wishes += [(host, "MCP", entries.remove_server) for host in mcp]
+    wishes += _on_permissions(entries.remove_permission, mcp)
     return attrs.evolve(_plan(wishes, _uninstalling), unchanged=[])
+
+
+def _on_permissions(edit: Callable[[Table, Host], None], hosts: Sequence[Host]) -> list[_Wish]:
+    return [
+        (host, "permissions", partial(lambda host, data: edit(data, host), host))
+        for host in hosts
+        if host.tool_permission
+    ]
 
 
 def _plan(wishes: list[_Wish], make_change: Callable[[Document, Edit, str], Change]) -> Plan:
     by_file: dict[tuple[Host, Path], dict[str, Edit]] = defaultdict(dict)
     for host, part, edit in wishes:
-        by_file[host, host.hooks_file if part == "hooks" else host.mcp_file][part] = edit
+        by_file[host, host.mcp_file if part == "MCP" else host.hooks_file][part] = edit
     plan = Plan()
     for (host, path), edits in sorted(by_file.items(), key=lambda each: each[0][0].title):
         purpose, edit = f"{host.title} {' and '.join(edits)}", partial(_each, list(edits.values()))
@@ -100,7 +119,7 @@ def _uninstalling(document: Document, edit: Edit, purpose: str) -> Change:
     if not _holds_ours(document.after(edit)):
         with suppress(CarpeOSError, OSError):
             before = Document(document.path, read_or_none(str(backup_of(document.path))), allows_comments=True)
-            if not _holds_ours(before.data) and _theirs(before) == _theirs(document):
+            if not _holds_ours(before.data) and _theirs(before, edit) == _theirs(document, edit):
                 return Change(path=document.path, purpose=purpose, content=before.content, spends_backup=True)
     return Change(path=document.path, purpose=purpose, content=document.rendered(edit))
 
@@ -109,9 +128,11 @@ def _holds_ours(data: Mapping[str, Any]) -> bool:
     return any(handler.is_ours for handler in entries.handlers_in(data)) or entries.server_in(data) is not None
 
 
-def _theirs(document: Document) -> object:
+def _theirs(document: Document, removal: Edit) -> object:
     """What a file says, apart from our entries and the frame that was put up for them."""
-    data = document.after(partial(_each, [entries.remove_hooks, partial(entries.remove_server, whoever_wrote_it=True)]))
+    data = document.after(
+        partial(_each, [removal, entries.remove_hooks, partial(entries.remove_server, whoever_wrote_it=True)])
+    )
     if isinstance(events := data.get("hooks"), dict):
         data["hooks"] = {event: groups for event, groups in events.items() if groups}
     return {key: value for key, value in data.items() if value not in _FRAME.get(key, ())}, document.comments

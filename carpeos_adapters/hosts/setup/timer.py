@@ -23,6 +23,7 @@ _SCRIPT = """\
 home=$(dirname "$0")
 status=0
 {exports}{switch}{program} agentic flush --all-zones --home "$home"{network} >/dev/null || status=$?
+{program} catch-up --all-zones --home "$home" >/dev/null || status=$?
 {program} sync cycle --all-zones --home "$home" >/dev/null || status=$?
 echo $status >"$home/timer.last"
 exit $status
@@ -100,6 +101,12 @@ class Timer:
             last_run_at=datetime.fromtimestamp(self._last_run.stat().st_mtime, UTC) if outcome else None,
             last_run_failed=outcome is not None and outcome.strip() != b"0",
         )
+
+    def is_running_us_on_old_terms(self) -> bool:
+        """Release 0.1's script has `--allow-network` as a yes to sending single turns, and throws our output away."""
+        script = read_or_none(str(self.script)) or b""
+        is_old = b" --allow-network >" in script and b" catch-up " not in script
+        return is_old and os.path.samestat(os.fstat(1), os.stat(os.devnull))
 
     def _installed(self) -> Scheduler | None:
         named = re.search(rb"` for (\w+)\.", read_or_none(str(self.script)) or b"")

@@ -13,7 +13,7 @@ HOST_COMMANDS = {
         *("--no-session-persistence", '--settings={"disableAllHooks":true}', "--output-format=json"),
     ),
     "codex-cli": (
-        *("codex", "exec", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only"),
+        *("codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only"),
         # The person's configuration is left out because their MCP servers would bring tools.
         *("--ignore-user-config", "--config=web_search=disabled", "--config=project_doc_max_bytes=0"),
         *(f"--config=features.{feature}=false" for feature in _CODEX_FEATURES_OFF),
@@ -31,7 +31,9 @@ class HostModel:
     def complete(self, instructions: str, request: str) -> Completion:
         if self._command[0] == "codex":
             options, secrets = provider_options()
-            return Completion(run([*self._command, *options], secrets, f"{instructions}\n\n{request}", self._timeout))
+            return _codex_result(
+                run([*self._command, *options], secrets, f"{instructions}\n\n{request}", self._timeout)
+            )
         return _claude_result(run([*self._command, f"--system-prompt={instructions}"], {}, request, self._timeout))
 
 
@@ -40,5 +42,17 @@ def _claude_result(output: str) -> Completion:
         report = json.loads(output)
         result = report[-1] if isinstance(report, list) else report  # The `verbose` setting lists every message.
         return Completion("" if result["is_error"] else str(result["result"]), float(result["total_cost_usd"]))
+    except (ValueError, TypeError, LookupError):
+        return Completion("")
+
+
+def _codex_result(output: str) -> Completion:
+    """Its count of tokens includes its own instructions and its reasoning."""
+    try:
+        events = [json.loads(line) for line in output.split("\n") if line.startswith("{")]
+        items = (event["item"] for event in events if event["type"] == "item.completed")
+        text = [item["text"] for item in items if item["type"] == "agent_message"][-1]
+        usage = [event["usage"] for event in events if event["type"] == "turn.completed"][-1]
+        return Completion(str(text), ASSUMED_PRICE.of(int(usage["input_tokens"]), int(usage["output_tokens"])))
     except (ValueError, TypeError, LookupError):
         return Completion("")

@@ -9,23 +9,36 @@ import subprocess
 import sys
 import tempfile
 
+import attrs
+
 from carpeos.errors import InvalidInput
+from carpeos_adapters.home.layout import READER_FOLDER
 from carpeos_adapters.models.llm.call import ASSUMED_PRICE, Completion, NotCharged, Price, timed_out
 
 COMMAND = "command:"
+# With these a client would take itself for a part of the session whose hook started us.
+_OF_THE_SESSION = (
+    *("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_", "CLAUDE_CODE_SSE_PORT", "CLAUDE_PROJECT_DIR"),
+    *("CLAUDE_ENV_FILE", "CODEX_THREAD_ID"),
+)
 
 
+def words_in(model: str) -> list[str]:
+    """Quoted as in a shell, but no shell reads it."""
+    line = model.removeprefix(COMMAND)
+    try:
+        program, *arguments = shlex.split(line.replace("\\", "\\\\") if sys.platform == "win32" else line)
+    except ValueError as error:
+        raise InvalidInput(
+            "The model's command is empty, or has an open quotation. Give it as in `command:/usr/local/bin/ask --fast`."
+        ) from error
+    return [os.path.expanduser(program), *arguments]
+
+
+@attrs.frozen
 class CommandModel:
-    def __init__(self, line: str, *, timeout: float) -> None:
-        try:
-            words = shlex.split(line.replace("\\", "\\\\") if sys.platform == "win32" else line)
-        except ValueError as error:
-            raise InvalidInput(f"Cannot read the model's command: {error}.") from error
-        if not words:
-            raise InvalidInput("Name the model's program, as in `command:/usr/local/bin/ask --fast`.")
-        self._command, self._timeout = [os.path.expanduser(words[0]), *words[1:]], timeout
-        # Its name is recorded with each reading, and the arguments may hold a key.
-        self.name = COMMAND + os.path.basename(words[0])
+    _command: list[str]
+    _timeout: float
 
     def price(self) -> Price:
         return ASSUMED_PRICE
@@ -39,13 +52,14 @@ def run(command: list[str], variables: dict[str, str], prompt: str, timeout: flo
     name = command[0]
     if (program := shutil.which(name)) is None:
         raise NotCharged(f"`{name}` is not on the PATH, or cannot be run. Install it, or choose another --model.")
+    inherited = {variable: value for variable, value in os.environ.items() if not variable.startswith(_OF_THE_SESSION)}
     try:
         with (
-            tempfile.TemporaryDirectory(prefix="carpeos-reader-") as folder,
+            tempfile.TemporaryDirectory(prefix=READER_FOLDER) as folder,
             subprocess.Popen(
                 [os.path.abspath(program), *command[1:]],
                 cwd=folder,
-                env=os.environ | variables | {"CARPEOS_CAPTURE": "off", "PWD": folder},
+                env=inherited | variables | {"CARPEOS_CAPTURE": "off", "PWD": folder},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,

@@ -14,12 +14,12 @@ from carpeos_adapters.models.llm.budget import DailyBudget
 from carpeos_adapters.models.llm.call import MOST_REPLY_TOKENS, LanguageModel, NotCharged
 from carpeos_adapters.models.llm.host import HOST_COMMANDS, HostModel
 from carpeos_adapters.models.llm.litellm import LiteLLMModel
-from carpeos_adapters.models.llm.program import COMMAND, CommandModel
+from carpeos_adapters.models.llm.program import COMMAND, CommandModel, words_in
 from carpeos_adapters.models.llm.prompt import INSTRUCTIONS, reply_in, request_for
 
 DEFAULT_MODEL = "deepseek/deepseek-flash"
 HOST = "host"
-_CLIENTS = {"claude": "claude-cli", "codex": "codex-cli"}
+CLIENTS = {"claude": "claude-cli", "codex": "codex-cli"}
 _DEFAULT_TIMEOUT_MS = "600000"
 _BYTES_PER_TOKEN = 3  # Fewer than tokenizers give for prose in any language, so that estimates err on the dear side.
 
@@ -29,17 +29,23 @@ def open_readers(home: Path, *, model: str | None, api_base: str | None, spend_c
     name, timeout = model or DEFAULT_MODEL, _timeout_seconds()
     budget = DailyBudget(home / "model-spend.json", spend_cap_usd)
     if name == HOST:
-        own = {host: ModelReader(each, HostModel(each, timeout=timeout), budget) for host, each in _CLIENTS.items()}
+        own = {host: ModelReader(each, HostModel(each, timeout=timeout), budget) for host, each in CLIENTS.items()}
         return lambda provider: own.get(next(filter(shutil.which, own), "claude") if provider is None else provider)
     if name in HOST_COMMANDS:
         reader = ModelReader(name, HostModel(name, timeout=timeout), budget)
     elif name.startswith(COMMAND):
-        command = CommandModel(name.removeprefix(COMMAND), timeout=timeout)
-        reader = ModelReader(command.name, command, budget)
+        reader = ModelReader(name_of(name), CommandModel(words_in(name), timeout), budget)
     else:
         key_file = home / "v5-provider.env"
         reader = ModelReader(name, LiteLLMModel(name, api_base=api_base, key_file=key_file, timeout=timeout), budget)
     return lambda _: reader
+
+
+def name_of(model: str | None) -> str:
+    """As it is shown and recorded: without a command's arguments, which may hold a key."""
+    if model and model.startswith(COMMAND):
+        return COMMAND + os.path.basename(words_in(model)[0])
+    return model or DEFAULT_MODEL
 
 
 def needs_litellm(model: str) -> bool:

@@ -5,13 +5,13 @@ from typing import Any
 import click
 
 from carpeos.domain.record import iso
+from carpeos_adapters.home.reading import may_send
 from carpeos_adapters.home.settings import Settings, switched_off, switched_on
 from carpeos_cli.commands import timer
 from carpeos_cli.commands.agentic import claims, golden, held, run
 from carpeos_cli.commands.memory.corrections import restore, retract
 from carpeos_cli.commands.search import search, search_options
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.model_options import network_allowed
 from carpeos_cli.output import counted, labelled
 from carpeos_cli.render import render_counts
 from carpeos_cli.results import emit_records
@@ -39,7 +39,7 @@ def status(invocation: Invocation) -> None:
     }
     formed = sum(week.values())
     rates = {name: round(count / formed, 3) if formed else 0.0 for name, count in week.items()}
-    enabled, network = not switched_off("CARPEOS_AGENTIC"), network_allowed(Settings(invocation.home))
+    enabled, network = not switched_off("CARPEOS_AGENTIC"), may_send(Settings(invocation.home))
     data = {
         "policy_version": counts.policy,
         "agentic_enabled": enabled,

@@ -9,7 +9,9 @@ from carpeos.app.form import Formed
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES
 from carpeos.errors import CarpeOSError
 from carpeos_adapters.home.layout import zones_in
+from carpeos_adapters.home.reading import LONGEST_WAIT_SECONDS, note_outcome, only_reader
 from carpeos_adapters.home.settings import switched_off
+from carpeos_adapters.hosts.setup.timer import Timer
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.model_options import chosen_readers, model_options
 from carpeos_cli.output import Failure, counted, one_line, progress
@@ -44,6 +46,8 @@ def command(invocation: Invocation, /, **options: Any) -> None:
 @invoked
 def flush(invocation: Invocation, /, **options: Any) -> None:
     """The same as `run --materialize`. The timer runs this."""
+    if options["all_zones"] and options["allow_network"] and Timer(invocation.home).is_running_us_on_old_terms():
+        options["allow_network"] = None
     _form(invocation, materialize=True, **options)
 
 
@@ -95,11 +99,13 @@ def _read(
         runs.append(memory.form(DEFAULT_RULES, limit=limit, materialize=False))
         runs.append(memory.form(limit=limit, materialize=False, after=runs))
     if readers := chosen_readers(invocation.home, **model):
-        with progress("Asking the model") as report:
+        with only_reader(invocation.storage.folder, LONGEST_WAIT_SECONDS), progress("Asking the model") as report:
             after = () if materialize else runs
             runs.append(
                 memory.read_sessions(readers, limit=limit, materialize=materialize, after=after, progress=report)
             )
+        if materialize:
+            note_outcome(invocation.home, runs[-1].failure)
     # Closing readies the briefs, and for that the rules would store what a preview only shows.
     if materialize:
         memory.close()
