@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from carpeos.app.statistics import Statistics
     from carpeos.app.sync import Replica, SyncResult, SyncStatus
     from carpeos.app.trace import Step, Trace
+    from carpeos.app.transcript import Transcript
     from carpeos.app.verify import Verification
     from carpeos.domain import Observation, Place, Reach, Record, Source, Support, Turn
     from carpeos.memory import Memory
@@ -61,6 +62,7 @@ _HOMES = {
     "carpeos.app.statistics": ("Statistics",),
     "carpeos.app.sync": ("Replica", "SyncResult", "SyncStatus"),
     "carpeos.app.trace": ("Step", "Trace"),
+    "carpeos.app.transcript": ("Transcript",),
     "carpeos.app.verify": ("Verification",),
     "carpeos.domain": ("Observation", "Place", "Reach", "Record", "Source", "Support", "Turn"),
     "carpeos.memory": ("Memory",),
@@ -103,6 +105,7 @@ __all__ = [
     "SyncResult",
     "SyncStatus",
     "Trace",
+    "Transcript",
     "Turn",
     "Unauthorized",
     "UpgradeNeeded",

@@ -15,6 +15,7 @@ from carpeos.app import (
     claims,
     forget,
     ingest,
+    leads,
     lookup,
     remember,
     review,
@@ -22,6 +23,7 @@ from carpeos.app import (
     sessions,
     statistics,
     trace,
+    transcript,
     verify,
 )
 from carpeos.app.adjudicate import Adjudicator
@@ -36,8 +38,10 @@ from carpeos.app.log import Log
 from carpeos.app.projections import search_index
 from carpeos.app.quotes import QuoteFinder
 from carpeos.app.reader import SessionReading
+from carpeos.app.retired import marked_record
 from carpeos.app.sessions import Session
 from carpeos.app.sync import Replica
+from carpeos.app.transcript import Transcript
 from carpeos.app.turns import turns_matching
 from carpeos.app.zone import Zone
 from carpeos.domain import candidate
@@ -336,6 +340,16 @@ class Memory:
 
         return self._best(within)[:limit]
 
+    def leads(
+        self, query: str, *, beside: Collection[Record] = (), asked_in: str | None = None, **filters: Unpack[Filters]
+    ) -> Records:
+        """Up to three passages that the person typed on the subject and that are no memory in force. Unconfirmed.
+
+        None repeats the search results in `beside`, or the latest prompt of the host's session `asked_in`.
+        """
+        found = self._best(lambda source: leads.leads(source.zone, source.index, query, filters, beside, asked_in))
+        return found[: leads.MOST_LEADS]
+
     def list(
         self, *, status: str | Collection[str] = IN_FORCE, limit: int | None = None, **filters: Unpack[Filters]
     ) -> Records:
@@ -360,7 +374,7 @@ class Memory:
 
     def get(self, reference: str) -> Record:
         zone = self._holding(reference).zone
-        return self._marked(zone, lookup.record_of(zone, lookup.find(zone, reference)))
+        return self._marked(zone, marked_record(zone, lookup.find(zone, reference)))
 
     def trace(self, reference: str, *, depth: int = 4) -> trace.Trace:
         """Why a record exists and what became of it."""
@@ -373,7 +387,14 @@ class Memory:
 
     def conversation(self, reference: str, *, around: int = 3) -> Records:
         """The cited turn in full, between the turns said before and after it."""
-        return trace.conversation(self._holding(reference).zone, reference, around)
+        return [*self.transcript(reference, before=around, after=around).turns]
+
+    def transcript(self, reference: str, *, before: int | None = None, after: int | None = None) -> Transcript:
+        """The turns round a memory or a turn, three each way unless told. Only prompts and replies are counted.
+
+        Given a session's id, ours or the host's: all of it, or its first turns with `after`, or its last with `before`.
+        """
+        return transcript.transcript(self._holding(reference, transcript.find).zone, reference, before, after)
 
     def context_pack(
         self,
@@ -526,10 +547,10 @@ class Memory:
     def _marked(self, zone: Zone, record: Record) -> Record:
         return record if zone is self._zone else attrs.evolve(record, zone=zone.name)
 
-    def _holding(self, reference: str) -> Pipeline:
+    def _holding(self, reference: str, find: Callable[[Zone, str], object] = lookup.find) -> Pipeline:
         *first, last = self._visible()
         for source in first:
             with suppress(NotFound):
-                lookup.find(source.zone, reference)
+                find(source.zone, reference)
                 return source
         return last

@@ -216,6 +216,10 @@ class Selection:
     """With `since` and `until` (both inclusive), narrows the evidence. None means anywhere."""
     since: datetime | None = None
     until: datetime | None = None
+    speaker: Speaker | None = None
+    """Narrows the evidence too."""
+    strict: bool = False
+    """Each match has to bear on the query by itself, and not merely be near a better one."""
 
 
 @attrs.frozen(kw_only=True)

@@ -21,6 +21,8 @@ _SECTIONS = {
         "remember": "State a memory yourself.",
         "undo": "Take back the newest memory of this project.",
         "brief": "Show what the next session in this folder is told.",
+        "sessions": "List past sessions, newest first.",
+        "show": "Read a session, or the turns round a memory.",
         "status": "See what is in force, what waits, the hosts and sync.",
         "review": "Settle what is held, drafted or in conflict.",
         "memory": "Inspect, retract, restore or reword a memory.",

@@ -2,11 +2,12 @@
 
 import shutil
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import attrs
 import click
 
+from carpeos.app.sessions import Session
 from carpeos.app.trace import Step
 from carpeos.domain.candidate import Finding
 from carpeos.domain.policies.reasons import explain
@@ -70,6 +71,7 @@ def qualifiers_of(record: Record) -> list[str]:
 def render_record(record: Record, *, with_project: bool = False) -> str:
     """The statement, and under it who said it and when."""
     label = record.kind if record.status in ("active", "evidence") else f"{record.status} {record.kind}"
+    label = "unconfirmed" if record.unconfirmed else "unverified" if record.is_unverified else label
     facts = [
         click.style(label.replace("_", " "), fg=_COLOURS.get(record.status)),
         origin_of(record),
@@ -115,7 +117,35 @@ def render_details(record: Record) -> str:
     heading = render_record(record, with_project=True)
     if record.kind == "evidence" and "\n" in record.statement:
         heading = f"{plain(record.statement)}\n{heading.rpartition(chr(10))[2]}"
-    return "\n".join([heading, "", *details])
+    return "\n".join([heading, *_lapses(record), "", *details])
+
+
+def render_turn(turn: Record, *, is_focus: bool = False) -> str:
+    """Each line of the text is behind a bar, so that none can pass for another turn's heading."""
+    who = one_line(speaker_named(turn.source, "you"), 40)
+    who = f"{who} (a tool)" if turn.source.speaker == "tool" and who == turn.source.name else who
+    facts = [who, "unverified" if turn.is_unverified else "", local_time(turn.said_at), short_id(turn.id)]
+    heading = click.style(" · ".join(filter(None, facts)), bold=not turn.is_unverified, dim=turn.is_unverified)
+    lines = (f"  | {line}".rstrip() for line in plain(turn.statement).split("\n"))
+    return "\n".join([f"{'> ' if is_focus else ''}{heading}", *lines, *_lapses(turn)])
+
+
+def render_session(session: Session, *, with_project: bool = False) -> str:
+    facts = [
+        local_time(session.ended_at),
+        _HOSTS.get(session.provider) or one_line(session.provider, 40),
+        one_line(session.project) if with_project else "",
+        one_line(session.branch or "", 60),
+        click.style(short_id(session.id), dim=True),
+    ]
+    title = one_line(session.title) or ("(a scripted run)" if session.scripted else "(untitled)")
+    return f"{click.style(title, bold=True)}\n  {' · '.join(filter(None, facts))}"
+
+
+def _lapses(turn: Record) -> Iterator[str]:
+    for each in turn.not_in_force:
+        words = f" ({short_id(each.id)}): “{one_line(each.words, 160)}”" if each.id and each.words else "."
+        yield click.style(f"  {each.status.replace('_', ' ').capitalize()}, not in force{words}", fg="red")
 
 
 def render_steps(steps: Iterable[Step]) -> str:

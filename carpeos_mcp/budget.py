@@ -1,6 +1,7 @@
 """Keeps a result within what a host will show the model."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 import attrs
@@ -15,6 +16,9 @@ _DEFAULT_BYTES = 9000
 _BYTES_PER_ASKED_ITEM = 900
 _ENVELOPE = 200
 _CLIPS = (200, 120)
+# For a tool's turn and for any other, from the mildest.
+_TURN_CLIPS = ((600, 6000), (300, 2500), (200, 1200))
+_LAPSE_CLIP, _OPENING = 120, 8
 _ESSENTIAL = ("id", "kind", "status", "statement", "said_at")
 
 
@@ -53,6 +57,21 @@ class Budget:
         left_out = records[len(kept) :]
         return kept, budget_json(kept, len(left_out), sum(len(record["statement"]) for record in left_out))
 
+    def fit_turns(self, turns: Sequence[Json], focus: int, beside: object) -> tuple[int, list[Json]]:
+        """The turns nearest to the focus that fit, and the number of the first. Long ones are cut before any goes."""
+        room, shown = self.size - _ENVELOPE - self.cost(beside), list(turns)
+        nearest = sorted(range(len(turns)), key=lambda number: (abs(number - focus), -number))[: self.items]
+        for tool, spoken in _TURN_CLIPS:
+            if self.cost([shown[number] for number in nearest]) > room:
+                shown = [
+                    _clipped(each, tool if each["source"]["speaker"] == "tool" else spoken, True) for each in turns
+                ]
+        totals = accumulate(self.cost(shown[number]) + 1 for number in nearest)
+        kept = sorted(number for number, total in zip(nearest, totals, strict=True) if total <= room)
+        if turns and not kept:
+            return focus, [attrs.evolve(self, size=room + _ENVELOPE).fit_one(turns[focus])]
+        return min(kept, default=0), [shown[number] for number in kept]
+
     def fit_one(self, record: Json) -> Json:
         """A memory gives up its source before any of its statement."""
         length = len(record["statement"])
@@ -60,14 +79,20 @@ class Budget:
         if self.cost(shown) > self.size - _ENVELOPE and record["kind"] != "evidence":
             shown = {name: record[name] for name in _ESSENTIAL} | {"clipped": True}
         while length and self.cost(shown) > self.size - _ENVELOPE:
-            length = min(length * 9 // 10, self.size)
+            length = min(length * 9 // 10, max(self.size, 0))
             shown = shown | {"statement": record["statement"][:length], "clipped": True}
+            shown = _clipped(shown, length, statement=True) if "not_in_force" in shown else shown
         return shown
 
 
 def _clipped(record: Json, length: int, statement: bool) -> Json:
     """A memory's statement is never cut to make room for another: its last words may be the "not"."""
-    changed = record | {"source": record["source"] | {"quote": record["source"]["quote"][:length]}}
+    changed = {**record}
+    if quote := record["source"].get("quote"):
+        changed["source"] = record["source"] | {"quote": quote[:length]}
     if statement:
         changed["statement"] = record["statement"][:length]
+    if lapses := record.get("not_in_force"):
+        shown = [each | {"words": each["words"][:_LAPSE_CLIP]} if "words" in each else each for each in lapses]
+        changed["not_in_force"] = [each for each in shown if each.get("words", "")[:_OPENING] in changed["statement"]]
     return record if changed == record else changed | {"clipped": True}

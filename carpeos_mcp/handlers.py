@@ -4,6 +4,7 @@ import os
 import re
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -14,6 +15,8 @@ from carpeos.app.claims import ClaimRequest
 from carpeos.app.context.brief import visible
 from carpeos.app.context.pack import compact_json
 from carpeos.app.filters import Filters, read_time
+from carpeos.app.sessions import Session
+from carpeos.app.transcript import Transcript
 from carpeos.domain.claim import Support
 from carpeos.domain.ids import derive_id
 from carpeos.domain.record import Record, iso
@@ -31,7 +34,8 @@ _TEXT_FIELDS = ("text", "prompt", "last_assistant_message", "message", "content"
 _HOOK_FIELDS = ("hook_event_name", "session_id", "turn_id", "transcript_path", "cwd", "speaker", "role", "type")
 _MOST_TRACE_STEPS = 8
 _MOST_PROBLEMS = 5
-_RESULTS = 10
+_RESULTS, _TURNS, _STRIDE = 10, 40, 10
+_ROOM_TO_READ_ON = 220
 # `visible` is for one line, so it is given what lies between blanks. Python counts four control codes as blanks.
 _WORD = re.compile(r"[\S\x1c-\x1f]+")
 
@@ -61,7 +65,9 @@ class Handlers:
         if isinstance(call, tools.FilteredRead) and call.all_projects is None:
             call = call.model_copy(update={"all_projects": self._startup.all_projects and not call.named_project})
         memory = self._access.memory_for(call, caller)
-        result = _HANDLERS[type(call)](memory, call)
+        result = (
+            _search(memory, call, caller) if isinstance(call, tools.Search) else _HANDLERS[type(call)](memory, call)
+        )
         if memory.backlog:
             result["pending"] = memory.backlog
         is_scoped = isinstance(call, tools.FilteredRead) and not call.all_projects
@@ -98,7 +104,7 @@ def _without_hidden_text(value: Any) -> Any:
     return [_without_hidden_text(each) for each in value] if isinstance(value, list | tuple) else value
 
 
-def _search(memory: Memory, call: tools.Search) -> Json:
+def _search(memory: Memory, call: tools.Search, caller: Caller) -> Json:
     budget = Budget.of(call, _RESULTS)
     records = memory.search(
         call.query,
@@ -110,14 +116,57 @@ def _search(memory: Memory, call: tools.Search) -> Json:
         rerank=call.rerank,
         **_filters(call),
     )
-    return _listed(records, budget, call)
+    found = _listed(records, budget, call)
+    is_open = call.protected_value_policy == "allow_decrypt" and not call.include_evidence
+    leads = memory.leads(call.query, beside=records, asked_in=caller.session, **_filters(call)) if is_open else []
+    # What is in force has the room first.
+    return found | {"leads": budget.fit([_said_once(each) for each in leads], beside=found)[0]}
 
 
 def _get(memory: Memory, call: tools.Get) -> Json:
-    record = _named_record(memory, call)
-    if record.kind == "evidence" and call.protected_value_policy == "deny":
-        raise ProtectedValueDenied("That id names a turn, and the call denies protected values.")
-    return {"memory": Budget.of(call, 1).fit_one(_shown(record, call).to_json())}
+    if call.before is None and call.after is None:
+        # Otherwise it may name a session.
+        with suppress(NotFound):
+            record = _named_record(memory, call)
+            if record.kind == "evidence" and call.protected_value_policy == "deny":
+                raise ProtectedValueDenied("That id names a turn, and the call denies protected values.")
+            return {"memory": Budget.of(call, 1).fit_one(_said_once(_shown(record, call)))}
+    return _read_on(memory, call)
+
+
+def _read_on(memory: Memory, call: tools.Get) -> Json:
+    found = memory.transcript(call.record_id, before=call.before, after=call.after)
+    record, session, budget = found.record, found.session, Budget.of(call, _TURNS)
+    if named := session or record:
+        _check_reach(memory, call, named)
+    if call.protected_value_policy != "allow_decrypt":
+        raise ProtectedValueDenied("Reading on gives the text of turns, and the call withholds protected values.")
+    result: Json = {"session": session.to_json()} if session else {}
+    if record and (record.kind != "evidence" or not found.turns):
+        result["memory"] = attrs.evolve(budget, size=budget.size // 2).fit_one(record.to_json())
+    turns = [turn.to_lean_json() for turn in found.turns]
+    start, shown = budget.fit_turns(turns, found.focus, beside=[result, " " * _ROOM_TO_READ_ON])
+    return result | {"turns": shown} | _further(found, start, start + len(shown))
+
+
+def _further(found: Transcript, start: int, end: int) -> Json:
+    """The arguments that read on from the first turn left out on each side."""
+    ways = {
+        "earlier": (found.earlier + start, found.earlier + start - 1, "before"),
+        "later": (found.later + len(found.turns) - end, found.earlier + end, "after"),
+    }
+    further = {
+        side: {"turns": count, "memory_get": {"record_id": found.event_ids[number], argument: _STRIDE}}
+        for side, (count, number, argument) in ways.items()
+        if count
+    }
+    return {"read_on": further} if further else {}
+
+
+def _said_once(record: Record) -> Json:
+    """A turn's quote would only repeat its statement."""
+    source = attrs.evolve(record.source, quote="") if record.kind == "evidence" else record.source
+    return attrs.evolve(record, source=source).to_json()
 
 
 def _context_pack(memory: Memory, call: tools.ContextPack) -> Json:
@@ -127,11 +176,13 @@ def _context_pack(memory: Memory, call: tools.ContextPack) -> Json:
         max_items=budget.items,
         max_characters=budget.size,
         include_held=call.include_held,
-        measure=lambda pack: budget.cost({"schema_version": "v1", "tool": "memory_context_pack", **pack.to_json()}),
+        measure=lambda pack: budget.cost(
+            {"schema_version": "v1", "tool": "memory_context_pack", **pack.to_json(lean=True)}
+        ),
         **_filters(call),
     )
     sections = {name: tuple(_shown(each, call) for each in records) for name, records in pack.sections.items()}
-    return attrs.evolve(pack, sections=sections).to_json()
+    return attrs.evolve(pack, sections=sections).to_json(lean=True)
 
 
 def _trace(memory: Memory, call: tools.Trace) -> Json:
@@ -230,12 +281,17 @@ def _propose_claim(memory: Memory, call: tools.ProposeClaim) -> Json:
 def _named_record(memory: Memory, call: tools.ReadById) -> Record:
     """An id is looked up in all projects, unless the call names one."""
     record = memory.get(call.record_id)
-    if call.named_project and record.scope != "personal" and record.project != memory.project:
+    _check_reach(memory, call, record)
+    return record
+
+
+def _check_reach(memory: Memory, call: tools.ReadById, found: Record | Session) -> None:
+    is_personal = isinstance(found, Record) and found.scope == "personal"
+    if call.named_project and not is_personal and found.project != memory.project:
         raise NotFound("Nothing in that project has that id.")
-    folder = record.worktree or ""
+    folder = (found if isinstance(found, Record) else found.place).worktree or ""
     if call.worktree_ids and call.worktree_ids[0] not in (folder, os.path.basename(folder)):
         raise NotFound("Nothing in that worktree has that id.")
-    return record
 
 
 def _filters(call: tools.FilteredRead) -> Filters:
@@ -273,11 +329,11 @@ def _shown(record: Record, call: tools.Read) -> Record:
     if call.protected_value_policy == "allow_decrypt":
         return record
     source = attrs.evolve(record.source, quote="", proposal=None)
-    return attrs.evolve(record, source=source, statement="" if record.kind == "evidence" else record.statement)
+    statement = "" if record.kind == "evidence" else record.statement
+    return attrs.evolve(record, source=source, statement=statement, not_in_force=())
 
 
 _HANDLERS: dict[type[tools.Call], Callable[[Memory, Any], Json]] = {
-    tools.Search: _search,
     tools.Get: _get,
     tools.ContextPack: _context_pack,
     tools.Trace: _trace,

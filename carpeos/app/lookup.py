@@ -28,7 +28,8 @@ def find(zone: Zone, reference: str) -> ViewRow | Evidence:
     if len(found) > 1:
         raise InvalidInput(f"That id is the start of several: {', '.join(sorted(found)[:5])}. Give more of it.")
     if not found:
-        raise NotFound(f"Nothing in zone {zone.name} has that id. `carpeos list --status all` shows the ids.")
+        advice = "`carpeos list --status all` and `carpeos sessions` show the ids"
+        raise NotFound(f"Nothing in zone {zone.name} has that id. {advice}.")
     return found.popitem()[1]
 
 

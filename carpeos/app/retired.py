@@ -6,15 +6,18 @@ from weakref import WeakKeyDictionary
 
 import attrs
 
+from carpeos.app.lookup import record_of
 from carpeos.app.zone import Zone
 from carpeos.domain.candidate import Span
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ids import normalise
 from carpeos.domain.policies.authorship import borrowed_in
+from carpeos.domain.policies.discretion import private_in
 from carpeos.domain.policies.echoes import Phrase
 from carpeos.domain.policies.text.sentences import sentences
-from carpeos.domain.record import IN_FORCE, Status
+from carpeos.domain.record import IN_FORCE, Lapsed, Record, Status
 from carpeos.domain.status.view import View, ViewRow
+from carpeos.domain.turn import Place
 
 _RETIRED = frozenset({"retracted", "rejected", "outdated", "expired"})
 _SENTENCE = re.compile(r"\S(?:[^\n.!?。！？]|[.!?](?=\S))*[.!?。！？]?")
@@ -33,7 +36,7 @@ class Retired:
 
 def retired_in(zone: Zone, text: str, said_in: Evidence) -> list[Retired]:
     """`text` is the turn's, or a part of it. It may be anybody's, and from any session."""
-    return list(_retired_in(zone.view(), text, said_in))
+    return list(_retired_in(zone.view(), text, said_in.evidence_id, said_in.place))
 
 
 def without_retired(zone: Zone, text: str, said_in: Evidence) -> str:
@@ -43,14 +46,32 @@ def without_retired(zone: Zone, text: str, said_in: Evidence) -> str:
 
 
 def standing_sentences(zone: Zone, turn: Evidence) -> list[Span]:
-    """What the person typed in a turn and has not taken back: no paste, script, rewound turn or retired memory."""
-    attributions = zone.ledger().attributions_of(turn.evidence_id)
-    if turn.speaker != "human" or any(each.sighting_id == turn.sighting_id for each in attributions):
+    """What the person typed in a turn and has not taken back: no paste, script, retired memory or private remark."""
+    if turn.speaker != "human" or _is_taken_back(zone, turn):
         return []
-    left_out = [each.span for each in retired_in(zone, turn.text, turn)]
-    if borrowed := borrowed_in(turn.text):
+    return typed_sentences(zone, turn.text, turn.evidence_id, turn.place)
+
+
+def typed_sentences(zone: Zone, text: str, evidence_id: str, place: Place | None) -> list[Span]:
+    """The same, for the text of a prompt that was not taken back as a whole."""
+    left_out = [each.span for each in _retired_in(zone.view(), text, evidence_id, place)]
+    left_out += _private_in(zone.view(), text, evidence_id)
+    if borrowed := borrowed_in(text):
         left_out += (*borrowed.foreign, *borrowed.doubtful)
-    return [span for span in sentences(turn.text) if not any(map(span.overlaps, left_out))]
+    return [span for span in sentences(text) if not any(map(span.overlaps, left_out))]
+
+
+def marked_record(zone: Zone, found: ViewRow | Evidence) -> Record:
+    """A turn says which of its words no longer hold. A memory's status says that already."""
+    record = record_of(zone, found)
+    if isinstance(found, ViewRow) or not found.words:
+        return record
+    record = attrs.evolve(record, private=bool(_private_in(zone.view(), found.text, found.evidence_id)))
+    if _is_taken_back(zone, found):
+        return attrs.evolve(record, not_in_force=(Lapsed(status="taken_back"),))
+    retired = retired_in(zone, found.text, found)
+    lapsed = (Lapsed(status=each.status, words=each.span.of(found.text), id=each.memory_id) for each in retired)
+    return attrs.evolve(record, not_in_force=tuple(lapsed))
 
 
 def quoted_in(row: ViewRow, text: str) -> Iterator[Span]:
@@ -60,9 +81,19 @@ def quoted_in(row: ViewRow, text: str) -> Iterator[Span]:
         yield from (Span(*found.span()) for found in re.finditer(pattern, text))
 
 
-def _retired_in(view: View, text: str, turn: Evidence) -> Iterator[Retired]:
-    project = view.projects.key_of(turn.place) if turn.place else None
-    citing = view.citing(turn.evidence_id)
+def _is_taken_back(zone: Zone, turn: Evidence) -> bool:
+    attributions = zone.ledger().attributions_of(turn.evidence_id)
+    return turn.speaker == "human" and any(each.sighting_id == turn.sighting_id for each in attributions)
+
+
+def _private_in(view: View, text: str, evidence_id: str) -> list[Span]:
+    labelled = (row for row in view.citing(evidence_id) if row.record.private)
+    return [*private_in(text), *(span for row in labelled for span in quoted_in(row, text))]
+
+
+def _retired_in(view: View, text: str, evidence_id: str, place: Place | None) -> Iterator[Retired]:
+    project = view.projects.key_of(place) if place else None
+    citing = view.citing(evidence_id)
     quoted = [(span, row) for row in citing for span in quoted_in(row, text)]
     whole = _folded(text)
     phrases = [

@@ -1,6 +1,6 @@
 """Search. The index only ranks; what may be returned is decided here, from the current view."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from weakref import WeakKeyDictionary
 
 import attrs
@@ -48,24 +48,47 @@ def search(
     evidence: bool = False,
     rerank: bool = False,
 ) -> list[Record]:
-    if len(query) > MAX_QUERY_CHARACTERS:
-        raise InvalidInput(f"A query can have at most {MAX_QUERY_CHARACTERS:,} characters.")
+    query = _checked(query)
     if limit < 1:
         raise InvalidInput("`limit` must be at least 1.")
-    query = repair(query)
     evidence = filters.get("kind") == "evidence" or (evidence and filters.get("kind") is None)
     read_filter = ReadFilter(zone, filters)
     field = _field(zone, read_filter, frozenset(statuses), evidence)
     if not query.strip() or not (field.records or evidence):
         return []
+    # Twice as many, since a memory and its turn may both match and then count once.
+    matches = _matches(zone, index, query, field.selection, limit * 2 if evidence else limit, rerank=rerank)
+    return _results(zone, query, matches, field, read_filter, limit)
+
+
+def own_turns(
+    zone: Zone, index: SearchIndex, query: str, filters: Filters, limit: int
+) -> Iterator[tuple[Record, Place]]:
+    """The whole turns that came as the person's and plainly bear on the query, best first."""
+    query, read_filter = _checked(query), ReadFilter(zone, filters)
+    field = _field(zone, read_filter, frozenset(), evidence=True)
+    selection = attrs.evolve(field.selection, speaker="human", strict=True)
+    for match in _matches(zone, index, query, selection, limit) if query.strip() and field.places else ():
+        if (turn := _turn(zone, match, match.text, field, read_filter)) and turn.source.speaker == "human":
+            yield turn, field.places[search_index.facet_in(match)]
+
+
+def _checked(query: str) -> str:
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise InvalidInput(f"A query can have at most {MAX_QUERY_CHARACTERS:,} characters.")
+    return repair(query)
+
+
+def _matches(
+    zone: Zone, index: SearchIndex, query: str, selection: Selection, limit: int, *, rerank: bool = False
+) -> list[Match]:
     # Damage may show only once a search reads the part. That shelf then reads as empty, and is filled again.
     for _ in range(2):
-        _update_index(zone, index, evidence)
-        # Twice as many, since a memory and its turn may both match and then count once.
-        matches = index.search(query, field.selection, limit * 2 if evidence else limit, rerank=rerank)
-        if index.stamp("memories") and (not evidence or index.stamp("evidence")):
+        _update_index(zone, index, selection.evidence)
+        matches = index.search(query, selection, limit, rerank=rerank)
+        if index.stamp("memories") and (not selection.evidence or index.stamp("evidence")):
             break
-    return _results(zone, query, matches, field, read_filter, limit)
+    return matches
 
 
 def _update_index(zone: Zone, index: SearchIndex, evidence: bool) -> None:
@@ -106,7 +129,6 @@ def _field(zone: Zone, read_filter: ReadFilter, statuses: frozenset[str], eviden
 def _results(
     zone: Zone, query: str, matches: list[Match], field: _Field, read_filter: ReadFilter, limit: int
 ) -> list[Record]:
-    tombstones = zone.ledger().tombstones
     matched = [field.records[match.id] for match in matches if match.shelf == "memories" and match.id in field.records]
     memory_of_turn = {record.source.evidence_id: record for record in reversed(matched) if record.kind != "claim"}
     results: dict[str, Record] = {}
@@ -116,17 +138,18 @@ def _results(
         record = field.records.get(match.id) if match.shelf == "memories" else memory_of_turn.get(match.id)
         if record:
             results.setdefault(record.id, attrs.evolve(record, score=match.score))
-        elif (
-            match.shelf == "evidence"
-            and match.id not in tombstones
-            and (place := field.places.get(search_index.facet_in(match)))
-        ):
-            turn = search_index.evidence_record(
-                match, excerpt(match.text, query), place, read_filter.view.projects.name_of(place)
-            )
-            if read_filter.admits(turn):
-                results[turn.id] = _as_attributed(turn, zone.ledger())
+        elif turn := _turn(zone, match, excerpt(match.text, query), field, read_filter):
+            results[turn.id] = turn
     return _current_first(list(results.values()))
+
+
+def _turn(zone: Zone, match: Match, text: str, field: _Field, read_filter: ReadFilter) -> Record | None:
+    ledger = zone.ledger()
+    is_a_turn = match.shelf == "evidence" and match.id not in ledger.tombstones
+    if not is_a_turn or not (place := field.places.get(search_index.facet_in(match))):
+        return None
+    turn = search_index.evidence_record(match, text, place, read_filter.view.projects.name_of(place))
+    return _as_attributed(turn, ledger) if read_filter.admits(turn) else None
 
 
 def _as_attributed(turn: Record, ledger: Ledger) -> Record:

@@ -9,6 +9,7 @@ import attrs
 from carpeos.app.batches import batches
 from carpeos.app.filters import Filters, ReadFilter
 from carpeos.app.lookup import is_withheld
+from carpeos.app.projections.catalog import Outline
 from carpeos.app.retired import standing_sentences
 from carpeos.app.zone import Zone
 from carpeos.domain.evidence import Evidence
@@ -38,6 +39,7 @@ class Session:
     project: str
     place: Place
     """Where its last turn was said."""
+    started_in: Place
     title: str
     """The person's first request. Empty when they typed nothing that still stands."""
     started_at: datetime
@@ -69,15 +71,28 @@ def sessions(zone: Zone, filters: Filters) -> Iterator[Session]:
     A session ends with its last turn that the filters admit.
     """
     read_filter = ReadFilter(zone, filters)
-    places = set(filter(read_filter.admits_place, zone.ledger().places))
-    until = min(filter(None, (filters.get("until"), filters.get("as_of"))), default=None)
-    for page in batches(zone.catalog().outlines(places, read_filter.withheld, filters.get("since"), until), _PAGE):
+    for page in batches(_outlines(zone, read_filter), _PAGE):
         wanted = [[each.first, *each.prompts[:_PROMPTS_FOR_A_TITLE], each.last] for each in page]
         opened = zone.turns([at for positions in wanted for at in positions])
         for positions in wanted:
             turns = [opened[at] for at in positions if at in opened and opened[at].words]
             if session := summary_of(zone, [turn for turn in turns if turn.place not in read_filter.withheld]):
                 yield session
+
+
+def named(zone: Zone, reference: str) -> dict[str, str]:
+    """The host's id of each session that a whole id, or else the start of one, may mean. This project's come first."""
+    if not reference:
+        return {}
+    for filters in (Filters(), Filters(all_projects=True)):
+        turns = zone.turns([each.last for each in _outlines(zone, ReadFilter(zone, filters))]).values()
+        names = {turn.session: turn.words.session_id for turn in turns if turn.words and turn.session}
+        if whole := {ours: hosts for ours, hosts in names.items() if reference in (ours, hosts)}:
+            return whole
+    starts = (reference.lower(), f"ses_{reference.lower()}")
+    return {
+        ours: hosts for ours, hosts in names.items() if ours.startswith(starts) or hosts.lower().startswith(starts[0])
+    }
 
 
 def turns_of(zone: Zone, session: str, *, last: int | None = None) -> list[Evidence]:
@@ -98,11 +113,18 @@ def summary_of(zone: Zone, turns: Sequence[Evidence]) -> Session | None:
         session_id=words.session_id,
         project=zone.view().projects.name_of(words.place),
         place=words.place,
+        started_in=turns[0].place or words.place,
         title=_title(zone, prompts[:_PROMPTS_FOR_A_TITLE]),
         started_at=turns[0].said_at,
         ended_at=turns[-1].said_at,
         scripted=not prompts and any(map(_is_a_script, turns)),
     )
+
+
+def _outlines(zone: Zone, read_filter: ReadFilter) -> Iterator[Outline]:
+    places, filters = set(filter(read_filter.admits_place, zone.ledger().places)), read_filter.filters
+    until = min(filter(None, (filters.get("until"), filters.get("as_of"))), default=None)
+    return zone.catalog().outlines(places, read_filter.withheld, filters.get("since"), until)
 
 
 def _is_a_script(turn: Evidence) -> bool:

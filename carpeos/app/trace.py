@@ -1,4 +1,4 @@
-"""Walks the graph: why a record exists, what lies next to it, and the conversation that it came from."""
+"""Walks the graph: why a record exists, and what lies next to it."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -117,23 +117,6 @@ def widen(
     weights = _spread(zone, seeds, 1, allowed)
     reached = {an_id: each for an_id, each in allowed.items() if an_id not in seeds}
     return [*hits, *_ranked(weights, reached)][:limit]
-
-
-def conversation(zone: Zone, reference: str, around: int) -> list[Record]:
-    found = find(zone, reference)
-    cited = found.record.source.evidence_id if isinstance(found, ViewRow) else found.evidence_id
-    if not cited or not (turn := turn_named(zone, cited)):
-        return []
-    catalog = zone.catalog()
-    sightings = zone.turns(catalog.sightings_of(cited))
-    said_at = record_of(zone, found).said_at
-    session = catalog.session(turn.session)
-    middle = session.index(min(sightings, key=lambda at: abs(sightings[at].said_at - said_at)))
-    turns = list(zone.turns(session[max(0, middle - around) : middle + around + 1]).values())
-    distinct = [
-        each for index, each in enumerate(turns) if not index or each.evidence_id != turns[index - 1].evidence_id
-    ]
-    return [record_of(zone, each) for each in distinct if not is_withheld(zone, each)]
 
 
 def _graph(zone: Zone) -> Graph:

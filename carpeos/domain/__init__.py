@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from carpeos.domain.evidence import Evidence
     from carpeos.domain.ledger import Ledger
     from carpeos.domain.observation import Observation
-    from carpeos.domain.record import Record, Source
+    from carpeos.domain.record import Lapsed, Record, Source
     from carpeos.domain.relation import Bearing, Comparison
     from carpeos.domain.status import derive
     from carpeos.domain.supersession import Supersession
@@ -38,7 +38,7 @@ _HOMES = {
     "evidence": ("Evidence",),
     "ledger": ("Ledger",),
     "observation": ("Observation",),
-    "record": ("Record", "Source"),
+    "record": ("Lapsed", "Record", "Source"),
     "relation": ("Bearing", "Comparison"),
     "status": ("derive",),
     "supersession": ("Supersession",),
@@ -57,6 +57,7 @@ __all__ = [
     "Event",
     "Evidence",
     "Exchange",
+    "Lapsed",
     "Ledger",
     "Observation",
     "Place",

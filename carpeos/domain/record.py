@@ -56,6 +56,15 @@ class Source:
 
 
 @attrs.frozen(kw_only=True)
+class Lapsed:
+    """Words of a turn that no longer hold, and the memory that they state. A turn that was taken back has neither."""
+
+    status: Status | Literal["taken_back"]
+    words: str | None = None
+    id: str | None = None
+
+
+@attrs.frozen(kw_only=True)
 class Record:
     id: str
     kind: RecordKind
@@ -91,6 +100,14 @@ class Record:
     branch: str | None = None
     zone: str | None = None
     """Set only on records from another zone than the one that was opened."""
+    unconfirmed: bool = False
+    """A lead: the person said it, and it is no memory in force."""
+    not_in_force: tuple[Lapsed, ...] = ()
+
+    @property
+    def is_unverified(self) -> bool:
+        """A turn that the person did not type."""
+        return self.status == "evidence" and self.source.speaker != "human"
 
     @property
     def last_said_at(self) -> datetime:
@@ -123,7 +140,26 @@ class Record:
             valid_until=self.valid_until and iso(self.valid_until),
             branch=self.branch,
             trust_zone=self.zone,
+            unconfirmed=self.unconfirmed,
+            unverified=self.is_unverified,
+            not_in_force=[_present(**attrs.asdict(each)) for each in self.not_in_force],
         )
+
+    def to_lean_json(self) -> dict[str, Any]:
+        """For a model that reads many: without empty fields, the ids of the source, or the same words twice."""
+        source, proposal = self.source, self.source.proposal
+        cited = _present(
+            speaker=source.speaker,
+            name=source.name,
+            quote=source.quote if _folded(source.quote) != _folded(self.statement) else None,
+            proposal=proposal and _present(speaker=proposal.speaker, quote=proposal.quote),
+        )
+        fields = self.to_json() | {"source": cited, "project": None, "score": None, "branch": None}
+        return {name: value for name, value in fields.items() if value is not None}
+
+
+def _folded(text: str) -> str:
+    return text.casefold().rstrip(".!")
 
 
 def _present(**fields: object) -> dict[str, Any]:

@@ -26,6 +26,7 @@ _JUST_BEFORE_SECONDS = 60
 
 class Gemini(Host):
     name, title, programs = "gemini", "Gemini CLI", ("gemini",)
+    resumes_with = ("gemini", "--resume")
     events = {
         "SessionStart": "start",
         "BeforeAgent": "prompt",

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 class Grok(Host):
     name, title, programs = "grok", "Grok Build", ("grok",)
+    resumes_with = ("grok", "--resume")
     variables = ("GROK_HOOK_EVENT", "GROK_HOME")
     takes_context = False
     folder_variable, hooks_name, mcp_name = "GROK_HOME", "hooks/carpeos.json", "config.toml"

@@ -163,6 +163,19 @@ class Host:
         """The file of each session that the host still keeps, with the session's id."""
         return ()
 
+    resumes_with: Sequence[str] = ()
+    """The command that continues a session, up to the session's id."""
+
+    def resume_command(self, session_id: str, folder: str) -> str | None:
+        """A line for a POSIX shell. None where the host has no such command, or the id is not one of its own."""
+        import re
+        import shlex
+
+        if not self.resumes_with or not re.fullmatch(r"\w[\w.-]*", session_id):
+            return None
+        resume = shlex.join([*self.resumes_with, session_id])
+        return f"cd {shlex.quote(folder)} && {resume}" if os.path.isabs(folder) and folder.isprintable() else resume
+
     # Checks
 
     def settings_files(self, project: Path) -> list[Path]:

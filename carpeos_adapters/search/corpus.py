@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from carpeos.ports import Match, Selection
 from carpeos_adapters.arrays import Flags, Rows, fingerprints, starts_of
-from carpeos_adapters.search.segment import FACTS, Segment
+from carpeos_adapters.search.segment import FACTS, SPEAKERS, Segment
 
 _REMEMBERED_SELECTIONS = 8
 
@@ -70,6 +70,8 @@ class Corpus:
         allowed = np.full(self.size, selection.evidence)
         if selection.places is not None:
             allowed &= np.isin(self.column("place"), fingerprints(selection.places))
+        if selection.speaker:
+            allowed &= self.column("speaker") == SPEAKERS.index(selection.speaker)
         if selection.since:
             allowed &= self.column("time") >= selection.since.timestamp()
         if selection.until:

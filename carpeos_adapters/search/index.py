@@ -105,7 +105,8 @@ class HybridIndex:
             subset = self._corpus(selection.evidence).subset(selection)
             if not subset.size:
                 return []
-            ranked = rank(query, subset, self._meaning(query, subset), max(limit, RERANKED) if reranker else limit)
+            meaning, count = self._meaning(query, subset), max(limit, RERANKED) if reranker else limit
+            ranked = rank(query, subset, meaning, count, strict=selection.strict)
         matches = [subset.corpus.match(row, score) for row, score in ranked]
         try:
             return _reranked(query, matches, reranker)[:limit] if reranker else matches

@@ -30,7 +30,9 @@ OPENING = 0.1
 BRIEF_TURN, FULL_TURN_TERMS = -0.12, 40
 
 
-def rank(query: str, subset: Subset, meaning: Meaning | None, limit: int) -> list[tuple[int, float]]:
+def rank(
+    query: str, subset: Subset, meaning: Meaning | None, limit: int, *, strict: bool = False
+) -> list[tuple[int, float]]:
     """The best related rows, each with a score between 0 and 1."""
     corpus = subset.corpus
     words = score_words(query, subset)
@@ -51,9 +53,10 @@ def rank(query: str, subset: Subset, meaning: Meaning | None, limit: int) -> lis
     scores = closeness + WORDS * strength + hints[rows] + ENDS_ASKING * corpus.column("ends_asking")[rows]
     scores += _conversation(rows, strength, closeness, subset)
 
-    kept = related(query, subset.size, words.coverage[rows], words.familiarity, cosines)
-    # An answer is about whatever its question was about.
-    kept |= np.isin(corpus.adjacent[0][rows], rows[kept & corpus.column("asks")[rows]])
+    kept = related(query, subset.size, words.coverage[rows], words.familiarity, cosines, strict=strict)
+    if not strict:
+        # An answer is about whatever its question was about.
+        kept |= np.isin(corpus.adjacent[0][rows], rows[kept & corpus.column("asks")[rows]])
     rows, scores = rows[kept], scores[kept]
     order = np.lexsort((rows, -corpus.column("time")[rows], -scores))[:limit]
     return list(zip(rows[order].tolist(), (1 / (1 + np.exp(2 - 4 * scores[order]))).tolist(), strict=True))

@@ -15,6 +15,8 @@ from carpeos_adapters.search.language import language_of
 # query whose words the store knows.
 BAR, GROWTH_IF_STRANGE, GROWTH_IF_FAMILIAR, GROWS_UNTIL = 0.18, 0.029, 0.005, 5000
 SHARE_OF_BEST = 0.35
+# In a strict search each candidate has to clear the high bar, by this much, and be nearly as close as the best.
+STRICT_MARGIN, STRICT_SHARE_OF_BEST = 0.05, 0.7
 COVERAGE_AS_COSINE = 0.15
 # Models find two texts somewhat alike merely for being in the same language, unless it is English.
 LANGUAGE_LIKENESS = {"english": 0.0, "latin": 0.05, "han": 0.12, "other": 0.12}
@@ -24,15 +26,20 @@ SURE_COVERAGE = 0.75
 ENOUGH_COVERAGE, SOME_COVERAGE, FAMILIAR = 0.4, 0.12, 0.6
 
 
-def related(query: str, documents: int, coverage: Floats, familiarity: float, cosines: Floats) -> Flags:
+def related(
+    query: str, documents: int, coverage: Floats, familiarity: float, cosines: Floats, *, strict: bool = False
+) -> Flags:
     """`cosines` is NaN for a candidate without a vector, and `documents` counts the whole scope."""
     embedded = ~np.isnan(cosines)
     by_words = coverage >= np.where(embedded, SURE_COVERAGE, ENOUGH_COVERAGE)
-    if familiarity >= FAMILIAR:
+    if familiarity >= FAMILIAR and not strict:
         by_words |= ~embedded & (coverage >= max(SOME_COVERAGE, SHARE_OF_BEST * float(coverage.max())))
     support = np.where(embedded, cosines + COVERAGE_AS_COSINE * coverage, -1) - LANGUAGE_LIKENESS[language_of(query)]
     growth = familiarity * GROWTH_IF_FAMILIAR + (1 - familiarity) * GROWTH_IF_STRANGE
     bar = BAR + growth * math.log(min(documents, GROWS_UNTIL))
+    if strict:
+        sure: Flags = by_words | (support >= max(bar + STRICT_MARGIN, STRICT_SHARE_OF_BEST * float(support.max())))
+        return sure
     if not by_words.any() and support.max() < bar:
         return by_words
     kept: Flags = by_words | (support >= max(BAR, SHARE_OF_BEST * float(support.max())))

@@ -7,8 +7,10 @@ import click
 from carpeos.app.filters import Filters
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.parameters import at_most, filtered, include_held, stacked
+from carpeos_cli.render import render_records
 from carpeos_cli.results import emit_records, within
 
+_LEADS = "Leads: you said this, and it is no memory. `carpeos show ID` reads on; `carpeos remember --from ID` keeps it."
 search_options = stacked(
     click.argument("words", metavar="[QUERY]", nargs=-1),
     click.option("--query", help="The same as giving QUERY."),
@@ -38,10 +40,14 @@ def search(invocation: Invocation, words: tuple[str, ...], query: str | None, fi
         raise click.UsageError('Give a query: carpeos search "billing database".')
     memory, query = invocation.memory, " ".join([query or "", *words]).strip()
     hits = memory.search(query, **options, **filters)
+    leads = [] if options["include_evidence"] else memory.leads(query, beside=hits, **filters)
     if not hits and not invocation.as_json and memory.search(query, include_held=True, **filters):
         hint = "Something that is held or in conflict matches: --include-held shows it."
     elif options["include_evidence"]:
         hint = "--all-projects looks further."
     else:
         hint = "--include-evidence searches the raw turns too."
-    emit_records(invocation, hits, f"Nothing relevant{within(invocation)}. {hint}")
+    empty = f"Nothing {'in force' if leads else 'relevant'}{within(invocation)}. {hint}"
+    emit_records(invocation, hits, empty, leads=[lead.to_json() for lead in leads])
+    if leads and not invocation.as_json:
+        click.echo(f"\n{_LEADS}\n\n{render_records(leads, empty='', with_project=invocation.all_projects)}")

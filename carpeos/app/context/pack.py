@@ -29,7 +29,7 @@ SECTIONS = (
 _SLOTS = {"accepted_facts": 6, "conflicts": 2, "supersessions": 1, "observations": 4, "procedures": 2, "evidence": 1}
 _SPARE_ORDER = (tuple(_SLOTS), ("verification_gaps", "draft_claims", "rejected_claims"))
 _PER_SUBJECT = 8
-_BRIEF_FIELDS = ("id", "kind", "status", "statement", "said_at")
+_BRIEF_FIELDS = ("id", "kind", "status", "statement", "said_at", "unverified", "private")
 
 
 @attrs.frozen
@@ -44,14 +44,16 @@ class ContextPack:
     def records(self) -> list[Record]:
         return [record for section in self.sections.values() for record in section]
 
-    def to_json(self) -> dict[str, Any]:
-        sections = {name: [self._shown(record) for record in self.sections[name]] for name in SECTIONS}
+    def to_json(self, *, lean: bool = False) -> dict[str, Any]:
+        sections = {name: [self._shown(record, lean) for record in self.sections[name]] for name in SECTIONS}
         items = [item for section in sections.values() for item in section]
         return {**sections, "budget": budget_json(items, self.omitted, self.omitted_characters)}
 
-    def _shown(self, record: Record) -> dict[str, Any]:
-        fields = record.to_json()
-        return {name: fields[name] for name in _BRIEF_FIELDS} if self.brief else fields
+    def _shown(self, record: Record, lean: bool) -> dict[str, Any]:
+        fields = record.to_lean_json() if lean else record.to_json()
+        if len({each.project for each in self.records if each.scope != "personal"}) > 1:
+            fields["project"] = record.project
+        return {name: fields[name] for name in _BRIEF_FIELDS if name in fields} if self.brief else fields
 
 
 Measure = Callable[[ContextPack], int]

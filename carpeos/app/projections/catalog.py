@@ -154,6 +154,15 @@ class Catalog:
         role = self._values("role")
         return self._positions(row for row in self._columns["session"].rows(_key(session)) if role[row] == _ERASED)
 
+    def one_erased_per_session(self) -> list[int]:
+        session, role = self._values("session"), self._values("role")
+        return self._positions({session[row]: row for row, each in enumerate(role) if each == _ERASED}.values())
+
+    def is_last_prompt(self, session: str | None, position: int) -> bool:
+        role = self._values("role")
+        prompts = self._in_order(row for row in self._columns["session"].rows(_key(session)) if role[row] == _HUMAN)
+        return self._positions(prompts[-1:]) == [position]
+
     def latest_human(self, count: int) -> list[int]:
         return self._positions(reversed(self._in_order(self._human_rows())[-count:]))
 

@@ -26,6 +26,7 @@ _SCHEDULING_TOOLS = ("CronCreate", "ScheduleWakeup")
 
 class Claude(Host):
     name, title, programs = "claude", "Claude Code", ("claude",)
+    resumes_with = ("claude", "--resume")
     variables = ("CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_ENTRYPOINT")
     lends_its_hooks = True
     folder_variable = "CLAUDE_CONFIG_DIR"

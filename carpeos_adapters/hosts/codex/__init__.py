@@ -33,6 +33,7 @@ _UUID_LENGTH = 36
 
 class Codex(Host):
     name, title, programs = "codex", "Codex", ("codex",)
+    resumes_with = ("codex", "resume")
     events = {event: moment for event, moment in Host.events.items() if event != "PostToolUseFailure"}
     matchers = {"before_tool": "Bash|apply_patch", "after_tool": "Bash"}
     other_events = {"AgentTurnComplete": "reply"}  # Its `notify` setting.
