@@ -18,7 +18,7 @@ from carpeos.domain.candidate import Policy
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ledger import Ledger
 from carpeos.domain.observation import Observation, observe
-from carpeos.domain.policies.retelling import RETOLD, Telling, gist_of, retold, telling_of, typed_instructions
+from carpeos.domain.policies.retelling import RETOLD, Telling, gist_of, retold, tellings_in
 from carpeos.domain.project import PERSONAL, place_key
 from carpeos.domain.status.judgement import attributed
 from carpeos.domain.status.view import View, ViewRow
@@ -36,6 +36,8 @@ class Reteller:
     _author: Author
     _mode: Formation
     _relate: Callable[[], object]
+    _read: dict[str, dict[str, Telling]] = attrs.field(init=False, factory=dict)
+    """By event id, so that an import reads each turn once."""
 
     def run(self, *, unless_more_than: int | None = None) -> None:
         """A longer backlog, as after an erasure, is left to a run without that bound."""
@@ -67,17 +69,18 @@ class Reteller:
     def _take_in(self, turns: dict[int, Evidence], tellings: Tellings) -> None:
         zone, touched = self._zone, {}
         for position, turn in turns.items():
-            for each in typed_instructions(turn.text) if turn.speaker == "human" else ():
+            for subject in self._told_in(turn):
                 if turn.place:
-                    tellings.add(each.subject, position, turn.place)
-                    touched[each.subject, zone.view().projects.key_of(turn.place)] = turn.place
+                    tellings.add(subject, position, turn.place)
+                    touched[subject, zone.view().projects.key_of(turn.place)] = turn.place
         subjects = (self._tellings_of(subject, place, tellings) for (subject, _), place in touched.items())
         habits = [said for said in subjects if any(retold(said))]
         while habits:
             memories = _Memories(zone.view(), zone.ledger())
             due = [(said, new) for said in habits if (new := memories.unrecorded(said))]
-            zone.commit([self._observe(each) for _, new in due for each in new])
-            self._relate()
+            if due:
+                zone.commit([self._observe(each) for _, new in due for each in new])
+                self._relate()
             habits = [said for said, _ in due]
 
     def _tellings_of(self, subject: str, place: Place, tellings: Tellings) -> list[Telling]:
@@ -88,8 +91,15 @@ class Reteller:
             telling
             for turn in (zone.turns(positions).values() if len(positions) > 1 else ())
             if all(each.sighting_id != turn.sighting_id for each in ledger.attributions_of(turn.evidence_id))
-            and (telling := telling_of(subject, turn))
+            and (telling := self._told_in(turn).get(subject))
         ]
+
+    def _told_in(self, turn: Evidence) -> dict[str, Telling]:
+        if turn.words is None or turn.speaker != "human":
+            return {}
+        if turn.id not in self._read:
+            self._read[turn.id] = tellings_in(turn)
+        return self._read[turn.id]
 
     def _observe(self, telling: Telling) -> Observation:
         found = observe(telling.finding, RETOLD, telling.turn, None, self._author.as_policy())

@@ -30,6 +30,26 @@ def active(memory):
 
 
 SAID_AGAIN = [
+    (
+        "plan first.",
+        ("split the worker. plan it first", "we need offline support, so write a plan first and wait for my ok"),
+    ),
+    (
+        "add to the changelog.",
+        (
+            "support YAML and add it to the changelog",
+            "cache lookups. put that in the changelog too",
+            "drop the v1 route, and update the changelog",
+        ),
+    ),
+    (
+        "notify the QA channel.",
+        (
+            "ship the hotfix. remember to notify the QA channel",
+            "release 2.1, and don't forget to notify the QA channel",
+            "you forgot to notify the QA channel",
+        ),
+    ),
     (HABIT, CHANGELOG),
     (
         "update the README.",
@@ -159,6 +179,12 @@ NO_HABITS = [
     "check the logs",
     "restart the dev server as well",
     "keep going",
+    "lets get back to main",
+    "use the inventory file to find all that may need updating for the second phase of the upgrade",
+    "you forgot to push",
+    "plan the rollout",
+    "answer my question",
+    "respond with a 404 on this page",
     "follow the plan",
     "don't change anything else",
     "don't write any code yet",
@@ -243,6 +269,11 @@ def test_a_rule_that_says_the_same_is_confirmed_and_not_doubled():
     assert active(told("Always add a changelog entry.", *MORE)) == ["Always add a changelog entry."]
 
 
+def test_a_task_that_the_rules_kept_with_its_instruction_joins_the_habit():
+    memory = told("add paging. no emojis", "support YAML, and no emojis please", "rename the flag, no emojis")
+    assert len(active(memory)) == 1
+
+
 def test_one_telling_does_not_revive_a_habit_that_was_overturned():
     npm = [f"{task}. use npm" for task in TASKS]
     memory = told(*npm[:3], "From now on use pnpm instead of npm.", npm[3])
@@ -290,7 +321,7 @@ def test_a_read_looks_only_at_new_turns_and_leaves_a_long_backlog(monkeypatch):
     assert active(memory) == []
     memory.catch_up()
     assert active(memory) == [HABIT]
-    monkeypatch.setattr(retell, "typed_instructions", lambda text: read.append(text) or [])
+    monkeypatch.setattr(retell, "tellings_in", lambda turn: read.append(turn.text) or {})
     told("one more task", memory=memory, start=4)
     assert read == ["one more task"]
 

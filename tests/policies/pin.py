@@ -18,7 +18,7 @@ from carpeos.domain import Exchange
 from carpeos.domain.policies import gate
 from carpeos.domain.policies.authorship import AUTHORSHIP, borrowed_in
 from carpeos.domain.policies.pair_rules import PairRules
-from carpeos.domain.policies.retelling import RETOLD, SameInstruction, retold, telling_of, typed_instructions
+from carpeos.domain.policies.retelling import RETOLD, SameInstruction, retold, tellings_in
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES, RULE_SETS
 from carpeos.domain.secrets import MASKER, mask_for_ids, mask_secrets
 from carpeos_adapters.models.encoder.extractor import load_encoder
@@ -84,8 +84,8 @@ def _retold_pairs():
 def _habits(prompts):
     """Each prompt is a session."""
     turns = [SimpleNamespace(text=text, when=n, session=n, sighting_id=n) for n, text in enumerate(prompts)]
-    subjects = sorted({each.subject for text in prompts for each in typed_instructions(text)})
-    groups = (retold(filter(None, (telling_of(subject, turn) for turn in turns))) for subject in subjects)
+    said = [*map(tellings_in, turns)]
+    groups = (retold(each[subject] for each in said if subject in each) for subject in sorted(set().union(*said)))
     return [[each.turn.when, each.finding.statement] for found in groups for group in found for each in group]
 
 

@@ -11,8 +11,10 @@ from carpeos.domain import ids
 from carpeos.domain.candidate import Finding, Policy, Span
 from carpeos.domain.events import When
 from carpeos.domain.evidence import Evidence
+from carpeos.domain.policies import signs
 from carpeos.domain.policies.authorship import borrowed_in
 from carpeos.domain.policies.pair_rules import PairRules
+from carpeos.domain.policies.text.asides import ERRAND
 from carpeos.domain.policies.text.instructions import FRAME, Instruction, Sense, instructions_in
 from carpeos.domain.policies.text.kinds import kind_of
 from carpeos.domain.policies.text.sentences import sentences
@@ -22,6 +24,8 @@ from carpeos.domain.relation import Bearing
 RETOLD = Policy("retold_v1", 110, lane="retold")
 _SESSIONS = 3
 _SHARED_BY_A_TEMPLATE = 0.5
+_LONGEST_RETYPED = 70
+"""In bytes. Nobody types more than this twice alike, so it was copied."""
 
 
 @attrs.frozen(eq=False)
@@ -49,28 +53,27 @@ class Telling:
 
     def is_resent(self, earlier: "Telling") -> bool:
         """The same prompt again, the same task again, or a template with something else filled in."""
+        words = self.instruction.statement.removeprefix(FRAME)
+        if self.instruction.statement == earlier.instruction.statement and len(words.encode()) > _LONGEST_RETYPED:
+            return True
         if self.rest and earlier.rest:
             return len(self.rest & earlier.rest) > _SHARED_BY_A_TEMPLATE * min(len(self.rest), len(earlier.rest))
         return _letters(self.turn.text) == _letters(earlier.turn.text)
 
 
-def typed_instructions(text: str) -> list[Instruction]:
-    """Less those in a paste or in a script's prompt."""
-    found = instructions_in(text)
-    if found and (borrowed := borrowed_in(text)):
-        return [each for each in found if not any(map(each.span.overlaps, (*borrowed.foreign, *borrowed.doubtful)))]
-    return found
-
-
-def telling_of(subject: str, turn: Evidence) -> Telling | None:
-    instruction = next((each for each in typed_instructions(turn.text) if each.subject == subject), None)
-    if instruction is None:
-        return None
-    rest = {token.form for each in sentences(turn.text) for token in content(each.of(turn.text))}
-    rest -= {token.form for token in content(instruction.span.of(turn.text))}
-    return Telling(
-        turn, instruction, frozenset(rest - {"forgot", "forget"}), ids.normalised_span(turn.text, instruction.span)
-    )
+def tellings_in(turn: Evidence) -> dict[str, Telling]:
+    """By subject. What stands in a paste or in a script's prompt is none."""
+    text, tellings = turn.text, dict[str, Telling]()
+    if not (found := instructions_in(text)):
+        return tellings
+    borrowed = borrowed_in(text)
+    not_typed = (*borrowed.foreign, *borrowed.doubtful) if borrowed else ()
+    about = {token.form for each in sentences(text) for token in content(each.of(text))} - {"forgot", "forget"}
+    for each in found:
+        if not any(map(each.span.overlaps, not_typed)):
+            rest = frozenset(about - {token.form for token in content(each.span.of(text))})
+            tellings.setdefault(each.subject, Telling(turn, each, rest, ids.normalised_span(text, each.span)))
+    return tellings
 
 
 def retold(tellings: Iterable[Telling], overturned: Collection[When] = ()) -> Iterator[list[Telling]]:
@@ -112,12 +115,14 @@ def _letters(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def gist_of(statement: str) -> tuple[str, Sense] | None:
-    """The subject and the sense of a statement that is one instruction and no more."""
+    """The subject and the sense of a statement that is one instruction, with no more than a task before it."""
     words = statement.removeprefix(FRAME)
     found = instructions_in(words)
-    if len(found) != 1 or len(content(found[0].span.of(words))) < len(content(words)):
+    if not found or content(words[found[-1].span.end :]):
         return None
-    return found[0].subject, found[0].sense
+    before = words[: found[-1].span.start]
+    is_whole = not content(before) or (ERRAND.opens(before) and not signs.found_in(before))
+    return (found[-1].subject, found[-1].sense) if is_whole else None
 
 
 class SameInstruction:

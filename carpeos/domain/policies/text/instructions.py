@@ -29,9 +29,12 @@ Sense = Literal["way", "ban", "chore", "step"]
 FRAME = "As a rule, "
 """Makes an order stand alone. The relation rules read all three words as fillers."""
 
-_LONGEST_TURN, _LONGEST_SENTENCE, _LONGEST_SUBJECT = 2000, 400, 10
+_LONGEST_TURN, _LONGEST_SENTENCE, _LONGEST_RULE = 2000, 400, 120
+# In words. The more an order spells out, the more likely it is one task.
+_LONGEST_SUBJECT, _LONGEST_STEP = 8, 4
 _UPKEEP_VERB = (
-    r"(?:update|add|write|put|note|record|mention|include|create|bump|document)»"
+    r"(?:update|add|write|put|note(?! that \w+ (?:is|are|have|has))|record|mention|include|create|bump"
+    r"|document)»"
     r"|(?:actuali[zs]a|atualiz[ae]|añade|agrega|adicione|escribe|met[st] à jour|mettez à jour|ajoute[z]?|aktualisiere"
     r"|ergänze|schreibe?|обнови|добавь|напиши)»|更新|补充|补上"
 )
@@ -40,9 +43,9 @@ _STEP_VERB = (
     r"|translate|tag|sign|sync|log|show|tell|explain|list|give|take|verify|validate|clean up|sort|export|register)»"
 )
 _WAY_VERB = (
-    r"(?:use|re-?use|keep|follow|stick (?:to|with)|prefer|ask|plan|answer|reply|respond|speak|talk|be)»"
+    r"(?:use|re-?use|keep|follow|stick (?:to|with)|prefer|ask|answer|reply|respond|speak|talk|be|work (?:in|on) an?)»"
     r"|(?:usa|utili[sz][ae]z?|respond[ea]|habla|réponds?|parle|verwende|benutze|nutze|antworte|используй|отвечай)»"
-    r"|使用|用中文|用英文|遵循"
+    r"|使用|用[中英]文|遵循"
 )
 _BAN_WORD = (
     r"(?:don'?t|do not|never|avoid|stop(?= \w+ing»)|no more|no(?= [\w-]+s»)|no (?=uses|añadas|pongas))»|不要|别用"
@@ -50,7 +53,8 @@ _BAN_WORD = (
 _UPKEEP = Pattern(rf"^(?:{_UPKEEP_VERB})", r"(?:更新|追加|追記)して\w{0,6}$|(?:업데이트|추가|갱신)\s?해\s?\w{0,3}$")
 _CONSULTS = Pattern(r"^(?:(?:re-?)?read|check|consult|refer to|look (?:at|up))»")
 _COMPANION = Pattern(
-    r"^(?:(?:the|an?|our|all|some|unit|api|your|la|el|le|les|los|las|o|a|die|das|den|it (?:in|to)|to) )*(?:"
+    r"^(?:(?:the|an?|our|all|some|unit|api|your|la|el|le|les|los|las|o|a|die|das|den"
+    r"|(?:it |this |that )?(?:in|to)) )*(?:"
     r"change ?log|readme|release notes|docs?|documenta\w+|docstrings?|jsdoc|comments|tests?|translations?|locales"
     r"|i18n|migration|snapshots|stor(?:y|ies)|version(?: number)?|openapi(?: spec)?|swagger|changeset|lockfile"
     r"|type (?:hints|annotations)|@?\S*\.env\.example"
@@ -67,6 +71,13 @@ _WAY = Pattern(
     rf"^(?:{_WAY_VERB})",
     rf"^(?:{_UPKEEP_VERB}|{_STEP_VERB}|make).* (?:first$|before \w)|^write .*«in (?-i:[A-Z])",
     r"(?:を使って|で(?:答えて|書いて|回答して))\w{0,6}$|(?:사용해|로 (?:답해|대답해|답변해))\s?\w{0,3}$",
+)
+# How the agent is to work with the person, which no task asks for.
+_CONDUCT = Pattern(
+    r"(?:answer|reply|respond|speak|talk)(?: to| with)?(?: me)? in (?-i:[A-Z][a-z]+)$|ask (?:me )?(?:first$|before \w)"
+    r"|(?:be|keep (?:your )?(?:answers|replies|responses)) (?:more )?(?:brief|concise|short)$",
+    r"(?:parle|réponds?|habla|respond[ea])(?:[- ]moi)? e[nm] (?:fran[cç]ais|anglais|español|castellano|português)$",
+    r"使?用[中英]文回[答复]$|(?:日本語|英語)で(?:答えて|回答して)|한국어로 (?:답|대답|답변)해",
 )
 _BAN = Pattern(rf"^(?:{_BAN_WORD})", r"ないで\w{0,6}$|지 ?마\w{0,2}$")
 _REPROACH = (
@@ -91,7 +102,7 @@ _INNER_ALSO = re.compile(r" (?:también|também|aussi|auch|тоже|также)\
 _BREAK = Pattern(
     r"[,;](?=\s)(?! (?:not|never) )|[，；、]|\s[-–—]{1,2}\s",
     rf"\s(?=(?:and|then|but|y|e|et|und|и) (?:then |also |please |just |make sure |be sure |{_REPROACH}|{_UPKEEP_VERB}"
-    rf"|{_STEP_VERB}|{_WAY_VERB}|{_BAN_WORD}|commit|push))",
+    rf"|{_STEP_VERB}|{_WAY_VERB}|{_BAN_WORD}|plan|wait|commit|push))",
 )
 # What follows is the occasion of a chore, or the choice that is turned down.
 _OCCASION = Pattern(r" (?:for|with|about|and|so|to (?:reflect|match|cover|mention|include|say))» .*")
@@ -107,16 +118,23 @@ _LIGHT = Pattern(
     rf"^(?:{_UPKEEP_VERB}|(?:adding|writing|putting|creating|make|leave|leaving)»)|«(?:entry|line|file|section|note)$",
     r"\.(?:md|mdc|rst|txt)\b|文件$|更新|追加|追記|업데이트\w*|추가\w*|(?<=[a-z])도",
 )
-_SPEAKING = re.compile(r"^(?:speak|talk)\b", re.IGNORECASE)
-_PLAN_IT = re.compile(r"^(plan) (?:it|this|that)(?: out)?\b", re.IGNORECASE)
-_AS_A_PRECONDITION = Pattern(r"^run (?:\w+ ){1,2}before (?:you |every |each )?(?:commit|push|merg)")
+_SPEAKING = re.compile(r"^(?:speak|talk|(?:parle|réponds?)(?:[- ]moi)?)\b", re.IGNORECASE)
+# Here "it" is whichever task is at hand.
+_THE_TASK = re.compile(
+    r"^(plan|add|put|note|record|mention|document) (?:it|this|that)(?: out)?(?= (?:first|before|in|to)\b)",
+    re.IGNORECASE,
+)
+_MORE_THAN_ROUTINE = Pattern(
+    r"^run (?:\w+ ){1,2}before (?:you |every |each )?(?:commit|push|merg)",
+    r"^write (?:the |an? )?tests? first$|^work (?:in|on) an? new branch$",
+)
 _ROUTINE = frozenset(
     stem(word)
     for word in """commit push pull merge deploy build rebuild pr branch main master git change edit modify touch code
     fix error bug issue problem work run rerun restart start server dev check log output result continue proceed
     implement implementation step next task todo else other more file first test break try see look read review show
     tell explain list give verify status latest current existing up out new do summary question time
-    plan instruction before after careful quick attached image screenshot example approach option store follow
+    plan instruction before after careful quick attached image screenshot example approach option store follow reply ask
     """.split()
 )
 _MEANINGLESS = ("filler", "noun", "pronoun", "break", "and", "standing", "place", "to", "change")
@@ -129,7 +147,7 @@ class Instruction:
     subject: str
     sense: Sense
     is_insistent: bool
-    """It is worded as a rule or as a reproach."""
+    """It is worded as a rule or as a reproach, or is about how the agent behaves."""
     is_an_extra: bool = False
     """It is marked as an addition: "too", "also"."""
 
@@ -166,21 +184,24 @@ def _order(clause: str, offset: int) -> Instruction | None:
     lead = _LEAD.regex.match(clause)
     start = lead.end() if lead else 0
     core = _TRAIL.regex.sub("", clause[start:], count=1)
-    if not (sense := _sense_of(core)) or (mood.is_question(clause) and not start):
+    is_a_reproach = _IS_A_REPROACH.within(clause[:start])
+    # After "you forgot to" comes an order, whatever its verb.
+    sense = _sense_of(core) or ("step" if is_a_reproach and clause[:start].endswith(" to ") else None)
+    if not sense or not core or (mood.is_question(clause) and not start):
         return None
     whole = Span(offset + start, offset + start + len(core))
     if sense == "chore":
         core = _OCCASION.removed_from(core)
-    said = _PLAN_IT.sub(r"\1", _INNER_ALSO.sub("", core))
+    said = _THE_TASK.sub(r"\1", _INNER_ALSO.sub("", core))
     if not (subject := _subject_of_order(said, sense)) or signs.OF_THE_MOMENT.within(said):
         return None
-    is_a_reproach = _IS_A_REPROACH.within(clause[:start])
+    is_conduct = _CONDUCT.opens(said) or _PLAN_FIRST.covers(said)
     return Instruction(
         span=whole,
         statement=tidy(FRAME + said[0].lower() + said[1:] if said[1:2].islower() else FRAME + said),
         subject=subject,
         sense=sense,
-        is_insistent=is_a_reproach or signs.score(signs.found_in(clause)) >= POSSIBLE,
+        is_insistent=is_a_reproach or is_conduct or signs.score(signs.found_in(clause)) >= POSSIBLE,
         is_an_extra=is_a_reproach or _IS_AN_EXTRA.within(clause),
     )
 
@@ -188,7 +209,7 @@ def _order(clause: str, offset: int) -> Instruction | None:
 def _sense_of(core: str) -> Sense | None:
     if _BAN.within(core):
         return "ban"
-    if _WAY.within(core) or _PLAN_FIRST.covers(core):
+    if _WAY.within(core) or _PLAN_FIRST.covers(_THE_TASK.sub(r"\1", core)):
         return "way"
     if _UPKEEP.within(core) or _CONSULTS.opens(core):
         bare = _INNER_ALSO.sub("", _OCCASION.removed_from(core))
@@ -204,18 +225,23 @@ def _subject_of_order(said: str, sense: Sense) -> str | None:
     about = _CONSULTS.regex.sub("read", _SPEAKING.sub("reply", about))
     subject = _subject(_LIGHT.removed_from(about))
     is_about_tests = subject == ["test"] and sense in ("chore", "ban")
-    is_routine = _ROUTINE.issuperset(subject) and not is_about_tests and not _AS_A_PRECONDITION.within(said)
-    return None if is_routine or len(subject) > _LONGEST_SUBJECT else " ".join(subject)
+    is_routine = _ROUTINE.issuperset(subject) and not is_about_tests and not _MORE_THAN_ROUTINE.within(said)
+    is_too_long = len(subject) > (_LONGEST_STEP if sense == "step" else _LONGEST_SUBJECT)
+    return None if is_routine or is_too_long or ":" in said else " ".join(subject)
 
 
 def _rule(text: str, sentence: Span) -> Iterator[Instruction]:
     """A sentence that gives no order, and that the rules would hold at least."""
+    if sentence.end - sentence.start > _LONGEST_RULE:
+        return
     span = standing_part(text, sentence)
     words = " ".join(span.of(text).replace("’", "'").split())
+    subject = _subject(without_fillers(words))
+    if len(subject) > _LONGEST_SUBJECT or len(content(words)) < 2 or _ROUTINE.issuperset(subject):
+        return
     is_plain = not mood.is_question(words) and not words.endswith((":", "："))
-    if is_plain and signs.score(signs.found_in(blank_quotations(words))) >= POSSIBLE and len(content(words)) > 1:
-        subject = " ".join(_subject(without_fillers(words)))
-        yield Instruction(span=span, statement=tidy(words), subject=subject, sense="way", is_insistent=True)
+    if is_plain and signs.score(signs.found_in(blank_quotations(words))) >= POSSIBLE:
+        yield Instruction(span=span, statement=tidy(words), subject=" ".join(subject), sense="way", is_insistent=True)
 
 
 def _subject(words: str) -> list[str]:
