@@ -16,6 +16,7 @@ from carpeos.app import (
     forget,
     ingest,
     leads,
+    lessons,
     lookup,
     remember,
     review,
@@ -47,6 +48,7 @@ from carpeos.app.zone import Zone
 from carpeos.domain import candidate
 from carpeos.domain.acceptance import Decision
 from carpeos.domain.evidence import Evidence
+from carpeos.domain.lesson import Lesson
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES
 from carpeos.domain.record import IN_FORCE, Record
 from carpeos.domain.review import Label
@@ -309,6 +311,10 @@ class Memory:
         replaced = ReadFilter(self._caught_up(), {"project": project}, in_any_part=True).rows({"outdated"})
         return news_of(self.in_force(project=project), (row.record for row in replaced), self._zone.clock())
 
+    def fixes(self, *, project: str | None = None) -> Sequence[Lesson]:
+        """The lessons that the project's agents are reminded of, the newest first."""
+        return lessons.to_remind_of(self._caught_up(), project, self._routing)
+
     def unmerged(self, *, project: str | None = None) -> set[Place]:
         """The branches whose merge will change what is in force."""
         rows = ReadFilter(self._caught_up(), {"project": project}, in_any_part=True).rows(IN_FORCE)
@@ -329,6 +335,8 @@ class Memory:
         **filters: Unpack[Filters],
     ) -> Records:
         """Best first, and nothing when nothing is relevant. `widen` adds what the graph ties to the results."""
+        if filters.get("kind") == "lesson":
+            return self.lessons(query, limit=limit, **filters)
         statuses = statuses_for(held=include_held, outdated=include_outdated)
 
         def within(source: Pipeline) -> Records:
@@ -350,21 +358,32 @@ class Memory:
         found = self._best(lambda source: leads.leads(source.zone, source.index, query, filters, beside, asked_in))
         return found[: leads.MOST_LEADS]
 
+    def lessons(self, query: str, *, limit: int = 3, **filters: Unpack[Filters]) -> Records:
+        """Past errors and their fixes that bear on the query, best first. They are the assistant's, and unverified."""
+        found = self._across(lambda source: lessons.matching(source.zone, query, filters))
+        return sorted(found, key=lambda record: -(record.score or 0))[:limit]
+
     def list(
         self, *, status: str | Collection[str] = IN_FORCE, limit: int | None = None, **filters: Unpack[Filters]
     ) -> Records:
-        """Newest first. `status` is one status, several, or "all". Turns come only when `evidence` is named."""
+        """Newest first. `status` is one status, several, or "all". Turns and lessons come only when named.
+
+        "all" has the lessons, and not the turns.
+        """
         statuses = None if status == "all" else {status} if isinstance(status, str) else set(status)
         if statuses and not statuses.issubset(STATUSES):
             raise InvalidInput(f"A status is one of {', '.join(STATUSES)}, or all.")
         records = self._across(lambda source: [row.record for row in ReadFilter(source.zone, filters).rows(statuses)])
         if filters.get("kind") == "evidence" or (not filters.get("kind") and "evidence" in (statuses or ())):
             records += self._across(lambda source: [*islice(turns_matching(source.zone, filters), limit)])
+        if filters.get("kind") == "lesson" or statuses is None or "unverified" in statuses:
+            wanted = {"unverified"} if status is IN_FORCE else statuses
+            records += self._across(lambda source: lessons.listed(source.zone, filters, wanted))
         return sorted(records, key=lambda record: (record.said_at, record.id), reverse=True)[:limit]
 
     def timeline(self, *, limit: int | None = None, include_held: bool = False, **filters: Unpack[Filters]) -> Records:
         """The latest `limit` entries of the history, oldest first, with reversals, retractions and drafts."""
-        hidden = {"erased", "rejected", "evidence"} | (set() if include_held else {"held"})
+        hidden = {"erased", "rejected", "evidence", "unverified"} | (set() if include_held else {"held"})
         return self.list(status=set(STATUSES) - hidden, limit=limit, **filters)[::-1]
 
     def sessions(self, *, limit: int | None = None, **filters: Unpack[Filters]) -> Sequence[Session]:
@@ -528,7 +547,7 @@ class Memory:
     def _changed(self, an_id: str) -> Record:
         """The record as it stands once it has been set beside the others."""
         self._pipeline.relate()
-        return self._zone.view().by_id[an_id].record
+        return lookup.record_of(self._zone, self._zone.view().by_id.get(an_id) or lookup.find(self._zone, an_id))
 
     def _visible(self) -> Sequence[Pipeline]:
         if self._author.principal.kind == "agent" and self._routing and self._routing.is_silent(self._zone.here):

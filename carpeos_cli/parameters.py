@@ -11,7 +11,7 @@ from carpeos.errors import InvalidInput
 
 Command = Callable[..., None]
 _FILTERS = ("kind", "since", "until", "as_of", "branch", "worktree")
-_KINDS = ("decision", "constraint", "preference", "procedure", "fact_candidate", "claim", "evidence")
+_KINDS = ("decision", "constraint", "preference", "procedure", "fact_candidate", "claim", "evidence", "lesson")
 
 
 def read_by(read: Callable[[str], object]) -> Callable[[str], object]:

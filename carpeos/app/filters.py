@@ -16,7 +16,7 @@ from carpeos.domain.status.view import View, ViewRow
 from carpeos.domain.turn import Place
 from carpeos.errors import InvalidInput
 
-KINDS: tuple[str, ...] = (*get_args(Kind), "claim", "evidence")
+KINDS: tuple[str, ...] = (*get_args(Kind), "claim", "evidence", "lesson")
 STATUSES: tuple[str, ...] = get_args(Status)
 
 

@@ -96,6 +96,8 @@ def erase(zone: Zone, author: Author, planned: ErasurePlan) -> None:
 
 def _by_reference(zone: Zone, found: ViewRow | Evidence, place: Place) -> _Target:
     record, view = record_of(zone, found), zone.view()
+    if isinstance(found, ViewRow) and record.kind == "lesson":
+        return _Target(takes_turn=lambda turn: turn.evidence_id in found.evidence_ids)
     if record.kind == "claim":
         return _Target(takes_record=lambda each: each.record.id == record.id)
     if isinstance(found, ViewRow):

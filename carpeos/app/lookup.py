@@ -2,6 +2,7 @@
 
 import re
 
+from carpeos.app.lessons import lesson_rows
 from carpeos.app.zone import Zone
 from carpeos.domain.acceptance import AcceptanceDecision
 from carpeos.domain.claim import Claim
@@ -14,7 +15,7 @@ from carpeos.domain.review import Correction
 from carpeos.domain.status.view import ViewRow
 from carpeos.errors import InvalidInput, NotFound
 
-_ID = re.compile(r"(?:(obs|claim|evd|evt)_)?([0-9a-f]{1,24})")
+_ID = re.compile(r"(?:(obs|claim|evd|evt|lsn)_)?([0-9a-f]{1,24})")
 _MOST_TO_FETCH = 50
 
 
@@ -76,6 +77,8 @@ def _candidates(zone: Zone, prefix: str | None, digits: str) -> dict[str, ViewRo
         kind, _, rest = an_id.partition("_")
         return prefix in (None, kind) and rest.startswith(digits)
 
+    if prefix == "lsn":
+        return {row.record.id: row for _, row in lesson_rows(zone, {"all_projects": True}) if named(row.record.id)}
     view = zone.view()
     ids = [an_id for an_id in view.by_id if named(an_id)]
     if prefix in (None, "evt"):

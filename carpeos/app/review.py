@@ -33,7 +33,7 @@ def retract(zone: Zone, author: Author, reference: str, reason: str | None, repl
             targets = (*each.ids, *_claims_restating(zone, each))
             yield Supersession(**author.as_person(), targets=targets, replacement=successor, words=note)
 
-    return _correct(zone, reference, "retracted", (*_MEMORY, *_CLAIM, "retracted"), supersede)
+    return _correct(zone, reference, "retracted", (*_MEMORY, *_CLAIM, "unverified", "retracted"), supersede)
 
 
 def restore(zone: Zone, author: Author, reference: str) -> str:
@@ -123,7 +123,7 @@ def _correct(
 
 def _claims_restating(zone: Zone, row: ViewRow) -> list[str]:
     """A claim that was drafted from a memory would keep its words in force."""
-    drafted = {Support(an_id, "derived_from") for an_id in row.ids if row.record.kind != "claim"}
+    drafted = {Support(an_id, "derived_from") for an_id in row.ids if row.record.kind not in ("claim", "lesson")}
     return [claim.claim_id for claim in zone.ledger().about(row.ids, Claim) if not drafted.isdisjoint(claim.support)]
 
 

@@ -8,7 +8,7 @@ import attrs
 from carpeos.domain.candidate import Kind, Scope, Writer
 from carpeos.domain.turn import Reach, Speaker
 
-RecordKind = Kind | Literal["claim", "evidence"]
+RecordKind = Kind | Literal["claim", "evidence", "lesson"]
 Status = Literal[
     "active",
     "held",
@@ -21,6 +21,7 @@ Status = Literal[
     "rejected",
     "conflicted",
     "evidence",
+    "unverified",
 ]
 IN_FORCE: frozenset[Status] = frozenset({"active", "accepted"})
 

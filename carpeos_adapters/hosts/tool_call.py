@@ -8,7 +8,7 @@ from carpeos_adapters.transcripts.fields import Fields
 _SHELLS = ("bash", "shell", "execcommand", "runshellcommand", "runterminalcommand")
 _EDITORS = ("edit", "multiedit", "write", "notebookedit", "replace", "writefile")
 _PATCH = "*** Begin Patch"
-_PATCH_HEADINGS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
+PATCH_HEADINGS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 
 
 class ToolCall:
@@ -34,7 +34,7 @@ class ToolCall:
         # Codex also takes a patch as the here-document of a shell command.
         if _PATCH in patch and (self._tool == "applypatch" or "apply_patch" in self.command):
             lines = map(str.strip, patch.splitlines())
-            named += [line.partition(":")[2].strip() for line in lines if line.startswith(_PATCH_HEADINGS)]
+            named += [line.partition(":")[2].strip() for line in lines if line.startswith(PATCH_HEADINGS)]
         return [os.path.normpath(os.path.join(self.folder, os.path.expanduser(path))) for path in named if path]
 
     @property

@@ -4,14 +4,13 @@ import ntpath
 import posixpath
 from collections.abc import Iterable
 
-from carpeos.domain.policies.failures import hides_exit_code, only_looks, reads_as_failure
+from carpeos.domain.policies.failures import clipped, hides_exit_code, only_looks, reads_as_failure
 from carpeos.domain.tool_record import Command, Edit, Plan, Step, StepState
 from carpeos.domain.turn import Place
 from carpeos_adapters.transcripts.fields import Fields
 from carpeos_adapters.transcripts.speech import without_blocks
 
 _STATES: dict[str, StepState] = {"inprogress": "begun", "completed": "done", "deleted": "dropped"}
-_HEAD, _TAIL = 30_000, 60_000
 
 
 class Commands:
@@ -23,10 +22,7 @@ class Commands:
     def ran(self, command: str, output: str, exit_code: int | None) -> Command | None:
         if only_looks(command, git_too=False):
             return None
-        output = without_blocks(output, "carpeos-memory|system-reminder")
-        if len(output) > _HEAD + _TAIL:
-            # Whole lines, so that no secret is cut in two.
-            output = "\n".join([output[:_HEAD].rpartition("\n")[0], output[-_TAIL:].partition("\n")[2]])
+        output = clipped(without_blocks(output, "carpeos-memory|system-reminder"))
         is_unsure = exit_code is None or hides_exit_code(command)
         failed = bool(exit_code) or (is_unsure and reads_as_failure(command, output))
         if only_looks(command):

@@ -37,6 +37,9 @@ def respond(occasion: Occasion) -> None:
         context = briefer.at_start(resumed=payload.kind("source") == "resume")
     else:
         context = briefer.on_prompt(_typed(payload) if is_attended else "", occasion.sent)
+        # The whole prompt, since an error is most often pasted.
+        lesson = briefer.lesson_for(payload.prompt) if is_attended and zone[1].flag("prompt_recall") else ""
+        context = "\n".join(filter(None, (context, lesson)))
     occasion.answer(context, notice or (briefer.news() if is_attended else ""))
     if briefer.is_behind:
         start_catch_up(*zone)

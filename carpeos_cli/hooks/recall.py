@@ -31,6 +31,8 @@ def _recall(occasion: Occasion) -> None:
     match occasion.moment:
         case "start" | "prompt":
             from carpeos_cli.hooks.conversation import respond
+        case "after_tool":
+            from carpeos_cli.hooks.after_tool import respond
         case "subagent":
             from carpeos_cli.hooks.subagent import respond
         case _:

@@ -116,10 +116,20 @@ class Catalog:
 
     def distinct_in(self, session: str | None) -> list[int]:
         """A session without its erased turns, and with one sighting where a hook and a transcript each gave one."""
+        return self._distinct_in(_key(session))
+
+    def work_since(self, position: int) -> Iterator[list[int]]:
+        """The distinct turns of each session that has used a tool, and has grown after that position."""
+        session, role = self._values("session"), self._values("role")
+        for key in dict.fromkeys(session[bisect_right(self._values("position"), position) :]):
+            if any(role[row] == _TOOL for row in self._columns["session"].rows(key)):
+                yield self._distinct_in(key)
+
+    def _distinct_in(self, session: int) -> list[int]:
         evidence, sighting, role = map(self._values, ("evidence", "sighting", "role"))
         rows: dict[int, int] = {}
         last = last_spoken = None
-        for row in self._in_order(self._columns["session"].rows(_key(session))):
+        for row in self._in_order(self._columns["session"].rows(session)):
             if role[row] != _ERASED and sighting[row] not in rows and evidence[row] not in (last, last_spoken):
                 rows[sighting[row]], last = row, evidence[row]
                 last_spoken = last_spoken if role[row] == _TOOL else last

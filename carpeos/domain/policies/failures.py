@@ -3,6 +3,7 @@
 import re
 
 MOST_LINES, LONGEST_LINE, MOST_CHARACTERS = 12, 300, 1000
+_HEAD, _TAIL = 30_000, 60_000
 
 _ESCAPE = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[\x00-\x08\x0b-\x1f\x7f]")
 _QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\.""", re.DOTALL)
@@ -25,13 +26,17 @@ _FAILS = re.compile(
         |(?:[\w.-]{1,40}\ )?(?:ERROR|ERR!)\ |npm\ error\ |panic:\ |E\ {3}|E:\ |not\ ok\ \d
         |\s*(?:---\ |[✗✘×❌]\ )?FAIL(?:ED|URE)?\b|BUILD\ FAIL|Traceback\ \(most\ recent
         |(?:\w+\.)*[A-Z]\w*(?:Error|Exception)(?:\ \[\w+\])?:\ |thread\ '.*panicked
-        |make(?:\[\d+\])?:\ \*\*\*|Segmentation\ fault|unknown\ (?:flag|command|option)
+        |make(?:\[\d+\])?:\ \*\*\*|Segmentation\ fault|unknown\ (?:flag|command|option)|flag\ provided\ but
+        |level=(?:error|fatal)\b|Error\ response\ from|Exception\ in\ thread|\S*Error\ \(\w+\):|.*\(HTTP\ [45]\d\d\)$
+        |\ *\d+:\d+\ +error\ |\S+\.py:\d+:\d+:\ [A-Z]+\d|\ *ERR_[A-Z_]+\ |curl:\ \(\d|Cannot\ connect\ to
         |\S+\.\w{1,5}(?::\d+:\d+:|\(\d+,\d+\):|:\d+:(?=\ error))\ (?!warning|note)
+        |\ *!\ \[(?:remote\ )?rejected\]|CONFLICT\ \(|\S+:\d+:\ \*\*\*
+        |[\w.-]+:\ (?:\S+:\ )*(?:invalid|illegal|unrecognized|cannot)\b
         |(?:\(eval\)|zsh|(?:/\w+)*/?(?:ba)?sh):
         |level=error\b
-        |[\w ./-]+:\ .*(?:command\ not\ found|[Nn]o\ such\ file\ or\ \w+|[Pp]ermission\ denied|\(HTTP\ [45]\d\d\))$
+        |[\w ./-]+:\ .*(?:command\ not\ found|[Nn]o\ such\ file\ or\ \w+|[Pp]ermission\ denied)$
     )
-    |^(?:=+\ |\s*Tests?:?\ +)?[1-9]\d*\ (?:failed|failing)\b"""
+    |^(?:\[(?:ERROR|FATAL)\]|error\ [A-Z])|^(?:=+\ |\s*Tests?:?\ +)?[1-9]\d*\ (?:failed|failing)\b"""
 )
 _TELLS = re.compile(
     r"(?i)error|fail|fatal|panic|exception|denied|refused|rejected|cannot|can't|could not|unable|not found|no such"
@@ -58,12 +63,21 @@ def reads_as_failure(command: str, output: str) -> bool:
     """By the output alone, for where the exit code is hidden or unknown."""
     if only_looks(command):
         return not only_looks(command, git_too=False) and output.lstrip().startswith(("fatal: ", "error: "))
-    return any(_FAILS.search(line[:LONGEST_LINE]) for line in _lines_of(output))
+    return any(_FAILS.search(line[:LONGEST_LINE]) for line in lines_of(output))
+
+
+def reports_failure(line: str) -> bool:
+    return bool(_FAILS.search(line))
+
+
+def sounds_wrong(line: str) -> bool:
+    """Less sure than `reports_failure`: a run that went well may print such a line too."""
+    return bool(_TELLS.search(line))
 
 
 def telling_lines(output: str) -> str:
     """The lines that report the failure, in their order, or else the last ones. Mask the output first."""
-    lines = [line[:LONGEST_LINE] for line in dict.fromkeys(_lines_of(output)) if not _PASSES.match(line)]
+    lines = [line[:LONGEST_LINE] for line in dict.fromkeys(lines_of(output)) if not _PASSES.match(line)]
     reports = [line for line in lines if _FAILS.search(line)]
     hints = [line for line in lines if _TELLS.search(line)]
     # The first error is the cause, and the last is the summary.
@@ -76,10 +90,17 @@ def telling_lines(output: str) -> str:
     return "\n".join(line for line in dict.fromkeys(lines) if line in chosen)
 
 
+def clipped(output: str) -> str:
+    """The start and the end of a very long one, in whole lines, so that no secret is cut in two."""
+    if len(output) <= _HEAD + _TAIL:
+        return output
+    return "\n".join([output[:_HEAD].rpartition("\n")[0], output[-_TAIL:].partition("\n")[2]])
+
+
 def without_escapes(output: str) -> str:
     """Without colours and the other codes that are meant for a terminal."""
     return _ESCAPE.sub("", output.replace("\r", "\n"))
 
 
-def _lines_of(output: str) -> list[str]:
+def lines_of(output: str) -> list[str]:
     return [line.rstrip() for line in without_escapes(output).split("\n") if line.strip()]

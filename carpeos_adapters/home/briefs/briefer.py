@@ -6,6 +6,7 @@ import time
 from carpeos.app.context.brief import Told, brief_of, reminder_of
 from carpeos.errors import Damaged
 from carpeos_adapters.crypto.keys import open_keyring
+from carpeos_adapters.home.briefs.lessons import ReadyLessons
 from carpeos_adapters.home.briefs.ready import Ready, address_of, cache_name, load_ready
 from carpeos_adapters.home.briefs.sessions import Session
 from carpeos_adapters.home.layout import ZoneFolder
@@ -73,6 +74,15 @@ class Briefer:
         """The rules alone. Its parent is in mid-turn, so what waits in the spool is the parent's to pass on."""
         ready = self._caught_up() if (trusted := self._trusted()) is None else trusted
         return "" if ready is None else self._brief(ready, with_request=False).text
+
+    def lesson_for(self, text: str) -> str:
+        """What fixed an error in the text before. It never waits for the store."""
+        state: list[object] = [noted_head(self._folder.database), self._settings.folder_rules()]
+        told = ReadyLessons(self._cache, self._keyring, self._address).reminder(text, state, self._session)
+        self.is_behind |= told is None
+        if told and told.ids:
+            self._session.record(told.ids, owed_brief=self._session.is_owed_brief)
+        return told.text if told else ""
 
     def news(self) -> str:
         """One line for the person, once, about what was kept since they were last told."""

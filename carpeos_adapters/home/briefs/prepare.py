@@ -7,6 +7,7 @@ from carpeos.app.context.selector import item_of
 from carpeos.errors import InvalidInput
 from carpeos.memory import Memory
 from carpeos.ports import Cache
+from carpeos_adapters.home.briefs.lessons import ReadyLessons
 from carpeos_adapters.home.briefs.ready import (
     FAMILY,
     PREFIX,
@@ -16,6 +17,7 @@ from carpeos_adapters.home.briefs.ready import (
     load_ready,
     refs_version_of,
 )
+from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.zone_storage import ZoneStorage
 
@@ -56,7 +58,8 @@ def _visited(cache: Cache) -> dict[str, str]:
 def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | None) -> Ready:
     # Under the lock, the stamp is true of the items, and no erasure comes between reading and saving them.
     with storage.store.locked():
-        rules = Settings(storage.folder.home).folder_rules()
+        settings = Settings(storage.folder.home)
+        rules = settings.folder_rules()
         records, head = memory.in_force(project=project), storage.store.head()
         ready = Ready.of(
             map(item_of, records),
@@ -67,5 +70,7 @@ def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | 
             awaits_merge={place.path: refs_version_of(place.path) for place in memory.unmerged(project=project)},
             news=memory.news(project=project),
         )
+        lessons = memory.fixes(project=project)
+        ReadyLessons(storage.cache, storage.keyring, address).save(lessons, [head.stamp, rules], Routes(settings))
         storage.cache.save(cache_name(PREFIX, address, storage.keyring), ready.content)
     return ready

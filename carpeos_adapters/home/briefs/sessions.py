@@ -34,6 +34,7 @@ class Session:
 
     def record(self, ids: list[str], *, owed_brief: bool = False) -> None:
         self._told.update(ids)
+        self.is_owed_brief = owed_brief
         state = {"told": sorted(self._told), "began_at": self._began_at, "owed": owed_brief}
         self._cache.save(self._name, json.dumps(state).encode())
 

@@ -1,0 +1,63 @@
+"""Words a fix as a lesson, in at most four short lines."""
+
+from collections.abc import Iterator, Sequence
+
+import attrs
+
+from carpeos.domain.evidence import Evidence
+from carpeos.domain.lesson import Lesson
+from carpeos.domain.policies.fixes import Fix, Step, fixes_in
+
+_FAILED_COMMAND, _ERROR, _IN_VAIN, _REMEDY = 120, 200, 220, 480
+_MOST_PATHS, _MOST_COMMANDS = 3, 3
+
+
+def lessons_in(turns: Sequence[Evidence]) -> Iterator[Lesson]:
+    """`turns` are one session's, in order."""
+    for fix in fixes_in(turns):
+        failure = fix.failure.turn
+        yield Lesson(
+            statement=_statement(fix),
+            errors=tuple(message.line for message in fix.failure.errors),
+            edited=_paths(fix.remedy),
+            source=attrs.evolve(failure.cite(fix.failure.errors[0].line), speaker="assistant", name=None),
+            evidence_ids=tuple(step.turn.evidence_id for step in fix.steps if step.turn.speaker != "human"),
+            places=tuple(dict.fromkeys(step.turn.place for step in fix.steps if step.turn.place)),
+            said_at=failure.said_at,
+            tried_from=fix.last_failure.turn.said_at,
+            fixed_at=fix.remedy[-1].turn.said_at,
+            recorded_at=failure.recorded_at,
+        )
+
+
+def _statement(fix: Fix) -> str:
+    lines = [
+        f"`{_cut(fix.failure.line, _FAILED_COMMAND)}` failed: {_cut(fix.failure.errors[0].line, _ERROR)}",
+        fix.in_vain and f"Tried in vain: {_deeds(fix.in_vain, _IN_VAIN)}",
+        f"What worked: {_deeds(fix.remedy, _REMEDY)}",
+        fix.note and f"The assistant said: {fix.note}",
+    ]
+    return "\n".join(line for line in lines if isinstance(line, str) and line)
+
+
+def _deeds(steps: Sequence[Step], room: int) -> str:
+    """The last commands count most: the first ones after an error often only look into it."""
+    paths = _paths(steps)
+    more = f" and {len(paths) - _MOST_PATHS} more" if len(paths) > _MOST_PATHS else ""
+    edits = [f"edited {_cut(', '.join(paths[:_MOST_PATHS]), room // 2)}{more}"] if paths else []
+    commands = list(dict.fromkeys(step.line for step in steps if step.command))[-_MOST_COMMANDS:]
+    room -= len("".join(edits))
+    shown = {}
+    # What a short command leaves of its share goes to the longer ones.
+    for left, command in zip(range(len(commands), 0, -1), sorted(commands, key=len), strict=True):
+        shown[command] = _cut(command, room // left)
+        room -= len(shown[command])
+    return "; ".join([*edits, *(f"`{shown[command]}`" for command in commands)])
+
+
+def _paths(steps: Sequence[Step]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(path for step in steps for path in step.paths))
+
+
+def _cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"

@@ -1,0 +1,69 @@
+"""A project's lessons, kept sealed beside its brief in the form that a hook reads without opening the store."""
+
+import json
+import os
+
+from carpeos.app.context.brief import Item, Told
+from carpeos_adapters.crypto.keys import Keyring
+from carpeos_adapters.home.briefs.ready import cache_name
+from carpeos_adapters.home.briefs.sessions import Session
+from carpeos_adapters.home.routing import Routes
+from carpeos_adapters.storage.cache import SealedCache
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from carpeos.domain.lesson import Lesson
+
+_PREFIX = "ready-lessons-1-"
+_MOST_LESSONS = 500
+
+
+class ReadyLessons:
+    def __init__(self, cache: SealedCache, keyring: Keyring, address: str) -> None:
+        self._cache, self._name = cache, cache_name(_PREFIX, address, keyring)
+
+    def save(self, lessons: "Sequence[Lesson]", state: list[object], routes: Routes) -> None:
+        """`state` is the log's head and the folder rules. They hold at no other, since any event may retract one."""
+
+        def quotable(lesson: "Lesson") -> list[str]:
+            roots = filter(None, (lesson.places[0].worktree, lesson.places[0].path))
+            is_hidden = any(routes.excludes(os.path.join(root, path)) for root in roots for path in lesson.edited)
+            return [] if is_hidden else list(lesson.edited)
+
+        rows = [
+            {
+                "item": (each.id, "lesson", each.said_at.timestamp(), each.statement, "", each.source.session_id),
+                "errors": each.errors,
+                "edits": (each.source.provider, quotable(each), each.tried_from.timestamp(), each.fixed_at.timestamp()),
+            }
+            for each in lessons[:_MOST_LESSONS]
+        ]
+        if rows:
+            self._cache.save(self._name, json.dumps([state, rows]).encode())
+        else:
+            self._cache.delete(self._name)
+
+    def reminder(self, output: str, state: list[object], session: Session) -> Told | None:
+        """For an error in that text, unless the session knows the lesson. None when the lessons are out of date."""
+        if not (content := self._cache.load(self._name)):
+            return Told()
+        from carpeos.app.context.lesson_reminder import best_for, lesson_reminder
+
+        saved_at, rows = json.loads(content)
+        if saved_at != state:
+            return None
+        best = best_for(output, [row["errors"] for row in rows])
+        if best is None or session.knows(lesson := Item(*rows[best]["item"])):
+            return Told()
+        return lesson_reminder(lesson, _written(lesson.session or "", *rows[best]["edits"]))
+
+
+def _written(session: str, provider: str, paths: list[str], start: float, end: float) -> list[str]:
+    if not paths:
+        return []
+    from carpeos_adapters.hosts.edits import lines_added
+    from carpeos_adapters.hosts.registry import host_named
+
+    return lines_added(host_named(provider), session, paths, start, end)

@@ -1,0 +1,62 @@
+"""Looks up in a host's own transcript which lines an edit added. CarpeOS stores an edit's paths, and never its text."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+from itertools import chain, zip_longest
+
+from carpeos.domain.secrets import mask_secrets
+from carpeos_adapters.hosts.host import Host
+from carpeos_adapters.hosts.tool_call import PATCH_HEADINGS
+from carpeos_adapters.transcripts.fields import Fields, parsed
+
+_MOST_LINES, _LONGEST_LINE, _LONGEST_EDIT = 6, 160, 40
+_HOLDS_SECRETS = (".env", "secret", "credential", ".pem", ".key", ".npmrc", ".netrc", ".pypirc", ".tfvars")
+
+
+def lines_added(host: Host, session: str, paths: Sequence[str], start: float, end: float) -> list[str]:
+    """A few from each edit of those files between those times. None once the host has deleted the transcript."""
+    endings = tuple(f"/{path}" for path in paths if not any(sign in path.lower() for sign in _HOLDS_SECRETS))
+    transcript = next((file for an_id, file in host.transcripts() if an_id == session), None) if endings else None
+    edits = [
+        [line.strip()[:_LONGEST_LINE] for line in mask_secrets("\n".join(added)).split("\n") if _says_something(line)]
+        for line in (_lines_naming(transcript, endings, start, end) if transcript else ())
+        for path, added in chain(_replacements(line), _patches(line))
+        if f"/{path}".replace("\\", "/").endswith(endings) and len(added) <= _LONGEST_EDIT
+    ]
+    chosen = [*dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*edits))))][:_MOST_LINES]
+    return [line for line in dict.fromkeys(chain.from_iterable(edits)) if line in chosen]
+
+
+def _lines_naming(transcript: "os.PathLike[str]", paths: Sequence[str], start: float, end: float) -> Iterator[Fields]:
+    names = [os.path.basename(path).encode() for path in paths]
+    with suppress(OSError, ValueError), open(transcript, "rb") as file:
+        for line in (Fields(parsed(data)) for data in file if any(name in data for name in names)):
+            if (time := line.label("timestamp")) and start <= datetime.fromisoformat(time).timestamp() <= end:
+                yield line
+
+
+def _replacements(line: Fields) -> Iterator[tuple[str, list[str]]]:
+    """Claude Code's."""
+    for given in (call.child("input") for call in line.child("message").children("content")):
+        for edit in given.children("edits") or [given]:
+            before = set(map(str.strip, "".join(edit.texts("old_string")).splitlines()))
+            after = "".join(edit.texts("new_string", "content")).splitlines()
+            yield given.label("file_path") or "", [each for each in after if each.strip() not in before]
+
+
+def _patches(line: Fields) -> Iterator[tuple[str, list[str]]]:
+    """Codex's."""
+    added: dict[str, list[str]] = {}
+    path = ""
+    for text in "".join(line.child("payload").texts("input")).splitlines():
+        if text.startswith(PATCH_HEADINGS):
+            path = text.partition(":")[2].strip()
+        elif text.startswith("+"):
+            added.setdefault(path, []).append(text[1:])
+    return iter(added.items())
+
+
+def _says_something(line: str) -> bool:
+    return sum(map(str.isalnum, line)) > 2
