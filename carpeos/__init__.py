@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from carpeos.app.transcript import Transcript
     from carpeos.app.verify import Verification
     from carpeos.domain import Observation, Place, Reach, Record, Source, Support, Turn
+    from carpeos.domain.lesson import Lesson
     from carpeos.memory import Memory
 else:
 
@@ -65,6 +66,7 @@ _HOMES = {
     "carpeos.app.transcript": ("Transcript",),
     "carpeos.app.verify": ("Verification",),
     "carpeos.domain": ("Observation", "Place", "Reach", "Record", "Source", "Support", "Turn"),
+    "carpeos.domain.lesson": ("Lesson",),
     "carpeos.memory": ("Memory",),
 }
 
@@ -85,6 +87,7 @@ __all__ = [
     "Intake",
     "InvalidInput",
     "KeyUnavailable",
+    "Lesson",
     "Memory",
     "ModelUnavailable",
     "NotFound",

@@ -433,6 +433,7 @@ class Memory:
                 source.zone, source.index, task, filters, limit=limit, statuses=statuses, evidence=include_evidence
             )
         )
+        ranked += self.lessons(task, limit=2, **filters)
         rules = filter(selector.is_standing_rule, selector.select(self.list(**filters)))
         return pack.pack(ranked, rules, max_items, max_characters, measure)
 

@@ -72,6 +72,8 @@ def render_record(record: Record, *, with_project: bool = False) -> str:
     """The statement, and under it who said it and when."""
     label = record.kind if record.status in ("active", "evidence") else f"{record.status} {record.kind}"
     label = "unconfirmed" if record.unconfirmed else "unverified" if record.is_unverified else label
+    label = f"{record.status} lesson" if record.kind == "lesson" else label
+    parts = record.statement.split("\n") if record.kind == "lesson" else [record.statement]
     facts = [
         click.style(label.replace("_", " "), fg=_COLOURS.get(record.status)),
         origin_of(record),
@@ -85,7 +87,7 @@ def render_record(record: Record, *, with_project: bool = False) -> str:
         click.style(short_id(record.id), dim=True),
     ]
     lines = [
-        click.style(_wrapped(record.statement) or "(erased)", bold=record.kind != "evidence"),
+        click.style("\n".join(map(_wrapped, parts)) or "(erased)", bold=record.kind not in ("evidence", "lesson")),
         f"  {' · '.join(filter(None, facts))}",
     ]
     if record.worded_by:

@@ -32,6 +32,7 @@ from carpeos_mcp.startup import Caller, Startup
 _CODES = ("unauthorized", "not_found", "idempotency_conflict", "protected_value_denied")
 _TEXT_FIELDS = ("text", "prompt", "last_assistant_message", "message", "content")
 _HOOK_FIELDS = ("hook_event_name", "session_id", "turn_id", "transcript_path", "cwd", "speaker", "role", "type")
+_FROM_TURNS = ("evidence", "lesson")
 _MOST_TRACE_STEPS = 8
 _MOST_PROBLEMS = 5
 _RESULTS, _TURNS, _STRIDE = 10, 40, 10
@@ -68,6 +69,9 @@ class Handlers:
         result = (
             _search(memory, call, caller) if isinstance(call, tools.Search) else _HANDLERS[type(call)](memory, call)
         )
+        # A call in the middle of a turn takes in its prompt, and the hooks trust only what is ready since then.
+        with suppress(CarpeOSError):
+            memory.close()
         if memory.backlog:
             result["pending"] = memory.backlog
         is_scoped = isinstance(call, tools.FilteredRead) and not call.all_projects
@@ -117,9 +121,12 @@ def _search(memory: Memory, call: tools.Search, caller: Caller) -> Json:
         **_filters(call),
     )
     found = _listed(records, budget, call)
-    is_open = call.protected_value_policy == "allow_decrypt" and not call.include_evidence
+    decrypts = call.protected_value_policy == "allow_decrypt"
+    is_open = decrypts and not call.include_evidence
     leads = memory.leads(call.query, beside=records, asked_in=caller.session, **_filters(call)) if is_open else []
+    lessons = memory.lessons(call.query, **_filters(call)) if decrypts and not call.kind else []
     # What is in force has the room first.
+    found["lessons"] = budget.fit([_said_once(each) for each in lessons], beside=found)[0]
     return found | {"leads": budget.fit([_said_once(each) for each in leads], beside=found)[0]}
 
 
@@ -165,7 +172,7 @@ def _further(found: Transcript, start: int, end: int) -> Json:
 
 def _said_once(record: Record) -> Json:
     """A turn's quote would only repeat its statement."""
-    source = attrs.evolve(record.source, quote="") if record.kind == "evidence" else record.source
+    source = attrs.evolve(record.source, quote="") if record.kind in _FROM_TURNS else record.source
     return attrs.evolve(record, source=source).to_json()
 
 
@@ -329,7 +336,7 @@ def _shown(record: Record, call: tools.Read) -> Record:
     if call.protected_value_policy == "allow_decrypt":
         return record
     source = attrs.evolve(record.source, quote="", proposal=None)
-    statement = "" if record.kind == "evidence" else record.statement
+    statement = "" if record.kind in _FROM_TURNS else record.statement
     return attrs.evolve(record, source=source, statement=statement, not_in_force=())
 
 

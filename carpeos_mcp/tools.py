@@ -25,7 +25,7 @@ Project = Annotated[
     str | None, Field(max_length=4096, description="A project's name or path. Default: the current one.")
 ]
 Payload = Annotated[str | dict[str, Any], WithJsonSchema({"type": ["string", "object"]})]
-Kind = Literal["decision", "constraint", "preference", "procedure", "fact_candidate", "claim", "evidence"]
+Kind = Literal["decision", "constraint", "preference", "procedure", "fact_candidate", "claim", "evidence", "lesson"]
 
 
 class Arguments(BaseModel):
@@ -107,7 +107,8 @@ class Write(Call):
 
 class Search(FilteredRead):
     """Search earlier decisions, rules, sessions and fixes, in plain words or by an error's text. `results` are in
-    force. `leads` are the person's unconfirmed words: read on from one with memory_get and `after`."""
+    force. `leads` are the person's unconfirmed words, and `lessons` an assistant's unverified past fixes: read on with
+    memory_get and `after`."""
 
     query: str = Field(max_length=2000)
     limit: Count | None = None

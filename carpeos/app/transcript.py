@@ -16,7 +16,7 @@ from carpeos.domain.status.view import ViewRow
 from carpeos.errors import InvalidInput, NotFound
 
 AROUND = 3
-_RECORD_PREFIXES = ("obs_", "claim_", "evd_", "evt_")
+_RECORD_PREFIXES = ("obs_", "claim_", "evd_", "evt_", "lsn_")
 
 
 @attrs.frozen(kw_only=True)

@@ -23,7 +23,7 @@ def agents_md(
     if task.strip():
         relevant = memory.search(task, limit=max_items or 50, **filters)
         records = [*relevant, *filter(is_standing_rule, records)]
-    shared = [as_seen(record) for record in records if not record.private]
+    shared = [as_seen(record) for record in records if not record.private and record.kind != "lesson"]
     with_project = bool(filters.get("all_projects"))
     distinct = list({(home_of(record), record.statement): record for record in shared}.values())
     chosen: list[Record] = []

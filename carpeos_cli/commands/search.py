@@ -11,6 +11,7 @@ from carpeos_cli.render import render_records
 from carpeos_cli.results import emit_records, within
 
 _LEADS = "Leads: you said this, and it is no memory. `carpeos show ID` reads on; `carpeos remember --from ID` keeps it."
+_LESSONS = "Lessons: what an assistant did about such an error, unverified. `carpeos show ID --after 5` reads on."
 search_options = stacked(
     click.argument("words", metavar="[QUERY]", nargs=-1),
     click.option("--query", help="The same as giving QUERY."),
@@ -41,13 +42,16 @@ def search(invocation: Invocation, words: tuple[str, ...], query: str | None, fi
     memory, query = invocation.memory, " ".join([query or "", *words]).strip()
     hits = memory.search(query, **options, **filters)
     leads = [] if options["include_evidence"] else memory.leads(query, beside=hits, **filters)
+    lessons = [] if filters.get("kind") else memory.lessons(query, **filters)
     if not hits and not invocation.as_json and memory.search(query, include_held=True, **filters):
         hint = "Something that is held or in conflict matches: --include-held shows it."
     elif options["include_evidence"]:
         hint = "--all-projects looks further."
     else:
         hint = "--include-evidence searches the raw turns too."
-    empty = f"Nothing {'in force' if leads else 'relevant'}{within(invocation)}. {hint}"
-    emit_records(invocation, hits, empty, leads=[lead.to_json() for lead in leads])
-    if leads and not invocation.as_json:
-        click.echo(f"\n{_LEADS}\n\n{render_records(leads, empty='', with_project=invocation.all_projects)}")
+    empty = f"Nothing {'in force' if leads or lessons else 'relevant'}{within(invocation)}. {hint}"
+    beside = {"leads": [each.to_json() for each in leads], "lessons": [each.to_json() for each in lessons]}
+    emit_records(invocation, hits, empty, **beside)
+    for heading, records in ((_LESSONS, lessons), (_LEADS, leads)):
+        if records and not invocation.as_json:
+            click.echo(f"\n{heading}\n\n{render_records(records, empty='', with_project=invocation.all_projects)}")

@@ -182,3 +182,13 @@ def test_a_pause_an_exclusion_and_off_the_record_silence_it(machine):
     assert meets(machine, LOCKED) != ""
     settings.save({"folders": [{"path": str(machine.cwd), "exclude": True}]})
     assert meets(machine, LOCKED, session="excluded") == ""
+
+
+def test_a_search_and_a_pack_give_it_apart_from_what_is_in_force(machine):
+    [lesson] = work(machine, *FIXED)
+    found = machine.ask("search", LOCKED)
+    assert (found["results"], [each["id"] for each in found["lessons"]]) == ([], [lesson.id])
+    assert "pytest -n0" in json.dumps(machine.ask("show", lesson.id[:12], "--after", 3)["turns"])
+    with machine.open() as memory:
+        assert [each.id for each in memory.context_pack("stop the locked database").records] == [lesson.id]
+        assert memory.context_pack("redraw the logo").records == []

@@ -25,8 +25,17 @@ SECTIONS = (
     "erasures",
     "verification_gaps",
     "redactions",
+    "lessons",
 )
-_SLOTS = {"accepted_facts": 6, "conflicts": 2, "supersessions": 1, "observations": 4, "procedures": 2, "evidence": 1}
+_SLOTS = {
+    "accepted_facts": 6,
+    "conflicts": 2,
+    "supersessions": 1,
+    "observations": 4,
+    "procedures": 2,
+    "evidence": 1,
+    "lessons": 2,
+}
 _SPARE_ORDER = (tuple(_SLOTS), ("verification_gaps", "draft_claims", "rejected_claims"))
 _PER_SUBJECT = 8
 _BRIEF_FIELDS = ("id", "kind", "status", "statement", "said_at", "unverified", "private")
@@ -112,6 +121,7 @@ def _slot(record: Record) -> str | None:
         "evidence": "evidence",
         "draft": "draft_claims",
         "held": "verification_gaps",
+        "unverified": "lessons",
     }.get(record.status)
 
 

@@ -21,6 +21,7 @@ _TITLES = {
     "draft_claims": "Drafts that nobody has accepted",
     "rejected_claims": "Rejected by the person",
     "verification_gaps": "Held, not confirmed",
+    "lessons": "What an assistant did about earlier errors, unverified",
 }
 
 
