@@ -15,11 +15,11 @@ def shown(machine, event="UserPromptSubmit", **environment):
 
 def test_a_replacement_is_announced_once_and_can_be_undone(machine, patient):
     machine.types("Always use npm in this repo.")
-    assert "kept “Always use npm in this repo.”" in shown(machine, "SessionStart")
+    assert "kept “Always use npm in this repo”" in shown(machine, "SessionStart")
     machine.types("From now on use pnpm instead of npm.", session="s2")
     machine.run("catch-up")
     line = shown(machine)
-    assert "“From now on use pnpm instead of npm.” in place of “Always use npm in this repo.”" in line
+    assert "“From now on use pnpm instead of npm” in place of “Always use npm in this repo”" in line
     assert "carpeos undo" in line
     assert shown(machine) == ""
     machine.ask("undo", "--decided-by", "human", "--human-confirmed")

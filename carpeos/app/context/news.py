@@ -38,7 +38,7 @@ def _sentence(record: Record, replaced: list[Record]) -> str:
 
 
 def _quoted(statement: str) -> str:
-    return f"“{_cut(mask_announced(statement))}”"
+    return f"“{_cut(mask_announced(statement)).rstrip('.。')}”"
 
 
 def _cut(text: str) -> str:
