@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from carpeos.app.arrivals import Intake
     from carpeos.app.author import Principal
     from carpeos.app.claims import ClaimRequest, Proposed
+    from carpeos.app.context.handoff import HandOff
     from carpeos.app.context.pack import ContextPack
     from carpeos.app.filters import Filters
     from carpeos.app.forget import ErasurePlan
@@ -53,6 +54,7 @@ _HOMES = {
     "carpeos.app.arrivals": ("Intake",),
     "carpeos.app.author": ("Principal",),
     "carpeos.app.claims": ("ClaimRequest", "Proposed"),
+    "carpeos.app.context.handoff": ("HandOff",),
     "carpeos.app.context.pack": ("ContextPack",),
     "carpeos.app.filters": ("Filters",),
     "carpeos.app.forget": ("ErasurePlan",),
@@ -83,6 +85,7 @@ __all__ = [
     "ErasurePlan",
     "Filters",
     "Formed",
+    "HandOff",
     "IdempotencyConflict",
     "Intake",
     "InvalidInput",

@@ -32,6 +32,8 @@ from carpeos.app.arrivals import Intake
 from carpeos.app.author import Author, Principal
 from carpeos.app.catch_up import Pipeline, Stage, unreported
 from carpeos.app.context import brief, pack, selector
+from carpeos.app.context.handoff import HandOff, with_handoff
+from carpeos.app.context.handoffs import HandOffs
 from carpeos.app.context.news import news_of
 from carpeos.app.filters import STATUSES, Filters, ReadFilter, place_named, statuses_for
 from carpeos.app.form import Formation, Formed, Former
@@ -290,15 +292,36 @@ class Memory:
     # What agents are told
 
     def brief(self, *, project: str | None = None, max_characters: int | None = None) -> str:
-        """What the next session in the project is told. Empty during a pause, and in an excluded folder."""
+        """What the next session in the project is told. Empty during a pause, and in an excluded folder.
+
+        `max_characters` bounds all of it. Without that, the rules and the hand-off each have their own budget.
+        """
         place = place_named(self._caught_up(), project)
         if self._routing and self._routing.is_silent(place):
             return ""
         items = [selector.item_of(record) for record in self.in_force(project=project)]
         told = [items[at] for at in brief.order_for(len(items), brief.placings_of(items), place.branch, place.folder)]
-        return brief.brief_of(
-            told, len(told), self._brief_characters() if max_characters is None else max_characters
-        ).text
+        characters = self._brief_characters() if max_characters is None else max_characters
+        rules = brief.brief_of(told, len(told), characters).text
+        last = self.handoff(project=project) if characters else None
+        whole = with_handoff(rules, last.in_brief(self._zone.clock().timestamp()) if last else "")
+        return whole if max_characters is None or len(whole) <= max_characters else rules
+
+    def handoff(
+        self, *, branch: str | None = None, project: str | None = None, all_projects: bool = False
+    ) -> HandOff | None:
+        """Where the latest session on a branch stopped, at any age. By default on this one, or elsewhere on any."""
+        zone = self._caught_up()
+        key_of = zone.view().projects.key_of
+        is_elsewhere = all_projects or key_of(place_named(zone, project)) != key_of(zone.here)
+        with zone.store.locked():
+            handoffs = self._handoffs({"project": project, "all_projects": all_projects})
+            return handoffs.last(branch or zone.here.branch, on_any_branch=is_elsewhere and not branch)
+
+    def recent_handoffs(self, *, project: str | None = None) -> Sequence[HandOff]:
+        """What the project's briefs choose their hand-off from, for any branch and session, newest first."""
+        with self._caught_up().store.locked():
+            return self._handoffs({"project": project}).recent()
 
     def in_force(self, *, project: str | None = None) -> Records:
         """What the project's briefs are made from, for any branch and folder, the most important first."""
@@ -435,7 +458,11 @@ class Memory:
         )
         ranked += self.lessons(task, limit=2, **filters)
         rules = filter(selector.is_standing_rule, selector.select(self.list(**filters)))
-        return pack.pack(ranked, rules, max_items, max_characters, measure)
+        packed = pack.pack(ranked, rules, max_items, max_characters, measure)
+        if any(value for name, value in filters.items() if name not in ("project", "all_projects", "branch")):
+            return packed  # It asks about another time, or about one kind of memory.
+        last = self.handoff(branch=filters.get("branch"), project=filters.get("project"))
+        return pack.with_last_session(packed, last, self._zone.clock().timestamp(), max_characters, measure)
 
     def projects(self) -> dict[str, str]:
         """Each project's name, by a value for `project=` that names it alone."""
@@ -540,6 +567,10 @@ class Memory:
     def replica(self) -> Replica:
         """The log as one copy among several: to sync, back up or export."""
         return Replica(self._zone, self._author.new_id, self._pipeline.settle)
+
+    def _handoffs(self, filters: Filters) -> HandOffs:
+        zone = self._zone
+        return HandOffs(zone, filters, self._routing.excluded(zone.ledger().places) if self._routing else ())
 
     def _caught_up(self) -> Zone:
         self.backlog = self._pipeline.before_a_read()

@@ -76,6 +76,14 @@ class Invocation:
 
         return memory_on(self.storage, self.outlook, self.principal, hold_first=self.hold_first)
 
+    def collect_open_turns(self) -> None:
+        """As the start of a session does, for the commands that show what it is told."""
+        from carpeos_adapters.home import open_turns
+        from carpeos_adapters.home.settings import Settings
+
+        if self.zone_exists:
+            open_turns.collect(self.storage.folder, Settings(self.home), self.storage.keyring)
+
     @property
     def sync(self) -> "ZoneSync":
         from carpeos_adapters.home.sync.run import ZoneSync

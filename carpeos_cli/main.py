@@ -20,6 +20,7 @@ _SECTIONS = {
         "list": "Show what is in force, newest first.",
         "remember": "State a memory yourself.",
         "undo": "Take back the newest memory of this project.",
+        "last": "See where the latest session on this branch stopped.",
         "brief": "Show what the next session in this folder is told.",
         "sessions": "List past sessions, newest first.",
         "show": "Read a session, or the turns round a memory.",

@@ -1,7 +1,7 @@
 """Words that a stored turn still holds, though the memory that they stated is no longer in force."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from weakref import WeakKeyDictionary
 
 import attrs
@@ -40,8 +40,15 @@ def retired_in(zone: Zone, text: str, said_in: Evidence) -> list[Retired]:
 
 
 def without_retired(zone: Zone, text: str, said_in: Evidence) -> str:
-    for each in reversed(retired_in(zone, text, said_in)):
-        text = text[: each.span.start] + text[each.span.end :].lstrip(" ")
+    """Also without what is private, or repeats a private memory."""
+    retired = _retired_in(zone.view(), text, said_in.evidence_id, said_in.place, _is_retired_or_private)
+    text = _without(text, [each.span for each in retired])
+    return _without(text, private_in(text))
+
+
+def _without(text: str, spans: list[Span]) -> str:
+    for span in reversed(spans):
+        text = text[: span.start] + text[span.end :].lstrip(" ")
     return text.strip()
 
 
@@ -91,7 +98,17 @@ def _private_in(view: View, text: str, evidence_id: str) -> list[Span]:
     return [*private_in(text), *(span for row in labelled for span in quoted_in(row, text))]
 
 
-def _retired_in(view: View, text: str, evidence_id: str, place: Place | None) -> Iterator[Retired]:
+def _is_retired(row: ViewRow) -> bool:
+    return row.record.status in _RETIRED
+
+
+def _is_retired_or_private(row: ViewRow) -> bool:
+    return _is_retired(row) or row.record.private
+
+
+def _retired_in(
+    view: View, text: str, evidence_id: str, place: Place | None, is_out: Callable[[ViewRow], bool] = _is_retired
+) -> Iterator[Retired]:
     project = view.projects.key_of(place) if place else None
     citing = view.citing(evidence_id)
     quoted = [(span, row) for row in citing for span in quoted_in(row, text)]
@@ -99,12 +116,12 @@ def _retired_in(view: View, text: str, evidence_id: str, place: Place | None) ->
     phrases = [
         (phrase, row)
         for phrase, row in _retired_phrases(view)
-        if phrase.is_repeated_in(whole, _FEWEST_WORDS) and _applies(view, row, project)
+        if is_out(row) and phrase.is_repeated_in(whole, _FEWEST_WORDS) and _applies(view, row, project)
     ]
-    for found in _SENTENCE.finditer(text) if phrases or any(map(_is_retired, citing)) else ():
+    for found in _SENTENCE.finditer(text) if phrases or any(map(is_out, citing)) else ():
         span, sentence = Span(*found.span()), _folded(found[0])
         stated = [row for quote, row in quoted if quote.overlaps(span)]
-        rows = [row for row in stated if _is_retired(row)]
+        rows = [row for row in stated if is_out(row)]
         # A reversal shares most of its words with what it replaced.
         if not rows and not any(row.record.status in IN_FORCE for row in stated):
             rows = [row for phrase, row in phrases if phrase.is_repeated_in(sentence, _FEWEST_WORDS)]
@@ -126,19 +143,15 @@ def _retired_phrases(view: View) -> list[tuple[Phrase, ViewRow]]:
     if view not in _phrases:
         # What was retracted and then said again holds.
         in_force = {(row.project, _folded(row.record.statement)) for row in view.rows if row.record.status in IN_FORCE}
-        retired = (row for row in view.rows if row.record.status in _RETIRED)
+        retired = (row for row in view.rows if _is_retired_or_private(row))
         _phrases[view] = [
             (Phrase(text), row)
             for row in retired
-            if (row.project, _folded(row.record.statement)) not in in_force
+            if row.record.private or (row.project, _folded(row.record.statement)) not in in_force
             for text in {row.record.statement, _stating_quote(row)}
             if text
         ]
     return _phrases[view]
-
-
-def _is_retired(row: ViewRow) -> bool:
-    return row.record.status in _RETIRED
 
 
 def _applies(view: View, row: ViewRow, project: str | None) -> bool:

@@ -139,14 +139,14 @@ def _title(zone: Zone, prompts: Sequence[Evidence]) -> str:
     title = ""
     for turn in prompts:
         said = " ".join(span.of(turn.text) for span in standing_sentences(zone, turn))[: 4 * _TITLE_LENGTH]
-        if _is_a_request(said):
+        if is_a_request(said):
             title = said
             break
         title = title or said
     return title if len(title) <= _TITLE_LENGTH else f"{title[: _TITLE_LENGTH - 1].rstrip()}…"
 
 
-def _is_a_request(said: str) -> bool:
+def is_a_request(said: str) -> bool:
     words = len(content(_PRELUDE.removed_from(said)))
     reply = reply_in(said) if words <= 2 * _WORDS_OF_A_REQUEST else None
     return words >= _WORDS_OF_A_REQUEST and not (reply and reply.agreement.value)

@@ -42,8 +42,12 @@ def tickets_in(spool: str) -> list[str]:
         return []
 
 
+def sealed_for(folder: ZoneFolder, envelope: Envelope, payload: bytes) -> bytes:
+    return _seal(json.dumps(envelope).encode() + b"\n" + payload, _public_key(folder))
+
+
 def _drop(folder: ZoneFolder, spool: str, envelope: Envelope, payload: bytes) -> None:
-    sealed = _seal(json.dumps(envelope).encode() + b"\n" + payload, _public_key(folder))
+    sealed = sealed_for(folder, envelope, payload)
     make_private_folder(spool)
     write_atomically(os.path.join(spool, f"{time.time_ns():020d}-{os.urandom(4).hex()}{SUFFIX}"), sealed)
 

@@ -19,6 +19,7 @@ _EXPLANATIONS = {
 @invoked
 def command(invocation: Invocation) -> None:
     """Show what the next session in this folder is told."""
+    invocation.collect_open_turns()
     if invocation.zone_exists and (text := invocation.memory.brief()):
         invocation.emit({"text": text}, plain(text))
     else:

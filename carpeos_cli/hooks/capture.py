@@ -5,6 +5,7 @@ import sys
 
 from carpeos.errors import CarpeOSError, InvalidInput
 from carpeos_adapters.git import find_checkout
+from carpeos_adapters.home import open_turns
 from carpeos_adapters.home.problems import note_problem
 from carpeos_adapters.home.session_switch import SessionSwitch
 from carpeos_adapters.home.settings import Settings, switched_off
@@ -27,7 +28,8 @@ def run(arguments: list[str]) -> None:
 
 def _capture(call: HookCall) -> None:
     payload = peek(sent := call.read_payload())
-    _, moment = host_of(payload, call.provider).event_of(payload)
+    host = host_of(payload, call.provider)
+    _, moment = host.event_of(payload)
     # These say nothing, and a capture that waits would send the next session start down its slow path.
     if payload.event and moment not in ("prompt", "reply", "close"):
         return
@@ -41,6 +43,8 @@ def _capture(call: HookCall) -> None:
     if not _is_on(call.home, payload, is_paused=settings.flag("paused")):
         return
     folder = deliver(call.home, settings, envelope, sent)
+    if folder and not host.is_aside(payload):
+        open_turns.follow(folder, envelope, payload, is_open=moment == "prompt")
     if folder and moment in ("reply", "close"):
         start_catch_up(folder, settings, ended=payload.session[:1000] if moment == "close" else "")
     if call.unknown_flags:

@@ -34,7 +34,7 @@ def respond(occasion: Occasion) -> None:
     briefer = Briefer(*zone, occasion.cwd, payload.session)
     is_attended = not host.mark_of(payload)
     if occasion.moment == "start":
-        context = briefer.at_start(resumed=payload.kind("source") == "resume")
+        context = briefer.at_start(payload.kind("source"))
     else:
         context = briefer.on_prompt(_typed(payload) if is_attended else "", occasion.sent)
         # The whole prompt, since an error is most often pasted.

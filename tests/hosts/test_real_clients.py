@@ -77,6 +77,17 @@ def test_a_broken_home_does_not_break_the_host(wired, host):
     assert len(requests) <= 2
 
 
+def test_codex_is_told_what_claude_code_left_half_done(wired):
+    # As the editor's extension starts it, since a scripted run leaves no hand-off.
+    wired.env["CLAUDE_CODE_ENTRYPOINT"] = "claude-vscode"
+    (wired.cwd / "run_tests").write_text("echo FAILED test_quokka_rounding; exit 1")
+    reply = "The endpoint is in. Remaining: the zephyr webhook."
+    turn(wired, "claude", "Add partial refunds.", call=("Bash", {"command": "sh run_tests"}), reply=reply)
+    del wired.env["CLAUDE_CODE_ENTRYPOINT"]
+    first = turn(wired, "codex", "Where was I?")[0]
+    assert all(each in first for each in ("Add partial refunds.", "test_quokka_rounding", "zephyr webhook"))
+
+
 def test_doctor_follows_codex_trust(wired):
     def trust():
         checks = offline(wired, PROGRAM, "setup", "hooks", "doctor", "--json")["checks"]

@@ -7,6 +7,7 @@ from typing import Any
 
 import attrs
 
+from carpeos.app.context.handoff import HandOff
 from carpeos.app.context.selector import as_seen
 from carpeos.domain.policies.subjects import subjects_of
 from carpeos.domain.record import Record
@@ -48,6 +49,8 @@ class ContextPack:
     omitted_characters: int
     brief: bool = False
     """The budget had no room for sources, so the JSON leaves them out."""
+    last_session: str = ""
+    """The hand-off, which is the assistant's and unverified."""
 
     @property
     def records(self) -> list[Record]:
@@ -56,7 +59,8 @@ class ContextPack:
     def to_json(self, *, lean: bool = False) -> dict[str, Any]:
         sections = {name: [self._shown(record, lean) for record in self.sections[name]] for name in SECTIONS}
         items = [item for section in sections.values() for item in section]
-        return {**sections, "budget": budget_json(items, self.omitted, self.omitted_characters)}
+        handoff = {"last_session": self.last_session} if self.last_session else {}
+        return {**sections, **handoff, "budget": budget_json(items, self.omitted, self.omitted_characters)}
 
     def _shown(self, record: Record, lean: bool) -> dict[str, Any]:
         fields = record.to_lean_json() if lean else record.to_json()
@@ -106,6 +110,17 @@ def pack(
         if chosen:
             return _arrange(chosen, everything, brief)
     return _arrange([], everything, brief=False)
+
+
+def with_last_session(
+    packed: ContextPack, handoff: HandOff | None, now: float, max_characters: int, measure: Measure
+) -> ContextPack:
+    """In the room that the memories have left: in full if it is unfinished and fits, else in a line."""
+    if handoff is None or handoff.state == "trivial":
+        return packed
+    texts = [*([handoff.in_full(now)] if handoff.state == "unfinished" else []), handoff.in_one_line(now)]
+    longer = (attrs.evolve(packed, last_session=text) for text in texts)
+    return next((each for each in longer if measure(each) <= max_characters), packed)
 
 
 def _slot(record: Record) -> str | None:

@@ -51,6 +51,7 @@ class Outline(NamedTuple):
     first: int
     last: int
     prompts: list[int]
+    size: int
 
 
 class _Column:
@@ -153,7 +154,7 @@ class Catalog:
         for row in reversed(self._in_order(latest.values())):
             rows = self._in_order(visible[session[row]] or [row])
             first, last = self._positions((rows[0], row))
-            yield Outline(first, last, self._positions(each for each in rows if role[each] == _HUMAN))
+            yield Outline(first, last, self._positions(each for each in rows if role[each] == _HUMAN), len(rows))
 
     def prompts_in(self, session: str | None) -> list[int]:
         """The person's turns alone. Hundreds of tool records may lie between two of them."""

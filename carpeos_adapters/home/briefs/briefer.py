@@ -4,8 +4,10 @@ import os
 import time
 
 from carpeos.app.context.brief import Told, brief_of, reminder_of
+from carpeos.app.context.handoff import with_handoff
 from carpeos.errors import Damaged
 from carpeos_adapters.crypto.keys import open_keyring
+from carpeos_adapters.home import open_turns
 from carpeos_adapters.home.briefs.lessons import ReadyLessons
 from carpeos_adapters.home.briefs.ready import Ready, address_of, cache_name, load_ready
 from carpeos_adapters.home.briefs.sessions import Session
@@ -31,6 +33,7 @@ class Briefer:
         self._folder = folder
         self._settings = settings
         self._cwd = cwd
+        self._session_id = session_id
         self._address = address_of(cwd)
         self._keyring = open_keyring(folder)
         self._cache = SealedCache(folder.cache, self._keyring.cache_key)
@@ -39,13 +42,15 @@ class Briefer:
         self.is_behind = False
         """Whether the zone has work left that there was no time for."""
 
-    def at_start(self, *, resumed: bool) -> str:
-        if not resumed:
+    def at_start(self, source: str) -> str:
+        self._session.source = source
+        if source != "resume":
             self._session.begin_afresh()
+        open_turns.collect(self._folder, self._settings, self._keyring, self._cwd)
         ready = self._trusted()
         if ready is None or ready.backlog or self._waiting():
             ready = self._caught_up()
-        told = Told() if ready is None else self._brief(ready)
+        told = Told() if ready is None else self._opening(ready)
         self._session.record(told.ids, owed_brief=ready is None)
         return told.text
 
@@ -56,7 +61,7 @@ class Briefer:
             return ""
 
         def tell(ready: Ready) -> Told:
-            return self._brief(ready) if is_owed else self._reminder(ready, prompt)
+            return self._opening(ready) if is_owed else self._reminder(ready, prompt)
 
         ready = self._trusted()
         told = None if ready is None else tell(ready)
@@ -97,6 +102,11 @@ class Briefer:
         self._cache.save(name, " ".join([*unheard, *announced][:_ANNOUNCED_KEPT]).encode())
         more = f", and {len(unheard) - 1} more (`carpeos list`)" if len(unheard) > 1 else ""
         return f"CarpeOS {ready.news[unheard[0]]}{more}. `carpeos undo` takes it back."
+
+    def _opening(self, ready: Ready) -> Told:
+        rules, is_wanted = self._brief(ready), self._settings.number("brief_characters") > 0
+        handoff = ready.handoff_in(self._cwd, self._session_id, self._session.source) if is_wanted else ""
+        return Told(with_handoff(rules.text, handoff), rules.ids)
 
     def _brief(self, ready: Ready, *, with_request: bool = True) -> Told:
         ready = ready.within(self._cwd)

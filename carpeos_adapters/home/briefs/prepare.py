@@ -68,6 +68,7 @@ def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | 
             backlog=memory.backlog,
             expires_at=min((each.valid_until.timestamp() for each in records if each.valid_until), default=None),
             awaits_merge={place.path: refs_version_of(place.path) for place in memory.unmerged(project=project)},
+            handoffs=[list(vars(each).values()) for each in memory.recent_handoffs(project=project)],
             news=memory.news(project=project),
         )
         lessons = memory.fixes(project=project)

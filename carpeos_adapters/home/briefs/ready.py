@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
 from carpeos.app.context.brief import Item, order_for, placings_of
+from carpeos.app.context.handoff import HandOff, told_at_start
 from carpeos_adapters.crypto.keys import Keyring
 from carpeos_adapters.git import find_checkout
 from carpeos_adapters.storage.cache import SealedCache
 
 FAMILY = "brief-"
-PREFIX = f"{FAMILY}4-"
+PREFIX = f"{FAMILY}5-"
 
 
 class Ready:
@@ -39,6 +40,11 @@ class Ready:
         narrowed = Ready(self.content)
         narrowed._lines = [self._lines[number] for number in order_for(len(self), self._header["placings"], *here)]
         return narrowed
+
+    def handoff_in(self, folder: str, session_id: str, source: str) -> str:
+        handoffs = [HandOff(*fields) for fields in self._header["handoffs"]]
+        checkout = find_checkout(folder) if handoffs else None
+        return told_at_start(handoffs, checkout.branch if checkout else None, session_id, source, time.time())
 
     def __len__(self) -> int:
         return len(self._lines)

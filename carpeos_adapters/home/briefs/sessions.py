@@ -24,6 +24,8 @@ class Session:
         self._told: set[str] = set(stored.get("told", ()))
         self._began_at: float = stored.get("began_at", 0)
         self.is_owed_brief: bool = stored.get("owed", False)
+        self.source: str = stored.get("source", "")
+        """Why it last started, in the host's word: `startup`, `resume` or `compact`, say."""
 
     def begin_afresh(self) -> None:
         """The agent's history is new, cleared or compacted."""
@@ -35,7 +37,7 @@ class Session:
     def record(self, ids: list[str], *, owed_brief: bool = False) -> None:
         self._told.update(ids)
         self.is_owed_brief = owed_brief
-        state = {"told": sorted(self._told), "began_at": self._began_at, "owed": owed_brief}
+        state = {"told": sorted(self._told), "began_at": self._began_at, "owed": owed_brief, "source": self.source}
         self._cache.save(self._name, json.dumps(state).encode())
 
 

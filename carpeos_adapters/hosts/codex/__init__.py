@@ -35,6 +35,7 @@ class Codex(Host):
     name, title, programs = "codex", "Codex", ("codex",)
     resumes_with = ("codex", "resume")
     events = {event: moment for event, moment in Host.events.items() if event != "PostToolUseFailure"}
+    events |= {"PreCompact": "close"}
     matchers = {"before_tool": "Bash|apply_patch", "after_tool": "Bash"}
     other_events = {"AgentTurnComplete": "reply"}  # Its `notify` setting.
     shares_environment = True  # Interactive sessions run in one daemon, which the first of them starts.

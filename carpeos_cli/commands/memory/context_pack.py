@@ -84,6 +84,8 @@ def _as_text(pack: ContextPack) -> str:
     parts = [
         "\n".join([f"{_TITLES[name]}:", *map(_line, records)]) for name, records in pack.sections.items() if records
     ]
+    if pack.last_session:
+        parts.append(pack.last_session)
     if pack.omitted:
         parts.append(f"{pack.omitted} more left out.")
     return "\n\n".join(parts) or "Nothing remembered bears on this task."

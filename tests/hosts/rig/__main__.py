@@ -34,7 +34,7 @@ def trust_codex_hooks():
 
 def command_of(host, url):
     if host == "claude":
-        return ["claude", "-p", "--allowedTools=mcp__carpeos"]
+        return ["claude", "-p", "--allowedTools=mcp__carpeos,Bash"]
     provider = f'model_providers.mock={{name="mock",base_url="{url}/v1",env_key="ANTHROPIC_API_KEY"}}'
     return [*CODEX, "exec", "-c", 'model="mock-model"', "-c", 'model_provider="mock"', "-c", provider]
 

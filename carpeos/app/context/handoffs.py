@@ -1,0 +1,101 @@
+"""Finds the sessions that are worth a hand-off. Each is cached until its session or the memories change."""
+
+import json
+from collections.abc import Collection, Iterator
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Any
+
+from carpeos.app.batches import batches
+from carpeos.app.context.handoff import MENTIONED_FOR, HandOff, latest
+from carpeos.app.context.session_account import handoff_of
+from carpeos.app.filters import Filters, ReadFilter
+from carpeos.app.projections.catalog import Outline
+from carpeos.app.zone import Zone
+from carpeos.domain.evidence import Evidence
+from carpeos.domain.ids import derive_id
+from carpeos.domain.record import IN_FORCE
+from carpeos.domain.turn import Place
+
+_CACHE = "handoffs-1"
+_MOST_CACHED = 1000
+_MOST_SESSIONS = 300
+_PARALLEL_SESSIONS = 8
+_MOST_BRANCHES = 20
+_FIRST_PROMPTS, _LAST_TURNS = 6, 1000
+
+
+class HandOffs:
+    """Of the sessions that the filters admit, less the turns in `excluded` places. Use it under the store's lock."""
+
+    def __init__(self, zone: Zone, filters: Filters, excluded: Collection[Place]) -> None:
+        self._zone = zone
+        self._filter = ReadFilter(zone, filters)
+        self._hidden = {*excluded, *self._filter.withheld}
+        self._cached: dict[str, list[Any] | None] = json.loads(zone.cache.load(_CACHE) or b"{}")
+        self._saved = len(self._cached)
+        withdrawn = (row.record for row in zone.view().rows if row.record.private or row.record.status not in IN_FORCE)
+        self._conditions = derive_id(
+            "state",
+            *(f"{each.id} {each.status}" for each in withdrawn if each.private or each.status != "held"),
+            *sorted(map(repr, self._hidden)),
+            repr(zone.ledger().tombstones.latest),
+        )
+
+    def last(self, branch: str | None, *, on_any_branch: bool = False) -> HandOff | None:
+        """At any age."""
+        ends = (each for each in self._ends(None) if on_any_branch or _branch_of(each[1]) == branch)
+        found = latest(filter(None, (self._of(*each) for each in islice(ends, _MOST_SESSIONS))))
+        self._save()
+        return found
+
+    def recent(self) -> list[HandOff]:
+        """All that a session which starts now may be told, newest first: each branch's, and its own."""
+        found: list[HandOff] = []
+        settled: set[str | None] = set()
+        since = self._zone.clock() - timedelta(seconds=MENTIONED_FOR)
+        for number, (outline, end) in enumerate(islice(self._ends(since), _MOST_SESSIONS)):
+            may_be_open, is_answered = number < _PARALLEL_SESSIONS, outline.size > len(outline.prompts)
+            is_wanted = is_answered and _branch_of(end) not in settled and len(settled) < _MOST_BRANCHES
+            handoff = self._of(outline, end) if may_be_open or is_wanted else None
+            if handoff and handoff.state != "trivial":
+                settled.add(handoff.branch)
+            if handoff and (may_be_open or handoff.state != "trivial"):
+                found.append(handoff)
+        self._save()
+        return found
+
+    def _save(self) -> None:
+        if len(self._cached) > self._saved:
+            self._zone.cache.save(_CACHE, json.dumps(dict([*self._cached.items()][-_MOST_CACHED:])).encode())
+
+    def _ends(self, since: datetime | None) -> Iterator[tuple[Outline, Evidence]]:
+        """Each session in which somebody typed, with its last turn. It belongs to the branch on which it ended."""
+        zone, here, projects = self._zone, self._filter.place, self._filter.view.projects
+        places = {
+            place
+            for place in filter(self._filter.admits_place, zone.ledger().places - self._hidden)
+            # A repository inside this one has branches of its own.
+            if not (here and place.branch) or projects.key_of(place) == projects.key_of(here)
+        }
+        typed = (each for each in zone.catalog().outlines(places, self._hidden, since, None) if each.prompts)
+        for page in batches(typed, 50) if places else ():
+            ends = zone.turns([each.last for each in page])
+            yield from ((each, ends[each.last]) for each in page if ends[each.last].words)
+
+    def _of(self, outline: Outline, end: Evidence) -> HandOff | None:
+        key = derive_id("handoff", end.id, str(outline.size), self._conditions)
+        if key not in self._cached:
+            handoff = handoff_of(self._zone, self._turns(outline, end))
+            self._cached[key] = list(vars(handoff).values()) if handoff else None
+        return HandOff(*fields) if (fields := self._cached[key]) else None
+
+    def _turns(self, outline: Outline, end: Evidence) -> list[Evidence]:
+        positions, opening = self._zone.catalog().distinct_in(end.session), outline.prompts[:_FIRST_PROMPTS]
+        wanted = [*(at for at in positions[:-_LAST_TURNS] if at in opening), *positions[-_LAST_TURNS:]]
+        turns = self._zone.turns(wanted).values()
+        return [turn for turn in turns if turn.words and turn.place not in self._hidden and turn.said_at <= end.said_at]
+
+
+def _branch_of(turn: Evidence) -> str | None:
+    return turn.place.branch if turn.place else None
