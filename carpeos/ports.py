@@ -8,7 +8,7 @@ from typing import Literal, Protocol
 import attrs
 
 from carpeos.domain.candidate import Candidate, Exchange, Policy
-from carpeos.domain.excerpt import Excerpt, ReaderReply, ShownMemory
+from carpeos.domain.excerpt import Excerpt, ReaderNote, ReaderReply, ShownMemory, ShownTurn
 from carpeos.domain.relation import Bearing
 from carpeos.domain.turn import Place, Speaker, Turn
 
@@ -19,17 +19,22 @@ __all__ = [
     "Embedder",
     "Entry",
     "EventStore",
+    "Excerpt",
     "Extractor",
     "Head",
     "Match",
     "Progress",
     "Reader",
+    "ReaderNote",
+    "ReaderReply",
     "Readers",
     "RelationJudge",
     "Routing",
     "SearchIndex",
     "Selection",
     "Shelf",
+    "ShownMemory",
+    "ShownTurn",
     "Spool",
     "Vault",
 ]

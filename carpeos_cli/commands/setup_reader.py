@@ -13,7 +13,7 @@ A model can read your sessions, and keeps far more of what lasts than the offlin
   Sent:  your prompts, the ends of the agent's replies and the project's memories, with secrets masked. Code, pastes
          and excluded folders are left out. Imported history is sent too.
   When:  in the background, after a session has ended or fallen idle.
-  Cost:  about $0.20 to $1 for 100 prompts at a mid-sized model's list price. It stops at ${cap:g} a day."""
+  Cost:  about $0.10 to $0.60 for 100 prompts at a mid-sized model's list price. It stops at ${cap:g} a day."""
 _OWN_CLIENT = "the Claude Code or Codex that a session was said to, on your plan. It needs no key."
 
 

@@ -30,7 +30,8 @@ def command() -> None:
 def install(invocation: Invocation, allow_network: bool, scheduler: str | None) -> None:
     """Run `agentic flush` and `sync cycle` for every zone, every 30 minutes.
 
-    No model is called unless you allow it, and only zones that you sync are synced.
+    No model is called unless you allow it here or have turned the reader on,
+    and only zones that you sync are synced.
     """
     timer = Timer(invocation.home)
     timer.install(scheduler, allow_network=allow_network)

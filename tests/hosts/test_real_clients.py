@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -99,3 +100,22 @@ def test_doctor_follows_codex_trust(wired):
     assert trust() == "ok"
     wired.ask("setup", "hooks", "install", "--apply", "--bin-dir", "~/elsewhere")
     assert trust() == "warning"
+
+
+def test_each_client_reads_its_own_sessions_without_tools_and_leaves_no_trace(wired):
+    for host in ("claude", "codex", "gemini"):
+        said = {"speaker": "human", "provider": host, "session_id": host, "time": "2026-01-05T10:00:00Z"}
+        (path := wired.root / f"{host}.jsonl").write_text(
+            json.dumps(said | {"text": f"page with swiper, marker{host}"})
+        )
+        wired.ask("import", path)
+    wired.ask("setup", "run", "--apply", "--no-models", "--reader", "host")
+    note = {"turn": 1, "quote": "page with swiper", "statement": "Page with Swiper.", "kind": "decision", "sure": True}
+    reply = json.dumps({"notes": [note], "last_turn": 1})
+    requests = turn(wired, "codex", "", reply=reply, instead=[PROGRAM, "catch-up"])
+    to_claude, to_codex = sorted(map(json.loads, requests), key=lambda request: "messages" not in request)
+    assert re.findall(r"marker(claude|codex|gemini)", json.dumps([to_claude, to_codex])) == ["claude", "codex"]
+    assert not to_claude.get("tools") and not re.search("mcp__|shell|exec_command", json.dumps(to_codex["tools"]))
+    assert [(each.statement, len(each.confirmed_at)) for each in wired.open().list()] == [("Page with Swiper.", 0)]
+    assert (wired.ask("status")["reader"]["unread"], wired.ask("import")["turns"]) == (0, 0)
+    assert len(wired.open().list(kind="evidence")) == 3

@@ -28,7 +28,7 @@ class Claude(Host):
     name, title, programs = "claude", "Claude Code", ("claude",)
     resumes_with = ("claude", "--resume")
     variables = ("CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_ENTRYPOINT")
-    events = {**Host.events, "PreCompact": "close"}
+    events = {**Host.events, "PreCompact": "close", "SessionEnd": "close"}
     lends_its_hooks = True
     folder_variable = "CLAUDE_CONFIG_DIR"
     tool_permission = "mcp__carpeos"

@@ -1,6 +1,8 @@
 """The model behind the person's own Claude Code or Codex, which needs no key of ours."""
 
 import json
+import tempfile
+from pathlib import Path
 
 from carpeos_adapters.models.llm.call import ASSUMED_PRICE, Completion, Price
 from carpeos_adapters.models.llm.codex_provider import provider_options
@@ -30,11 +32,16 @@ class HostModel:
 
     def complete(self, instructions: str, request: str) -> Completion:
         if self._command[0] == "codex":
-            options, secrets = provider_options()
-            return _codex_result(
-                run([*self._command, *options], secrets, f"{instructions}\n\n{request}", self._timeout)
-            )
+            return self._ask_codex(instructions, request)
         return _claude_result(run([*self._command, f"--system-prompt={instructions}"], {}, request, self._timeout))
+
+    def _ask_codex(self, instructions: str, request: str) -> Completion:
+        """Our instructions stand in for its own, which are about coding and several times as long."""
+        options, secrets = provider_options()
+        with tempfile.TemporaryDirectory() as folder:
+            (path := Path(folder, "instructions.md")).write_text(instructions, encoding="utf-8")
+            options.append(f"--config=model_instructions_file={json.dumps(str(path), ensure_ascii=False)}")
+            return _codex_result(run([*self._command, *options], secrets, request, self._timeout))
 
 
 def _claude_result(output: str) -> Completion:
@@ -47,7 +54,7 @@ def _claude_result(output: str) -> Completion:
 
 
 def _codex_result(output: str) -> Completion:
-    """Its count of tokens includes its own instructions and its reasoning."""
+    """Its count of tokens includes what it adds to the request, and its reasoning."""
     try:
         events = [json.loads(line) for line in output.split("\n") if line.startswith("{")]
         items = (event["item"] for event in events if event["type"] == "item.completed")

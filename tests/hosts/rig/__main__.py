@@ -8,6 +8,7 @@ import struct
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 from carpeos_adapters.home.doctor.rpc import peer
 from tests.hosts.rig.model import ScriptedModel
@@ -39,7 +40,15 @@ def command_of(host, url):
     return [*CODEX, "exec", "-c", 'model="mock-model"', "-c", 'model_provider="mock"', "-c", provider]
 
 
-def run_turn(host, prompt, cwd, reply="Done.", call=None, trust=True):
+def point_codex_at(url):
+    """In the person's own configuration, which is where the reader looks."""
+    config = Path.home() / ".codex" / "config.toml"
+    provider = f'[model_providers.mock]\nname = "mock"\nbase_url = "{url}/v1"\nenv_key = "ANTHROPIC_API_KEY"\n'
+    config.write_text(f'model = "mock-model"\nmodel_provider = "mock"\n{config.read_text()}\n{provider}')
+
+
+def run_turn(host, prompt, cwd, reply="Done.", call=None, trust=True, instead=None):
+    """`instead` is a command of ours that starts the clients itself."""
     os.chdir(cwd)
     bring_up_loopback()
     if host == "codex" and trust:
@@ -47,7 +56,9 @@ def run_turn(host, prompt, cwd, reply="Done.", call=None, trust=True):
     with ScriptedModel(reply, call) as model:
         threading.Thread(target=model.serve_forever, daemon=True).start()
         environment = os.environ | {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": "dummy"}
-        command = [*command_of(host, model.url), "--", prompt]
+        command = instead or [*command_of(host, model.url), "--", prompt]
+        if instead:
+            point_codex_at(model.url)
         subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, stdout=sys.stderr, timeout=240, check=True)
         model.shutdown()
     return model.requests
