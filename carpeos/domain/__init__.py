@@ -5,7 +5,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from carpeos.domain.acceptance import AcceptanceDecision
     from carpeos.domain.attribution import Attribution
-    from carpeos.domain.candidate import Candidate, Exchange, Policy, Span
+    from carpeos.domain.candidate import Candidate, Exchange, Finding, Policy, Span
     from carpeos.domain.claim import Claim, Support
     from carpeos.domain.erasure import Erasure
     from carpeos.domain.events import Actor, Event
@@ -31,7 +31,7 @@ else:
 _HOMES = {
     "acceptance": ("AcceptanceDecision",),
     "attribution": ("Attribution",),
-    "candidate": ("Candidate", "Exchange", "Policy", "Span"),
+    "candidate": ("Candidate", "Exchange", "Finding", "Policy", "Span"),
     "claim": ("Claim", "Support"),
     "erasure": ("Erasure",),
     "events": ("Actor", "Event"),
@@ -57,6 +57,7 @@ __all__ = [
     "Event",
     "Evidence",
     "Exchange",
+    "Finding",
     "Lapsed",
     "Ledger",
     "Observation",
