@@ -8,6 +8,8 @@ import pytest
 
 from carpeos import NotFound
 from carpeos_adapters.home.settings import Settings
+from carpeos_adapters.hosts.edits import lines_added
+from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.transcripts.formats import format_of
 from carpeos_adapters.transcripts.lines import lines_of
 from tests.hosts.support import reminded, told
@@ -103,9 +105,19 @@ def test_a_hidden_exit_code_is_seen_through_and_a_success_opens_no_key(machine):
         [failed("pytest", LOCKED), ran("pytest")],
         [failed("pytest", "E   AssertionError: assert total == 12"), edited("cart.py"), ran("pytest")],
         [failed("mypy shop", LINT.format("cart")), ran("mypy tools")],
-        [failed("pytest", LOCKED), ran("git commit -am wip")],
+        [failed("pytest", LOCKED), ran("git commit -am wip"), "Fixed the typo in the footer."],
+        [failed("sh build.sh", LOCKED), ran("sh pack.sh")],
+        [failed("git push", "fatal: the remote end hung up unexpectedly"), ran("git tag v2")],
     ],
-    ids=["never fixed", "passed by chance", "red then green", "another target passed", "moved on"],
+    ids=[
+        "never fixed",
+        "passed by chance",
+        "red then green",
+        "another target passed",
+        "moved on",
+        "another script",
+        "another job",
+    ],
 )
 def test_what_teaches_nothing_is_no_lesson(machine, steps):
     assert work(machine, *steps) == []
@@ -192,3 +204,45 @@ def test_a_search_and_a_pack_give_it_apart_from_what_is_in_force(machine):
     with machine.open() as memory:
         assert [each.id for each in memory.context_pack("stop the locked database").records] == [lesson.id]
         assert memory.context_pack("redraw the logo").records == []
+
+
+@pytest.mark.parametrize(
+    ("command", "error", "then", "worked"),
+    [
+        ("npm install", "npm error Unsupported URL Type: workspace:*", [ran("pnpm install")], "`pnpm install`"),
+        ("pytest", "bash: pytest: command not found", [ran("uv run pytest")], "`uv run pytest`"),
+        ("python seed.py", "KeyError: 'SHOP_URL'", [ran("SHOP_URL=x python seed.py")], "`SHOP_URL=x python seed.py`"),
+        (
+            "cargo build",
+            "error: linker `cc` not found",
+            [ran("apt install gcc"), ran("cargo build")],
+            "`apt install gcc`",
+        ),
+        ("mypy --fast", "error: unrecognized arguments: --fast", [failed("mypy", LINT.format("a"))], "`mypy`"),
+        ("make test", "db.go:9: failed to open the pool", [edited("db.go"), ran("go test ./db")], "edited db.go"),
+    ],
+)
+def test_what_worked(machine, command, error, then, worked):
+    [lesson] = work(machine, failed(command, error), *then)
+    assert lesson.statement.split("\n")[1:] == [f"What worked: {worked}"]
+
+
+def test_each_of_two_errors_keeps_its_own_fix(machine):
+    long = "shop/b.py:4:89: E501 Line too long (97 > 88)"
+    steps = [failed("make lint", f"{LINT.format('a')}\n{long}"), edited("shop/a.py"), failed("make lint", long)]
+    work(machine, *steps, edited("shop/b.py"), ran("make lint"))
+    assert "What worked: edited shop/a.py\n" in meets(machine, LINT.format("c"))
+    assert "What worked: edited shop/b.py\n" in meets(machine, long)
+
+
+def test_a_patch_is_quoted_from_codexs_history(user_home):
+    patch = (
+        "*** Begin Patch\n*** Update File: a.py\n-old\n+token = 'ghp_" + "a1B2" * 9 + "'\n*** Add File: b.py\n+other"
+    )
+    session, line = str(uuid.uuid4()), {"timestamp": "2026-03-02T09:00:00Z", "payload": {"input": patch}}
+    path = user_home / ".codex" / "sessions" / f"rollout-2026-{session}.jsonl"
+    path.parent.mkdir(parents=True)
+    path.write_text(json.dumps(line))
+    at = datetime.fromisoformat(line["timestamp"]).timestamp()
+    assert lines_added(HOSTS["codex"], session, ["a.py"], at, at) == ["token = '[secret]'"]
+    assert lines_added(HOSTS["codex"], session, ["a.py"], at + 1, at + 2) == []

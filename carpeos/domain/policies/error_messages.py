@@ -45,7 +45,6 @@ _ROUTINE = re.compile(
     r"|has no (?:attribute|field|member)|not assignable|mismatch|cannot find (?:name|symbol|value)|typecheck"
     r"|does not implement|\bwant\b|(?<!un)expected\b|\bassert\b|assertion|(?<!: error strings )should\b"
 )
-_FAILED_TEST = re.compile(r"FAIL(?::|ED\b)")
 _TOKEN = re.compile(r"""(?<!\w)(?:'[^' ]*'|"[^" ]*"|`[^`' ]*[`'])|[^\s,;()\[\]{}"]+""")
 _WORD = re.compile(r"[^\W\d_][^\W\dA-Z_]*(?:['-][a-z]+)*|[A-Z]\w+(?:Error|Exception)|E[A-Z]{4,}")
 _VARYING = re.compile(r"\b[0-9a-f-]{7,}\b|\d+")
@@ -98,8 +97,9 @@ def messages_in(output: str) -> list[Message]:
         if (line := _PREFIX.sub("", whole[:_LONGEST_LINE])).strip() and not _COMMONPLACE.search(line.strip())
     ]
     messages: list[Message] = []
-    # Beside a failed test, any other line is only what the test logged.
-    reports = [line for line in lines if _is_a_report(line)] or ([] if _FAILED_TEST.search(output) else _plain(lines))
+    # Beside a failed test, any other line is only what it logged. Go writes `[setup failed]` when none ran.
+    has_run_tests = "FAIL" in output and " failed]" not in output
+    reports = [line for line in lines if _is_a_report(line)] or ([] if has_run_tests else _plain(lines))
     for message in map(Message, reports):
         if len("".join(message.words | message.names | message.rules)) >= _FEWEST_LETTERS and all(
             message.likeness(each) < 2 for each in messages
@@ -126,7 +126,7 @@ def _is_a_report(line: str) -> bool:
     if _LOCATION.match(line):
         said = _LOCATION.sub("", line)
         return reports_failure(line) or sounds_wrong(said) or bool(_ROUTINE.search(said) or _RULE.search(said))
-    return reports_failure(line.lstrip()) or (not line[0].isspace() and sounds_wrong(line))
+    return reports_failure(line.lstrip()) or (not line[0].isspace() and line[-1] not in "{;" and sounds_wrong(line))
 
 
 def _plain(lines: list[str]) -> list[str]:

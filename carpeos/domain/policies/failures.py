@@ -32,6 +32,7 @@ _FAILS = re.compile(
         |\S+\.\w{1,5}(?::\d+:\d+:|\(\d+,\d+\):|:\d+:(?=\ error))\ (?!warning|note)
         |\ *!\ \[(?:remote\ )?rejected\]|CONFLICT\ \(|\S+:\d+:\ \*\*\*
         |[\w.-]+:\ (?:\S+:\ )*(?:invalid|illegal|unrecognized|cannot)\b
+        |[a-z][a-z ]{0,40}\ failed:\ |accepts\ .*\ arg\(s\),\ received|[✗✘]\ \w
         |(?:\(eval\)|zsh|(?:/\w+)*/?(?:ba)?sh):
         |level=error\b
         |[\w ./-]+:\ .*(?:command\ not\ found|[Nn]o\ such\ file\ or\ \w+|[Pp]ermission\ denied)$

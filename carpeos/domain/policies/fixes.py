@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 
 import attrs
 
@@ -25,6 +26,7 @@ _SUBCOMMANDS = re.compile(r"(?:(?:run|exec|compose|-m|pr|--) )*(?:[a-z][\w:-]*(?
 _CHECKS = re.compile(r"test|lint|build|check|\b(?:vet|tsc|mypy|ruff|jest|rspec|clippy|fmt)\b")
 _LOOKS_INTO_IT = re.compile(r"(?i)\blet(?: me|'s) (?:\w+ )?(?:check|look|see|read|examine|understand|run|dig|find)\b")
 _WRAPPERS = re.compile(r"^(?:\w+=\S*\s+|sudo\s+|time\s+|timeout \d+\s+|export\s.*)+| -C \S+")
+_INTERPRETER = re.compile(r"^\S*\b(?:(?:ba|z)?sh|python[\d.]*|node|ruby|perl|php) (?=\S+\.\w+(?: |$))")
 _SENTENCE_END = re.compile(r"(?<=[^\d][.!?])\s+|(?<=[。！？])|\n+")
 _BULLET = re.compile(r"^\s*(?:[-*#]+|\d+\.) ")
 _EXPLAINS = re.compile(
@@ -56,11 +58,15 @@ class Step:
         return " ".join(_TRIMMINGS.sub("", self.command.command).replace("\\\n", "").split()) if self.command else ""
 
     @cached_property
+    def words(self) -> set[str]:
+        return set(re.findall(r"\w[\w.-]{2,}", self.line))
+
+    @cached_property
     def tasks(self) -> set[tuple[str, ...]]:
         """Each program that it runs, with its subcommands: `go test`, `npm run build`."""
         tasks = set()
         for part in re.split(r"[|;&\n(]", _QUOTED.sub("_", self.line)):
-            program, *arguments = _WRAPPERS.sub("", part.strip()).split() or [""]
+            program, *arguments = _INTERPRETER.sub("", _WRAPPERS.sub("", part.strip())).split() or [""]
             if program and not only_looks(part, git_too=False):
                 name = program.rpartition("/")[2]
                 # A checker's arguments are folders and files.
@@ -89,6 +95,8 @@ class Step:
 @attrs.frozen
 class Fix:
     failure: Step
+    errors: Sequence[Message]
+    """Those of its messages that went away."""
     last_failure: Step
     in_vain: Sequence[Step]
     """Commands that failed, and what was done before the same error came again."""
@@ -108,7 +116,7 @@ def fixes_in(turns: Sequence[Evidence]) -> Iterator[Fix]:
             continue
         after = _window(failure, steps[at + 1 : at + 1 + WINDOW])
         if (end := _end_of(failure, after)) is not None:
-            again = [n for n, step in enumerate(after[:end]) if likeness(failure.errors, step.errors)]
+            again = [n for n, step in enumerate(after[:end]) if _repeats(failure, step)]
             # A probe that failed on the way is a part of this lesson, and no lesson of its own.
             tasks = failure.tasks | after[end].tasks
             probes = [step for step in after[:end] if step.failed and not step.tasks & tasks and _is_near(step, tasks)]
@@ -126,28 +134,53 @@ def _window(failure: Step, after: Sequence[Step]) -> list[Step]:
 
 
 def _end_of(failure: Step, after: Sequence[Step]) -> int | None:
-    """The step that shows the error to be gone: its task passes, or else another way to do it does."""
-    in_source = failure.is_in_source
+    """The step that shows the error to be gone. The surest sign is looked for first."""
+    if (end := _passing_run(failure, after)) is not None:
+        return end
+    start = max((n + 1 for n, step in enumerate(after) if _repeats(failure, step)), default=0)
+    signs = (sign(failure, after[start:]) for sign in (_another_way, _claimed_fix))
+    return next((start + end for end in signs if end is not None), None)
+
+
+def _passing_run(failure: Step, after: Sequence[Step]) -> int | None:
     # Another test may pass while this one still fails, so a fix comes after the reruns that fail alike.
     start = 0
     for n, step in enumerate(after):
-        if in_source and step.line == failure.line:
-            if not likeness(failure.errors, step.errors):
+        if failure.is_in_source and step.line == failure.line:
+            if not _repeats(failure, step):
                 break
             start = n + 1
-    passed = [n for n, step in enumerate(after) if n >= start and step.worked]
-    for n in passed:
-        if after[n].tasks & failure.tasks and (not in_source or _is_a_change(failure, after[start : n + 1])):
+    for n, step in enumerate(after[start:], start):
+        if step.worked and step.tasks & failure.tasks:
+            is_soon = sum(bool(each.command) for each in after[:n]) < _COMMANDS_TO_ANOTHER_WAY
+            is_the_same = is_soon or 2 * len(step.words & failure.words) > len(failure.words | step.words)
+            if _is_a_change(failure, after[start : n + 1]) if failure.is_in_source else is_the_same:
+                return n
+    return None
+
+
+def _another_way(failure: Step, after: Sequence[Step]) -> int | None:
+    """One of the next commands does the same job. Such a way often takes two, as a fetch and a checkout do."""
+    commands = [n for n, step in enumerate(after) if step.command][:_COMMANDS_TO_ANOTHER_WAY]
+    ways = [n for n in commands if after[n].worked and _is_related(failure, after[: n + 1])]
+    if failure.is_in_source:
+        return next((n for n in ways if _is_a_change(failure, after[: n + 1])), None)
+    further = (n for n in commands if after[n].is_in_source and _gets_further(failure, after[: n + 1]))
+    return ways[:2][-1] if ways else next(further, None)
+
+
+def _claimed_fix(failure: Step, after: Sequence[Step]) -> int | None:
+    """Something was changed, nothing failed, and the assistant says that this is fixed."""
+    subject = _terms(" ".join(error.line for error in failure.errors))
+    for n, step in enumerate(takewhile(lambda each: not each.failed, after)):
+        is_on_topic = any(subject & _terms(each.said) for each in after[: n + 1])
+        if _CLAIMS_A_FIX.search(step.said) and is_on_topic and any(each.paths or each.worked for each in after[:n]):
             return n
-    start = max((n + 1 for n, step in enumerate(after) if likeness(failure.errors, step.errors)), default=0)
-    commands = [n for n, step in enumerate(after) if n >= start and step.command][:_COMMANDS_TO_ANOTHER_WAY]
-    related = [n for n in commands if after[n].worked and _is_related(failure, after[n])]
-    if related and (not in_source or _is_a_change(failure, after[start : related[0] + 1])):
-        return related[0] if in_source else related[:2][-1]
-    claims = (n for n, step in enumerate(after) if n >= start and _CLAIMS_A_FIX.search(step.said))
-    end = next(claims, None)
-    done = after[start:end] if end is not None else []
-    return end if any(step.paths or step.worked for step in done) and not any(step.failed for step in done) else None
+    return None
+
+
+def _repeats(failure: Step, step: Step) -> bool:
+    return likeness(failure.errors[:1], step.errors) > 0
 
 
 def _is_a_change(failure: Step, steps: Sequence[Step]) -> bool:
@@ -161,11 +194,16 @@ def _is_wrapped(failure: Step, step: Step) -> bool:
     return set(failure.line.split()) < set(step.line.split())
 
 
-def _is_related(failure: Step, step: Step) -> bool:
-    """It runs the same program, or much the same words."""
-    these, those = (set(re.findall(r"[\w.-]{3,}", each.line)) for each in (failure, step))
-    names_it = any(task[0] in those for task in failure.tasks)
-    return names_it or _is_near(step, failure.tasks) or 2 * len(these & those) > len(these)
+def _is_related(failure: Step, steps: Sequence[Step]) -> bool:
+    """Whether the last step is another try at what failed. Running the same program alone does not show that."""
+    *before, step = steps
+    programs, shared = {task[0] for task in failure.tasks}, failure.words & step.words
+    if _is_near(step, failure.tasks):
+        is_explained = any(_EXPLAINS.search(each.said) for each in before)
+        return is_explained or bool(shared - programs - {"run"})
+    is_announced = bool(before and "instead" in before[-1].said)
+    is_a_like_check = failure.is_in_source and any(map(_CHECKS.fullmatch, shared))
+    return is_announced or is_a_like_check or bool(programs & shared) or 2 * len(shared) >= len(failure.words) > 0
 
 
 def _is_near(step: Step, tasks: set[tuple[str, ...]]) -> bool:
@@ -187,15 +225,18 @@ def _fix(failure: Step, after: Sequence[Step], again: Sequence[int], end: int) -
     is_routine = all(each.is_routine for each in failure.errors) and not _EXPLAINS.search(note)
     if not remedy or (is_routine and any(step.paths for step in remedy)):
         return None
-    tasks = failure.tasks | after[end].tasks
+    tasks, mended = failure.tasks | after[end].tasks, {path for step in remedy for path in step.paths}
     tried = [
         step
         for n, step in enumerate(after[: start + len(last_try) - 1])
-        if step.line != failure.line
+        if (not set(step.paths) <= mended if step.paths else step.line != failure.line)
         and (_is_near(step, tasks) if step.failed else n < start and (step.paths or step.worked))
     ]
     last_failure = after[start - 1] if start else failure
-    return Fix(failure, last_failure, _deeds(failure, tried), remedy, note, [failure, *after[: end + 1], *closing])
+    gone = [error for error in failure.errors if not likeness([error], last_try[-1].errors)]
+    return Fix(
+        failure, gone, last_failure, _deeds(failure, tried), remedy, note, [failure, *after[: end + 1], *closing]
+    )
 
 
 def _gets_further(failure: Step, steps: Sequence[Step]) -> bool:
@@ -221,15 +262,16 @@ def _deeds(failure: Step, steps: Sequence[Step]) -> list[Step]:
 
 def _note(during: Sequence[Step], closing: Sequence[Step], failure: Step, remedy: Sequence[Step]) -> str:
     """The sentences that explain most, in their order. Of a closing reply, only those about this error."""
-    errors = (word for each in failure.errors for word in (*each.words, *each.rules))
-    terms = _terms(" ".join([*errors, *(step.line for step in remedy)]))
+    subject = _terms(" ".join(word for each in failure.errors for word in (*each.words, *each.rules)))
+    terms = subject | _terms(" ".join(step.line for step in remedy))
 
     def weight(sentence: str) -> int:
         marks = 2 * bool(_EXPLAINS.search(sentence)) + min(sentence.count("`") // 2, 2)
         return max(0, marks + min(len(terms & _terms(sentence)), 2) - 2 * bool(_LOOKS_INTO_IT.search(sentence)))
 
     is_brief = all(len(step.said) < _NOTE_LENGTH and _CLAIMS_A_FIX.search(step.said) for step in closing)
-    on_topic = (each for each in _sentences(closing) if is_brief or len(terms & _terms(each)) > 1)
+    is_all_there_is = is_brief and any(step.paths for step in remedy)
+    on_topic = (each for each in _sentences(closing) if is_all_there_is or len(subject & _terms(each)) > 1 - is_brief)
     sentences = list(dict.fromkeys([*_sentences(during), *on_topic]))
     chosen, room = set[str](), _NOTE_LENGTH
     for sentence in sorted(filter(weight, sentences), key=weight, reverse=True):

@@ -18,7 +18,7 @@ def lessons_in(turns: Sequence[Evidence]) -> Iterator[Lesson]:
         failure = fix.failure.turn
         yield Lesson(
             statement=_statement(fix),
-            errors=tuple(message.line for message in fix.failure.errors),
+            errors=tuple(message.line for message in fix.errors),
             edited=_paths(fix.remedy),
             source=attrs.evolve(failure.cite(fix.failure.errors[0].line), speaker="assistant", name=None),
             evidence_ids=tuple(step.turn.evidence_id for step in fix.steps if step.turn.speaker != "human"),
