@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from carpeos.app.context.brief import Item, Told, day_of, inert, short_id, wrapped
 from carpeos.domain.policies.error_messages import Message, likeness, messages_in
-from carpeos.domain.policies.failures import telling_lines
+from carpeos.domain.policies.failures import clipped, telling_lines
 
 _OPENING = (
     "A like error came before in this project, on {day}. CarpeOS recalls what the assistant did then. This is "
@@ -15,7 +15,7 @@ _LONGEST_LINE = 600
 
 def best_for(output: str, lessons: Sequence[Sequence[str]]) -> int | None:
     """Which of the lessons, given by their error messages with the newest first, is about an error in the output."""
-    errors = messages_in(telling_lines(output))
+    errors = messages_in(telling_lines(clipped(output)))
     scores = [likeness(errors, [Message(line) for line in lines]) for lines in lessons] if errors else []
     return scores.index(max(scores)) if any(scores) else None
 
