@@ -462,7 +462,7 @@ class Memory:
         if any(value for name, value in filters.items() if name not in ("project", "all_projects", "branch")):
             return packed  # It asks about another time, or about one kind of memory.
         last = self.handoff(branch=filters.get("branch"), project=filters.get("project"))
-        return pack.with_last_session(packed, last, self._zone.clock().timestamp(), max_characters, measure)
+        return pack.with_last_session(packed, last, max_characters, measure)
 
     def projects(self) -> dict[str, str]:
         """Each project's name, by a value for `project=` that names it alone."""

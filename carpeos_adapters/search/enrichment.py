@@ -16,6 +16,7 @@ BATCH = 256
 PASSAGE_CHARACTERS = 600
 # Embedding is the costly step, so it goes where decisions are. The rest of a text is still found by its words.
 _PASSAGES = {"human": 6, "assistant": 2, "tool": 1}
+_TOOL_RECORD_CHARACTERS = 100
 _BREAKS = ("\n", ". ", "。", " ")
 
 
@@ -99,8 +100,10 @@ def _follow(old: Segment, rows: Rows, new: Segment) -> Rows:
 def _passages(segment: Segment, row: int) -> Iterator[str]:
     """At least one, each cut at the best break in its second half."""
     text, name = segment.read(row, "text").strip(), segment.read(row, "name")
-    for _ in range(_PASSAGES[SPEAKERS[segment.facts["speaker"][row]]]):
-        end = PASSAGE_CHARACTERS
+    speaker = SPEAKERS[segment.facts["speaker"][row]]
+    is_a_tool_record = speaker == "tool" and not segment.facts["in_session"][row]
+    for _ in range(_PASSAGES[speaker]):
+        end = _TOOL_RECORD_CHARACTERS if is_a_tool_record else PASSAGE_CHARACTERS
         if len(text) > end:
             breaks = (text.rfind(mark, end // 2, end) for mark in _BREAKS)
             end = next((position + 1 for position in breaks if position >= 0), end)

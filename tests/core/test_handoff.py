@@ -94,7 +94,7 @@ def test_finished_work_takes_one_line_and_hides_the_state_before_it(memory, repl
 def test_old_work_takes_one_line_or_none_but_is_there_when_asked_for(memory, days, lines):
     session(memory, *UNFINISHED, days_ago=days)
     assert len(memory.brief().splitlines()[1:-1]) == lines
-    assert LEFT in memory.handoff().in_full(0)
+    assert LEFT in memory.handoff().in_full()
 
 
 def test_other_branches_projects_and_scripts_are_not_told(memory):
@@ -123,7 +123,7 @@ def test_it_repeats_nothing_that_was_withdrawn_since(memory, withdraw):
     rule, echo = "Never deploy billing on Fridays.", "I will never deploy billing on Fridays."
     steps = Plan((Step("Never deploy billing on Fridays"), Step("Write the webhook")))
     session(memory, f"{ASKED} {rule}", EDIT, steps, Says(f"{echo} {LEFT}"))
-    assert "Fridays" in memory.handoff().in_full(0)
+    assert "Fridays" in memory.handoff().in_full()
     [kept] = memory.list()
     memory.erase(memory.plan_erasure(kept.id)) if withdraw == "erase" else getattr(memory, withdraw)(kept.id)
     assert "Fridays" not in memory.brief().partition("Last session")[2]
@@ -132,9 +132,9 @@ def test_it_repeats_nothing_that_was_withdrawn_since(memory, withdraw):
 
 def test_it_repeats_no_confidence_and_no_remark_about_somebody(memory):
     session(memory, f"{ASKED} Don't let Marta review it.", EDIT, Says(f"Marta is off the list.\n{LEFT}"))
-    assert "Marta" not in memory.handoff().in_full(0)
+    assert "Marta" not in memory.handoff().in_full()
     session(memory, *UNFINISHED, "Between us, we are closing the Oslo office.", EDIT, Says("Remaining: tell Oslo."))
-    assert "Oslo" not in memory.handoff().in_full(0)
+    assert "Oslo" not in memory.handoff().in_full()
 
 
 def test_rules_lose_no_room_to_it(memory):
@@ -164,7 +164,7 @@ def test_no_text_makes_it_longer_or_breaks_out_of_it(text):
     memory = in_memory(place=SHOP)
     steps, failure = Plan((Step(f"a {text}"),) * 3), Command(f"pytest {text}", True, text)
     session(memory, f"Fix the parser {text}", Edit((f"/code/shop/{text}",)), steps, failure, Says(f"So {text}"))
-    told = memory.handoff().in_full(0)
+    told = memory.handoff().in_full()
     assert len(told) <= MAX_CHARACTERS
     assert not any(each in told for each in ("</", "<system", "obs_", "\x1b", "\n-"))
 

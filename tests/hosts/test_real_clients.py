@@ -22,10 +22,11 @@ OFFLINE = [shutil.which("unshare") or "unshare", "-n" if os.geteuid() == 0 else 
 @pytest.fixture
 def wired(patient, programs):
     assert os.environ.get("CLIENTS"), "Set CLIENTS, or run `make test-hosts`."
-    for name in ("claude", "codex"):
-        (programs.folder / name).symlink_to(
-            Path(os.environ["CLIENTS"], "node_modules", ".bin", name).resolve(strict=True)
-        )
+    modules = Path(os.environ["CLIENTS"], "node_modules")
+    # Claude Code's entry in `.bin` is a stub unless npm ran its install script.
+    claude = next(modules.glob("@anthropic-ai/claude-code-*/claude"), modules / ".bin" / "claude")
+    for name, program in (("claude", claude), ("codex", modules / ".bin" / "codex")):
+        (programs.folder / name).symlink_to(program.resolve(strict=True))
     for name in ("node", "sh", "bash"):
         (programs.folder / name).symlink_to(shutil.which(name, path=SYSTEM_PATH))
     private = patient.user_home / "tmp"
@@ -79,12 +80,9 @@ def test_a_broken_home_does_not_break_the_host(wired, host):
 
 
 def test_codex_is_told_what_claude_code_left_half_done(wired):
-    # As the editor's extension starts it, since a scripted run leaves no hand-off.
-    wired.env["CLAUDE_CODE_ENTRYPOINT"] = "claude-vscode"
     (wired.cwd / "run_tests").write_text("echo FAILED test_quokka_rounding; exit 1")
     reply = "The endpoint is in. Remaining: the zephyr webhook."
-    turn(wired, "claude", "Add partial refunds.", call=("Bash", {"command": "sh run_tests"}), reply=reply)
-    del wired.env["CLAUDE_CODE_ENTRYPOINT"]
+    turn(wired, "claude", "Add partial refunds.", call=("Bash", {"command": "sh run_tests"}), reply=reply, typed=True)
     first = turn(wired, "codex", "Where was I?")[0]
     assert all(each in first for each in ("Add partial refunds.", "test_quokka_rounding", "zephyr webhook"))
 

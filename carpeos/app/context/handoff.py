@@ -42,11 +42,12 @@ class HandOff:
         self.title = title
         self.lines = lines
 
-    def in_full(self, now: float, *, is_own: bool = False) -> str:
+    def in_full(self, now: float | None = None, *, is_own: bool = False) -> str:
+        """With its age at `now`, or else with its date."""
         opening = "This session so far" if is_own else "Last session"
         return "\n".join([f"{opening} ({self._label(now)}). {_WARNING}", *self.lines])[:MAX_CHARACTERS]
 
-    def in_one_line(self, now: float) -> str:
+    def in_one_line(self, now: float | None = None) -> str:
         state = f"{self.state}, by the assistant's unverified account"
         return f"Last session ({self._label(now)}; {state}): {self.title}"
 
@@ -70,7 +71,7 @@ class HandOff:
             "state": self.state,
         }
 
-    def _label(self, now: float) -> str:
+    def _label(self, now: float | None) -> str:
         branch = f"on {self.branch[:40]}" if self.branch else None
         parts = (self.provider[:12], branch, _age(self.ended_at, now), short_id(self.session))
         return inert(", ".join(filter(None, parts)))
@@ -103,8 +104,8 @@ def with_handoff(brief: str, handoff: str) -> str:
     return wrapped([*rules, *lines]) if lines else brief
 
 
-def _age(then: float, now: float) -> str:
-    if now - then > _IN_FULL_FOR:
+def _age(then: float, now: float | None) -> str:
+    if now is None or now - then > _IN_FULL_FOR:
         return day_of(then)
     counts = ((int((now - then) / seconds), unit) for unit, seconds in _UNITS)
     return next((f"{count} {unit}{'s' * (count > 1)} ago" for count, unit in counts if count > 0), "just now")

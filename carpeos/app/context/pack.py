@@ -113,12 +113,12 @@ def pack(
 
 
 def with_last_session(
-    packed: ContextPack, handoff: HandOff | None, now: float, max_characters: int, measure: Measure
+    packed: ContextPack, handoff: HandOff | None, max_characters: int, measure: Measure
 ) -> ContextPack:
     """In the room that the memories have left: in full if it is unfinished and fits, else in a line."""
     if handoff is None or handoff.state == "trivial":
         return packed
-    texts = [*([handoff.in_full(now)] if handoff.state == "unfinished" else []), handoff.in_one_line(now)]
+    texts = [*([handoff.in_full()] if handoff.state == "unfinished" else []), handoff.in_one_line()]
     longer = (attrs.evolve(packed, last_session=text) for text in texts)
     return next((each for each in longer if measure(each) <= max_characters), packed)
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from carpeos_adapters.home.doctor.rpc import peer
 from tests.hosts.rig.model import ScriptedModel
+from tests.hosts.rig.terminal import sit_at_claude
 
 CODEX = ["codex", "-c", "analytics.enabled=false", "-c", "check_for_update_on_startup=false"]
 
@@ -35,7 +36,7 @@ def trust_codex_hooks():
 
 def command_of(host, url):
     if host == "claude":
-        return ["claude", "-p", "--allowedTools=mcp__carpeos,Bash"]
+        return ["claude", "-p", "--allowedTools=mcp__carpeos"]
     provider = f'model_providers.mock={{name="mock",base_url="{url}/v1",env_key="ANTHROPIC_API_KEY"}}'
     return [*CODEX, "exec", "-c", 'model="mock-model"', "-c", 'model_provider="mock"', "-c", provider]
 
@@ -47,8 +48,8 @@ def point_codex_at(url):
     config.write_text(f'model = "mock-model"\nmodel_provider = "mock"\n{config.read_text()}\n{provider}')
 
 
-def run_turn(host, prompt, cwd, reply="Done.", call=None, trust=True, instead=None):
-    """`instead` is a command of ours that starts the clients itself."""
+def run_turn(host, prompt, cwd, reply="Done.", call=None, trust=True, instead=None, typed=False):
+    """`instead` is a command of ours that starts the clients itself. `typed` is for Claude Code."""
     os.chdir(cwd)
     bring_up_loopback()
     if host == "codex" and trust:
@@ -59,7 +60,12 @@ def run_turn(host, prompt, cwd, reply="Done.", call=None, trust=True, instead=No
         command = instead or [*command_of(host, model.url), "--", prompt]
         if instead:
             point_codex_at(model.url)
-        subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, stdout=sys.stderr, timeout=240, check=True)
+        if typed:
+            sit_at_claude(prompt, environment, lambda: "tool_result" in json.dumps(model.requests))
+        else:
+            subprocess.run(
+                command, env=environment, stdin=subprocess.DEVNULL, stdout=sys.stderr, timeout=240, check=True
+            )
         model.shutdown()
     return model.requests
 
