@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from carpeos.app.arrivals import Intake
     from carpeos.app.author import Principal
     from carpeos.app.claims import ClaimRequest, Proposed
+    from carpeos.app.context.guard.rules import Guarded
+    from carpeos.app.context.guard.tally import Met
     from carpeos.app.context.handoff import HandOff
     from carpeos.app.context.pack import ContextPack
     from carpeos.app.filters import Filters
@@ -37,6 +39,7 @@ if TYPE_CHECKING:
     from carpeos.app.transcript import Transcript
     from carpeos.app.verify import Verification
     from carpeos.domain import Observation, Place, Reach, Record, Source, Support, Turn
+    from carpeos.domain.guarding import Guard, Trigger
     from carpeos.domain.lesson import Lesson
     from carpeos.memory import Memory
 else:
@@ -55,6 +58,8 @@ _HOMES = {
     "carpeos.app.author": ("Principal",),
     "carpeos.app.claims": ("ClaimRequest", "Proposed"),
     "carpeos.app.context.handoff": ("HandOff",),
+    "carpeos.app.context.guard.rules": ("Guarded",),
+    "carpeos.app.context.guard.tally": ("Met",),
     "carpeos.app.context.pack": ("ContextPack",),
     "carpeos.app.filters": ("Filters",),
     "carpeos.app.forget": ("ErasurePlan",),
@@ -69,6 +74,7 @@ _HOMES = {
     "carpeos.app.verify": ("Verification",),
     "carpeos.domain": ("Observation", "Place", "Reach", "Record", "Source", "Support", "Turn"),
     "carpeos.domain.lesson": ("Lesson",),
+    "carpeos.domain.guarding": ("Guard", "Trigger"),
     "carpeos.memory": ("Memory",),
 }
 
@@ -85,6 +91,8 @@ __all__ = [
     "ErasurePlan",
     "Filters",
     "Formed",
+    "Guard",
+    "Guarded",
     "HandOff",
     "IdempotencyConflict",
     "Intake",
@@ -92,6 +100,7 @@ __all__ = [
     "KeyUnavailable",
     "Lesson",
     "Memory",
+    "Met",
     "ModelUnavailable",
     "NotFound",
     "Observation",
@@ -112,6 +121,7 @@ __all__ = [
     "SyncStatus",
     "Trace",
     "Transcript",
+    "Trigger",
     "Turn",
     "Unauthorized",
     "UpgradeNeeded",

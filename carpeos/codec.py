@@ -18,7 +18,7 @@ from carpeos.domain.evidence import Evidence, Reading
 from carpeos.domain.ids import derive_id
 from carpeos.domain.observation import Observation
 from carpeos.domain.relation import Comparison, Relation
-from carpeos.domain.review import Coexistence, Labelling, Rescoping, Review, Rewording
+from carpeos.domain.review import Coexistence, Guarding, Labelling, Rescoping, Review, Rewording
 from carpeos.domain.supersession import Restoration, Supersession
 from carpeos.errors import Damaged
 
@@ -43,6 +43,7 @@ EVENT_TYPES: dict[str, type[Event]] = {
     "comparison": Comparison,
     "attribution": Attribution,
     "labelling": Labelling,
+    "guarding": Guarding,
 }
 _FIELDS = [f"{name}.{each.name}: {each.type}" for name, kind in EVENT_TYPES.items() for each in attrs.fields(kind)]
 VOCABULARY = derive_id("v", *_FIELDS)[:10]

@@ -14,6 +14,7 @@ import attrs
 from carpeos.app import (
     claims,
     forget,
+    guarding,
     ingest,
     leads,
     lessons,
@@ -32,6 +33,8 @@ from carpeos.app.arrivals import Intake
 from carpeos.app.author import Author, Principal
 from carpeos.app.catch_up import Pipeline, Stage, unreported
 from carpeos.app.context import brief, pack, selector
+from carpeos.app.context.guard.rules import Guarded, guarded_by
+from carpeos.app.context.guard.tally import TALLY, Met, tally_in
 from carpeos.app.context.handoff import HandOff, with_handoff
 from carpeos.app.context.handoffs import HandOffs
 from carpeos.app.context.news import news_of
@@ -299,7 +302,8 @@ class Memory:
         place = place_named(self._caught_up(), project)
         if self._routing and self._routing.is_silent(place):
             return ""
-        items = [selector.item_of(record) for record in self.in_force(project=project)]
+        met = self.met_by_guard()
+        items = [selector.item_of(record, met) for record in self.in_force(project=project)]
         told = [items[at] for at in brief.order_for(len(items), brief.placings_of(items), place.branch, place.folder)]
         characters = self._brief_characters() if max_characters is None else max_characters
         rules = brief.brief_of(told, len(told), characters).text
@@ -327,7 +331,16 @@ class Memory:
         """What the project's briefs are made from, for any branch and folder, the most important first."""
         rows = ReadFilter(self._caught_up(), {"project": project}, in_any_part=True).rows(IN_FORCE)
         excluded = self._routing.excluded({row.place for row in rows if row.place}) if self._routing else ()
-        return selector.select(row.record for row in rows if row.place not in excluded)
+        return selector.select((row.record for row in rows if row.place not in excluded), self.met_by_guard())
+
+    def triggers(self, reference: str | None = None) -> dict[str, Sequence[Guarded]]:
+        """What the guard refuses for each rule in force in this project, by id; with `reference`, for that one too."""
+        records = {each.id: each for each in (*([self.get(reference)] if reference else []), *self.in_force())}
+        return {**guarded_by([each for each in records.values() if each.status in IN_FORCE])}
+
+    def met_by_guard(self) -> dict[str, Met]:
+        """The rules that a tool call on this device has gone against, by id."""
+        return tally_in(self._zone.cache.load(TALLY))
 
     def news(self, *, project: str | None = None) -> dict[str, str]:
         """What was lately kept without the person's asking: a sentence for each memory, by id."""
@@ -519,6 +532,16 @@ class Memory:
     def set_private(self, reference: str, private: bool = True) -> Record:
         """A private memory stays out of all that is meant for others."""
         return self._changed(review.label(self._caught_up(), self._author, reference, "private", private))
+
+    def guard(
+        self, reference: str, *, commands: Collection[str] = (), paths: Collection[str] = (), deny: bool = False
+    ) -> Record:
+        """Add globs to what a rule stops. `deny` refuses them every time; given alone, all that the rule stops."""
+        return self._changed(guarding.tighten(self._caught_up(), self._author, reference, commands, paths, deny=deny))
+
+    def clear_guard(self, reference: str, *, off: bool = False) -> Record:
+        """Take back all that `guard` has set. With `off`, the rule's own words stop nothing either."""
+        return self._changed(guarding.clear(self._caught_up(), self._author, reference, off=off))
 
     def newest(self) -> Record:
         """The active memory that was last kept from this project, which `carpeos undo` retracts."""

@@ -34,6 +34,7 @@ _SECTIONS = {
         "doctor": "Check the installation and the store.",
     },
     "Control": {
+        "guard": "See or set which commands and paths a rule stops.",
         "pause": "Stop capturing and recalling.",
         "resume": "Capture and recall again.",
         "config": "Read and change settings and folder rules.",

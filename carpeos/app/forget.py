@@ -23,7 +23,7 @@ from carpeos.domain.policies.echoes import EchoFinder
 from carpeos.domain.policies.pair_rules import PairRules
 from carpeos.domain.project import place_key
 from carpeos.domain.record import Record
-from carpeos.domain.review import Rewording
+from carpeos.domain.review import Guarding, Rewording
 from carpeos.domain.status.view import View, ViewRow
 from carpeos.domain.supersession import Supersession
 from carpeos.domain.turn import Place
@@ -286,13 +286,15 @@ def _revived(view: View, going: set[str]) -> tuple[Record, ...]:
 
 
 def _notes_holding(zone: Zone, text: str) -> list[str]:
-    return [
-        event.id
-        for event in zone.ledger().events.values()
-        if isinstance(event, Supersession | Rewording | AcceptanceDecision)
-        and event.words
-        and _holds(event.words.text, text)
-    ]
+    return [event.id for event in zone.ledger().events.values() if any(_holds(note, text) for note in _notes_in(event))]
+
+
+def _notes_in(event: Event) -> list[str]:
+    if isinstance(event, Guarding) and event.words:
+        return [trigger.glob for trigger in event.words.triggers]
+    return (
+        [event.words.text] if isinstance(event, Supersession | Rewording | AcceptanceDecision) and event.words else []
+    )
 
 
 def _holds(text: str, wanted: str) -> bool:

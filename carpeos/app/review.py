@@ -33,7 +33,7 @@ def retract(zone: Zone, author: Author, reference: str, reason: str | None, repl
             targets = (*each.ids, *_claims_restating(zone, each))
             yield Supersession(**author.as_person(), targets=targets, replacement=successor, words=note)
 
-    return _correct(zone, reference, "retracted", (*_MEMORY, *_CLAIM, "unverified", "retracted"), supersede)
+    return correct(zone, reference, "retracted", (*_MEMORY, *_CLAIM, "unverified", "retracted"), supersede)
 
 
 def restore(zone: Zone, author: Author, reference: str) -> str:
@@ -44,7 +44,7 @@ def restore(zone: Zone, author: Author, reference: str) -> str:
         targets = tuple(dict.fromkeys(target for act in acts for target in act.targets))
         yield Restoration(**author.as_person(), targets=targets, replaces=tuple(act.id for act in acts))
 
-    return _correct(zone, reference, "restored", ("retracted",), undo)
+    return correct(zone, reference, "restored", ("retracted",), undo)
 
 
 def review(zone: Zone, author: Author, reference: str, verdict: Literal["promote", "reject"]) -> str:
@@ -53,7 +53,7 @@ def review(zone: Zone, author: Author, reference: str, verdict: Literal["promote
 
     # Of the memories in one turn, the ones that wait are meant.
     waiting = any(each.record.status == "held" for each in rows_named(zone, reference))
-    return _correct(zone, reference, "reviewed", ("held",) if waiting else _MEMORY, judge, memories_only=True)
+    return correct(zone, reference, "reviewed", ("held",) if waiting else _MEMORY, judge, memories_only=True)
 
 
 def reword(zone: Zone, author: Author, reference: str, statement: str) -> str:
@@ -64,7 +64,7 @@ def reword(zone: Zone, author: Author, reference: str, statement: str) -> str:
     def rewrite(each: ViewRow) -> Iterable[Correction]:
         yield Rewording(**author.as_person(), targets=each.ids, replaces=_earlier(zone, each, Rewording), words=note)
 
-    return _correct(zone, reference, "reworded", _MEMORY, rewrite, memories_only=True)
+    return correct(zone, reference, "reworded", _MEMORY, rewrite, memories_only=True)
 
 
 def rescope(zone: Zone, author: Author, reference: str, scope: Scope, reach: Reach | None) -> str:
@@ -74,7 +74,7 @@ def rescope(zone: Zone, author: Author, reference: str, scope: Scope, reach: Rea
             **author.as_person(), targets=each.ids, scope=checked_scope(scope), replaces=replaces, words=reach
         )
 
-    return _correct(zone, reference, "rescoped", _MEMORY, move, memories_only=True)
+    return correct(zone, reference, "rescoped", _MEMORY, move, memories_only=True)
 
 
 def label(zone: Zone, author: Author, reference: str, name: Label, value: bool) -> str:
@@ -83,8 +83,8 @@ def label(zone: Zone, author: Author, reference: str, name: Label, value: bool) 
         yield Labelling(**author.as_person(), targets=each.ids, label=name, value=value, replaces=replaces)
 
     if name == "pinned" and value:
-        return _correct(zone, reference, "pinned", IN_FORCE, mark)
-    return _correct(zone, reference, "labelled", (*_MEMORY, *_CLAIM, "retracted"), mark)
+        return correct(zone, reference, "pinned", IN_FORCE, mark)
+    return correct(zone, reference, "labelled", (*_MEMORY, *_CLAIM, "retracted"), mark)
 
 
 def keep_both(zone: Zone, author: Author, reference: str, other: str) -> str:
@@ -97,10 +97,10 @@ def keep_both(zone: Zone, author: Author, reference: str, other: str) -> str:
             **author.as_person(), targets=_with_repeats(zone, each.ids), others=_with_repeats(zone, others)
         )
 
-    return _correct(zone, reference, "kept beside another", (*_MEMORY, *_CLAIM), separate)
+    return correct(zone, reference, "kept beside another", (*_MEMORY, *_CLAIM), separate)
 
 
-def _correct(
+def correct(
     zone: Zone,
     reference: str,
     done: str,

@@ -20,7 +20,7 @@ from carpeos.domain.evidence import Evidence
 from carpeos.domain.observation import Observation
 from carpeos.domain.project import PERSONAL
 from carpeos.domain.record import Record, iso
-from carpeos.domain.review import Coexistence, Labelling, Rescoping, Review, Rewording
+from carpeos.domain.review import Coexistence, Guarding, Labelling, Rescoping, Review, Rewording
 from carpeos.domain.status.view import View, ViewRow
 from carpeos.domain.supersession import Restoration, Supersession
 from carpeos.ports import SearchIndex
@@ -204,6 +204,7 @@ def _action(event: Event) -> str:
         Supersession: "retract",
         Restoration: "restore",
         Rewording: "reword",
+        Guarding: "guard",
         Coexistence: "keep_both",
     }
     return names[type(event)]

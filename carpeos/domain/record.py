@@ -6,6 +6,7 @@ from typing import Any, Literal
 import attrs
 
 from carpeos.domain.candidate import Kind, Scope, Writer
+from carpeos.domain.guarding import Guard, Trigger
 from carpeos.domain.turn import Reach, Speaker
 
 RecordKind = Kind | Literal["claim", "evidence", "lesson"]
@@ -87,6 +88,9 @@ class Record:
     """It never drops out of the brief."""
     private: bool = False
     """It is for the person and their own agents, and stays out of all that is meant for others."""
+    guard: Guard | None = None
+    triggers: tuple[Trigger, ...] = ()
+    """The reader's, beside those in `guard`, which are the person's."""
     confirmed_at: tuple[datetime, ...] = ()
     """When the person said the same again."""
     conflicts_with: tuple[str, ...] = ()
@@ -134,6 +138,7 @@ class Record:
             worded_by=self.worded_by,
             pinned=self.pinned,
             private=self.private,
+            guard=self.guard and self.guard.to_json(),
             confirmations=len(self.confirmed_at),
             conflicts_with=list(self.conflicts_with),
             reasons=list(self.reasons) if self.status == "held" else None,

@@ -7,6 +7,7 @@ import attrs
 
 from carpeos.domain.candidate import Scope
 from carpeos.domain.events import Note, PersonsAct
+from carpeos.domain.guarding import Guard, strictest
 from carpeos.domain.turn import Reach
 
 Label = Literal["pinned", "private"]
@@ -49,6 +50,14 @@ class Labelling(Correction):
 
 
 @attrs.frozen(kw_only=True)
+class Guarding(Correction):
+    """All that the person has set for the rule, and not only what they changed."""
+
+    replaces: tuple[str, ...] = ()
+    words: Guard | None = None
+
+
+@attrs.frozen(kw_only=True)
 class Coexistence(Correction):
     """The person says that the targets and the others neither conflict nor repeat each other."""
 
@@ -70,6 +79,11 @@ def labelled(acts: Iterable[Correction], label: Label) -> bool | None:
     """None where the person has not said. Of acts that were made apart, the one that sets the label wins."""
     counting = unreplaced(act for act in acts if isinstance(act, Labelling) and act.label == label)
     return any(act.value for act in counting) if counting else None
+
+
+def guard_set_by(acts: Iterable[Guarding]) -> Guard | None:
+    guard = strictest(act.words for act in unreplaced(acts) if act.words)
+    return None if guard == Guard() else guard
 
 
 def unreplaced(acts: Iterable[Act]) -> list[Act]:

@@ -23,6 +23,7 @@ DEFAULTS: dict[str, Value] = {
     "brief_characters": 5500,
     "prompt_recall": True,
     "recall_seconds": 2.0,
+    "guard": "once",
     "allow_network": False,
     "read_sessions": False,
     "extractor_model": "",
@@ -31,6 +32,8 @@ DEFAULTS: dict[str, Value] = {
     "embedder_model": "",
     "embedder_api_base": "",
 }
+GUARD_MODES = ("once", "remind", "off")
+"""The strictest first."""
 _CLOCK_SLACK = 5
 _NO = ("off", "0", "false", "no")
 _YES = ("on", "1", "true", "yes")
@@ -155,6 +158,8 @@ class Settings:
         for name in stored.keys() & DEFAULTS.keys():
             if _type_name(stored[name]) != (wanted := _type_name(DEFAULTS[name])):
                 raise InvalidInput(f"`{name}` in {self.path} must be {wanted}.")
+        if stored.get("guard", "once") not in GUARD_MODES:
+            raise InvalidInput(f"`guard` in {self.path} must be once, remind or off.")
         for name, (is_valid, needs) in _ENTRIES.items():
             entries = stored.get(name)
             if isinstance(entries, list) and not all(isinstance(each, dict) and is_valid(each) for each in entries):

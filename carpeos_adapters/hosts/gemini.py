@@ -34,7 +34,7 @@ class Gemini(Host):
         "BeforeTool": "before_tool",
         "AfterTool": "after_tool",
     }
-    matchers = {"before_tool": "run_shell_command|replace|write_file", "after_tool": "run_shell_command"}
+    matchers = {"before_tool": "run_shell_command|replace|write_file|read_file", "after_tool": "run_shell_command"}
     other_events = {"PreCompress": "close"}
     folder_variable = "GEMINI_CLI_HOME"  # It stands for `~`.
     timeout = 10_000

@@ -45,8 +45,11 @@ class Host:
         "PostToolUseFailure": "after_tool",
     }
     """Those that setup installs a hook for, as the host spells them."""
-    matchers: Mapping[Moment, str] = {"before_tool": "Bash|Edit|MultiEdit|Write|NotebookEdit", "after_tool": "Bash"}
-    """The tools whose calls run the hook: the shell, and before a call also those that edit."""
+    matchers: Mapping[Moment, str] = {
+        "before_tool": "Bash|Edit|MultiEdit|Write|NotebookEdit|Read",
+        "after_tool": "Bash",
+    }
+    """The tools whose calls run the hook: the shell, and before a call also those that edit or read a file."""
     other_events: Mapping[str, Moment] = {"SessionEnd": "close", "PreCompact": "close"}
     """Understood where a person has wired them by hand."""
     variables: Sequence[str] = ()

@@ -7,6 +7,7 @@ from carpeos_adapters.transcripts.fields import Fields
 
 _SHELLS = ("bash", "shell", "execcommand", "runshellcommand", "runterminalcommand")
 _EDITORS = ("edit", "multiedit", "write", "notebookedit", "replace", "writefile")
+_READERS = ("read", "readfile", "grep")
 _PATCH = "*** Begin Patch"
 PATCH_HEADINGS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 
@@ -30,12 +31,27 @@ class ToolCall:
     def paths(self) -> list[str]:
         """The files that an editing tool or a patch changes, as absolute paths."""
         named = self._input.texts("file_path", "notebook_path") if self._tool in _EDITORS else []
+        named += [line.partition(":")[2].strip() for line in self._patch if line.startswith(PATCH_HEADINGS)]
+        return [self._absolute(path) for path in named if path]
+
+    @property
+    def files(self) -> list[tuple[str, str]]:
+        """Each file that a tool other than the shell would `read`, `write` or `delete`."""
+        if self._tool in _READERS:
+            return [("read", path) for path in self._input.texts("file_path", "path")]
+        gone = [line.partition(":")[2].strip() for line in self._patch if line.startswith("*** Delete File:")]
+        deleted = [*map(self._absolute, gone)]
+        return [("delete" if path in deleted else "write", path) for path in self.paths]
+
+    @property
+    def _patch(self) -> list[str]:
         patch = "\n".join(self._input.texts("command", "input", "patch") or self._payload.texts("tool_input"))
         # Codex also takes a patch as the here-document of a shell command.
-        if _PATCH in patch and (self._tool == "applypatch" or "apply_patch" in self.command):
-            lines = map(str.strip, patch.splitlines())
-            named += [line.partition(":")[2].strip() for line in lines if line.startswith(PATCH_HEADINGS)]
-        return [os.path.normpath(os.path.join(self.folder, os.path.expanduser(path))) for path in named if path]
+        is_patch = _PATCH in patch and (self._tool == "applypatch" or "apply_patch" in self.command)
+        return [line.strip() for line in patch.splitlines()] if is_patch else []
+
+    def _absolute(self, path: str) -> str:
+        return os.path.normpath(os.path.join(self.folder, os.path.expanduser(path)))
 
     @property
     def output(self) -> str:

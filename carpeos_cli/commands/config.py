@@ -9,10 +9,11 @@ import click
 from carpeos.errors import InvalidInput
 from carpeos_adapters.home.layout import checked_zone
 from carpeos_adapters.home.routing import Routes
-from carpeos_adapters.home.settings import DEFAULTS, Settings
+from carpeos_adapters.home.settings import DEFAULTS, GUARD_MODES, Settings
 from carpeos_cli.groups import DefaultingGroup
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import note, plain
+from carpeos_cli.parameters import PERSONS_FLAGS, by_a_person
 
 _SINGLE = [name for name, default in DEFAULTS.items() if not isinstance(default, list)]
 _name = click.argument("name", type=click.Choice(_SINGLE), metavar="NAME")
@@ -50,9 +51,12 @@ def get(invocation: Invocation, name: str) -> None:
 @command.command("set", context_settings={"ignore_unknown_options": True})
 @_name
 @click.argument("value")
+@by_a_person
 @invoked
-def set_value(invocation: Invocation, name: str, value: str) -> None:
+def set_value(invocation: Invocation, name: str, value: str, confirmed: bool) -> None:
     """Change a setting."""
+    if name == "guard" and value in GUARD_MODES[GUARD_MODES.index(str(Settings(invocation.home).get(name))) + 1 :]:
+        invocation.confirm("Let calls that go against a rule run?", given=confirmed, flags=PERSONS_FLAGS)
     kinds: dict[type, Any] = {bool: click.BOOL, int: click.IntRange(0), float: click.FloatRange(0), str: click.STRING}
     _change(invocation, name, kinds[type(DEFAULTS[name])](value))
 

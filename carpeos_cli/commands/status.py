@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from datetime import UTC, datetime
 
 import click
 
@@ -24,7 +25,7 @@ Part = tuple[Mapping[str, object], Mapping[str, str]]
 @invoked
 def command(invocation: Invocation) -> None:
     """See what is in force here, what waits, what reads sessions, the hosts and sync. Uses no network."""
-    parts = [part(invocation) for part in (_memory, _reader, _capture, _sync)]
+    parts = [part(invocation) for part in (_memory, _reader, _guard, _capture, _sync)]
     data = {name: value for fields, _ in parts for name, value in fields.items()}
     invocation.emit(data, labelled((label, one_line(text)) for _, rows in parts for label, text in rows.items()))
 
@@ -72,6 +73,18 @@ def _reader(invocation: Invocation) -> Part:
         "failure": failure and failure.cause,
     }
     return {"reader": data}, {"Reader": "; ".join(remarks)}
+
+
+def _guard(invocation: Invocation) -> Part:
+    mode = str(Settings(invocation.home).get("guard"))
+    met = invocation.memory.met_by_guard() if invocation.zone_exists else {}
+    records = invocation.memory.list(status="all", all_projects=invocation.all_projects) if met else []
+    stops = [met[record.id] for record in records if record.id in met and met[record.id].stopped]
+    stopped = sum(each.stopped for each in stops)
+    last = datetime.fromtimestamp(max(each.last_at for each in stops), UTC) if stops else None
+    count = f"{counted(stopped, 'call')} stopped, the last at {local_time(last)}" if last else "no call stopped"
+    data = {"mode": mode, "stopped": stopped, "last_at": last and iso(last)}
+    return {"guard": data}, {"Guard": f"{mode}; {count}"}
 
 
 def _capture(invocation: Invocation) -> Part:

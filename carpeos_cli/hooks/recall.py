@@ -33,6 +33,8 @@ def _recall(occasion: Occasion) -> None:
             from carpeos_cli.hooks.conversation import respond
         case "after_tool":
             from carpeos_cli.hooks.after_tool import respond
+        case "before_tool":
+            from carpeos_cli.hooks.before_tool import respond
         case "subagent":
             from carpeos_cli.hooks.subagent import respond
         case _:

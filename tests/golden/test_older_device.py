@@ -142,3 +142,19 @@ def test_on_one_home_that_each_opens_in_turn(tmp_path, old_source):
     assert written.keys() <= home.events().keys()
     assert [word for word in ("Zanzibarqux", "MySQL") if word in json.dumps(home.events())] == []
     home.ask("verify")
+
+
+def test_the_older_device_carries_a_guard_and_erases_it_with_its_memory(tmp_path, old_source):
+    new, old = device(tmp_path / "new"), device(tmp_path / "old", old_source)
+    rule = new.ask("remember", MONGO)["memory"]["id"]
+    new.ask("guard", rule, "--command", "quokkadb *", "--deny")
+    invite = new.ask("sync", "init", "--remote", tmp_path / "remote")["invite"]
+    new.sync()
+    old.ask("sync", "join", stdin=invite.encode())
+    old.sync()
+    assert "quokkadb" in json.dumps(old.events())
+    assert old.statuses() == {MONGO: "active"}
+    old.ask("forget", rule, "--yes")
+    for each in (old, new):
+        each.sync()
+        assert "quokkadb" not in json.dumps(each.events())

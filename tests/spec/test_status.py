@@ -67,6 +67,14 @@ def test_labels_match(case):
         assert Log(events).labels(EVENTS[name]) == labels
 
 
+@pytest.mark.parametrize("case", [each for each in CASES if "guards" in each], ids=label)
+def test_guards_match(case):
+    events = [EVENTS[name] for name in case["events"]]
+    view = derive(Ledger(map(codec.from_fields, events)))
+    for name, guard in case["guards"].items():
+        assert view.by_id[record_id(name)].record.guard.to_json() == guard == Log(events).guard(record_id(name))
+
+
 @pytest.mark.parametrize("case", ERASURES, ids=label)
 def test_tombstones_cover_the_same_events_in_every_order(case):
     events, wanted = [EVENTS[name] for name in case["events"]], {EVENTS[name]["id"] for name in case["covered"]}

@@ -8,6 +8,7 @@ from itertools import chain, zip_longest
 import attrs
 
 from carpeos.app.context.brief import PINNED, Item, Limits, visible
+from carpeos.domain.guarding import Guard, strictest
 from carpeos.domain.record import Record, Source
 from carpeos.domain.secrets import mask_announced
 from carpeos.domain.turn import Reach
@@ -33,7 +34,10 @@ def select(in_force: Iterable[Record], guarded: Collection[str] = ()) -> list[Re
         kept = distinct.setdefault(twin, record)
         if kept is not record:
             distinct[twin] = attrs.evolve(
-                kept, reviewed_at=kept.reviewed_at or record.reviewed_at, pinned=kept.pinned or record.pinned
+                kept,
+                reviewed_at=kept.reviewed_at or record.reviewed_at,
+                pinned=kept.pinned or record.pinned,
+                guard=_guard_of(kept, record),
             )
     return sorted(_by_importance(list(distinct.values())), key=lambda record: -_weight(record, guarded))
 
@@ -75,6 +79,11 @@ def item_of(record: Record, guarded: Collection[str] = ()) -> Item:
 def limits_of(record: Record) -> Limits | None:
     reach = record.applies_to or Reach()
     return (reach.branch, reach.path, record.replaced_on) if record.applies_to or record.replaced_on else None
+
+
+def _guard_of(*twins: Record) -> Guard | None:
+    guards = [each.guard for each in twins if each.guard]
+    return strictest(guards) if guards else None
 
 
 def _weight(record: Record, guarded: Collection[str]) -> int:

@@ -8,7 +8,7 @@ import attrs
 from carpeos.domain.acceptance import AcceptanceDecision
 from carpeos.domain.claim import Claim, ClaimWording, claim_id_for
 from carpeos.domain.record import IN_FORCE, Record, Source, Status
-from carpeos.domain.review import Correction, Labelling, labelled, unreplaced
+from carpeos.domain.review import Correction, Guarding, Labelling, guard_set_by, labelled, unreplaced
 from carpeos.domain.status.judgement import Moment
 from carpeos.domain.status.view import ViewRow
 
@@ -66,6 +66,7 @@ def _row(claim: Claim, memories: dict[str, ViewRow], moment: Moment) -> ViewRow:
         recorded_at=claim.recorded_at,
         source=source,
         replaced_by=retraction.replacement if retraction else None,
+        guard=guard_set_by(moment.ledger.about([claim.claim_id], Guarding)) if words else None,
         pinned=bool(labelled(labels, "pinned")),
         private=_rests_on_private_words(claim, memories, moment) if private is None else private,
         reviewed_at=max((each.recorded_at for each in decisions), default=None),

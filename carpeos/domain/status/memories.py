@@ -15,7 +15,7 @@ from carpeos.domain.events import When
 from carpeos.domain.observation import Observation
 from carpeos.domain.record import Record, Source, Status
 from carpeos.domain.relation import Bearing
-from carpeos.domain.review import Labelling, labelled
+from carpeos.domain.review import Guarding, Labelling, guard_set_by, labelled
 from carpeos.domain.status.judgement import Judgement, Moment, is_said_in_private, judge_clause
 from carpeos.domain.status.links import KEPT_BOTH, Link, links_among
 from carpeos.domain.status.view import ViewRow
@@ -260,6 +260,7 @@ def _row(group: list[_Outcome], names: dict[str, str], moment: Moment) -> ViewRo
         replaced_on=tuple(sorted(set.intersection(*(outcome.replaced_on for outcome in group)))),
         worded_by=winner.worded_by if lead.wording_id == winner.id else None,
         valid_until=max(filter(None, ends)) if all(ends) else None,
+        guard=guard_set_by(moment.ledger.about(ids, Guarding)) if words else None,
         pinned=bool(labelled(labels, "pinned")),
         private=any(is_said_in_private(each, moment.ledger) for each in observations) if private is None else private,
         confirmed_at=tuple(

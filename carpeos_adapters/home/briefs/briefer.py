@@ -89,6 +89,15 @@ class Briefer:
             self._session.record(told.ids, owed_brief=self._session.is_owed_brief)
         return told.text if told else ""
 
+    def is_current(self, head: str | None) -> bool:
+        """Whether what was made ready at that head of the log still holds."""
+        ready = self._trusted()
+        return ready is not None and ready.holds_at(head, self._settings.folder_rules())
+
+    def settle(self, *, is_current: bool) -> bool:
+        """Catches up, unless what is ready is current and no capture waits. False if there was no time for it."""
+        return (is_current and not self._waiting()) or self._caught_up() is not None
+
     def news(self) -> str:
         """One line for the person, once, about what was kept since they were last told."""
         ready = self._trusted()

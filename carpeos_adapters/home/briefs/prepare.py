@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 
+from carpeos.app.context.guard.rules import rulebook_of
 from carpeos.app.context.selector import item_of
 from carpeos.errors import InvalidInput
 from carpeos.memory import Memory
@@ -11,6 +12,7 @@ from carpeos_adapters.home.briefs.lessons import ReadyLessons
 from carpeos_adapters.home.briefs.ready import (
     FAMILY,
     PREFIX,
+    RULEBOOK,
     Ready,
     address_of,
     cache_name,
@@ -45,7 +47,9 @@ def prepare_all(memory: Memory, storage: ZoneStorage) -> None:
         # A project that a program gave a mere name may share it with another. No hook asks for those.
         with suppress(InvalidInput):
             _prepare(memory, storage, address, project)
-    for name in set(cache.names(FAMILY)) - {cache_name(PREFIX, each, keyring) for each in projects}:
+    for name in set(cache.names(FAMILY)) - {
+        cache_name(kind, each, keyring) for each in projects for kind in (PREFIX, RULEBOOK)
+    }:
         cache.delete(name)
 
 
@@ -61,8 +65,10 @@ def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | 
         settings = Settings(storage.folder.home)
         rules = settings.folder_rules()
         records, head = memory.in_force(project=project), storage.store.head()
+        met, rulebook = memory.met_by_guard(), cache_name(RULEBOOK, address, storage.keyring)
+        storage.cache.save(rulebook, rulebook_of(records, storage.cache.load(rulebook), head=head.stamp))
         ready = Ready.of(
-            map(item_of, records),
+            (item_of(record, met) for record in records),
             head=head.stamp,
             rules=rules,
             backlog=memory.backlog,

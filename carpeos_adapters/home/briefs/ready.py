@@ -14,6 +14,8 @@ from carpeos_adapters.storage.cache import SealedCache
 
 FAMILY = "brief-"
 PREFIX = f"{FAMILY}5-"
+RULEBOOK = f"{FAMILY}guard-1-"
+"""Its number changes with what a rule's words ban, so that the rules are compiled again."""
 
 
 class Ready:

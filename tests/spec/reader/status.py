@@ -113,6 +113,18 @@ class Log:
         by_default = {"private"} if is_discreet and all(act["label"] != "private" for act in acts) else set()
         return sorted(by_default | {act["label"] for act in acts if act["value"]})
 
+    def guard(self, an_id):
+        """STATUS-40."""
+        words = [act["words"] for act in self.counting("guarding", {an_id}) if act.get("words") is not None]
+        triggers = [trigger for each in words for trigger in each.get("triggers", [])]
+        denied = {(each["kind"], each["glob"]) for each in triggers if each.get("deny")}
+        named = sorted({(each["kind"], each["glob"]) for each in triggers})
+        derived = {each.get("derived", "once") for each in words} or {"once"}
+        return {
+            "triggers": [{"kind": kind, "glob": glob, "deny": (kind, glob) in denied} for kind, glob in named],
+            "derived": next(each for each in ("deny", "once", "off") if each in derived),
+        }
+
     def kept_pairs(self):
         return [pair for act in self.of("coexistence") for pair in product(act["targets"], act["others"])]
 

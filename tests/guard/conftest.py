@@ -1,0 +1,1 @@
+from tests.hosts.conftest import machine, patient, programs  # noqa: F401
