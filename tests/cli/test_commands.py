@@ -111,7 +111,7 @@ def test_run_shows_and_stores_only_with_materialize(machine, ask):
     assert [ask("agentic", "run", "--once")["promoted"] for _ in range(2)] == [1, 1]
     assert [ask("agentic", "run", "--once", "--materialize")["promoted"] for _ in range(2)] == [1, 0]
     assert ask("agentic", "status")["week"]["promote_rate"] == 1
-    assert ask("adjudicate", "--stats")["counts"] == {"promote": 1, "hold": 0, "reject": 0, "policy_version": "adj_v3"}
+    assert ask("adjudicate", "--stats")["counts"] == {"promote": 1, "hold": 0, "reject": 0, "policy_version": "adj_v4"}
 
 
 def test_flush_reaches_every_zone(machine, ask):
@@ -128,7 +128,7 @@ def test_a_held_memory_shows_its_text_and_reason_until_a_person_promotes_it(mach
     assert "Held: " in carpeos("agentic", "list-held")[1]
     assert ask("agentic", "promote-held", "--event-id", held["source"]["evidence_id"])["memory"]["status"] == "active"
     history = ask("adjudicate", "history", "--event-id", held["id"])["history"]
-    assert [(step["action"], step["by"]) for step in history] == [("hold", "adj_v3"), ("promote", "person")]
+    assert [(step["action"], step["by"]) for step in history] == [("hold", "adj_v4"), ("promote", "person")]
 
 
 def test_each_policy_judges_a_turn_once(machine, ask):
@@ -139,7 +139,7 @@ def test_each_policy_judges_a_turn_once(machine, ask):
         "replay",
     ]
     assert ask("extract", "--event-id", turn)["disposition"] == "promote"
-    assert ask("adjudicate", "history", turn)["read_by"] == ["adj_v1", "adj_v3"]
+    assert ask("adjudicate", "history", turn)["read_by"] == ["adj_v1", "adj_v4"]
     assert len(ask("memory", "list", "--status", "all")["results"]) == 1
 
 
