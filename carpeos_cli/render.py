@@ -125,7 +125,6 @@ def render_details(record: Record) -> str:
 def render_turn(turn: Record, *, is_focus: bool = False) -> str:
     """Each line of the text is behind a bar, so that none can pass for another turn's heading."""
     who = one_line(speaker_named(turn.source, "you"), 40)
-    who = f"{who} (a tool)" if turn.source.speaker == "tool" and who == turn.source.name else who
     facts = [who, "unverified" if turn.is_unverified else "", local_time(turn.said_at), short_id(turn.id)]
     heading = click.style(" · ".join(filter(None, facts)), bold=not turn.is_unverified, dim=turn.is_unverified)
     lines = (f"  | {line}".rstrip() for line in plain(turn.statement).split("\n"))

@@ -13,11 +13,12 @@ from carpeos.app.zone import Zone
 from carpeos.domain import ids
 from carpeos.domain.candidate import Span
 from carpeos.domain.policies.text.tokens import content
-from carpeos.domain.record import IN_FORCE, Record
+from carpeos.domain.record import Record
 from carpeos.domain.turn import Place
 from carpeos.ports import SearchIndex
 
 MOST_LEADS = 3
+_OPEN = ("held", "draft")
 _CANDIDATES = 24
 _FEWEST_WORDS = 2
 # With this much of a turn's length, a passage is taken to be what the turn matched by.
@@ -47,7 +48,7 @@ def _passage(zone: Zone, turn: Record, place: Place, query: str, shown: Collecti
     text = turn.statement
     if any(each.sighting_id for each in zone.ledger().attributions_of(turn.id)):
         return None
-    known = [row for row in zone.view().citing(turn.id) if row.record.status in IN_FORCE or row.record.id in shown]
+    known = [row for row in zone.view().citing(turn.id) if row.record.status not in _OPEN or row.record.id in shown]
     stated = [span for row in known for span in quoted_in(row, text)]
     free = [span for span in typed_sentences(zone, text, turn.id, place) if not any(map(span.overlaps, stated))]
     runs = [run for run in _runs(text, free) if len(content(run)) >= _FEWEST_WORDS]

@@ -14,12 +14,15 @@ from carpeos.domain.ids import normalise
 from carpeos.domain.policies.authorship import borrowed_in
 from carpeos.domain.policies.discretion import private_in
 from carpeos.domain.policies.echoes import Phrase
+from carpeos.domain.policies.failures import sounds_wrong
 from carpeos.domain.policies.text.sentences import sentences
 from carpeos.domain.record import IN_FORCE, Lapsed, Record, Status
 from carpeos.domain.status.view import View, ViewRow
 from carpeos.domain.turn import Place
 
 _RETIRED = frozenset({"retracted", "rejected", "outdated", "expired"})
+_SECOND_THOUGHTS = frozenset({"rewound", "taken_back"})
+_LONGEST_REPORT = 300
 _SENTENCE = re.compile(r"\S(?:[^\n.!?。！？]|[.!?](?=\S))*[.!?。！？]?")
 _FEWEST_WORDS = 2
 _phrases: WeakKeyDictionary[View, list[tuple[Phrase, ViewRow]]] = WeakKeyDictionary()
@@ -61,11 +64,14 @@ def standing_sentences(zone: Zone, turn: Evidence) -> list[Span]:
 
 def typed_sentences(zone: Zone, text: str, evidence_id: str, place: Place | None) -> list[Span]:
     """The same, for the text of a prompt that was not taken back as a whole."""
-    left_out = [each.span for each in _retired_in(zone.view(), text, evidence_id, place)]
-    left_out += _private_in(zone.view(), text, evidence_id)
+    left_out = [each.span for each in _retired_in(zone.view(), text, evidence_id, place, _is_retired_or_private)]
+    left_out += private_in(text)
     if borrowed := borrowed_in(text):
         left_out += (*borrowed.foreign, *borrowed.doubtful)
-    return [span for span in sentences(text) if not any(map(span.overlaps, left_out))]
+    # One line that tells of an error is the person's report, though a program worded some of it.
+    is_a_report = len(text) <= _LONGEST_REPORT and "\n" not in text and sounds_wrong(text)
+    own = [Span(*found.span()) for found in _SENTENCE.finditer(text)] if is_a_report else sentences(text)
+    return [span for span in own if not any(map(span.overlaps, left_out))]
 
 
 def marked_record(zone: Zone, found: ViewRow | Evidence) -> Record:
@@ -99,7 +105,11 @@ def _private_in(view: View, text: str, evidence_id: str) -> list[Span]:
 
 
 def _is_retired(row: ViewRow) -> bool:
-    return row.record.status in _RETIRED
+    """Words that a policy merely found not worth keeping are ordinary words."""
+    record = row.record
+    if record.status == "rejected" and record.kind != "claim":
+        return any(each.reviewed for each in row.judgements) or not _SECOND_THOUGHTS.isdisjoint(record.reasons)
+    return record.status in _RETIRED
 
 
 def _is_retired_or_private(row: ViewRow) -> bool:

@@ -18,6 +18,8 @@ WORDS = 0.22
 # Stands in for the cosine of a document that has no vector yet.
 WORDS_AS_MEANING = 0.7
 MEMORY = 0.12
+# Comes to a score of 0.3.
+STRICT_LEAST = 0.29
 SPEAKER_NAMED = 0.22
 DATE_NAMED = 0.55
 ENDS_ASKING = -0.14
@@ -54,7 +56,9 @@ def rank(
     scores += _conversation(rows, strength, closeness, subset)
 
     kept = related(query, subset.size, words.coverage[rows], words.familiarity, cosines, strict=strict)
-    if not strict:
+    if strict:
+        kept &= scores >= STRICT_LEAST
+    else:
         # An answer is about whatever its question was about.
         kept |= np.isin(corpus.adjacent[0][rows], rows[kept & corpus.column("asks")[rows]])
     rows, scores = rows[kept], scores[kept]

@@ -63,3 +63,17 @@ def test_a_lead_is_cut_to_the_passage_that_matches(memory):
     (lead,) = memory.leads("upload hangs")
     assert HANGS in lead.statement
     assert len(lead.statement) <= 300
+
+
+@pytest.mark.parametrize(
+    "report", ["I get this error: ECONNREFUSED 127.0.0.1:6379", "TypeError: ECONNREFUSED is undefined (reading 'map')"]
+)
+def test_one_line_that_reports_an_error_is_a_lead(memory, report):
+    memory.capture(report)
+    assert statements(memory.leads("ECONNREFUSED")) == [report]
+
+
+def test_words_whose_time_has_passed_are_no_lead(memory):
+    memory.remember("Keep the deploy script frozen.", until=day(1))
+    memory.ingest([said("keep the deploy script frozen", 0)])
+    assert memory.leads("deploy script") == []
