@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from carpeos.app.adjudicate import Adjudication, Adjudicator, PolicyPlan
     from carpeos.app.arrivals import Intake
     from carpeos.app.author import Principal
+    from carpeos.app.check import Inspection, Problem
     from carpeos.app.claims import ClaimRequest, Proposed
+    from carpeos.app.context.file_lines import FileLine
     from carpeos.app.context.guard.rules import Guarded
     from carpeos.app.context.guard.tally import Met
     from carpeos.app.context.handoff import HandOff
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
     from carpeos.app.graph import Edge
     from carpeos.app.ingest import Captured
     from carpeos.app.sessions import Session
+    from carpeos.app.share import Share
     from carpeos.app.statistics import Statistics
     from carpeos.app.sync import Replica, SyncResult, SyncStatus
     from carpeos.app.trace import Step, Trace
@@ -41,6 +44,7 @@ if TYPE_CHECKING:
     from carpeos.domain import Observation, Place, Reach, Record, Source, Support, Turn
     from carpeos.domain.guarding import Guard, Trigger
     from carpeos.domain.lesson import Lesson
+    from carpeos.domain.rule_file import RuleFile
     from carpeos.memory import Memory
 else:
 
@@ -56,7 +60,9 @@ _HOMES = {
     "carpeos.app.adjudicate": ("Adjudication", "Adjudicator", "PolicyPlan"),
     "carpeos.app.arrivals": ("Intake",),
     "carpeos.app.author": ("Principal",),
+    "carpeos.app.check": ("Inspection", "Problem"),
     "carpeos.app.claims": ("ClaimRequest", "Proposed"),
+    "carpeos.app.context.file_lines": ("FileLine",),
     "carpeos.app.context.handoff": ("HandOff",),
     "carpeos.app.context.guard.rules": ("Guarded",),
     "carpeos.app.context.guard.tally": ("Met",),
@@ -67,6 +73,7 @@ _HOMES = {
     "carpeos.app.graph": ("Edge",),
     "carpeos.app.ingest": ("Captured",),
     "carpeos.app.sessions": ("Session",),
+    "carpeos.app.share": ("Share",),
     "carpeos.app.statistics": ("Statistics",),
     "carpeos.app.sync": ("Replica", "SyncResult", "SyncStatus"),
     "carpeos.app.trace": ("Step", "Trace"),
@@ -75,6 +82,7 @@ _HOMES = {
     "carpeos.domain": ("Observation", "Place", "Reach", "Record", "Source", "Support", "Turn"),
     "carpeos.domain.lesson": ("Lesson",),
     "carpeos.domain.guarding": ("Guard", "Trigger"),
+    "carpeos.domain.rule_file": ("RuleFile",),
     "carpeos.memory": ("Memory",),
 }
 
@@ -89,12 +97,14 @@ __all__ = [
     "Damaged",
     "Edge",
     "ErasurePlan",
+    "FileLine",
     "Filters",
     "Formed",
     "Guard",
     "Guarded",
     "HandOff",
     "IdempotencyConflict",
+    "Inspection",
     "Intake",
     "InvalidInput",
     "KeyUnavailable",
@@ -107,11 +117,14 @@ __all__ = [
     "Place",
     "PolicyPlan",
     "Principal",
+    "Problem",
     "Proposed",
     "Reach",
     "Record",
     "Replica",
+    "RuleFile",
     "Session",
+    "Share",
     "Source",
     "Statistics",
     "Step",

@@ -12,6 +12,7 @@ from typing import Self, Unpack
 import attrs
 
 from carpeos.app import (
+    check,
     claims,
     forget,
     guarding,
@@ -23,6 +24,7 @@ from carpeos.app import (
     review,
     search,
     sessions,
+    share,
     statistics,
     trace,
     transcript,
@@ -32,7 +34,7 @@ from carpeos.app.adjudicate import Adjudicator
 from carpeos.app.arrivals import Intake
 from carpeos.app.author import Author, Principal
 from carpeos.app.catch_up import Pipeline, Stage, unreported
-from carpeos.app.context import brief, pack, selector
+from carpeos.app.context import brief, file_lines, pack, selector
 from carpeos.app.context.guard.rules import Guarded, guarded_by
 from carpeos.app.context.guard.tally import TALLY, Met, tally_in
 from carpeos.app.context.handoff import HandOff, with_handoff
@@ -61,6 +63,7 @@ from carpeos.domain.turn import Place, Speaker, Turn
 from carpeos.errors import InvalidInput, NotFound, Unauthorized
 from carpeos.ports import (
     Cache,
+    Checkouts,
     EventStore,
     Extractor,
     Progress,
@@ -96,6 +99,7 @@ class Memory:
         extractor: Extractor | None = None,
         judge: RelationJudge | None = None,
         routing: Routing | None = None,
+        checkouts: Checkouts | None = None,
         zone: str = "tz_local_default",
         place: Place | None = None,
         project: str | None = None,
@@ -124,6 +128,7 @@ class Memory:
             here=place or Place(path="default"),
             locate=locate,
             is_unmerged=is_unmerged,
+            checkouts=checkouts,
             clock=clock,
             user_home=user_home,
             withheld=routing.excluded if routing and principal.kind == "agent" else lambda _: frozenset(),
@@ -306,7 +311,9 @@ class Memory:
         items = [selector.item_of(record, met) for record in self.in_force(project=project)]
         told = [items[at] for at in brief.order_for(len(items), brief.placings_of(items), place.branch, place.folder)]
         characters = self._brief_characters() if max_characters is None else max_characters
-        rules = brief.brief_of(told, len(told), characters).text
+        found = self.check(project=project, thorough=False)
+        own = brief.brief_of(file_lines.marked(told, found.marks), len(told), characters)
+        rules = file_lines.with_file_lines(own, found.lines, place.folder, characters).text
         last = self.handoff(project=project) if characters else None
         whole = with_handoff(rules, last.in_brief(self._zone.clock().timestamp()) if last else "")
         return whole if max_characters is None or len(whole) <= max_characters else rules
@@ -378,7 +385,15 @@ class Memory:
         def within(source: Pipeline) -> Records:
             zone, index = source.zone, source.index
             hits = search.search(
-                zone, index, query, filters, limit=limit, statuses=statuses, evidence=include_evidence, rerank=rerank
+                zone,
+                index,
+                query,
+                filters,
+                limit=limit,
+                statuses=statuses,
+                evidence=include_evidence,
+                rerank=rerank,
+                with_files=True,
             )
             return trace.widen(zone, hits, filters, limit=limit, statuses=statuses) if widen else hits
 
@@ -400,11 +415,16 @@ class Memory:
         return sorted(found, key=lambda record: -(record.score or 0))[:limit]
 
     def list(
-        self, *, status: str | Collection[str] = IN_FORCE, limit: int | None = None, **filters: Unpack[Filters]
+        self,
+        *,
+        status: str | Collection[str] = IN_FORCE,
+        limit: int | None = None,
+        include_files: bool = False,
+        **filters: Unpack[Filters],
     ) -> Records:
         """Newest first. `status` is one status, several, or "all". Turns and lessons come only when named.
 
-        "all" has the lessons, and not the turns.
+        "all" has the lessons, and not the turns. With `include_files`, the lines of rule files come last.
         """
         statuses = None if status == "all" else {status} if isinstance(status, str) else set(status)
         if statuses and not statuses.issubset(STATUSES):
@@ -415,7 +435,12 @@ class Memory:
         if filters.get("kind") == "lesson" or statuses is None or "unverified" in statuses:
             wanted = {"unverified"} if status is IN_FORCE else statuses
             records += self._across(lambda source: lessons.listed(source.zone, filters, wanted))
-        return sorted(records, key=lambda record: (record.said_at, record.id), reverse=True)[:limit]
+        records.sort(key=lambda record: (record.said_at, record.id), reverse=True)
+        if include_files:
+            records += self._across(
+                lambda each: [r.record for r in ReadFilter(each.zone, filters).file_lines(statuses)]
+            )
+        return records[:limit]
 
     def timeline(self, *, limit: int | None = None, include_held: bool = False, **filters: Unpack[Filters]) -> Records:
         """The latest `limit` entries of the history, oldest first, with reversals, retractions and drafts."""
@@ -428,21 +453,28 @@ class Memory:
         return sorted(found, key=lambda session: session.ended_at, reverse=True)[:limit]
 
     def get(self, reference: str) -> Record:
+        if line := self._line(reference):
+            return line
         zone = self._holding(reference).zone
         return self._marked(zone, marked_record(zone, lookup.find(zone, reference)))
 
     def trace(self, reference: str, *, depth: int = 4) -> trace.Trace:
         """Why a record exists and what became of it."""
+        if line := self._line(reference):
+            return trace.Trace((line,), (), ())
         return trace.trace(self._holding(reference).zone, reference, depth)
 
     def related(self, reference: str, *, depth: int = 2, limit: int = 10, include_held: bool = False) -> Records:
+        if line := self._line(reference):
+            alike = self.search(line.statement[: search.MAX_QUERY_CHARACTERS], limit=limit + 1)
+            return [each for each in alike if each.id != line.id][:limit]
         statuses = statuses_for(held=include_held, outdated=True)
         source = self._holding(reference)
         return trace.related(source.zone, source.index, reference, depth=depth, limit=limit, statuses=statuses)
 
     def conversation(self, reference: str, *, around: int = 3) -> Records:
         """The cited turn in full, between the turns said before and after it."""
-        return [*self.transcript(reference, before=around, after=around).turns]
+        return [] if self._line(reference) else [*self.transcript(reference, before=around, after=around).turns]
 
     def transcript(self, reference: str, *, before: int | None = None, after: int | None = None) -> Transcript:
         """The turns round a memory or a turn, three each way unless told. Only prompts and replies are counted.
@@ -466,7 +498,14 @@ class Memory:
         statuses, limit = _PACK_STATUSES.union(["held"] if include_held else []), max(4 * max_items, 64)
         ranked = self._best(
             lambda source: search.search(
-                source.zone, source.index, task, filters, limit=limit, statuses=statuses, evidence=include_evidence
+                source.zone,
+                source.index,
+                task,
+                filters,
+                limit=limit,
+                statuses=statuses,
+                evidence=include_evidence,
+                with_files=True,
             )
         )
         ranked += self.lessons(task, limit=2, **filters)
@@ -481,6 +520,19 @@ class Memory:
         """Each project's name, by a value for `project=` that names it alone."""
         projects = self._caught_up().view().projects
         return {place.remote or place.path: projects.name_of(place) for place in projects.all()}
+
+    # Beside the repository
+
+    def check(self, *, project: str | None = None, thorough: bool = True) -> check.Inspection:
+        """The memories that are stale, that contradict a rule file, or that are shared and have changed since.
+
+        Without `thorough`, only what a brief needs, and git gets little time.
+        """
+        return check.inspect(self._zone, self.in_force(project=project), project, thorough=thorough)
+
+    def shares(self, references: Sequence[str]) -> Sequence[share.Share]:
+        """Those memories as a team may be told them. Raises InvalidInput for one that is private or not in force."""
+        return [*share.shares_of(self._caught_up(), references)]
 
     # Claims
 
@@ -617,6 +669,9 @@ class Memory:
     def _best(self, search: Callable[[Pipeline], Records]) -> Records:
         hits = self._across(search)
         return sorted(hits, key=lambda record: -(record.score or 0)) if self._others else hits
+
+    def _line(self, reference: str) -> Record | None:
+        return next(iter(self._across(lambda each: [*filter(None, [lookup.line_named(each.zone, reference)])])), None)
 
     def _marked(self, zone: Zone, record: Record) -> Record:
         return record if zone is self._zone else attrs.evolve(record, zone=zone.name)

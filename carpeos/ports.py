@@ -10,11 +10,13 @@ import attrs
 from carpeos.domain.candidate import Candidate, Exchange, Policy
 from carpeos.domain.excerpt import Excerpt, ReaderNote, ReaderReply, ShownMemory, ShownTurn
 from carpeos.domain.relation import Bearing
+from carpeos.domain.rule_file import Dependency, Loss, RuleFile
 from carpeos.domain.turn import Place, Speaker, Turn
 
 __all__ = [
     "BlobStore",
     "Cache",
+    "Checkouts",
     "Document",
     "Embedder",
     "Entry",
@@ -23,6 +25,7 @@ __all__ = [
     "Extractor",
     "Head",
     "Match",
+    "OpenCheckout",
     "Progress",
     "Reader",
     "ReaderNote",
@@ -179,6 +182,28 @@ class Routing(Protocol):
 
     def is_silent(self, place: Place) -> bool:
         """Whether an agent that works there is told nothing, and may store nothing."""
+
+
+class Checkouts(Protocol):
+    """The projects' folders on this device, as they are at the moment of the call."""
+
+    def followed(self, here: Place) -> Sequence[RuleFile]:
+        """The rule files that the person follows, in all projects. Those of this one are read from this checkout."""
+
+    def open(self, place: Place) -> "OpenCheckout | None":
+        """None when the place is not on this device."""
+
+
+class OpenCheckout(Protocol):
+    def rule_files(self) -> Sequence[RuleFile]:
+        """Followed or not."""
+
+    def losses(self, since: Mapping[Dependency, datetime], *, afresh: bool) -> Mapping[Dependency, Loss]:
+        """Those that it had after that time and no longer has. Without `afresh`, it may miss some to be quick."""
+
+    @property
+    def fingerprint(self) -> object:
+        """As JSON, what the answers so far depend on."""
 
 
 class Embedder(Protocol):

@@ -2,6 +2,7 @@
 
 import os
 
+from carpeos.errors import StorageUnavailable
 from carpeos_adapters.storage.files import read_or_none
 
 _GIT_SECONDS = 10
@@ -9,7 +10,7 @@ _GIT_SECONDS = 10
 
 class Checkout:
     def __init__(self, root: str, git_folder: str) -> None:
-        self._git_folder = git_folder
+        self.root, self._git_folder = root, git_folder
         shared = _text(os.path.join(git_folder, "commondir"))
         self.common_folder = os.path.realpath(os.path.join(git_folder, shared))
         is_named_git = os.path.basename(self.common_folder) == ".git"
@@ -37,7 +38,7 @@ class Checkout:
         return normalise_remote(url) if url else None
 
     def folder_of(self, path: str) -> str | None:
-        return folder_in(self.worktree or self.path, path)
+        return folder_in(self.root, path)
 
     def read(self, name: str) -> str:
         """One of the files that all worktrees share."""
@@ -62,21 +63,39 @@ class Checkout:
 
     def ask(self, *arguments: str) -> str | None:
         """What git prints for some revisions, or None. It never reaches the network."""
-        import subprocess
+        status, printed = _git(["--git-dir", self.common_folder, *arguments, "--"], _GIT_SECONDS)
+        return printed.strip() if status == 0 else None
 
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        try:
-            done = subprocess.run(
-                ["git", "--git-dir", self.common_folder, *arguments, "--"],
-                env=environment | {"GIT_NO_LAZY_FETCH": "1"},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=_GIT_SECONDS,
-                check=True,
-            )
-        except (OSError, subprocess.SubprocessError):
-            return None
-        return done.stdout.decode(errors="replace").strip()
+
+def ask_in(folder: str, *arguments: str, seconds: int = _GIT_SECONDS) -> str:
+    """What git prints in a working tree. Status 1 means that it found nothing."""
+    settings = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "-c", "log.showSignature=false")
+    status, printed = _git(["-C", folder, "--no-optional-locks", *settings, *arguments], seconds)
+    if status not in (0, 1):
+        raise StorageUnavailable(f"`git {arguments[0]}` gave no answer in {folder}. Try `git status` there.")
+    return printed
+
+
+def _git(arguments: list[str], seconds: int) -> tuple[int | None, str]:
+    import subprocess
+
+    # Those that say where the person's own settings are stay. The rest may point at another repository.
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if name.startswith("GIT_CONFIG") or not name.startswith("GIT_")
+    }
+    try:
+        done = subprocess.run(
+            ["git", *arguments],
+            env=environment | {"GIT_NO_LAZY_FETCH": "1"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=seconds,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None, ""
+    return done.returncode, done.stdout.decode(errors="replace")
 
 
 def find_checkout(folder: str) -> Checkout | None:

@@ -23,6 +23,7 @@ from carpeos_adapters.home.spool import route_parked
 from carpeos_adapters.home.zone_routing import ZoneRouting
 from carpeos_adapters.home.zone_storage import ZoneStorage, open_storage
 from carpeos_adapters.models.encoder.extractor import load_encoder
+from carpeos_adapters.rule_files.checkouts import DiskCheckouts
 from carpeos_adapters.storage.cache import SealedCache
 
 if TYPE_CHECKING:
@@ -107,6 +108,7 @@ def memory_on(storage: ZoneStorage, outlook: Outlook, principal: Principal, *, h
         spool=storage.spool,
         extractor=load_encoder(),
         routing=routing,
+        checkouts=DiskCheckouts(storage),
         zone=folder.zone,
         place=places.current(outlook.folder if outlook.is_on_a_folder else outlook.cwd),
         project=None if outlook.is_on_a_folder else outlook.project,

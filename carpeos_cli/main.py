@@ -29,9 +29,13 @@ _SECTIONS = {
         "memory": "Inspect, retract, restore or reword a memory.",
         "forget": "Erase for good, on every device.",
         "ui": "Browse and correct memory in your browser.",
-        "import": "Read past sessions, and show the decisions in them.",
+        "import": "Read past sessions, or follow a rule file such as CLAUDE.md.",
         "setup": "Connect your coding agents.",
         "doctor": "Check the installation and the store.",
+    },
+    "Repository and team": {
+        "check": "Find memories that are stale, or that contradict a rule file.",
+        "share": "Write memories into AGENTS.md for your team.",
     },
     "Control": {
         "guard": "See or set which commands and paths a rule stops.",

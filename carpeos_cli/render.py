@@ -26,7 +26,7 @@ def short_id(an_id: str) -> str:
 
 
 def speaker_of(source: Source, reasons: tuple[str, ...] = ()) -> str:
-    who = one_line(speaker_named(source, "you", reasons), 40)
+    who = one_line(speaker_named(source, "you", reasons), 200 if source.path else 40)
     if source.provider == "carpeos":
         return f"{who}, with remember"
     if source.provider is None or source.provider == "generic":

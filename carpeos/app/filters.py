@@ -51,7 +51,7 @@ def read_time(text: str, *, end_of_day: bool = False) -> datetime:
 
 
 def statuses_for(*, held: bool = False, outdated: bool = False) -> frozenset[Status]:
-    unsettled: tuple[Status, ...] = ("held", "draft", "conflicted") if held else ()
+    unsettled: tuple[Status, ...] = ("held", "draft", "conflicted", "unverified") if held else ()
     return IN_FORCE.union(unsettled, ("outdated", "expired") if outdated else ())
 
 
@@ -76,7 +76,7 @@ class ReadFilter:
         _check(filters)
         # A read that names a project or a branch is not about the folder and the branch that it is made from.
         self._in_any_part = in_any_part or bool(filters.get("project") or filters.get("branch"))
-        self.filters = filters
+        self.filters, self._zone = filters, zone
         self.view: View = zone.view(filters.get("as_of"))
         self._now = filters.get("as_of") or zone.clock()
         everywhere = filters.get("all_projects")
@@ -86,9 +86,16 @@ class ReadFilter:
 
     def rows(self, statuses: Collection[str] | None = None) -> list[ViewRow]:
         """Newest first. What is accepted counts as in force only within its valid time."""
+        return self._admitted(self.view.rows, statuses)
+
+    def file_lines(self, statuses: Collection[str] | None = None) -> list[ViewRow]:
+        """A rule file is known only as it is now."""
+        return [] if self.filters.get("as_of") else self._admitted(self._zone.file_lines(), statuses)
+
+    def _admitted(self, rows: list[ViewRow], statuses: Collection[str] | None) -> list[ViewRow]:
         return [
             each
-            for each in self.view.rows
+            for each in rows
             if (statuses is None or (each.record.status in statuses and self._is_valid(each.record)))
             and (each.scope_key == PERSONAL or self._is_here(each.project))
             and each.place not in self.withheld

@@ -3,6 +3,7 @@
 import re
 
 from carpeos.app.lessons import lesson_rows
+from carpeos.app.rule_files import PREFIX
 from carpeos.app.zone import Zone
 from carpeos.domain.acceptance import AcceptanceDecision
 from carpeos.domain.claim import Claim
@@ -28,10 +29,23 @@ def find(zone: Zone, reference: str) -> ViewRow | Evidence:
     found = {an_id: each for an_id, each in found.items() if not is_withheld(zone, each)}
     if len(found) > 1:
         raise InvalidInput(f"That id is the start of several: {', '.join(sorted(found)[:5])}. Give more of it.")
+    if not found and (line := line_named(zone, reference)):
+        raise InvalidInput(
+            f"{line.id} is line {line.source.line} of {line.source.path}, and no memory of yours. Edit that file, or "
+            f"stop following it: `carpeos import --unfollow {line.source.path}`."
+        )
     if not found:
         advice = "`carpeos list --status all` and `carpeos sessions` show the ids"
         raise NotFound(f"Nothing in zone {zone.name} has that id. {advice}.")
     return found.popitem()[1]
+
+
+def line_named(zone: Zone, reference: str) -> Record | None:
+    """A line of a followed rule file, by its id or a start of it."""
+    start = reference.strip().lower()
+    lines = zone.file_lines() if start.startswith(f"{PREFIX}_") else ()
+    found = [each.record for each in lines if each.record.id.startswith(start)]
+    return found[0] if len(found) == 1 else None
 
 
 def rows_named(zone: Zone, reference: str) -> list[ViewRow]:

@@ -47,6 +47,7 @@ def search(
     statuses: Collection[str],
     evidence: bool = False,
     rerank: bool = False,
+    with_files: bool = False,
 ) -> list[Record]:
     query = _checked(query)
     if limit < 1:
@@ -54,6 +55,7 @@ def search(
     evidence = filters.get("kind") == "evidence" or (evidence and filters.get("kind") is None)
     read_filter = ReadFilter(zone, filters)
     field = _field(zone, read_filter, frozenset(statuses), evidence)
+    field = _with_files(field, zone, read_filter, statuses) if with_files else field
     if not query.strip() or not (field.records or evidence):
         return []
     # Twice as many, since a memory and its turn may both match and then count once.
@@ -124,6 +126,14 @@ def _field(zone: Zone, read_filter: ReadFilter, statuses: frozenset[str], eviden
         timeless = not any(each.record.valid_from or each.record.valid_until for each in read_filter.view.rows)
         known[key] = _Field(selection, records, places, timeless)
     return known[key]
+
+
+def _with_files(field: _Field, zone: Zone, read_filter: ReadFilter, statuses: Collection[str]) -> _Field:
+    lines = {each.record.id: each.record for each in read_filter.file_lines(statuses)}
+    if not lines:
+        return field
+    selection = attrs.evolve(field.selection, memories=field.selection.memories.union(lines))
+    return attrs.evolve(field, selection=selection, records=field.records | lines)
 
 
 def _results(

@@ -10,14 +10,16 @@ from carpeos.app.log import Log
 from carpeos.app.projections.catalog import LAYOUT, Catalog
 from carpeos.app.projections.ledger import LedgerSnapshot
 from carpeos.app.projections.projector import Projector
+from carpeos.app.rule_files import rows_of
 from carpeos.domain.events import Event, UnknownEvent
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ledger import Ledger
+from carpeos.domain.rule_file import RuleFile
 from carpeos.domain.status import derive
-from carpeos.domain.status.view import View
+from carpeos.domain.status.view import View, ViewRow
 from carpeos.domain.turn import Place
 from carpeos.errors import UpgradeNeeded
-from carpeos.ports import Cache, Entry, EventStore
+from carpeos.ports import Cache, Checkouts, Entry, EventStore
 
 # Cache names that hold no private text and are costly to derive, so erasure and rebuilding leave them.
 KEPT_PREFIX = "state-"
@@ -36,8 +38,10 @@ class Zone:
     withheld: Callable[[Collection[Place]], frozenset[Place]]
     """Which of some places the reader may not see."""
     is_unmerged: Callable[[Place], bool] = lambda _: False
+    checkouts: Checkouts | None = None
 
     has_written: bool = attrs.field(init=False, default=False)
+    _lines: tuple[View, Sequence[RuleFile], list[ViewRow]] | None = attrs.field(init=False, default=None)
     _view: tuple[Ledger, int, View] | None = attrs.field(init=False, default=None)
 
     @property
@@ -70,6 +74,13 @@ class Zone:
         if self._view is None or self._view[:2] != (ledger, ledger.size) or self._has_aged(self._view[2]):
             self._view = (ledger, ledger.size, derived(now=self.clock()))
         return self._view[2]
+
+    def file_lines(self) -> list[ViewRow]:
+        """The lines of the followed rule files, as those are now."""
+        view, files = self.view(), self.checkouts.followed(self.here) if self.checkouts else ()
+        if self._lines is None or self._lines[:2] != (view, files):
+            self._lines = (view, files, rows_of(files, view))
+        return self._lines[2]
 
     def _has_aged(self, view: View) -> bool:
         return bool(view.next_expiry and view.next_expiry < self.clock()) or not all(

@@ -45,6 +45,15 @@ class Source:
     proposal: "Source | None" = None
     """Where the person approved something: the assistant's words."""
 
+    @property
+    def path(self) -> str | None:
+        """Only a `FileSource` has a path and a line."""
+        return None
+
+    @property
+    def line(self) -> int | None:
+        return None
+
     def to_json(self) -> dict[str, Any]:
         always = {
             "evidence_id": self.evidence_id,
@@ -54,7 +63,8 @@ class Source:
             "session_id": self.session_id,
             "turn_id": self.turn_id,
         }
-        return always | _present(name=self.name, proposal=self.proposal and self.proposal.to_json())
+        proposal = self.proposal and self.proposal.to_json()
+        return always | _present(name=self.name, proposal=proposal, path=self.path, line=self.line)
 
 
 @attrs.frozen(kw_only=True)
@@ -64,6 +74,19 @@ class Lapsed:
     status: Status | Literal["taken_back"]
     words: str | None = None
     id: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class FileSource(Source):
+    """A line of a rule file. It is never stored. Its `name` is that of whoever shared the line."""
+
+    speaker: Literal["document"] = "document"  # type: ignore[assignment]  # No turn has this speaker.
+    path: str
+    line: int
+
+
+def citation_of(source: Source) -> str:
+    return f"{source.path}:{source.line}{f', shared by {source.name}' if source.name else ''}"
 
 
 @attrs.frozen(kw_only=True)
@@ -157,7 +180,9 @@ class Record:
         cited = _present(
             speaker=source.speaker,
             name=source.name,
-            quote=source.quote if _folded(source.quote) != _folded(self.statement) else None,
+            path=source.path,
+            line=source.line,
+            quote=source.quote if _folded(source.quote) != _folded(self.statement) and not source.path else None,
             proposal=proposal and _present(speaker=proposal.speaker, quote=proposal.quote),
         )
         fields = self.to_json() | {"source": cited, "project": None, "score": None, "branch": None}

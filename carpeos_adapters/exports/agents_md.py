@@ -8,6 +8,7 @@ from carpeos.app.filters import Filters
 from carpeos.domain.record import Record
 from carpeos.memory import Memory
 from carpeos_adapters.exports.contents import KIND_TITLES, home_of
+from carpeos_adapters.exports.managed_block import block, bullet
 from carpeos_adapters.exports.markdown import inline
 from carpeos_adapters.exports.phrases import day
 from carpeos_adapters.exports.speakers import is_agents_claim
@@ -23,7 +24,9 @@ def agents_md(
     if task.strip():
         relevant = memory.search(task, limit=max_items or 50, **filters)
         records = [*relevant, *filter(is_standing_rule, records)]
-    shared = [as_seen(record) for record in records if not record.private and record.kind != "lesson"]
+    shared = [
+        as_seen(record) for record in records if not (record.private or record.source.path or record.kind == "lesson")
+    ]
     with_project = bool(filters.get("all_projects"))
     distinct = list({(home_of(record), record.statement): record for record in shared}.values())
     chosen: list[Record] = []
@@ -44,7 +47,7 @@ def _render(records: Sequence[Record], total: int, with_project: bool) -> str:
     def line(record: Record) -> str:
         where = f"{inline(home_of(record))}, " if with_project else ""
         whose = "proposed by an agent, " if is_agents_claim(record) else ""
-        return f"- {inline(record.statement)} ({where}{whose}{day(record.said_at)})"
+        return bullet(record.statement, f"{where}{whose}{day(record.said_at)}")
 
     oldest_first = sorted(records, key=lambda record: (record.said_at, record.id))
     parts = [_HEADING]
@@ -53,4 +56,4 @@ def _render(records: Sequence[Record], total: int, with_project: bool) -> str:
             parts += [f"### {title}", "\n".join(lines)]
     if total > len(records):
         parts.append(f"{total - len(records):,} more: `carpeos search QUERY`.")
-    return "\n\n".join(parts if total else [_HEADING, "Nothing is settled yet."])
+    return block("export", "\n\n".join(parts if total else [_HEADING, "Nothing is settled yet."]))

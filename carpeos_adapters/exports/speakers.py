@@ -1,6 +1,6 @@
 """Whose words a record holds, in plain English. The terminal and the exports share this."""
 
-from carpeos.domain.record import Record, Source
+from carpeos.domain.record import Record, Source, citation_of
 
 _NOT_THE_PERSON = {
     "script": "a script",
@@ -16,6 +16,8 @@ def speaker_named(source: Source, person: str, reasons: tuple[str, ...] = ()) ->
     """`person` is what the reader calls the person. A memory that was found in a paste has that among its `reasons`."""
     if source.speaker == "human":
         return source.name or person
+    if source.path:
+        return citation_of(source)
     marks = (_NOT_THE_PERSON[each] for each in (source.name, *reasons) if each in _NOT_THE_PERSON)
     return next(marks, None) or source.name or ("the assistant" if source.speaker == "assistant" else "a tool")
 

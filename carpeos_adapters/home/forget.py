@@ -8,6 +8,7 @@ import attrs
 from carpeos.app.forget import ErasurePlan
 from carpeos.app.sync import Bounds
 from carpeos.app.sync.replica import Mode
+from carpeos.domain.project import place_key
 from carpeos.errors import CarpeOSError, Damaged, NotFound
 from carpeos.memory import Memory
 from carpeos_adapters.exports import managed
@@ -17,6 +18,8 @@ from carpeos_adapters.home.spool_writer import tickets_in
 from carpeos_adapters.home.sync.run import ZoneSync
 from carpeos_adapters.home.zone_storage import open_storage
 from carpeos_adapters.remotes.addresses import erase_history
+from carpeos_adapters.rule_files.follow import unfollow
+from carpeos_adapters.rule_files.leftovers import lines_left
 from carpeos_adapters.storage.files import remove_abandoned
 from carpeos_adapters.wiring import whole_zone
 
@@ -75,15 +78,19 @@ def plan_forgetting(
     try:
         plan = memory.plan_erasure(reference, session=session, project=project, matching=matching)
     except NotFound as error:
+        holding += lines_left(sync.storage.folder, memory.place, None, matching) if matching else ()
         if not beyond and not holding:
             raise
         raise NotFound(f"{error} Out of reach: {'; '.join([*beyond, *holding])}.") from error
-    return attrs.evolve(plan, out_of_reach=(*beyond, *holding, *plan.out_of_reach))
+    in_files = lines_left(sync.storage.folder, memory.place, plan, matching)
+    return attrs.evolve(plan, out_of_reach=(*beyond, *holding, *in_files, *plan.out_of_reach))
 
 
 def forget(memory: Memory, sync: ZoneSync, plan: ErasurePlan) -> Receipt:
     """Trouble with the remote is in the receipt, and is no error: the next sync finishes the job."""
     folder = sync.storage.folder
+    with suppress(Damaged):
+        unfollow(sync.storage, lambda listed: place_key(listed.place) in plan.within)
     memory.erase(plan)
     remove_abandoned(folder.spool)
     out_of_reach = [*plan.out_of_reach, *_left_on_this_device(folder), *_ALWAYS_OUT_OF_REACH]

@@ -2,8 +2,9 @@
 # ruff: noqa: RUF012 (`Host` declares its mappings read-only)
 
 import os
+from collections.abc import Mapping, Sequence
 
-from carpeos_adapters.hosts.host import RECALL, Host
+from carpeos_adapters.hosts.host import RECALL, Host, named
 from carpeos_adapters.hosts.payload import Payload
 from carpeos_adapters.storage.files import read_or_none
 
@@ -25,6 +26,10 @@ class Cursor(Host):
 
     def answers_itself(self) -> bool:
         return RECALL.encode() in (read_or_none(os.path.expanduser("~/.cursor/hooks.json")) or b"")
+
+    def loads(self, includes: Mapping[str, Sequence[str]], folder: str | None) -> set[str]:
+        rules = {each for each in includes if ".cursor/rules/" in each and each.endswith(".mdc")}
+        return rules | named(includes, "AGENTS.md", ".cursorrules")
 
     def answer(self, event: str, context: str, notice: str) -> dict[str, object]:
         """Cursor shows the person a hook's words only when it refuses their prompt."""

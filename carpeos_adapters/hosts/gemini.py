@@ -5,12 +5,12 @@ from __future__ import annotations
 
 import os
 
-from carpeos_adapters.hosts.host import Host
+from carpeos_adapters.hosts.host import Host, above, named, with_included
 from carpeos_adapters.transcripts.fields import Fields, lines_holding, parsed_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Iterable, Mapping, Sequence
     from pathlib import Path
 
     from carpeos.domain.turn import Mark, Turn
@@ -76,6 +76,9 @@ class Gemini(Host):
         for path in self.folder.glob("tmp/*/chats/session-*.jsonl"):
             for header in lines_holding(str(path), '"projectHash"', at_start=True)[:1]:
                 yield header.label("sessionId") or "", path
+
+    def loads(self, includes: Mapping[str, Sequence[str]], folder: str | None) -> set[str]:
+        return with_included(above(named(includes, "GEMINI.md"), folder), includes)
 
     def settings_files(self, project: Path) -> list[Path]:
         moved = os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH")

@@ -179,6 +179,27 @@ class Host:
         resume = shlex.join([*self.resumes_with, session_id])
         return f"cd {shlex.quote(folder)} && {resume}" if os.path.isabs(folder) and folder.isprintable() else resume
 
+    # Rule files
+
+    def loads(self, includes: Mapping[str, Sequence[str]], folder: str | None) -> set[str]:
+        """Which of a checkout's rule files it reads by itself, in a session that starts in that folder of it.
+
+        `includes` has each file, with those that it names with `@`. In doubt leave one out: it is then told twice.
+        """
+        return set()
+
+    def notes(self, project: str) -> list[Path]:
+        """The files in which its assistant keeps notes on the project in that folder."""
+        return []
+
+    def is_notes(self, path: str) -> bool:
+        """Whether a path, with slashes, is of such a file."""
+        return False
+
+    def project_of_notes(self, path: Path) -> str | None:
+        """The folder of the project that such a file is on, if that can be told."""
+        return None
+
     # Checks
 
     def settings_files(self, project: Path) -> list[Path]:
@@ -196,3 +217,17 @@ class Host:
     def step_after_setup(self, wiring: Wiring, *, is_rewritten: bool) -> tuple[str, str] | None:
         """What the person still has to do before the hooks run, and the command for it."""
         return None
+
+
+def named(paths: Iterable[str], *names: str) -> set[str]:
+    return {path for path in paths if path.rpartition("/")[2] in names}
+
+
+def above(paths: Iterable[str], folder: str | None) -> set[str]:
+    """Those that lie in that folder of the checkout, or in one that holds it."""
+    return {path for path in paths if f"{folder or ''}/".lstrip("/").startswith(path[: path.rfind("/") + 1])}
+
+
+def with_included(paths: set[str], includes: Mapping[str, Sequence[str]]) -> set[str]:
+    more = paths.union(*(includes.get(path, ()) for path in paths))
+    return paths if more == paths else with_included(more, includes)

@@ -13,6 +13,7 @@ from carpeos_adapters.home.importer.zones import Destinations
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.reading import last_failure, read_by_itself, reads_by_itself
 from carpeos_adapters.home.settings import Settings
+from carpeos_cli.commands.import_rule_files import RuleFileImport
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted, note, plain, progress
 from carpeos_cli.render import render_records
@@ -23,29 +24,42 @@ _SHOWN_SKIPS = 10
 
 @click.command("import")
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
+@click.option("--unfollow", is_flag=True, help="Stop following those rule files.")
 @invoked
-def command(invocation: Invocation, paths: tuple[str, ...]) -> None:
-    """Read past sessions, and show the decisions in them.
+def command(invocation: Invocation, paths: tuple[str, ...], unfollow: bool) -> None:
+    """Read past sessions and rule files, and show the decisions in them.
 
     Takes files or folders with histories of Claude Code, Codex, SpecStory or aider, or generic turns in JSON Lines.
     With no path it reads Claude Code's and Codex's own history. Safe to repeat and to interrupt.
 
+    A rule file that you name, such as CLAUDE.md, AGENTS.md, .cursor/rules or an ADR, is followed from then on: its
+    lines are in force while the file has them.
+
     \b
     carpeos import
     carpeos import .specstory .aider.chat.history.md
+    carpeos import CLAUDE.md docs/adr
     """
+    if unfollow and not paths:
+        raise click.UsageError("Name the rule files, or their folder.")
     if "" in paths:
         raise click.UsageError("A path is empty. Give `.` for this folder.")
-    places = [Path(os.path.expanduser(path)) for path in paths] or hosts_history()
+    named, rule_files = [Path(os.path.expanduser(path)) for path in paths], RuleFileImport(invocation)
+    if unfollow:
+        rule_files.unfollow(named)
+        return
+    places = rule_files.take(named) if named else hosts_history()
     sources = find_sources(places if paths else [place for place in places if place.exists()])
+    rule_files.start_following()
     zones = Destinations(invocation.storage, invocation.outlook, invocation.principal)
     report = import_sources(sources, zones, progress)
     if not invocation.as_json:
         _note_skips(report)
     nothing = f"No history found in {plain(', '.join(map(str, places)))}."
-    invocation.emit(
-        _data(report), _summary(report, invocation.storage.folder.zone) + _findings(report) if sources else nothing
-    )
+    data, of_files = rule_files.report(everything=not named)
+    of_history = _summary(report, invocation.storage.folder.zone) + _findings(report) if sources else nothing
+    parts = [of_history if sources or not (named and of_files) else "", of_files]
+    invocation.emit(_data(report) | data, "\n\n".join(filter(None, parts)))
     if reads_by_itself(Settings(invocation.home)) and report.intake.human_turns:
         _have_read(invocation, report.zones)
 

@@ -20,7 +20,7 @@ _STATUS_HELP = f"{', '.join(STATUSES)} (the raw turns), or all (but those)."
 def command(invocation: Invocation, status: tuple[str, ...], limit: int | None, filters: Filters) -> None:
     """Show what is in force, newest first."""
     statuses = "all" if "all" in status else status or IN_FORCE
-    records = invocation.memory.list(status=statuses, limit=limit and limit + 1, **filters)
+    records = invocation.memory.list(status=statuses, limit=limit and limit + 1, include_files=True, **filters)
     empty = f"No such memories{within(invocation)}. `carpeos import` reads your history."
     emit_records(invocation, records[:limit], empty)
     if limit and len(records) > limit and not invocation.as_json:

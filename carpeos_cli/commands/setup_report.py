@@ -15,6 +15,8 @@ from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.hosts.setup.launcher import Launcher, typed_program
 from carpeos_adapters.hosts.setup.plan import Plan
 from carpeos_adapters.hosts.setup.survey import obstacles_to, wiring_of
+from carpeos_adapters.rule_files.follow import unfollowed_in
+from carpeos_cli.commands.import_rule_files import offer
 from carpeos_cli.commands.setup_options import Request
 from carpeos_cli.invocation import Invocation
 from carpeos_cli.output import Failure, plain
@@ -35,6 +37,7 @@ class Report:
         self._removing = removing
         self._done: list[tuple[Path, str]] = []
         self._hosts: list[str] = []
+        self._rule_files: list[str] = []
 
     def also(self, purpose: str, path: str | Path) -> None:
         self._done.append((Path(path), purpose))
@@ -50,6 +53,10 @@ class Report:
         for host in HOSTS.values():
             if host in hooks or (self.request.hooks.names is None and host.mistaken_identity()):
                 self.warnings += [f"{host.title} hooks: {each}" for each in obstacles_to(host, Path.cwd())]
+        self._rule_files = [
+            each.location for each in unfollowed_in(self._invocation.outlook.folder, self.launcher.home)
+        ]
+        self.remarks += filter(None, [offer(self._rule_files)])
         if not self.request.apply:
             return
         rewritten = {change.path for change in self._plan.changes}
@@ -75,6 +82,7 @@ class Report:
             "hosts": self._hosts,
             "changes": [{"path": str(path), "purpose": purpose} for path, purpose in self._done],
             "unchanged": [{"path": str(path), "purpose": purpose} for path, purpose in self._plan.unchanged],
+            "rule_files": [{"path": each, "followed": False} for each in self._rule_files],
             "warnings": self.warnings,
             "next": [{"step": step, "command": command} for step, command in self.steps],
             **more,

@@ -31,7 +31,7 @@ def respond(occasion: Occasion) -> None:
         return
     from carpeos_adapters.home.briefs.briefer import Briefer
 
-    briefer = Briefer(*zone, occasion.cwd, payload.session)
+    briefer = Briefer(*zone, occasion.cwd, payload.session, host)
     is_attended = not host.mark_of(payload)
     if occasion.moment == "start":
         context = briefer.at_start(payload.kind("source"))

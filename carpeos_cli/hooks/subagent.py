@@ -6,4 +6,4 @@ from carpeos_cli.hooks.occasion import Occasion
 
 def respond(occasion: Occasion) -> None:
     if zone := occasion.zone():
-        occasion.answer(Briefer(*zone, occasion.cwd, occasion.listener).for_subagent())
+        occasion.answer(Briefer(*zone, occasion.cwd, occasion.listener, occasion.host).for_subagent())

@@ -14,6 +14,7 @@ DISTRIBUTIONS = {
     "dateutil": "python-dateutil",
     "dotenv": "python-dotenv",
     "huggingface_hub": "huggingface-hub",
+    "markdown_it": "markdown-it-py",
     "nacl": "pynacl",
     "pydantic_core": "pydantic",
 }

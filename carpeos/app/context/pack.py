@@ -66,7 +66,9 @@ class ContextPack:
         fields = record.to_lean_json() if lean else record.to_json()
         if len({each.project for each in self.records if each.scope != "personal"}) > 1:
             fields["project"] = record.project
-        return {name: fields[name] for name in _BRIEF_FIELDS if name in fields} if self.brief else fields
+        # Without its source, a rule file's line would pass for the person's.
+        is_cut = self.brief and not record.source.path
+        return {name: fields[name] for name in _BRIEF_FIELDS if name in fields} if is_cut else fields
 
 
 Measure = Callable[[ContextPack], int]

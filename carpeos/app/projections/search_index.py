@@ -12,7 +12,7 @@ from carpeos.app.zone import Zone
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ids import derive_id
 from carpeos.domain.record import Record, Source
-from carpeos.domain.status.view import View
+from carpeos.domain.status.view import View, ViewRow
 from carpeos.domain.turn import TOOL_RECORD, Place
 from carpeos.ports import Document, Head, Match, Progress, SearchIndex
 
@@ -28,14 +28,14 @@ def facet_of(place: Place) -> str:
 
 
 def update_memories(zone: Zone, index: SearchIndex) -> None:
-    if index.stamp("memories") == _stamp(zone.view()):
+    if index.stamp("memories") == _stamp(zone.view(), zone.file_lines()):
         return
     with zone.store.locked():
-        view = zone.view()
-        wanted, present = _memory_documents(view), index.contents("memories")
+        view, lines = zone.view(), zone.file_lines()
+        wanted, present = _memory_documents([*lines, *view.rows]), index.contents("memories")
         stale = {an_id for an_id, text in present.items() if an_id not in wanted or wanted[an_id].text != text}
         missing = [document for an_id, document in wanted.items() if an_id in stale or an_id not in present]
-        index.update("memories", _stamp(view), missing, stale)
+        index.update("memories", _stamp(view, lines), missing, stale)
 
 
 def update_evidence(zone: Zone, index: SearchIndex, limit: int | None = None) -> int:
@@ -113,23 +113,26 @@ def _drop_what_the_log_lacks(zone: Zone, index: SearchIndex, head: Head) -> None
     index.update("evidence", Head(head.generation, 0).stamp, remove=gone)
 
 
-def _stamp(view: View) -> str:
+def _stamp(view: View, lines: list[ViewRow]) -> str:
     if view not in _stamps:
         texts = "\n".join(f"{each.record.id} {_text_of(each.record)}" for each in view.rows)
         _stamps[view] = hashlib.blake2b(texts.encode(), digest_size=12).hexdigest()
-    return _stamps[view]
+    # A line's id follows from its text.
+    return derive_id(_stamps[view], *(each.record.id for each in lines)) if lines else _stamps[view]
 
 
 def _text_of(record: Record) -> str:
     """A statement may have been put in other words than the person's, and they will search in their own."""
     statement, quote = record.statement, record.source.quote
+    if record.source.path:
+        return statement
     if record.kind == "claim" or statement.casefold().rstrip(".") in quote.casefold() or quote in statement:
         return statement
     return f"{statement}\n{quote}"
 
 
-def _memory_documents(view: View) -> dict[str, Document]:
-    records = (each.record for each in reversed(view.rows) if each.record.status != "erased")
+def _memory_documents(rows: list[ViewRow]) -> dict[str, Document]:
+    records = (each.record for each in reversed(rows) if each.record.status != "erased")
     return {
         record.id: Document(id=record.id, text=_text_of(record), said_at=record.said_at, name=record.source.name)
         for record in records

@@ -4,10 +4,13 @@ import os
 import time
 
 from carpeos.app.context.brief import Told, brief_of, reminder_of
+from carpeos.app.context.file_lines import marked, with_file_lines
 from carpeos.app.context.handoff import with_handoff
 from carpeos.errors import Damaged
 from carpeos_adapters.crypto.keys import open_keyring
+from carpeos_adapters.git import find_checkout
 from carpeos_adapters.home import open_turns
+from carpeos_adapters.home.briefs.inspected import Inspected, Inspections
 from carpeos_adapters.home.briefs.lessons import ReadyLessons
 from carpeos_adapters.home.briefs.ready import Ready, address_of, cache_name, load_ready
 from carpeos_adapters.home.briefs.sessions import Session
@@ -15,6 +18,7 @@ from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.problems import note_problem
 from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.spool_writer import tickets_in
+from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.storage.cache import SealedCache
 from carpeos_adapters.storage.files import read_or_none
 from carpeos_adapters.storage.head_note import noted_head
@@ -28,17 +32,21 @@ _ANNOUNCED_KEPT = 200
 class Briefer:
     """For one run of the hook. A catch-up that misses the deadline is left running on a thread: see `is_behind`."""
 
-    def __init__(self, folder: ZoneFolder, settings: Settings, cwd: str, session_id: str) -> None:
+    def __init__(
+        self, folder: ZoneFolder, settings: Settings, cwd: str, session_id: str, host: Host | None = None
+    ) -> None:
         self._deadline = time.monotonic() + min(settings.number("recall_seconds"), _LONGEST_WAIT)
         self._folder = folder
         self._settings = settings
         self._cwd = cwd
         self._session_id = session_id
+        self._host = host or Host()
         self._address = address_of(cwd)
         self._keyring = open_keyring(folder)
         self._cache = SealedCache(folder.cache, self._keyring.cache_key)
         self._session = Session(self._cache, self._keyring, session_id)
         self._own_payload = b""
+        self._found: Inspected | None = None
         self.is_behind = False
         """Whether the zone has work left that there was no time for."""
 
@@ -48,7 +56,7 @@ class Briefer:
             self._session.begin_afresh()
         open_turns.collect(self._folder, self._settings, self._keyring, self._cwd)
         ready = self._trusted()
-        if ready is None or ready.backlog or self._waiting():
+        if ready is None or ready.backlog or self._waiting() or not self._inspected(ready):
             ready = self._caught_up()
         told = Told() if ready is None else self._opening(ready)
         self._session.record(told.ids, owed_brief=ready is None)
@@ -77,7 +85,8 @@ class Briefer:
 
     def for_subagent(self) -> str:
         """The rules alone. Its parent is in mid-turn, so what waits in the spool is the parent's to pass on."""
-        ready = self._caught_up() if (trusted := self._trusted()) is None else trusted
+        ready = self._trusted()
+        ready = self._caught_up() if ready is None or not self._inspected(ready) else ready
         return "" if ready is None else self._brief(ready, with_request=False).text
 
     def lesson_for(self, text: str) -> str:
@@ -118,14 +127,25 @@ class Briefer:
         return Told(with_handoff(rules.text, handoff), rules.ids)
 
     def _brief(self, ready: Ready, *, with_request: bool = True) -> Told:
-        ready = ready.within(self._cwd)
-        return brief_of(ready, len(ready), int(self._settings.number("brief_characters")), with_request=with_request)
+        found, room = self._inspected(ready) or Inspected(), int(self._settings.number("brief_characters"))
+        ready, checkout = ready.within(self._cwd), find_checkout(self._cwd)
+        folder = checkout.folder_of(self._cwd) if checkout else None
+        told = brief_of(marked(ready, found.marks), len(ready), room, with_request=with_request)
+        return with_file_lines(told, found.lines_for(self._host, folder), folder, room)
+
+    def _inspected(self, ready: Ready) -> Inspected | None:
+        """None when a rule file, or a file that a memory depends on, has changed since."""
+        if self._found is None or self._found.basis != ready.digest:
+            self._found = Inspections(self._cache, self._keyring, self._address, ready).holding_in(self._cwd)
+        return self._found
 
     def _reminder(self, ready: Ready, prompt: str) -> Told:
         from carpeos.app.context.reminder import relevant
         from carpeos_adapters.search.words import query_terms
 
-        return reminder_of(relevant(prompt, ready.within(self._cwd), self._session.knows, query_terms))
+        items = relevant(prompt, ready.within(self._cwd), self._session.knows, query_terms)
+        found = self._inspected(ready) if items else None
+        return reminder_of(marked(items, found.marks if found else {}))
 
     def _trusted(self) -> Ready | None:
         ready = load_ready(self._cache, self._keyring, self._address)
@@ -167,12 +187,14 @@ class Briefer:
 
     def _prepare(self, prepared: list[Ready]) -> None:
         try:
-            from carpeos_adapters.home.briefs.prepare import prepare_here
+            from carpeos_adapters.home.briefs.prepare import inspect, prepare_here
             from carpeos_adapters.home.zone_storage import open_storage
             from carpeos_adapters.wiring import HOOK, Outlook, memory_on
 
             storage = open_storage(self._folder)
             memory = memory_on(storage, Outlook(trust_zone=self._folder.zone, cwd=self._cwd), HOOK)
             prepared.append(prepare_here(memory, storage, self._address))
+            if not self._inspected(prepared[0]):
+                inspect(memory, storage, self._address, prepared[0])
         except Exception as error:
             note_problem(self._folder.home, "recall-hook", error)

@@ -7,7 +7,8 @@ from carpeos.app.context.guard.rules import rulebook_of
 from carpeos.app.context.selector import item_of
 from carpeos.errors import InvalidInput
 from carpeos.memory import Memory
-from carpeos.ports import Cache
+from carpeos.ports import Cache, Head
+from carpeos_adapters.home.briefs.inspected import INSPECTED, Inspected, Inspections
 from carpeos_adapters.home.briefs.lessons import ReadyLessons
 from carpeos_adapters.home.briefs.ready import (
     FAMILY,
@@ -22,6 +23,7 @@ from carpeos_adapters.home.briefs.ready import (
 from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.zone_storage import ZoneStorage
+from carpeos_adapters.rule_files.checkouts import FINDINGS
 
 # Where sessions lately began. The log may not know these places yet, or may know them by another address.
 _VISITED = "visited-1"
@@ -46,11 +48,35 @@ def prepare_all(memory: Memory, storage: ZoneStorage) -> None:
             continue
         # A project that a program gave a mere name may share it with another. No hook asks for those.
         with suppress(InvalidInput):
-            _prepare(memory, storage, address, project)
+            ready = _prepare(memory, storage, address, project)
+            # When the checkout alone has changed, the session that starts in it sees to that.
+            if not Inspections(cache, keyring, address, ready):
+                inspect(memory, storage, address, ready, project)
     for name in set(cache.names(FAMILY)) - {
-        cache_name(kind, each, keyring) for each in projects for kind in (PREFIX, RULEBOOK)
+        cache_name(kind, each, keyring) for each in projects for kind in (PREFIX, RULEBOOK, INSPECTED)
     }:
         cache.delete(name)
+
+
+def inspect(memory: Memory, storage: ZoneStorage, address: str, ready: Ready, project: str | None = None) -> None:
+    """Sets the brief beside the checkout. Git is asked without the lock."""
+    cache = storage.cache
+    found, generation = memory.check(project=project, thorough=False), Head.of(ready.head).generation
+    includes = {file.path: file.includes for file in found.files}
+    with storage.store.locked():
+        if storage.store.head().generation != generation:
+            # An erasure came between, and these may hold what it erased.
+            for name in cache.names(FINDINGS):
+                cache.delete(name)
+        elif found.fingerprint or project is None:
+            inspected = Inspected.of(ready, found.fingerprint, found.marks, includes, found.lines)
+            Inspections(cache, storage.keyring, address, ready).add(inspected)
+
+
+def inspect_again(memory: Memory, storage: ZoneStorage) -> None:
+    """For the project that the memory was opened on, after a change that the log does not show."""
+    address = memory.place.remote or memory.place.path
+    inspect(memory, storage, address, prepare_here(memory, storage, address))
 
 
 def _visited(cache: Cache) -> dict[str, str]:

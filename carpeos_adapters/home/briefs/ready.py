@@ -25,6 +25,7 @@ class Ready:
         self.content = content
         first, *self._lines = content.split(b"\n")
         self._header = json.loads(first)
+        self.head: str = self._header["head"]
         self.backlog: int = self._header["backlog"]
         self.news: dict[str, str] = self._header["news"]
 
@@ -47,6 +48,11 @@ class Ready:
         handoffs = [HandOff(*fields) for fields in self._header["handoffs"]]
         checkout = find_checkout(folder) if handoffs else None
         return told_at_start(handoffs, checkout.branch if checkout else None, session_id, source, time.time())
+
+    @property
+    def digest(self) -> str:
+        """The same for the same memories and folder rules, however far the log has come."""
+        return blake2b(b"\n".join([ascii(self._header["rules"]).encode(), *self._lines]), digest_size=12).hexdigest()
 
     def __len__(self) -> int:
         return len(self._lines)

@@ -63,7 +63,8 @@ def _named(path: Path) -> Source:
         return source
     raise InvalidInput(
         f"{path} is in no known format. Nothing was imported. CarpeOS reads the histories of Claude Code, Codex, "
-        'SpecStory and aider, and JSON Lines with a "text" in each line, in UTF-8, UTF-16 or UTF-32.'
+        'SpecStory and aider, and JSON Lines with a "text" in each line, in UTF-8, UTF-16 or UTF-32. '
+        "It follows rule files, such as CLAUDE.md, AGENTS.md, those in .cursor/rules, and ADRs in a folder `adr`."
     )
 
 

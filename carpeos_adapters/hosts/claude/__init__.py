@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import os
 
-from carpeos_adapters.hosts.host import Host
+from carpeos_adapters.hosts.host import Host, above, named, with_included
 from carpeos_adapters.transcripts.fields import Fields, lines_holding, plain
 
 TYPE_CHECKING = False
@@ -21,6 +21,7 @@ _MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode
 # The editors and the desktop app are built on the SDK, and a person types into them.
 _APPS = ("claudevscode", "claudedesktop", "claudejetbrains", "remote", "localagent")
 _SCRIPTS = ("sdk", "claudecodegithubaction", "mcp")
+_READS_AGENTS_MD = (2, 1, 358)  # The oldest release that was seen to.
 _SCHEDULING_TOOLS = ("CronCreate", "ScheduleWakeup")
 
 
@@ -62,6 +63,30 @@ class Claude(Host):
     def transcripts(self) -> Iterable[tuple[str, Path]]:
         return ((path.stem, path) for path in self.folder.glob("projects/*/*.jsonl"))
 
+    def loads(self, includes: Mapping[str, Sequence[str]], folder: str | None) -> set[str]:
+        """A nested file loads when the work reaches it. An included one must lie in the session's folder."""
+        own = named(includes, "CLAUDE.md", "CLAUDE.local.md")
+        in_use = above((each.replace(".claude/", "") for each in own), folder)
+        release = os.environ.get("AI_AGENT", "").removeprefix("claude-code_").partition("_")[0].split("-")
+        if not in_use and all(map(str.isdecimal, release)) and tuple(map(int, release)) >= _READS_AGENTS_MD:
+            own |= above(named(includes, "AGENTS.md"), folder)
+        inside = {each for each in with_included(own, includes) if each.startswith(f"{folder or ''}/".lstrip("/"))}
+        return own | inside | {each for each in includes if ".claude/rules/" in each or self.is_notes(each)}
+
+    def notes(self, project: str) -> list[Path]:
+        return sorted((self.folder / "projects" / _dashed(project) / "memory").glob("*.md"))
+
+    def is_notes(self, path: str) -> bool:
+        folder, projects, _, memory, name = ["", "", "", "", *path.split("/")][-5:]
+        is_its_folder = folder in (".claude", os.path.basename(os.environ.get(self.folder_variable, "/.").rstrip("/")))
+        return is_its_folder and (projects, memory) == ("projects", "memory") and name.endswith(".md")
+
+    def project_of_notes(self, path: Path) -> str | None:
+        """The name of the folder above has lost its punctuation, but the transcripts in it have the path."""
+        own = path.parents[1]
+        lines = (line for each in own.glob("*.jsonl") for line in lines_holding(str(each), '"cwd"', at_start=True))
+        return next((cwd for line in lines if _dashed(cwd := line.label("cwd") or "") == own.name), None)
+
     def settings_files(self, project: Path) -> list[Path]:
         managed = [
             path
@@ -79,6 +104,10 @@ class Claude(Host):
             plugins_only: "hooks" in settings.texts(plugins_only) or settings.is_set_to(True, plugins_only),
             "env.CLAUDE_CODE_SIMPLE": settings.child("env").label("CLAUDE_CODE_SIMPLE") in ("1", "true") or None,
         }
+
+
+def _dashed(folder: str) -> str:
+    return "".join(each if each.isascii() and each.isalnum() else "-" for each in folder)
 
 
 def mark_of_line(line: Fields) -> Mark | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import os
 
-from carpeos_adapters.hosts.host import Host
+from carpeos_adapters.hosts.host import Host, above, named
 from carpeos_adapters.transcripts.fields import Fields, lines_holding
 
 TYPE_CHECKING = False
@@ -69,6 +69,12 @@ class Codex(Host):
     def transcripts(self) -> Iterable[tuple[str, Path]]:
         paths = (path for folder in self.history() for path in folder.rglob("rollout-*"))
         return ((path.name.partition(".json")[0][-_UUID_LENGTH:], path) for path in paths)
+
+    def loads(self, includes: Mapping[str, Sequence[str]], folder: str | None) -> set[str]:
+        """One file in each folder from the root down to the session's. It does not follow `@`."""
+        overrides = named(includes, "AGENTS.override.md")
+        overridden = {each.removesuffix(".override.md") + ".md" for each in overrides}
+        return above(overrides | (named(includes, "AGENTS.md") - overridden), folder)
 
     def settings_files(self, project: Path) -> list[Path]:
         own = (project / ".codex" / "config.toml", self.mcp_file, project / "/etc/codex/config.toml")

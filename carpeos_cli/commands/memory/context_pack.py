@@ -4,7 +4,7 @@ import click
 
 from carpeos.app.context.pack import ContextPack
 from carpeos.app.filters import Filters
-from carpeos.domain.record import Record
+from carpeos.domain.record import Record, citation_of
 from carpeos_adapters.exports.agents_md import agents_md
 from carpeos_adapters.exports.speakers import is_agents_claim, speaker_named
 from carpeos_cli.invocation import Invocation, invoked
@@ -16,7 +16,7 @@ _TITLES = {
     "accepted_facts": "Accepted facts",
     "conflicts": "In conflict, for the person to settle",
     "supersessions": "No longer in force",
-    "observations": "Settled by the person",
+    "observations": "Settled",
     "evidence_summaries": "Procedures and turns",
     "draft_claims": "Drafts that nobody has accepted",
     "rejected_claims": "Rejected by the person",
@@ -93,6 +93,8 @@ def _as_text(pack: ContextPack) -> str:
 
 def _line(record: Record) -> str:
     what: str = "claim proposed by an agent" if is_agents_claim(record) else record.kind
-    if record.kind == "evidence":
+    if record.source.path:
+        what = f"from {one_line(citation_of(record.source))}, not the person's words"
+    elif record.kind == "evidence":
         what = f"turn of {one_line(speaker_named(record.source, 'the person'), 40)}"
     return f"- {one_line(record.statement)} ({what}, {local_day(record.said_at)}, {short_id(record.id)})"

@@ -20,6 +20,8 @@ from carpeos_adapters.remotes.addresses import canonical, is_folder, needs_token
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted, note, one_line, plain
 
+_ONE_PERSON = "Sync is for one person's devices: each of them can read every raw turn. For a team, use `carpeos share`."
+
 credential_file = click.option(
     "--credential-file", metavar="FILE", help="A file, mode 0600, that holds a Worker's token."
 )
@@ -66,7 +68,8 @@ def invite(invocation: Invocation) -> None:
 def join(invocation: Invocation, remote: str | None, credential_file: str | None, yes: bool) -> None:
     """Read an invite from stdin and join, keeping what this home has.
 
-    The zone is the one that the invite names, unless --trust-zone names another.
+    The zone is the one that the invite names, unless --trust-zone names another. Sync is for one person's devices:
+    it carries every raw turn, under one key. A team shares through git, with `carpeos share`.
     """
     if click.get_current_context().args:
         raise click.UsageError(
@@ -83,12 +86,14 @@ def join(invocation: Invocation, remote: str | None, credential_file: str | None
     folder = ZoneFolder(invocation.home, invocation.trust_zone)
     if not is_new(folder) and put_back_keyring(folder, Keyring(given.key)) and not invocation.as_json:
         note("The zone's key was lost, and the invite has put it back.")
+    if not invocation.as_json:
+        note(_ONE_PERSON)
     upload = preview_upload(invocation, address, ask=not yes)
     pairing.join(invocation.sync, Invite(given.key, link))
     zone = invocation.memory.zone
     flag = "" if zone == DEFAULT_ZONE else f" --trust-zone {zone}"
     invocation.emit(
-        {"trust_zone_id": zone, "remote": address, "turns_by_project": upload},
+        {"trust_zone_id": zone, "remote": address, "turns_by_project": upload, "note": _ONE_PERSON},
         f"Zone {zone} now syncs to {plain(address)}. `carpeos sync once{flag}` makes the first exchange.",
     )
     _offer_timer(invocation, ask=not yes)

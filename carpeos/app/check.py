@@ -1,0 +1,223 @@
+"""Sets a project's memories beside its checkout: its rule files, and what its history has lost. Nothing is stored."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+import attrs
+
+from carpeos.app.context.brief import short_id
+from carpeos.app.context.file_lines import FileLine
+from carpeos.app.context.selector import is_standing_rule
+from carpeos.app.filters import place_named
+from carpeos.app.rule_files import lines_of, shared_memory
+from carpeos.app.share import obstacle_to_sharing, shared_statement, successor_of
+from carpeos.app.zone import Zone
+from carpeos.domain.ids import normalise
+from carpeos.domain.policies.dependencies import dependencies_of
+from carpeos.domain.policies.pair_rules import PairRules
+from carpeos.domain.policies.text.sentences import sentences
+from carpeos.domain.record import Record, citation_of
+from carpeos.domain.rule_file import Dependency, Loss, RuleFile, RuleLine
+from carpeos.domain.status.view import View
+from carpeos.domain.turn import Reach
+from carpeos.ports import OpenCheckout
+
+# Whoever names a thing long after it went means a new one. A rule file does not tell when a line was written.
+_BEFORE_A_MEMORY, _BEFORE_A_LINE = timedelta(days=30), timedelta(days=730)
+
+
+@attrs.frozen(kw_only=True)
+class Problem:
+    kind: Literal["stale", "contradiction"]
+    record: Record
+    why: str
+    advice: str
+    mark: str = ""
+    """What a brief says beside the memory."""
+    path: str | None = None
+    line: int | None = None
+    """The line of a rule file that is at issue."""
+    replacement: Record | None = None
+
+    @property
+    def message(self) -> str:
+        return f"{self.why} {self.advice}"
+
+    def to_json(self) -> dict[str, Any]:
+        always = {"kind": self.kind, "id": self.record.id, "message": self.message, "statement": self.record.statement}
+        where = {"path": self.path, "line": self.line} if self.path else {}
+        return always | where | ({"replacement": self.replacement.to_json()} if self.replacement else {})
+
+
+@attrs.frozen
+class Inspection:
+    files: Sequence[RuleFile] = ()
+    """Followed or not."""
+    problems: Sequence[Problem] = ()
+    lines: Sequence[FileLine] = ()
+    """What a brief may tell of the followed files, the most important first."""
+    fingerprint: object = ()
+
+    @property
+    def marks(self) -> dict[str, str]:
+        """By a memory's id. Of several lines that contradict it, one is named."""
+        firsts = {(each.record.id, each.kind): each.mark for each in reversed(self.problems) if each.mark}
+        marks: dict[str, str] = {}
+        for (an_id, _), mark in firsts.items():
+            marks[an_id] = ", ".join(filter(None, (marks.get(an_id), mark)))
+        return marks
+
+
+def inspect(zone: Zone, memories: Sequence[Record], project: str | None, *, thorough: bool) -> Inspection:
+    """Without `thorough`, only what a brief needs."""
+    view, place = zone.view(), place_named(zone, project)
+    others = (attrs.evolve(each, worktree=None) for each in view.projects.places_of(place))
+    is_here = view.projects.key_of(place) == view.projects.key_of(zone.here)
+    opened = map(zone.checkouts.open, dict.fromkeys([zone.here] if is_here else others)) if zone.checkouts else ()
+    if (checkout := next(filter(None, opened), None)) is None:
+        return Inspection()
+    files = checkout.rule_files()
+    written = [(line, record) for file in files for line, record in lines_of(file, view)]
+    followed = {file.path for file in files if file.is_followed}
+    lines = [record for _, record in written if record.source.path in followed and record.status != "outdated"]
+    problems = [*_contradictions(memories, written)]
+    overruled = {(each.path, each.line) for each in problems}
+    problems += _losses([*memories, *(lines if thorough else ())], checkout, afresh=thorough)
+    problems += _outdated_shares(files, view) if thorough else ()
+    told = [each for each in lines if (each.source.path, each.source.line) not in overruled]
+    return Inspection(files, problems, _file_lines(told, [record for _, record in written]), checkout.fingerprint)
+
+
+def _file_lines(told: Sequence[Record], written: Sequence[Record]) -> list[FileLine]:
+    """Each statement once: what teammates shared and what is a rule first, and otherwise in the files' order."""
+    paths: dict[object, list[str]] = defaultdict(list)
+    for each in written:
+        paths[each.statement, each.applies_to].append(each.source.path or "")
+    lines: dict[object, FileLine] = {}
+    for each in sorted(told, key=lambda r: (r.status != "active", not (r.source.name or is_standing_rule(r)))):
+        source, key = each.source, (each.statement, each.applies_to)
+        folder = (each.applies_to or Reach()).path
+        lines.setdefault(key, FileLine(each.status, each.statement, citation_of(source), folder, paths[key]))
+    return list(lines.values())
+
+
+def _contradictions(memories: Sequence[Record], lines: Sequence[tuple[RuleLine, Record]]) -> Iterator[Problem]:
+    """A rule for one folder or branch is an exception to a wider one, and does not contradict it."""
+    said: dict[str, list[Record]] = defaultdict(list)
+    for memory in memories:
+        said[memory.statement].append(memory)
+    written: dict[str, list[Record]] = defaultdict(list)
+    for line, record in lines if memories else ():
+        for span in sentences(line.demand) if line.standing == "active" else ():
+            written[span.of(line.demand)].append(record)
+    judge = PairRules()
+    near = judge.shortlist([*said, *written], said) if written else ()
+    pairs = [(one, other) for pair in near for one, other in (pair, pair[::-1]) if one in written and other in said]
+    # Nothing tells which came first, so either may be the one that announces a change.
+    verdicts = zip(pairs, judge.compare(pairs), judge.compare([pair[::-1] for pair in pairs]), strict=True)
+    found = {
+        (memory.id, line.id): _contradiction(memory, line)
+        for (demand, statement), *both in verdicts
+        if "contradicts" in both
+        for memory in said[statement]
+        for line in written[demand]
+        if (memory.applies_to or Reach()) == (line.applies_to or Reach())
+    }
+    yield from sorted(found.values(), key=lambda each: (each.record.id, each.path, each.line))
+
+
+def _losses(records: Sequence[Record], checkout: OpenCheckout, *, afresh: bool) -> Iterator[Problem]:
+    """A rule for all projects depends on no one checkout. Of a rule file, only the paths are looked up."""
+    needs = [
+        (record, each)
+        for record in records
+        for each in dependencies_of(record.statement)
+        if record.scope != "personal" and not (record.source.path and each.is_symbol)
+    ]
+    since: dict[Dependency, datetime] = {}
+    for record, each in needs:
+        start = record.said_at - (_BEFORE_A_LINE if record.source.path else _BEFORE_A_MEMORY)
+        since[each] = min(start, since.get(each, start))
+    lost = checkout.losses(since, afresh=afresh) if since else {}
+    by_record: dict[Record, list[str]] = defaultdict(list)
+    for record, each in needs:
+        if each in lost:
+            by_record[record].append(_fate(each.name, lost[each]))
+    return (_stale(record, "; ".join(fates)) for record, fates in by_record.items())
+
+
+def _outdated_shares(files: Sequence[RuleFile], view: View) -> Iterator[Problem]:
+    for file in files:
+        for line in file.lines:
+            if (row := shared_memory(line, view)) and (problem := _outdated_share(row.record, file, line, view)):
+                yield problem
+
+
+def _contradiction(memory: Record, line: Record) -> Problem:
+    where, author = f"{line.source.path}:{line.source.line}", line.source.name
+    return Problem(
+        kind="contradiction",
+        record=memory,
+        why=f"{where}{f', shared by {author},' if author else ''} says otherwise: “{line.statement}”.",
+        advice=f"Edit that line, or if the file is right: `carpeos memory retract {short_id(memory.id)}`.",
+        mark=f"contradicts {where}; the user's word comes first",
+        path=line.source.path,
+        line=line.source.line,
+    )
+
+
+def _fate(name: str, loss: Loss) -> str:
+    what = f"was renamed to {loss.moved_to}" if loss.moved_to else "was removed"
+    return f"{name} {what} in {f'commit {loss.commit}' if loss.commit else 'the working tree'}"
+
+
+def _stale(record: Record, fates: str) -> Problem:
+    source, an_id = record.source, short_id(record.id)
+    retract = f"`carpeos memory retract {an_id}`"
+    if source.path:
+        advice = f"Edit {source.path}:{source.line}."
+    elif record.kind == "claim":
+        advice = f"Take it back with {retract}."
+    else:
+        advice = f'Bring it up to date with `carpeos memory reword {an_id} "…"`, or take it back with {retract}.'
+    return Problem(
+        kind="stale",
+        record=record,
+        why=f"{fates}.",
+        advice=advice,
+        mark=f"may be stale: {fates}",
+        path=source.path,
+        line=source.line,
+    )
+
+
+def _outdated_share(memory: Record, file: RuleFile, line: RuleLine, view: View) -> Problem | None:
+    target = "" if file.path == "AGENTS.md" else f" --to {file.path}"
+    where, successor = f"{file.path}:{line.number}", successor_of(memory, view)
+    if successor and not obstacle_to_sharing(successor):
+        why = f"{where} still shares this, but you have since said “{successor.statement}”."
+        advice = f"`carpeos share {short_id(successor.id)}{target}` puts that in its place."
+    elif obstacle := obstacle_to_sharing(memory):
+        why, successor = f"{where} still shares this, but it {obstacle}.", None
+        advice = f"`carpeos share --remove {line.shared_as}{target}` takes it out."
+    elif _letters(shared_statement(memory)) != _letters(line.statement):
+        why, successor = f"{where} shares this in other words: “{line.statement}”.", None
+        advice = f"`carpeos share {short_id(memory.id)}{target}` writes yours."
+    else:
+        return None
+    return Problem(
+        kind="contradiction" if memory.status == "outdated" else "stale",
+        record=attrs.evolve(memory, statement=memory.statement or line.statement),
+        why=why,
+        advice=advice,
+        path=file.path,
+        line=line.number,
+        replacement=successor,
+    )
+
+
+def _letters(text: str) -> str:
+    """A formatter may change the markup of a shared line."""
+    return "".join(filter(str.isalnum, normalise(text)))
