@@ -11,6 +11,7 @@ from carpeos.app.batches import batches
 from carpeos.app.excerpt import excerpt
 from carpeos.app.filters import place_named
 from carpeos.app.lookup import find, record_of
+from carpeos.app.reader_states import is_state_of_work
 from carpeos.app.zone import Zone
 from carpeos.domain.acceptance import AcceptanceDecision
 from carpeos.domain.claim import Claim, ClaimWording
@@ -154,6 +155,7 @@ def _gather(zone: Zone, target: _Target, within: set[str], *, whole_sessions: bo
     cited, approvals = _turns_behind(zone, set() if within else ids)
     turns: list[Evidence] = []
     parts: list[Evidence] = []
+    summaries: list[Evidence] = []
     labels: set[str] = set()
     for _, turn in zone.log.events():
         if not isinstance(turn, Evidence) or turn.words is None or ledger.tombstones.covers(turn):
@@ -168,6 +170,7 @@ def _gather(zone: Zone, target: _Target, within: set[str], *, whole_sessions: bo
             ids.add(turn.id)
         else:
             parts += [_in_part(turn, target.text)] if turn.aliases else []
+            summaries += [turn] if is_state_of_work(turn) else []
             labels.update(_labels_holding(turn, target.text) if target.is_by_text else ())
             if target.echoes:
                 target.echoes.consider(turn, is_cited=_is_cited_by_others(view, turn, ids))
@@ -178,6 +181,9 @@ def _gather(zone: Zone, target: _Target, within: set[str], *, whole_sessions: bo
     turns += siblings
     ids.update(an_id for turn in siblings for an_id in turn.about)
     echoes = target.echoes.echoes() if target.echoes else []
+    # The reader's summary of a session may put any of its turns in other words.
+    sessions = {turn.session for turn in (*turns, *echoes)}
+    echoes += [turn for turn in summaries if turn.session in sessions]
     ids.update(an_id for turn in echoes for an_id in turn.ids_to_erase)
     ids.update(_notes_holding(zone, target.text), target.ids, _drafts_echoing(view, target.echoes))
     ids.update(_derived_from(ledger, ids))

@@ -9,10 +9,12 @@ from carpeos.app.author import Author
 from carpeos.app.form import Formed, Former, Prompt, disowned_among, preview
 from carpeos.app.reader_links import Links, doubts_on_rules
 from carpeos.app.reader_request import MOST_PROMPTS, Request, Stretch, request_for, shown_turn
+from carpeos.app.reader_states import evidence_of
 from carpeos.app.zone import Zone
 from carpeos.domain.candidate import Candidate, Exchange, Finding, Policy
 from carpeos.domain.events import Event
 from carpeos.domain.evidence import Evidence
+from carpeos.domain.excerpt import ReaderReply
 from carpeos.domain.policies.reader_notes import verified
 from carpeos.domain.turn import Place
 from carpeos.errors import ModelUnavailable
@@ -127,7 +129,7 @@ class SessionReading:
     ) -> set[int]:
         """Returns the positions that are now read. No lock is held while the model works."""
         zone, policy = self._zone, attrs.evolve(READER, model=reader.name)
-        answers = {}
+        answers, reply, last_erasure = {}, ReaderReply(), zone.ledger().tombstones.latest
         if request.has_words:
             reply = reader.read(request.excerpts, request.shown_memories)
             turns = [(each.shown, each.prompt.exchange) for each in request.turns]
@@ -142,10 +144,20 @@ class SessionReading:
             events = self._former.outcome(policy, judged, disowned_among(zone, [*request.blank]), after, formed)
             if store:
                 store([*links.with_comparisons(events, policy, self._author, zone.view().projects)])
+                # A summary may hold whatever was erased while the model worked.
+                if last_erasure == zone.ledger().tombstones.latest:
+                    zone.commit(self._states(request, reply, answers))
                 formed.pending -= len(answered)
                 while doubts := doubts_on_rules(zone.view(), request, events, policy, self._author):
                     store(doubts)
         return answered
+
+    def _states(self, request: Request, reply: ReaderReply, answered: Collection[int]) -> list[Evidence]:
+        states = {state.turn: state for state in reply.states if state.turn in answered}
+        closing = (each for each in request.turns if each.shown.closing and each.shown.number in states)
+        return [
+            new for each in closing for new in evidence_of(states[each.shown.number], each.prompt.turn, self._author)
+        ]
 
 
 @attrs.frozen

@@ -6,12 +6,13 @@ from itertools import groupby
 import attrs
 
 from carpeos.app.form import Prompt, clauses_in, prompts_by_position
+from carpeos.app.reader_states import closing_reply
 from carpeos.app.zone import Zone
 from carpeos.domain.candidate import Exchange, Policy, Span
 from carpeos.domain.excerpt import Excerpt, ShownMemory, ShownTurn
 from carpeos.domain.policies import gate
 from carpeos.domain.policies.text.tokens import content
-from carpeos.domain.policies.trimming import GAP, own_words, size_of, what_is_answered
+from carpeos.domain.policies.trimming import GAP, closing_of, own_words, size_of, what_is_answered
 from carpeos.domain.secrets import mask_secrets
 from carpeos.domain.status.view import ViewRow
 from carpeos.domain.turn import Place
@@ -32,7 +33,7 @@ class Stretch:
     is_whole: bool
 
 
-@attrs.frozen
+@attrs.define
 class RequestTurn:
     shown: ShownTurn
     prompt: Prompt
@@ -93,6 +94,10 @@ def request_for(zone: Zone, stretches: Iterable[Stretch], project: str, policy: 
             break
         if not _add(request, zone, number, stretch.positions, excluded):
             break
+    for turn in request.turns:
+        replies = (closing_reply(zone, at, each.turn, excluded) for at, each in turn.sightings.items())
+        if reply := next(filter(None, replies), None):
+            turn.shown = attrs.evolve(turn.shown, closing=closing_of(reply.text))
     if request.has_words:
         request.memories = _nearest_memories(zone, request, project, policy, excluded)
     return request
@@ -136,7 +141,7 @@ def _sendable(zone: Zone, positions: list[int], excluded: Excluded) -> dict[int,
 
 
 def _before(zone: Zone, at: int, prompt: Prompt, excluded: Excluded) -> list[Prompt]:
-    session = zone.catalog().session(prompt.turn.session)
+    session = zone.catalog().prompts_in(prompt.turn.session)
     earlier = _sendable(zone, session[: session.index(at)][-_TURNS_LOOKED_BACK:] if at in session else [], excluded)
     distinct = {each.turn.evidence_id: each for each in earlier.values() if not _is_rewound(zone, each)}
     distinct.pop(prompt.turn.evidence_id, None)

@@ -21,6 +21,8 @@ class ShownTurn:
     folder: str | None = None
     is_new: bool = True
     """False for a turn that was read before, and is shown only to make sense of the next."""
+    closing: str = ""
+    """For a session's last prompt, the reply that it got."""
 
 
 Excerpt = tuple[ShownTurn, ...]
@@ -56,7 +58,17 @@ class ReaderNote:
 
 
 @attrs.frozen
+class ReaderState:
+    """Where the work stands after a session's last turn."""
+
+    turn: int
+    text: str
+    is_finished: bool = False
+
+
+@attrs.frozen
 class ReaderReply:
     notes: tuple[ReaderNote, ...] = ()
     last_turn: int = 0
     """How far the reader says that it has read. Later turns go on waiting."""
+    states: tuple[ReaderState, ...] = ()

@@ -10,6 +10,8 @@ Mark = Literal["script", "scheduled", "host", "template", "paste", "file", "rewo
 """Why words that came as a prompt are not the person's say."""
 TOOL_RECORD = "tool record"
 """The name of the turns that `tool_record` describes."""
+STATE_OF_WORK = "state of work"
+"""The name of a turn in which the reader sums up where a session stands."""
 
 
 @attrs.frozen(kw_only=True, cache_hash=True)

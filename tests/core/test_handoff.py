@@ -9,10 +9,13 @@ from hypothesis import strategies as st
 
 from carpeos import Place, Turn
 from carpeos.app.context.handoff import MAX_CHARACTERS, told_at_start
+from carpeos.domain.excerpt import ReaderReply, ReaderState
 from carpeos.domain.policies.work_state import still_failing
 from carpeos.domain.tool_record import Command, Edit, Plan, Step
 from carpeos.domain.turn import TOOL_RECORD
 from carpeos_adapters import in_memory
+from carpeos_adapters.models.llm.prompt import reply_in
+from tests.core.test_reader import Model
 
 SHOP = Place(path="/code/shop", branch="refunds")
 ASKED, LEFT = "Add partial refunds to the billing API.", "The endpoint is in. Remaining: the webhook and the docs."
@@ -144,6 +147,36 @@ def test_rules_lose_no_room_to_it(memory):
     session(memory, *UNFINISHED)
     assert memory.brief().startswith(rules.removesuffix("</carpeos-memory>") + "Last session")
     assert len(memory.brief(max_characters=1500)) <= 1500
+
+
+SUMMARY = "Partial refunds work, but round wrongly."
+
+
+@pytest.fixture
+def summed_up(memory):
+    session(memory, *UNFINISHED, name="read")
+    model = Model(script=[ReaderReply((), 1, (ReaderState(1, SUMMARY),))])
+    memory.read_sessions(model)
+    assert model.calls[0][0][0][0].closing == LEFT
+    return memory
+
+
+def test_the_reader_words_it_until_the_session_goes_on(summed_up):
+    assert summed_up.brief().splitlines()[-2] == f"Where it stands, in a model's words: Unfinished. {SUMMARY}"
+    assert "test_rounding" in summed_up.brief()
+    assert summed_up.list() == []
+    summed_up.capture("Now write the webhook.", provider="claude", session_id="read")
+    assert SUMMARY not in summed_up.brief()
+
+
+def test_the_readers_words_go_with_any_turn_of_their_session(summed_up):
+    summed_up.erase(summed_up.plan_erasure(matching="billing API"))
+    assert not [each for each in summed_up.list(kind="evidence") if SUMMARY in each.statement]
+
+
+def test_a_misshapen_state_costs_the_reply_nothing():
+    reply = reply_in('{"states": [{"turn": 2, "state": "Half done."}, {"turn": "x"}, 7], "notes": [], "last_turn": 2}')
+    assert reply == ReaderReply((), 2, (ReaderState(2, "Half done."),))
 
 
 PIECES = [

@@ -10,6 +10,7 @@ import attrs
 
 from carpeos.app.context.brief import inert
 from carpeos.app.context.handoff import HandOff
+from carpeos.app.reader_states import FINISHED, is_state_of_work
 from carpeos.app.retired import standing_sentences, without_retired
 from carpeos.app.sessions import is_a_request, summary_of
 from carpeos.app.zone import Zone
@@ -18,6 +19,7 @@ from carpeos.domain.policies import loose_ends, work_state
 from carpeos.domain.policies.discretion import private_in
 from carpeos.domain.policies.failures import reads_as_failure
 from carpeos.domain.policies.text.tokens import content
+from carpeos.domain.record import IN_FORCE
 from carpeos.domain.secrets import mask_announced
 from carpeos.domain.tool_record import Command, Edit, ToolRecord, tool_record_in
 
@@ -106,7 +108,8 @@ def handoff_of(zone: Zone, turns: Sequence[Evidence]) -> HandOff | None:
     session = summary_of(zone, turns)
     if session is None or session.scripted or not any(turn.speaker == "human" for turn in turns):
         return None
-    account = _Account(list(_exchanges(zone, turns)))
+    spoken = [turn for turn in turns if not is_state_of_work(turn)]
+    account = _Account(list(_exchanges(zone, spoken)), _summary_in(zone, turns))
     return HandOff(
         session.id,
         session.session_id,
@@ -117,6 +120,17 @@ def handoff_of(zone: Zone, turns: Sequence[Evidence]) -> HandOff | None:
         _shown(account.first_request, _TITLE_LENGTH),
         account.lines(),
     )
+
+
+def _summary_in(zone: Zone, turns: Sequence[Evidence]) -> str:
+    """The reader's, unless the session has gone on. Its words are its own, so nothing can be taken out of them."""
+    summary = next(filter(is_state_of_work, reversed(turns)), None)
+    if summary is None or summary.recorded_at < turns[-1].said_at or zone.catalog().erased_in(summary.session):
+        return ""
+    cited = (row.record for turn in turns for row in zone.view().citing(turn.evidence_id))
+    if any(each.private or each.status not in (*IN_FORCE, "held", "draft") for each in cited):
+        return ""
+    return _MEMORY_ID.sub("", without_retired(zone, summary.text, summary))
 
 
 def _exchanges(zone: Zone, turns: Sequence[Evidence]) -> Iterator[_Exchange]:
@@ -131,8 +145,8 @@ def _exchanges(zone: Zone, turns: Sequence[Evidence]) -> Iterator[_Exchange]:
 
 
 class _Account:
-    def __init__(self, exchanges: list[_Exchange]) -> None:
-        self._exchanges = exchanges
+    def __init__(self, exchanges: list[_Exchange], summary: str) -> None:
+        self._exchanges, self._summary = exchanges, summary
         self._records = [record for each in exchanges for record, _ in each.work]
         self._closing = _closing(exchanges)
         last = exchanges[-1]
@@ -155,6 +169,8 @@ class _Account:
         is_short = len(exchanges) <= _PROMPTS_OF_A_CHAT
         if is_short and not (has_edits or self._steps or self._failing) and all(e.is_a_question for e in exchanges):
             return "trivial"
+        if self._summary and not self._failing:
+            return "finished" if self._summary.startswith(FINISHED) else "unfinished"
         awaits_a_decision = (self._records or not is_short) and closing.awaits_a_decision
         if self._failing or self._steps or self._is_cut_short or closing.has_loose_ends or awaits_a_decision:
             return "unfinished"
@@ -162,13 +178,14 @@ class _Account:
 
     def lines(self) -> list[str]:
         """The facts shrink until the assistant's last words have their room."""
-        said = self._closing.statements
+        said = [self._summary] if self._summary else self._closing.statements
+        label = "Where it stands, in a model's words" if self._summary else "Assistant said"
         for scale in (2, 1.5, 1, 0.8):
             facts = self._facts(scale)
-            room = _ROOM - len("\n".join(facts))
-            if room >= min(len(" ".join(said)) + 20, _ROOM_FOR_THE_REPLY):
+            room = _ROOM - len("\n".join([*facts, f"{label}: "]))
+            if room >= min(len(" ".join(said)) + _GAP, _ROOM_FOR_THE_REPLY):
                 break
-        return [*facts, *_line("Assistant said", _most_telling(said, room - 20), room - 20)]
+        return [*facts, *_line(label, _most_telling(said, room), room)]
 
     def _facts(self, scale: float) -> list[str]:
         def scaled(length: int) -> int:

@@ -45,6 +45,11 @@ def what_is_answered(exchange: Exchange) -> str:
     return _ends(reply, _REPLY_START, _QUESTION_END if is_answered else _REPLY_END)
 
 
+def closing_of(reply: str) -> str:
+    """What is left to do is most often at the end."""
+    return _ends(" ".join(mask_secrets(reply).split()), _REPLY_START, _QUESTION_END)
+
+
 def _first(text: str, spans: list[Span], room: int) -> list[Span]:
     for count, span in enumerate(spans):
         if (room := room - min(size_of(span.of(text)), _SENTENCE)) < 0:

@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any, get_args
 
 from carpeos.domain.candidate import Kind
-from carpeos.domain.excerpt import Excerpt, ReaderNote, ReaderReply, ShownMemory
+from carpeos.domain.excerpt import Excerpt, ReaderNote, ReaderReply, ReaderState, ShownMemory
 
 INSTRUCTIONS = """\
 You keep the long-term memory of a coding agent. You read its sessions with one person on one project, and note what \
@@ -29,7 +29,8 @@ pasted or generated text, a bare go-ahead for the next step, and whatever only t
 
 Reply with JSON alone:
 {"notes": [{"id": "n1", "turn": 7, "quote": "…", "statement": "…", "kind": "decision", "sure": true, "draws_on": [], \
-"replaces": [], "repeats": [], "branch": null, "path": null, "until": null}], "last_turn": 40}
+"replaces": [], "repeats": [], "branch": null, "path": null, "until": null}], \
+"last_turn": 40, "states": [{"turn": 40, "finished": false, "state": "…"}]}
 - One note for each thing, in the order of the turns. Members that are empty or null may be left out.
 - `quote`: the shortest words of that turn's `person` that say it, copied exactly, typos included. For an approval \
 or an answer, their approving or answering words.
@@ -44,7 +45,10 @@ each request: asking to remove, swap or change something often undoes a decision
 states nothing worth keeping, note it all the same, with the kind "reversal" and the change as its statement. An \
 addition, or an exception for one task, replaces nothing. If a part of the old memory still holds, state that part too.
 - `branch`, `path` (a folder of the repository), `until` (the last day, YYYY-MM-DD): only if the person limits it so.
-- `last_turn`: the number of the last turn that you read. Read them all."""
+- `last_turn`: the number of the last turn that you read. Read them all.
+- `states`: one for each turn with a `closing`, which is the reply that ended its session. In under 60 words, for an \
+agent that carries on: what the work is, what is left or still fails, and what the person has yet to decide. Keep \
+exact names of files and tests. Say only what the session shows."""
 
 _KINDS = (*get_args(Kind), "reversal")
 
@@ -68,7 +72,10 @@ _NOTE = _object(
     path=_OPTIONAL,
     until=_OPTIONAL,
 )
-REPLY_SCHEMA = _object(notes={"type": "array", "items": _NOTE}, last_turn=_NUMBER)
+_STATE = _object(turn=_NUMBER, finished={"type": "boolean"}, state=_TEXT)
+REPLY_SCHEMA = _object(
+    notes={"type": "array", "items": _NOTE}, last_turn=_NUMBER, states={"type": "array", "items": _STATE}
+)
 
 
 def request_for(excerpts: Sequence[Excerpt], memories: Sequence[ShownMemory]) -> str:
@@ -82,11 +89,15 @@ def request_for(excerpts: Sequence[Excerpt], memories: Sequence[ShownMemory]) ->
 def reply_in(text: str) -> ReaderReply:
     """A refusal or a broken reply has read no turn. Models wrap JSON in fences, remarks and their reasoning."""
     answer = text.rpartition("</think>")[2]
-    start = answer.rfind("{", 0, max(answer.find('"notes"'), 0))
+    members = [at for name in ('"notes"', '"states"') if (at := answer.find(name)) >= 0]
+    start = answer.rfind("{", 0, min(members, default=0))
     try:
         parsed, _ = json.JSONDecoder(strict=False).raw_decode(answer, max(start, 0))
         notes = tuple(map(_note, parsed["notes"]))
-        return ReaderReply(notes, int(parsed["last_turn"])) if isinstance(parsed["notes"], list) else ReaderReply()
+        states = tuple(_states(parsed.get("states")))
+        return (
+            ReaderReply(notes, int(parsed["last_turn"]), states) if isinstance(parsed["notes"], list) else ReaderReply()
+        )
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError):
         return ReaderReply()
 
@@ -105,6 +116,7 @@ def _lines(excerpts: Sequence[Excerpt], memories: Sequence[ShownMemory]) -> Iter
                 "turn" if turn.is_new else "earlier": turn.number,
                 "assistant": turn.assistant,
                 "person": turn.person,
+                "closing": turn.closing,
             }
 
 
@@ -126,6 +138,13 @@ def _note(fields: dict[str, Any]) -> ReaderNote:
         replaces=tuple(map(_text, _listed(fields.get("replaces")))),
         repeats=tuple(map(_text, _listed(fields.get("repeats")))),
     )
+
+
+def _states(value: object) -> Iterator[ReaderState]:
+    """One that is misshapen costs no note."""
+    for each in _listed(value):
+        if isinstance(each, dict) and type(each.get("turn")) is int:
+            yield ReaderState(each["turn"], _text(each.get("state")), each.get("finished") is True)
 
 
 def _text(value: object) -> str:
