@@ -21,7 +21,6 @@ _CACHE = "handoffs-1"
 _MOST_CACHED = 1000
 _MOST_SESSIONS = 300
 _PARALLEL_SESSIONS = 8
-_MOST_BRANCHES = 20
 _FIRST_PROMPTS, _LAST_TURNS = 6, 1000
 
 
@@ -56,7 +55,7 @@ class HandOffs:
         since = self._zone.clock() - timedelta(seconds=MENTIONED_FOR)
         for number, (outline, end) in enumerate(islice(self._ends(since), _MOST_SESSIONS)):
             may_be_open, is_answered = number < _PARALLEL_SESSIONS, outline.size > len(outline.prompts)
-            is_wanted = is_answered and _branch_of(end) not in settled and len(settled) < _MOST_BRANCHES
+            is_wanted = is_answered and _branch_of(end) not in settled
             handoff = self._of(outline, end) if may_be_open or is_wanted else None
             if handoff and handoff.state != "trivial":
                 settled.add(handoff.branch)

@@ -217,10 +217,10 @@ class _Account:
             return ""
         failure = self._failing[0]
         since = self._records[len(self._records) - self._records[::-1].index(failure) :]
-        remark = " (not run since the last edit)" if any(isinstance(each, Edit) for each in since) else ""
-        command = _cut(self._repeatable(failure.command), room // 2 - len(remark) // 2)
+        remark = " (edited since)" if any(isinstance(each, Edit) for each in since) else ""
+        command = _ends(work_state.without_plumbing(self._repeatable(failure.command)), room // 2)
         lines = self._repeatable(failure.output).splitlines()
-        output = " ".join(sorted(lines, key=lambda line: not reads_as_failure(failure.command, line)))
+        output = " ".join(sorted(lines, key=lambda line: line.isalpha() or not reads_as_failure(failure.command, line)))
         return f"`{command}`{remark}: {output}".removesuffix(": ") if command else ""
 
     def _repeatable(self, text: str) -> str:
@@ -304,6 +304,11 @@ def _line(label: str, text: str, room: int) -> list[str]:
 
 def _shown(text: str, room: int) -> str:
     return _cut(inert(text, len(text)), room)
+
+
+def _ends(command: str, room: int) -> str:
+    """A long command names its program first, and its target last."""
+    return command if len(command) <= room else f"{command[: room // 4]}…{command[room // 4 - room + 1 :]}"
 
 
 def _cut(text: str, room: int) -> str:

@@ -45,6 +45,11 @@ def still_failing(records: Sequence[ToolRecord]) -> list[Command]:
     return failing
 
 
+def without_plumbing(command: str) -> str:
+    """Without what only filters or redirects its output."""
+    return " ".join(re.split(r"\s(?:2>&1\s*(?:\||$)|\| ?(?:tail|head|grep|tee)\b)", command)[0].split())
+
+
 def _covers(later: Command, failed: Command) -> bool:
     """Whether it ran the same again, or more of it: `pytest tests` covers `pytest tests/billing -k refund`."""
 
