@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from carpeos_adapters.home.briefs.prepare import prepare_all
+from carpeos_adapters.home.briefs.ready import PREFIX
 from carpeos_adapters.home.settings import Settings
 from tests.hosts.support import recall, reminded, told, zone_of
 from tests.support import files_holding
@@ -74,7 +75,7 @@ def test_projects_that_share_a_name_do_not_stop_the_refresh(machine):
     zone_of(machine, project="notes").memory.remember(RULE)
     zone_of(machine, cwd=machine.repository("notes")).memory.remember(DECISION)
     ready(opened := zone_of(machine))
-    assert len(opened.cache.names("brief-")) == 2
+    assert len(opened.cache.names(PREFIX)) == 2
 
 
 def test_a_retracted_memory_is_not_told_even_when_there_is_no_time_to_catch_up(machine, zone):

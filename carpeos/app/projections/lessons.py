@@ -7,8 +7,6 @@ from carpeos.app.zone import Zone
 from carpeos.codec import converter
 from carpeos.domain.erasure import Erasure
 from carpeos.domain.lesson import Lesson, newest_first
-from carpeos.domain.policies.fixes import WINDOW, Step
-from carpeos.domain.policies.lesson_wording import lessons_in
 
 # A release that finds or words lessons otherwise takes the next number, and so derives them all again.
 _NAME = "lessons-1"
@@ -32,6 +30,10 @@ def _by_session(zone: Zone) -> dict[str, list[object]]:
     sessions: dict[str, list[object]] = saved["sessions"] if position is not None else {}
     if position is not None and saved["stamp"] == stamp:
         return sessions
+    # Most commands find the lessons up to date, and need not compile these.
+    from carpeos.domain.policies.fixes import WINDOW, Step
+    from carpeos.domain.policies.lesson_wording import lessons_in
+
     for positions in zone.catalog().work_since(position or 0):
         first_new = next((n for n, at in enumerate(positions) if at > (position or 0)), 0)
         turns = zone.turns(positions[max(0, first_new - WINDOW - 1) :])
