@@ -2,31 +2,23 @@
 
 import os
 
-from nacl.bindings import crypto_aead_xchacha20poly1305_ietf_decrypt as _decrypt
-from nacl.bindings import crypto_aead_xchacha20poly1305_ietf_encrypt as _encrypt
-from nacl.exceptions import CryptoError
-
-NONCE_BYTES = 24
-TAG_BYTES = 16
+from carpeos_adapters.crypto.primitives import NONCE_BYTES, TAG_BYTES, decrypt, encrypt
 
 
 def seal(key: bytes, plain: bytes, context: bytes) -> bytes:
     nonce = os.urandom(NONCE_BYTES)
-    return nonce + _encrypt(plain, context, nonce, key)
+    return nonce + encrypt(plain, context, nonce, key)
 
 
 def unseal(key: bytes, sealed: bytes, context: bytes) -> bytes | None:
     """None unless these very bytes were sealed with this key and context."""
     if len(sealed) < NONCE_BYTES + TAG_BYTES:
         return None
-    try:
-        return _decrypt(sealed[NONCE_BYTES:], context, sealed[:NONCE_BYTES], key)
-    except CryptoError:
-        return None
+    return decrypt(sealed[NONCE_BYTES:], context, sealed[:NONCE_BYTES], key)
 
 
 def peek(key: bytes, sealed: bytes) -> bytes:
     """Decrypts without authenticating, to find where sealed bytes end. Nothing that it gives may be trusted."""
     nonce, cipher = sealed[:NONCE_BYTES], sealed[NONCE_BYTES:]
     # A stream cipher undoes itself.
-    return _encrypt(cipher, b"", nonce, key)[:-TAG_BYTES] if cipher else b""
+    return encrypt(cipher, b"", nonce, key)[:-TAG_BYTES] if cipher else b""

@@ -2,11 +2,9 @@
 
 import json
 import os
-from hashlib import blake2b
-
-from nacl.bindings import crypto_box_seed_keypair
 
 from carpeos_adapters.crypto import keychain
+from carpeos_adapters.crypto.primitives import blake2b
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.problems import reserve_room
 from carpeos_adapters.storage.files import make_private_folder, read_or_none, remove, unavailable, write_atomically
@@ -40,6 +38,8 @@ class Keyring:
     @property
     def spool_keys(self) -> tuple[bytes, bytes]:
         """Public, then secret."""
+        from nacl.bindings import crypto_box_seed_keypair
+
         return crypto_box_seed_keypair(subkey(self.keys[0], "spool"))
 
     def with_current(self, key: bytes) -> "Keyring":
@@ -68,7 +68,7 @@ def open_keyring(folder: ZoneFolder) -> Keyring:
         if is_new(folder):
             make_private_folder(folder.spool)
             write_atomically(folder.key, Keyring(os.urandom(KEY_BYTES)).to_json(), replace=False)
-        keyring = _read(folder)
+        keyring = read_keyring(folder)
         _publish(folder, keyring)
         reserve_room(folder.home)
     except OSError as error:
@@ -96,7 +96,8 @@ def is_new(folder: ZoneFolder) -> bool:
     return not any(map(os.path.exists, (folder.key, folder.public_key, folder.database)))
 
 
-def _read(folder: ZoneFolder) -> Keyring:
+def read_keyring(folder: ZoneFolder) -> Keyring:
+    """Makes and checks nothing, which is enough to open the cache."""
     content = read_or_none(folder.key)
     if content is None:
         raise keychain.KeyLost(f"The key of zone {folder.zone} is missing: {folder.key}. {keychain.REMEDY}")

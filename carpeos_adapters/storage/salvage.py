@@ -12,8 +12,9 @@ from itertools import pairwise
 import numpy as np
 
 from carpeos.ports import Entry
-from carpeos_adapters.crypto.aead import NONCE_BYTES, TAG_BYTES, peek, unseal
+from carpeos_adapters.crypto.aead import peek, unseal
 from carpeos_adapters.crypto.keys import KEY_BYTES, key_id, subkey
+from carpeos_adapters.crypto.primitives import NONCE_BYTES, TAG_BYTES
 from carpeos_adapters.crypto.vault import HEADER_BYTES, MAGIC, event_id_in
 from carpeos_adapters.storage.duckdb_file import PART_BYTES
 
