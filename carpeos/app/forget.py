@@ -252,6 +252,8 @@ def _free_text(words: Wording | ClaimWording) -> Iterator[str]:
     yield from (words.statement, words.source.quote, (words.source.proposal or words.source).quote)
     if isinstance(words, ClaimWording):
         yield from (words.subject or "", *(unquote(each.ref_id) for each in words.external))
+    else:
+        yield from (each.glob for each in words.triggers)
 
 
 def _labels_holding(turn: Evidence, text: str) -> Iterator[str]:

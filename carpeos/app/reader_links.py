@@ -9,8 +9,10 @@ from carpeos.app.author import Author
 from carpeos.app.reader_request import Request, RequestTurn
 from carpeos.domain.candidate import Candidate, Finding, Policy
 from carpeos.domain.events import Event
+from carpeos.domain.guarding import Trigger
 from carpeos.domain.observation import Observation, observation_id_of
 from carpeos.domain.policies.reader_notes import Verified, findings_in
+from carpeos.domain.policies.reader_triggers import narrow_triggers
 from carpeos.domain.policies.wording import drawn_from, lifts_a_safeguard
 from carpeos.domain.project import Projects, scope_key
 from carpeos.domain.relation import Bearing, Comparison
@@ -48,10 +50,11 @@ class Links:
     def with_comparisons(
         self, events: Sequence[Event], policy: Policy, author: Author, projects: Projects
     ) -> Iterator[Event]:
-        """The events, in which each observation names the turns that it draws on, and then the comparisons."""
+        """The events, each observation with its triggers and the turns that it draws on, and then the comparisons."""
         observed = {(each.sighting_id, each.observation_id): each for each in events if isinstance(each, Observation)}
         ends = {label: _End.of(row.judgements[0]) for label, row in self._request.memories.items()}
         sources: dict[str, set[str]] = {}
+        triggers: dict[str, tuple[Trigger, ...]] = {}
         comparisons: dict[frozenset[str], Comparison] = {}
         for number, notes in sorted(self._answers.items()):
             turn = self._turns[number]
@@ -63,6 +66,7 @@ class Links:
                     continue
                 words = observation.words
                 sources.setdefault(observation.observation_id, set()).update(self._sources(turn, each, words.statement))
+                triggers[observation.observation_id] = narrow_triggers(each.note, words.statement, words.source.quote)
                 key = scope_key(projects.key_of(words.place), observation.scope == "personal", words.reach) or ""
                 own = _End(observation.observation_id, observation.id, words.statement, key)
                 for other, verdict in _bearings(each, ends, words.source.quote):
@@ -70,8 +74,10 @@ class Links:
                         comparisons[frozenset((own.id, other.id))] = _comparison(other, own, verdict, policy, author)
                 ends.setdefault(each.note.label, own)
         for event in events:
-            if isinstance(event, Observation) and event.worded_by:
-                yield attrs.evolve(event, draws_on=tuple(sorted(sources.get(event.observation_id, ()))))
+            if isinstance(event, Observation) and event.words:
+                draws_on = sorted(sources.get(event.observation_id, ())) if event.worded_by else ()
+                words = attrs.evolve(event.words, triggers=triggers.get(event.observation_id, ()))
+                yield attrs.evolve(event, draws_on=tuple(draws_on), words=words)
             else:
                 yield event
         yield from comparisons.values()

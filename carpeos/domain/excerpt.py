@@ -55,6 +55,8 @@ class ReaderNote:
     draws_on: tuple[int, ...] = ()
     replaces: tuple[str, ...] = ()
     repeats: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
 
 
 @attrs.frozen

@@ -8,6 +8,7 @@ from carpeos.domain import ids
 from carpeos.domain.candidate import Finding, Kind, Policy, Scope, Span, Verdict, Writer
 from carpeos.domain.events import Spoken, Stamp
 from carpeos.domain.evidence import Evidence
+from carpeos.domain.guarding import Trigger
 from carpeos.domain.record import Source
 from carpeos.domain.turn import Place, Reach
 
@@ -22,6 +23,8 @@ class Wording:
     source: Source
     place: Place
     reach: Reach | None = None
+    triggers: tuple[Trigger, ...] = ()
+    """The commands and paths that the reader says would go against it."""
 
 
 @attrs.frozen(kw_only=True)

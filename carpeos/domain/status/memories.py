@@ -260,6 +260,7 @@ def _row(group: list[_Outcome], names: dict[str, str], moment: Moment) -> ViewRo
         replaced_on=tuple(sorted(set.intersection(*(outcome.replaced_on for outcome in group)))),
         worded_by=winner.worded_by if lead.wording_id == winner.id else None,
         valid_until=max(filter(None, ends)) if all(ends) else None,
+        triggers=words.triggers if words and lead.wording_id == winner.id else (),
         guard=guard_set_by(moment.ledger.about(ids, Guarding)) if words else None,
         pinned=bool(labelled(labels, "pinned")),
         private=any(is_said_in_private(each, moment.ledger) for each in observations) if private is None else private,

@@ -29,7 +29,7 @@ pasted or generated text, a bare go-ahead for the next step, and whatever only t
 
 Reply with JSON alone:
 {"notes": [{"id": "n1", "turn": 7, "quote": "…", "statement": "…", "kind": "decision", "sure": true, "draws_on": [], \
-"replaces": [], "repeats": [], "branch": null, "path": null, "until": null}], \
+"replaces": [], "repeats": [], "branch": null, "path": null, "until": null, "commands": [], "files": []}], \
 "last_turn": 40, "states": [{"turn": 40, "finished": false, "state": "…"}]}
 - One note for each thing, in the order of the turns. Members that are empty or null may be left out.
 - `quote`: the shortest words of that turn's `person` that say it, copied exactly, typos included. For an approval \
@@ -45,6 +45,9 @@ each request: asking to remove, swap or change something often undoes a decision
 states nothing worth keeping, note it all the same, with the kind "reversal" and the change as its statement. An \
 addition, or an exception for one task, replaces nothing. If a part of the old memory still holds, state that part too.
 - `branch`, `path` (a folder of the repository), `until` (the last day, YYYY-MM-DD): only if the person limits it so.
+- `commands`, `files`: only if running a command, or changing a file, would go against the statement whatever the \
+circumstances. A command is its program, subcommand and deciding options, such as "git push --force"; a file is a \
+glob from the repository's root, such as "src/gen/**". Never what the statement asks for.
 - `last_turn`: the number of the last turn that you read. Read them all.
 - `states`: one for each turn with a `closing`, which is the reply that ended its session. In under 60 words, for an \
 agent that carries on: what the work is, what is left or still fails, and what the person has yet to decide. Keep \
@@ -71,6 +74,8 @@ _NOTE = _object(
     branch=_OPTIONAL,
     path=_OPTIONAL,
     until=_OPTIONAL,
+    commands={"type": "array", "items": _TEXT},
+    files={"type": "array", "items": _TEXT},
 )
 _STATE = _object(turn=_NUMBER, finished={"type": "boolean"}, state=_TEXT)
 REPLY_SCHEMA = _object(
@@ -137,6 +142,8 @@ def _note(fields: dict[str, Any]) -> ReaderNote:
         draws_on=tuple(each for each in _listed(fields.get("draws_on")) if type(each) is int),
         replaces=tuple(map(_text, _listed(fields.get("replaces")))),
         repeats=tuple(map(_text, _listed(fields.get("repeats")))),
+        commands=tuple(map(_text, _listed(fields.get("commands")))),
+        files=tuple(map(_text, _listed(fields.get("files")))),
     )
 
 
