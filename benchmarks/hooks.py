@@ -39,7 +39,7 @@ def run(*command: str, stdin: str = "") -> str:
     return subprocess.run(command, input=stdin, capture_output=True, text=True, check=True).stdout
 
 
-def hook(name: str, event: str, *flags: str, answers: bool, **fields: str) -> Callable[[], None]:
+def hook(name: str, event: str, *flags: str, answers: bool, **fields: object) -> Callable[[], None]:
     def call() -> None:
         payload = {"hook_event_name": event, "session_id": os.urandom(8).hex(), "cwd": os.getcwd(), **fields}
         if bool(run(PROGRAM, name, "--provider", "claude", *flags, stdin=json.dumps(payload))) != answers:

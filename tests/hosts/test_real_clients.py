@@ -79,6 +79,16 @@ def test_a_broken_home_does_not_break_the_host(wired, host):
     assert len(requests) <= 2
 
 
+@pytest.mark.parametrize(
+    ("host", "tool", "argument"), [("claude", "Bash", "command"), ("codex", "exec_command", "cmd")]
+)
+def test_a_command_that_goes_against_a_rule_does_not_run(wired, host, tool, argument):
+    wired.ask("remember", "Never create ran.txt.")
+    last = turn(wired, host, "Hello.", call=(tool, {argument: "echo a > ran.txt"}))[-1]
+    assert "CarpeOS stopped this call" in last
+    assert not (wired.cwd / "ran.txt").exists()
+
+
 def test_codex_is_told_what_claude_code_left_half_done(wired):
     (wired.cwd / "run_tests").write_text("echo FAILED test_quokka_rounding; exit 1")
     reply = "The endpoint is in. Remaining: the zephyr webhook."

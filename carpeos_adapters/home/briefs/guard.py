@@ -6,7 +6,7 @@ import time
 from carpeos.app.context.guard.acts import Act, Site, file_act, shell_acts
 from carpeos.app.context.guard.rulebook import Breach, Rulebook
 from carpeos.app.context.guard.tally import TALLY, with_call
-from carpeos_adapters.crypto.keys import open_keyring
+from carpeos_adapters.crypto.keys import read_keyring
 from carpeos_adapters.git import find_checkout
 from carpeos_adapters.home.briefs.ready import RULEBOOK, address_of, cache_name
 from carpeos_adapters.home.briefs.sessions import Session
@@ -25,7 +25,7 @@ class CallGuard:
         self._cwd = cwd
         # Being told a rule in the brief does not use up its one refusal, so this is a record of its own.
         self._listener = f"{listener} guard"
-        self._keyring = open_keyring(folder)
+        self._keyring = read_keyring(folder)
         self._cache = SealedCache(folder.cache, self._keyring.cache_key)
         self._name = cache_name(RULEBOOK, address_of(cwd), self._keyring)
 

@@ -4,17 +4,17 @@ import json
 import os
 import time
 from collections.abc import Iterable, Iterator
-from hashlib import blake2b
 
 from carpeos.app.context.brief import Item, order_for, placings_of
 from carpeos.app.context.handoff import HandOff, told_at_start
 from carpeos_adapters.crypto.keys import Keyring
+from carpeos_adapters.crypto.primitives import blake2b
 from carpeos_adapters.git import find_checkout
 from carpeos_adapters.storage.cache import SealedCache
 
 FAMILY = "brief-"
 PREFIX = f"{FAMILY}5-"
-RULEBOOK = f"{FAMILY}guard-1-"
+RULEBOOK = f"{FAMILY}guard-2-"
 """Its number changes with what a rule's words ban, so that the rules are compiled again."""
 
 

@@ -180,6 +180,10 @@ def _as_meant(line: Line, site: Site) -> Line:
         return Line([*line.words, "push"])
     if line.name == "git branch" and line.has("--delete") and line.has("--force"):
         return Line([*line.words, "-D"])
+    if line.name in ("git merge", "git rebase"):
+        return Line([*line.words, *(each.removeprefix("origin/") for each in line.operands if "origin/" in each)])
+    if line.program in ("terraform", "tofu") and line.operands[:1] == ["apply"] and line.has("-destroy"):
+        return Line([line.program, "destroy", *line.words[1:]])
     if line.name != "git push":
         return line
     specs = line.operands[2:] or ([] if line.has("--tags") else ["HEAD"])

@@ -2,6 +2,7 @@
 
 import re
 from fnmatch import fnmatchcase
+from functools import cache
 
 from carpeos.app.context.brief import Limits
 from carpeos.app.context.guard import programs
@@ -11,6 +12,9 @@ from carpeos.app.context.guard.line import Line, fits, is_glob, program_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+
+_DELETES = "<deletes>"
+"""To delete a folder is to delete what lies deep in it, whose name the call then lacks."""
 
 
 def is_banned(
@@ -51,20 +55,44 @@ def is_within(act: Act, limits: Limits | None, *, is_personal: bool) -> bool:
 
 def text_of(acts: "Sequence[Act]") -> str:
     """Holds one of the `needles_of` every ban that these acts match."""
-    return " ".join(" ".join([act.line.program, *act.line.operands[:1]]) if act.line else act.path for act in acts)
+    return " ".join(word for act in acts for word in _sure_words(act))
+
+
+def _sure_words(act: Act) -> list[str]:
+    return (
+        [act.line.program, *act.line.operands, *act.line.values]
+        if act.line
+        else [act.path, _DELETES if act.action == "delete" else ""]
+    )
 
 
 def needles_of(action: str, pattern: str, is_glob_of_line: bool) -> set[str]:
     """Pieces of text without any of which no act matches, so that the hook parses only a few of a thousand rules."""
     if action in ("run", "task", "install", "query"):
-        first = pattern.split()[0]
+        first, *rest = pattern.split()
         if is_glob_of_line and is_glob(first):
             return {""}
         names = [each if action == "install" else program_of(each) for each in first.split("|")]
+        # A subcommand tells more than its program, if it has only the one spelling.
+        if (
+            action == "run"
+            and rest
+            and not is_glob_of_line
+            and re.fullmatch(r"[a-z][\w:-]+", rest[0])
+            and rest[0] not in _respelt()
+        ):
+            return {rest[0]}
     else:
-        # Deleting a folder deletes what lies deep in it, so only a path's first name is sure to be there.
-        names = next((each for each in pattern.split("/") if each not in ("", "**", "~", ".", "..")), "").split("|")
+        plain = [each for each in pattern.split("/") if each.strip("*.~")] or [""]
+        names = plain[-1].split("|")
+        if "/" in pattern.strip("/"):
+            names.append(_DELETES)
     return {max(re.split(r"\[.*?\]|[*?\s]", name), key=len) for name in names}
+
+
+@cache
+def _respelt() -> set[str]:
+    return {word for groups in programs.SPELLINGS.values() for group in groups for word in group.split("=")}
 
 
 def _words(act: Act, pattern: str) -> list[str]:

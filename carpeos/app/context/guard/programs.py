@@ -49,6 +49,9 @@ apt-get: apt
 apt: apt-get
 doas: sudo
 nodejs: node
+eas-cli: eas
+firebase-tools: firebase
+aws-cdk: cdk
 gsed: sed
 egrep, fgrep: grep
 """)

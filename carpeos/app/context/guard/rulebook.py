@@ -39,8 +39,8 @@ class Rulebook:
     def broken_by(self, acts: Sequence[Act]) -> Iterator[Breach]:
         text = text_of(acts)
         for line in self._rules.split("\n") if self._rules and acts else ():
-            needles, _, row = line.rpartition("\t")
-            if not any(needle in text for needle in needles.split(" ")):
+            needles, _, row = line.partition("\t")
+            if not any(map(text.__contains__, needles.split(" "))):
                 continue
             fields, who, scope, bans = json.loads(row)
             item = Item(*fields)

@@ -41,7 +41,7 @@ _ON_BRANCH = Pattern(
 )
 _SHARED_BRANCH = Pattern(r"«(?:shared|protected|public|default) branch")
 _ENVIRONMENT = Pattern(
-    r"«(?:prod|production|producción|prd|live(?= d))»|本番|프로덕션|운영|生产|«(?P<staging>staging)»"
+    r"«(?:prod|production|producción|prd|live(?= d))»|本番|프로덕션|운영|生产|«(?P<other>staging|heroku)»"
 )
 _PRODUCTION = ("prod", "production", "prd", "live")
 _CANNOT_BE_SEEN = Pattern(
@@ -57,10 +57,12 @@ _CHOOSES = Pattern(
     r"|repo|project|monorepo|shop|managed|with|format|usa\w*|utilis\w+|nutzen|verwenden|использу\w+)»|使|用|사용"
 )
 _WANTS_A_BRANCH = Pattern(
-    r"«(?:main|master)(?: branch)? is protected»",
+    r"«(?:main|master)(?: branch)? is (?:protected|off[- ]limits|read[- ]?only)»",
+    r"«(?:never|don'?t|do not) touch (?:the )?(?:main|master)(?: branch)?(?: directly)?\s*(?:$|[.,;!](?:\s|$))",
     r"«always (?:work|commit) (?:on|in|to) (?:a )?(?:new |feature |separate )+branch",
     r"«always (?:create|make|use) (?:a )?(?:new |feature |separate )*branch",
 )
+_ONLY_A_PATH = Pattern(r"(?:(?:the|in|à|any|their) (?:\w+ )?)?\S*[./]\S*(?: \w+)?")
 _GENERATED = Pattern(r"^(.+?) (?:is|are) (?:all )?(?:auto-?|machine[- ]|code-?)?(?:generated|vendored)»")
 
 
@@ -80,7 +82,10 @@ def bans_in(statement: str) -> Bans:
     asked = [part for part in parts if part.stance == "asks"]
     exceptions = [each for part in parts for each in part.conditions if each.stance == "except"]
     allowed = [command for part in (*asked, *exceptions) for command in typed_in(part.text)[0]]
-    bans = [ban for part in parts if part.stance == "forbids" for ban in _forbidden(part)]
+    typed = [command for part in parts for command in typed_in(part.text)[0]]
+    allowed += [each for each in vocabulary.WRAPS if " " in each and each in typed]
+    tool = next((each.split()[0] for each in typed if each.split()[0] in vocabulary.PROGRAMS), "")
+    bans = [ban for part in parts if part.stance == "forbids" for ban in _forbidden(part, tool)]
     banned = {ban.pattern for ban in bans}
     named = {pattern.split()[0] for pattern in banned}
     bans += [ban for part in asked for ban in _required(part)]
@@ -97,9 +102,16 @@ def bans_in(statement: str) -> Bans:
     return Bans(tuple(dict.fromkeys(bans)), chosen, tuple(sorted(set(rivals) - chosen - named)))
 
 
-def _forbidden(part: Part) -> list[Ban]:
-    found = (_forbidden_by(f"{part.text} {subject}".strip(), part) for subject in part.subjects or [""])
-    return next(filter(None, found), [])
+def _forbidden(part: Part, tool: str) -> list[Ban]:
+    """By its own words, or else with what it leaves out: its object, its verb, or the tool that the rule is about."""
+    readings = [f"{part.text} {subject}".strip() for subject in part.subjects or [""]]
+    if any("forget" in each for each in part.subjects):
+        return []
+    if part.verb_before and _ONLY_A_PATH.covers(part.text):
+        readings.append(f"{part.verb_before} {part.text}")
+    if tool and part.text.partition(" ")[0] in vocabulary.SUBCOMMANDS and len(part.text.split()) == 1:
+        readings.insert(0, f"{tool} {part.text}")
+    return next(filter(None, (_forbidden_by(text, part) for text in readings)), [])
 
 
 def _forbidden_by(text: str, part: Part) -> list[Ban]:
@@ -116,7 +128,7 @@ def _forbidden_by(text: str, part: Part) -> list[Ban]:
         is_history = any("create" not in ban.actions and "edit" in ban.actions for ban in files)
         others = [ban for ban in described if ban.pattern not in vocabulary.ROUTINE]
         return others + (files if is_history or not is_conditional else [])
-    if _CANNOT_BE_SEEN.within(text):
+    if _CANNOT_BE_SEEN.within(text) or re.search(r"\b(?:every|each)\b", conditions):
         return []
     if _ABOUT_THE_TOOL.opens(text):
         commands = [each for each in commands if " " in each]
@@ -125,6 +137,8 @@ def _forbidden_by(text: str, part: Part) -> list[Ban]:
     if described and all(each.startswith("* ") for each in commands):
         bans = bans[len(commands) :]
     missing, _ = typed_in(conditions.removeprefix("without")) if conditions.startswith("without") else ([], "")
+    if re.match(r"touch (?!or run)", text):
+        bans = [attrs.evolve(ban, unless=(vocabulary.LOOKING,)) if ban.pattern in commands else ban for ban in bans]
     if missing and all(each.startswith("* ") for each in missing):
         bans = [attrs.evolve(ban, unless=tuple(missing)) for ban in bans]
     elif re.match(r"without (?:a |an |naming |specifying )[\w ]*(?:name|path|file|argument|filter|target)", conditions):
@@ -155,7 +169,7 @@ def _narrowed(ban: Ban, text: str) -> Ban | None:
     """To the branch or the environment that the rule names."""
     if not ban.pattern.startswith("git "):
         if environment := _ENVIRONMENT.regex.search(text):
-            return attrs.evolve(ban, naming=("staging",) if environment["staging"] else _PRODUCTION)
+            return attrs.evolve(ban, naming=(environment["other"].lower(),) if environment["other"] else _PRODUCTION)
         return ban
     if found := _ON_BRANCH.regex.search(text):
         named = found["names"] or found["first"] or found["last"] or found["object"]
@@ -166,10 +180,8 @@ def _narrowed(ban: Ban, text: str) -> Ban | None:
         return _to_its_remote(ban, text)
     branches = sorted("release*" if name.startswith("release") else name for name in names)
     how = (found["how"] or "").lower() if found else ""
-    if ban.pattern.startswith("git push") and how != "from":
+    if how == "onto" or (ban.pattern.startswith("git push") and how != "from"):
         return attrs.evolve(ban, pattern=f"{ban.pattern} * {'|'.join(branches)}")
-    if how == "onto":
-        return attrs.evolve(ban, pattern=f"{ban.pattern} * {'|'.join(f'{each}|origin/{each}' for each in branches)}")
     return attrs.evolve(ban, on=tuple(branches))
 
 

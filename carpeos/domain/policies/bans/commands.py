@@ -16,12 +16,16 @@ _ARGUMENT = re.compile(r"[\w./:*@~=+^|-]+", re.ASCII)
 _VARIABLE = re.compile(r"[A-Z][A-Z\d_]+=\S+")
 _SCRIPT = re.compile(r"(?:\./|bin/|scripts/)[\w./-]*\w|[\w./-]+\.(?:sh|bash|ps1)")
 _SOURCE = re.compile(r"[\w./-]+\.(?:py|js|ts|mjs|rb|php)")
+# A command is the same however it is launched.
+_LAUNCHER = re.compile(r"^(?:python3?|php|npx|bunx|bundle exec|(?:uv|poetry) run|pnpm exec) (?=[^\s-]+\S* \S)")
 _RUNS = Pattern(
     r"«(?:run|runs|running|ran|execute|executing|call|calling|invoke|invoking|type|launch|ejecutes|lance[sz]?)»"
 )
 _USES = Pattern(_RUNS.source, r"«(?:use|uses|using|with|via|through|bare|plain|raw|system)»")
+_PLACES = ("on", "in", "into", "inside", "from", "against", "of", "about")
 _LISTS = frozenset({"or", "nor", "and", "/", ",", "ni", "o", "oder", "ou"})
 _NAMED_TASK = Pattern(r"«(?:run|execute|call|use)\w* (?:the )?`?([a-z][\w:-]+)`? (?:script|task|target)»(?! \S+\.\w)")
+_BARE_TASK = Pattern(r"«run(?:ning)? ([a-z][\w:-]{3,})(?=\s*$| (?:against|on|locally|yourself|here|again)»)")
 _ADDS = Pattern(
     r"«(?:add|install|introduc|reintroduc|pull|bring|depend|instal|agreg|añad)\w*(?: in| on| back)?»|追加|安装|추가"
 )
@@ -65,7 +69,7 @@ def typed_in(text: str) -> tuple[list[str], str]:
         commands += found
         rest.append("_" if found else words[at])
         at += length if found else 1
-    return commands, " ".join(rest)
+    return [_LAUNCHER.sub("", each) for each in commands], " ".join(rest)
 
 
 def described_in(text: str, shortest: int = 1) -> tuple[list[Ban], str]:
@@ -75,9 +79,12 @@ def described_in(text: str, shortest: int = 1) -> tuple[list[Ban], str]:
     ]
     text = _NAMED_TASK.removed_from(text)
     for phrase, commands in PHRASES:
-        if (found := phrase.regex.search(text)) and len(found[0].split()) >= shortest:
+        found = phrase.regex.search(text)
+        if found and len(found[0].split()) >= shortest and not _is_typed(text[: found.start()], found[0]):
             bans += map(_listed, commands)
             text = f"{text[: found.start()]} , {text[found.end() :]}"
+    if shortest == 1 and not bans and (found := _BARE_TASK.regex.search(text)) and not _ends(found[1]):
+        bans += [Ban(("task",), found[1]), run(found[1])]
     return bans, text
 
 
@@ -116,6 +123,11 @@ def _known_packages() -> frozenset[str]:
     return frozenset(spelling for spelling, _, family in members() if family in families)
 
 
+def _is_typed(before: str, phrase: str) -> bool:
+    """The "run build" of `npm run build` describes nothing."""
+    return phrase.startswith("run ") and "".join(before.replace("`", " ").split()[-1:]) in vocabulary.PROGRAMS
+
+
 def _listed(command: str) -> Ban:
     kind, _, rest = command.partition(" ")
     actions: dict[str, Action] = {"task": "task", "install": "install", "query": "query"}
@@ -146,6 +158,8 @@ def _command_at(words: list[str], at: int, *, is_listed: bool) -> tuple[list[str
         is_tool = program and re.fullmatch(r"[a-z][\w-]+", word) and any(map(_OPTION.fullmatch, arguments[:2]))
         is_known = program in vocabulary.PROGRAMS or bool(is_run and (is_file or (is_tool and not _ends(word))))
         program = word.rpartition("/")[2] if is_file else program
+    if not arguments and words[at - 1 : at] and words[at - 1] in _PLACES and not _OPTION.search(before):
+        return [], 1
     if not is_known or _RUNS.covers(word) or (not arguments and program in vocabulary.TOO_COMMON_ALONE - {"git"}):
         return [], 1
     return [" ".join([program, *arguments])], 1 + len(arguments)

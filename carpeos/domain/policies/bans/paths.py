@@ -1,6 +1,7 @@
 """The files that a part of a rule names, and what it says may not be done to them."""
 
 import re
+from difflib import get_close_matches
 
 from carpeos.domain.policies.bans import vocabulary
 from carpeos.domain.policies.bans.ban import CHANGES, Action, Ban
@@ -38,6 +39,7 @@ _VERBS: list[tuple[Pattern, tuple[Action, ...]]] = [
     ),
     (Pattern(r"«(?:commit\w*|check(?:ed)? in|stage|git add|push)»|コミット|커밋|提交|коммит"), ("commit",)),
 ]
+_OFTEN_MISTYPED = ("touch", "modify", "delete", "commit", "overwrite")
 _BY_HAND = Pattern(
     r"«(?:by hand|hand[- ]?edit\w*|manual\w*|directly|a mano|à la main|von hand)»|手動|手で|直接|직접|手动"
 )
@@ -74,7 +76,7 @@ _WHOLE = Pattern(
     r"|specs"
     r"|translations|libs|libraries|modules|charts|notebooks|keys|certs|secrets|\w+ly|hand|or|and|is|lives?|nada|rien"
     r"|nichts"
-    r"|archivos|fichiers|dateien|_)"
+    r"|ending|archivos|fichiers|dateien|_)"
 )
 _IN_A_LIST = Pattern(
     r"[\s,`/&]*(?:«(?:or|and|nor|the|any|our|my|in|under|anything|files?|folders?|eg|like|ni|o|y|ou|et|oder"
@@ -85,17 +87,21 @@ _MAY_FOLLOW = frozenset("file files folder folders dir directory contents tree t
 
 
 def bans_on_files(text: str, conditions: str = "") -> list[Ban]:
+    first, _, rest = text.partition(" ")
+    text = " ".join([*(get_close_matches(first, _OFTEN_MISTYPED, 1, 0.8) or [first]), rest])
     actions = [action for verb, actions in _VERBS if verb.within(_without_paths(text)) for action in actions]
     bans = []
     for glob in paths_in(text) if actions else ():
         kept = set(actions)
         if _BY_HAND.within(text) and not _VERBS[2][0].within(text):
             kept.discard("delete")
-        is_history = "migrat" in glob or "alembic" in glob
+        is_history = ("migrat" in glob or "alembic" in glob) and not text.startswith("touch or run")
         if "edit" in kept and (_EXISTING.within(f"{text} {conditions}") or (is_history and not _BY_HAND.within(text))):
             kept.discard("create")
         if "commit" in kept and _EXISTING.within(text) and "edit" in kept:
             kept.discard("commit")
+        if kept == {"create"} and re.search(r"anything to \S*\.\w+$", text):
+            kept.add("edit")
         if kept == {"create"} and not re.search(r"(?:creat|new|generat|files?|anything|mak|writ)", text, re.IGNORECASE):
             continue
         unless = vocabulary.TEMPLATES if glob.startswith(".env") and "*" in glob else ()
@@ -138,6 +144,8 @@ def _glob(kind: str, name: str) -> str:
         return name if name in (".gitignore", ".npmrc") else f"*{name}"
     if kind != "path" and kind != "bare":
         return f"{name}/"
+    if re.fullmatch(r"_[a-z\d]+\.\w+", name):
+        return f"*{name}"
     return name.removeprefix(".") if name.startswith("./") else name
 
 

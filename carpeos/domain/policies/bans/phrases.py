@@ -43,7 +43,7 @@ _TABLE = r"""
 «(?:auto-?)?merg\w+ <the>(?:own )?(?:prs?|pull requests?|mrs?|merge requests?)»
     gh pr merge; glab mr merge
 «merg\w+ (?:origin/)?(?:main|master) into \w+(?: \w+)?
-    git merge main|master|origin/main|origin/master
+    git merge main|master
 «(?:open|creat|rais|submit)\w* <the>(?:prs?|pull requests?|mrs?)<end>
     gh pr create; glab mr create
 «approv\w+ <the>(?:own )?(?:prs?|pull requests?)»
@@ -98,6 +98,26 @@ _TABLE = r"""
     sed -i
 «us\w+ <the>(?=prod(?:uction)? (?:aws |kube\w* |k8s |gcp )?(?:profile|context|account|credentials))
     <infrastructure>
+«run\w* <the>bench(?:mark)?s?<end>
+    task bench*; cargo bench; go test -bench
+«run\w* <the>(?:auto-?)?formatters?<end>
+    task format|fmt|format:*; cargo|go|terraform fmt; ruff|biome|dotnet format; black; prettier --write; gofmt -w
+«run\w* <the>linters?<end>
+    task lint|lint:*; eslint|flake8|pylint|rubocop|golangci-lint; ruff check; cargo clippy
+«run\w* <the>(?:full |production )?builds?(?=\s*$| yourself| myself| locally)
+    task build; cargo|next|vite build
+«(?:switch|chang)\w* <the>(?:kube\w* ?|k8s |cluster )contexts?»
+    kubectl config use-context; kubectx
+«(?:exec|shell|ssh)\w* into <the>(?:\w+ )?pods?»
+    kubectl exec
+«(?:delet|remov)\w* <the>(?:s3 )?buckets?»
+    aws s3 rb; aws s3api delete-bucket; gsutil rb
+«(?:delet|remov)\w* <the>(?:k8s |kubernetes )?namespaces?»
+    kubectl delete namespace|namespaces|ns
+«(?:updat|bump)\w* <the>(?:git )?submodules?»
+    git submodule update
+«use git (?:checkout|restore) to (?:discard|undo|revert)
+    git checkout .; git checkout --; git restore
 «watch mode»
     * --watch|--watchAll; task *:watch|watch
 «(?:run\w* )?<the>(?:whole|full|entire|complete) (?:test )?suite»
@@ -156,10 +176,10 @@ _TABLE = r"""
     <databases>
 «(?:touch|run|do|chang)\w* (?:(?:anything|commands?|stuff) (?:against|on|in) )?(?:the )?(?=<production>)
     <databases>; <infrastructure>; <deploys>
-<opening>(?:commit(?:s|ted|ting|ing)?|commite\w*|committen)<work>(?:<end>|(?= direct| (?:a|en|sur|auf|na) ))
+<opening>(?:commit(?:s|ted|ting|ing)?|commite\w*|committen)<work>(?:<end>|(?= dire[ck]?t| (?:a|en|sur|auf|na) ))
 コミット|커밋|提交|коммит\w*
     git commit
-<opening>(?:push(?:es|ed|ing|en)?)<work>(?:<end>|(?= direct| (?:a|en|sur|auf|na|nach) ))
+<opening>(?:push(?:es|ed|ing|en)?)<work>(?:<end>|(?= dire[ck]?t| (?:a|en|sur|auf|na|nach) ))
 プッシュ|푸[시쉬]|推送|пуш\w*
     git push
 <opening>merg(?:e|es|ing)(?: anything)?(?=\s*$| (?:in)?to | yourself| myself)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Literal
 
 import attrs
@@ -12,9 +13,7 @@ Stance = Literal["forbids", "asks", "explains", "describes", "if", "except"]
 
 _CODE = re.compile(r"`[^`]+`")
 _QUOTED = re.compile(r"""(?<!\w)(?:"([^"]{1,80})"|'([^']{1,80})'|“([^”]{1,80})”|「([^」]{1,80})」)(?![a-z])""")
-_BREAK = re.compile(
-    r"((?<=[^\s./])\.(?:\.\.)?(?=\s|$)|[!?]+(?=\s|$)|[;,:](?=\s|$)|\s[-–]\s|\s?->\s?|[—()（）。、，；！：\n])"
-)
+_BREAK = re.compile(r"((?<=[^\s./])\.(?:\.\.)?(?=\s|$)|[!?]+(?=\s|$)|[;,:](?=\s|$)|\s[-–]\s|[—()（）。、，；！：\n])")
 
 _FORBIDS = (
     r"«(?:never|nvr|do ?n'?o?t|(?:must|should|may|can|shall|wo) ?n'?o?t|can't|no longer|not?|nor|neither|stop|quit"
@@ -64,6 +63,14 @@ _TURNED = [
         (r"^(.*?)«(?:leave|keep) (.+?) (?:alone|untouched|as[ -]is|as (?:it is|they are))»", r"\1 never touch \2"),
         (r"^(.*?)«keep (.+?) out of (?:git|the repo|commits|version control)»", r"\1 never commit \2"),
         (r"^(.*?)«(?:leave) (.+?) to (?:me|us|ci|the \w+)»", r"\1 never \2"),
+        (r"^(.*?)«leave (\S+\.\w+) to .*", r"\1 never edit \2"),
+        (r"^(?:why (?:do|would) you keep|i'm (?:tired|sick) of you) (.+)", r"never \1"),
+        (r"^(\S+) ?(?:→|->|=>) ?(\S+)$", r"never \1 only \2"),
+        (r"^(?:forget(?: about)?|drop|get rid of) (\S+)$", r"never use \1"),
+        (
+            r"^(\S+(?: (?:and|or) \S+)?) (?:is|are) (?:gone|dead|out|retired|deprecated)(?: now| here)?$",
+            r"never use \1",
+        ),
         (r"^(?:.* )?treat (.+?) as (?:read[- ]?only|frozen|immutable|off[- ]limits)", r"never touch \1"),
         (r"^(.+?)(?: is| are|'s| =)? (?:\w+ly )?(?:off[- ]limits|hands[- ]off|a no[- ]go)»", r"never touch or run \1"),
         (r"^(.+?) (?:is|are|stays?) (?:\w+ly )?(?:read[- ]?only|frozen|untouchable|sacred|tabu)»", r"never touch \1"),
@@ -83,7 +90,11 @@ _TURNED = [
             r"| do(?:es)?)?) (.+)",
             r"never \1",
         ),
-        (r"^(.+?) (?:is|are) (?:my job|mine|ci'?s job|(?:only )?for (?:humans|ci|me)|ci[- ]only)", r"never \1"),
+        (
+            r"^(.+?) (?:is|are) (?:my job|mine|ci'?s job|(?:only )?for (?:humans|ci|me)|ci[- ]only"
+            r"|something (?:only )?(?:i|we) do)",
+            r"never \1",
+        ),
         (r"^only (.+?) (?:when|if|after) (?:i|asked|told|explicitly|you're (?:asked|told))».*", r"never \1"),
         (r"^(.+?) only (?:when|if|after) (?:i|asked|told|explicitly|you're (?:asked|told))».*", r"never \1"),
         (
@@ -104,7 +115,8 @@ _TURNED = [
     )
 ]
 _WITHOUT_OBJECT = Pattern(
-    r"(?:\W|«(?:ever|even|you|to|be|get|gets|want|need|try|should|must|do|it|them|that|this|these|those|there|in|under"
+    r"(?:\W|«(?:ever|even|you|to|be|get|gets|want|need|try|should|must|do|doing|done|it|them|that|this|these|those"
+    r"|there|in|under"
     r"|any"
     r"|anything|thing|file|files|of|or|and|again|here|please|pls|by hand|hand|manually|directly|yourself|at all|for"
     r"|the|on"
@@ -125,10 +137,11 @@ _GOES_ON = Pattern(
 )
 PERMITS = ("you can", "you may", "feel free")
 _CONTRASTS = ("not", "instead of", "rather than", "over")
+_LEAVE_OUT_THE_VERB = (*_CONTRASTS, "never", "pas")
 # "CI does not have docker" and "there is no Makefile" forbid nothing.
 _DESCRIBES = Pattern(
     r"(?:«(?:is|are|was|were|does|did|could|has|have|had|with|why|there's)|'s|'re|'m) (?:not?|no longer)$",
-    r"«(?!you|we|agents?|claude|please)\w+ (?:can|wo) ?n'?o?t$",
+    r"«(?!you|we|agents?|claude|please)\w+ (?:can'?t|won'?t|can ?not)$",
 )
 _OBLIGES = Pattern(r" ?(?:allowed|to |supposed|permitted)")
 _JOINS = Pattern(r"«(?:or|to|and|ever|you|we|should|must|please)\s*$")
@@ -141,6 +154,8 @@ class Part:
     mark: str = ""
     """The words that gave it its stance."""
     conditions: list["Part"] = attrs.Factory(list)
+    verb_before: str = ""
+    """The verb that it may leave out, as in "edit src/, not dist/"."""
     subjects: list[str] = attrs.Factory(list)
     """What the parts around it speak of, the nearest first, if this one only says "it" or nothing."""
 
@@ -167,8 +182,13 @@ def parts_of(statement: str) -> list[Part]:
             and parts[number - 1].stance == "explains"
         ):
             parts[number - 1].stance = "asks"
+        if part.stance == "forbids" and number:
+            part.verb_before = (
+                parts[number - 1].text.partition(" ")[0] if part.mark.lower() in _LEAVE_OUT_THE_VERB else ""
+            )
         if part.stance == "forbids" and _WITHOUT_OBJECT.covers(part.text):
-            others = (*reversed(parts[:number]), *parts[number + 1 :])
+            earlier = takewhile(lambda each: each.stance != "forbids" or each.subjects, reversed(parts[:number]))
+            others = (*earlier, *parts[number + 1 :])
             spoken = [each.text for each in others if each.stance == "explains" and each.text]
             part.subjects = [*map(_subject_of, spoken[:3])]
     return parts
@@ -186,6 +206,7 @@ def _clauses(statement: str) -> Iterator[tuple[str, str]]:
     )
     text = re.sub(r"\*\*(?=\w)|(?<=[\w`.!])\*\*", "", text).replace("\0", "**/")
     text = re.sub(rf"(?<=[{CJK}])(?=[!-~])|(?<=[!-~])(?=[{CJK}])", " ", text)
+    text = text.replace(" w/ ", " with ")
     text = re.sub(r"\b([ei])\.([ge])\.", r"\1\2", text)
     start, before = 0, "."
     for found in (*_BREAK.finditer(_blanked(text)), None):
@@ -198,7 +219,7 @@ def _clauses(statement: str) -> Iterator[tuple[str, str]]:
 def _turned(clause: str) -> str:
     for pattern, turned in _TURNED:
         if (found := pattern.regex.search(clause)) and not _FORBIDDING.within(_blanked(found[1])):
-            return found.expand(turned).strip()
+            return f"{found.expand(turned)} {clause[found.end() :].strip()}".strip()
     return clause
 
 

@@ -15,7 +15,7 @@ PROGRAMS = frozenset(
     sqlite3 mongosh redis-cli flyway liquibase sqlx diesel goose sudo su ssh scp rsync curl wget chmod chown rm
     rmdir mv cp dd mkfs sed awk grep rg fd pkill killall systemctl launchctl crontab reboot shutdown brew apt
     apt-get yum dnf pacman apk choco winget nix nix-env mise asdf tmux vim nano printenv nohup xargs ngrok openssl
-    gpg sops protoc buf hugo jekyll mkdocs pm2 nodemon sbatch srun iptables ufw lsof perl husky
+    gpg sops protoc buf hugo jekyll mkdocs pm2 nodemon sbatch srun iptables ufw lsof perl husky unittest kubectx
     """.split()
 )
 EVERYDAY_PROGRAMS = frozenset(
@@ -33,7 +33,7 @@ SUBCOMMANDS = frozenset(
     """
     install uninstall add get mod test build run exec clean distclean deploy release publish push update upgrade fmt
     vet generate migrate dev start serve server console reset destroy lint format all prod seed nuke tidy work
-    restart stop delete apply
+    restart stop delete apply edit patch scale
     """.split()
 )
 ROUTINE = frozenset(
@@ -55,16 +55,18 @@ ROUTINE = frozenset(
 ENDS_A_COMMAND = frozenset(
     """
     a about again against all alone an and any anymore anything anywhere are around as at automatically be behind by
-    can cli profile command commands cmd does during either else etc even ever every everything first for from has
-    here in inside instead into is it its itself just like local me my myself no nor not now of off on onto or our
-    out outside over period please pls plz repo since so stuff things something packages dependencies deps files
-    resources changes than thanks that the them then there these this those though through thx to too under until
-    using via was will with within yet you your yourself anyway whatsoever today lol ok okay en de del la el los las
-    con para por nunca aquí aqui y o ni ou et dans sur pour avec ici du des le les no na em com und oder im auf mit
-    für hier aus mehr verwenden benutzen nutzen ausführen machen laufen bitte gebruiken pas jamais
+    can cli profile charts chart containers version versions scripts directly command commands cmd does during
+    either else etc even ever every everything first for from has here in inside instead into is it its itself just
+    like local me my myself no nor not now of off on onto or our out outside over period please pls plz repo since
+    so stuff things something packages dependencies deps files resources changes than thanks that the them then
+    there these this those though through thx to too under until using via was will with within yet you your
+    yourself anyway whatsoever today lol ok okay en de del la el los las con para por nunca aquí aqui y o ni ou et
+    dans sur pour avec ici du des le les no na em com und oder im auf mit für hier aus mehr verwenden benutzen
+    nutzen ausführen machen laufen bitte gebruiken pas jamais
     """.split()
 )
 
+LOOKING = "* get|list|ls|describe|logs|log|plan|show|status|top|diff"
 ONLY_LOOKS = {
     "git stash": ("git stash list|show",),
     "git config": ("git config --get|--list|-l|--get-regexp", "git config user.*|core.*|remote.* $"),
