@@ -1,7 +1,7 @@
-"""Fine-tunes the base encoder to score one sentence at a time, with a multiple-instance loss."""
+"""Fine-tunes the encoder to score one sentence at a time."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import torch
 from huggingface_hub import hf_hub_download
@@ -11,15 +11,16 @@ from transformers import AutoModel
 
 from carpeos_adapters.models.catalog import ENCODER
 from carpeos_adapters.models.encoder.text import MAX_TOKENS
-from training.corpus import Bag
-from training.linear import soft_maximum
+from training.corpus import Example
 
 FROZEN_LAYERS = 2
-RATE, HEAD_RATE = 8e-5, 2e-3
+RATE, HEAD_RATE = 6e-5, 1e-3
 BATCH = 24
-NEGATIVES_PER_EPOCH = 0.35
+NEGATIVES_PER_POSITIVE = 2
+WRITTEN = 0.4
+"""The share of the model-written positives in an epoch. All of them would outnumber the real ones."""
 TOKEN_DROPOUT = 0.05
-_UNSEEN_SCORE = 0.4
+_LISTED_SCORE = 0.2
 
 
 class SentenceScorer(torch.nn.Module):
@@ -58,14 +59,16 @@ class SentenceScorer(torch.nn.Module):
         return {name: value for name, value in self.bert.named_parameters() if value.requires_grad}
 
 
-def finetune(bags: Sequence[Bag], epochs: int, seed: int) -> dict[str, Tensor]:
-    """The head, and how far each tensor of the encoder moved."""
+def finetune(examples: Sequence[Example], start: Mapping[str, Tensor], epochs: int, seed: int) -> dict[str, Tensor]:
+    """Goes on from `start`. Like it, the result is the head, and how far each tensor has moved from the base model."""
     torch.manual_seed(seed)
     chance, model = random.Random(seed), SentenceScorer()
-    start = {name: value.detach().clone() for name, value in model.trained().items()}
+    base = {name: value.detach().clone() for name, value in model.trained().items()}
+    for name, value in (model.trained() | {"head": model.head}).items():
+        value.data += start[name]
     optimiser = torch.optim.Adam([{"params": [*model.trained().values()]}, {"params": [model.head]}], fused=True)
-    last_score = dict.fromkeys(bags, _UNSEEN_SCORE)
-    length = {bag: max(len(model.tokenizer.encode(text)) for text in bag.texts) for bag in bags}
+    last_score = {each: _LISTED_SCORE if each.is_listed else 0.0 for each in examples}
+    length = {each: len(model.tokenizer.encode(each.text)) for each in examples}
     for epoch in range(epochs):
         batches = _batches(_sample(last_score, chance), length, chance)
         for number, batch in enumerate(batches):
@@ -74,12 +77,12 @@ def finetune(bags: Sequence[Bag], epochs: int, seed: int) -> dict[str, Tensor]:
                 group["lr"] = rate * min(0.02 + progress / 0.06, 1 - progress)
             last_score.update(zip(batch, _step(model, optimiser, batch), strict=True))
         print(f"epoch {epoch + 1} of {epochs}: {len(batches)} batches", flush=True)
-    return {name: value.detach() - start[name] for name, value in model.trained().items()} | {"head": model.head.data}
+    return {name: value.detach() - base[name] for name, value in model.trained().items()} | {"head": model.head.data}
 
 
-def _step(model: SentenceScorer, optimiser: torch.optim.Optimizer, batch: Sequence[Bag]) -> list[float]:
-    logits = soft_maximum(model([text for bag in batch for text in bag.texts]), [len(bag.texts) for bag in batch])
-    loss = torch.nn.functional.binary_cross_entropy_with_logits(logits, torch.tensor([bag.target for bag in batch]))
+def _step(model: SentenceScorer, optimiser: torch.optim.Optimizer, batch: Sequence[Example]) -> list[float]:
+    logits = model([each.text for each in batch])
+    loss = torch.nn.functional.binary_cross_entropy_with_logits(logits, torch.tensor([each.target for each in batch]))
     torch.autograd.backward(loss)
     torch.nn.utils.clip_grad_norm_(model.trained().values(), 1.0)
     optimiser.step()
@@ -87,16 +90,17 @@ def _step(model: SentenceScorer, optimiser: torch.optim.Optimizer, batch: Sequen
     return logits.sigmoid().tolist()
 
 
-def _sample(last_score: dict[Bag, float], chance: random.Random) -> list[Bag]:
-    """Most negatives are easy, so an epoch takes a share of them, favouring the unseen and the misjudged."""
-    negatives = [bag for bag in last_score if bag.target == 0]
-    negatives.sort(key=lambda bag: -(chance.random() ** (1 / (last_score[bag] + 0.03))))
-    return [bag for bag in last_score if bag.target > 0] + negatives[: int(len(negatives) * NEGATIVES_PER_EPOCH)]
+def _sample(last_score: dict[Example, float], chance: random.Random) -> list[Example]:
+    """Most negatives are easy, so an epoch takes a few, favouring the misjudged."""
+    positives = [each for each in last_score if each.target and (not each.is_written or chance.random() < WRITTEN)]
+    negatives = [each for each in last_score if not each.target]
+    negatives.sort(key=lambda each: -(chance.random() ** (1 / (last_score[each] + 0.01))))
+    return positives + negatives[: NEGATIVES_PER_POSITIVE * len(positives)]
 
 
-def _batches(bags: list[Bag], length: dict[Bag, int], chance: random.Random) -> list[list[Bag]]:
+def _batches(examples: list[Example], length: dict[Example, int], chance: random.Random) -> list[list[Example]]:
     """Sentences of about one length go together, which wastes little on padding."""
-    ordered = sorted(bags, key=lambda bag: length[bag] * chance.uniform(0.88, 1.12))
+    ordered = sorted(examples, key=lambda each: length[each] * chance.uniform(0.88, 1.12))
     batches = [ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH)]
     chance.shuffle(batches)
     return batches

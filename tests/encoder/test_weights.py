@@ -27,8 +27,8 @@ def test_the_prepared_model_is_named_after_the_shipped_weights():
 def test_the_shipped_weights_are_small_and_fit_the_code():
     assert WEIGHTS.stat().st_size <= 10_000_000
     with np.load(WEIGHTS) as head:
-        blend = Blend.from_tensors(head)
         assert head["phrases"].shape == (BUCKETS,)
+    blend = Blend.shipped()
     assert len(blend.weights) == len(SIGNALS)
     assert 0 < blend.possible < blend.sure < 1
 

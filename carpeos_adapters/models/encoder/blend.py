@@ -1,7 +1,8 @@
 """Weighs a sentence's signals into one probability, and turns that into a candidate. Imports nothing heavy."""
 
+import json
 import math
-from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 import attrs
 
@@ -10,6 +11,8 @@ from carpeos.domain.policies.text.kinds import kind_of
 
 SIGNALS = ("encoder", "phrases", "neighbours", "rules_sure", "rules_unsure", "log_sentences", "bias")
 REASON = "encoder"
+SHIPPED = Path(__file__).with_name("blend.json")
+"""Apart from the encoder's weights, so that a new blend works with the model that a machine has already prepared."""
 
 
 @attrs.frozen(kw_only=True)
@@ -38,9 +41,10 @@ class Blend:
     """Below this probability a sentence is not even held, unless the rules were sure of it."""
 
     @classmethod
-    def from_tensors(cls, head: Mapping[str, Iterable[float]]) -> "Blend":
-        sure, possible = map(float, head["thresholds"])
-        return cls(weights=tuple(map(float, head["blend"])), sure=sure, possible=possible)
+    def shipped(cls) -> "Blend":
+        stored = json.loads(SHIPPED.read_text(encoding="utf-8"))
+        weights = tuple(stored["weights"][name] for name in SIGNALS)
+        return cls(weights=weights, sure=stored["sure"], possible=stored["possible"])
 
     def probability(self, sentence: Sentence) -> float:
         logit = sum(weight * signal for weight, signal in zip(self.weights, sentence.signals, strict=True))

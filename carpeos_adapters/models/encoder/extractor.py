@@ -26,7 +26,7 @@ def load_encoder(folder: Path | None = None) -> Extractor | None:
 
 
 class _Encoder:
-    policy = Policy("agentic_v1", 201, model=ENCODER.name)
+    policy = Policy("agentic_v2", 202, model=ENCODER.name)
 
     def __init__(self, spec: ModelSpec) -> None:
         self._spec = spec
@@ -34,7 +34,7 @@ class _Encoder:
     def extract(self, exchanges: Sequence[Exchange]) -> list[list[Candidate]]:
         if not exchanges:
             return []
-        blend = Blend.from_tensors(self._reader.model.head)
+        blend = Blend.shipped()
         return [blend.candidates(readout) for readout in self._reader.read(exchanges)]
 
     @cached_property

@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 
 from carpeos.domain.candidate import Candidate, Exchange, Span
 from carpeos.domain.policies.rule_sets import RULE_SETS
-from carpeos.domain.policies.text.asides import without_fillers
 from carpeos.domain.policies.text.sentences import sentences
 from carpeos_adapters.models.encoder.blend import Readout, Sentence
-from carpeos_adapters.models.encoder.text import MAX_TOKENS, phrases, plain
+from carpeos_adapters.models.encoder.text import MAX_TOKENS, phrases, shown
 from carpeos_adapters.models.onnx.runtime import LocalModel
 from carpeos_adapters.models.onnx.spec import ModelSpec
 
@@ -20,7 +19,7 @@ MOST_SENTENCES = 60
 """A longer turn is a paste or a specification. What the person adds to it stands at its start or its end."""
 _ORDINARY_LOGIT = -2.0
 """Neighbours count by how far they score above this, so a sentence that has none neither gains nor loses."""
-_HOPELESS_PHRASES, _SKIPPED_LOGIT = -2.2, -3.5
+_HOPELESS_PHRASES, SKIPPED_LOGIT = -2.2, -3.5
 """The encoder could hardly lift a sentence with such phrases to a promotion, so it is spared about half of them."""
 
 
@@ -58,20 +57,14 @@ class SignalReader:
     def _skim(self, text: str, proposed: list[Candidate]) -> list[_Skimmed]:
         turn = []
         for span in _ends(sentences(text)):
-            shown = _shown(span.of(text))
+            plain = shown(span.of(text))
             ruled = next((c for c in proposed if c.proposal is None and c.span.overlaps(span)), None)
-            turn.append(_Skimmed(span, span.of(text), shown, self._phrase_logit(shown), ruled))
+            turn.append(_Skimmed(span, span.of(text), plain, self._phrase_logit(plain), ruled))
         return turn
 
     def _phrase_logit(self, text: str) -> float:
         buckets = phrases(text)
         return float(self.model.head["phrases"][buckets].sum()) / math.sqrt(len(buckets))
-
-
-def _shown(sentence: str) -> str:
-    """The encoder learned to distrust an opening "also" or "and", which says nothing about what follows."""
-    text = plain(sentence)
-    return without_fillers(text) or text
 
 
 def _ends(spans: list[Span]) -> list[Span]:
@@ -85,7 +78,7 @@ def _pooled(tokens: NDArray[np.float32]) -> float:
 
 
 def _weighed(turn: list[_Skimmed], logits: dict[str, float]) -> tuple[Sentence, ...]:
-    encoded = [_SKIPPED_LOGIT if skimmed.is_hopeless else logits[skimmed.shown] for skimmed in turn]
+    encoded = [SKIPPED_LOGIT if skimmed.is_hopeless else logits[skimmed.shown] for skimmed in turn]
     excess, found = sum(logit - _ORDINARY_LOGIT for logit in encoded), []
     for skimmed, logit in zip(turn, encoded, strict=True):
         neighbours = (excess - (logit - _ORDINARY_LOGIT)) / max(len(turn) - 1, 1)

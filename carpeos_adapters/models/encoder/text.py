@@ -4,6 +4,8 @@ import re
 import unicodedata
 import zlib
 
+from carpeos.domain.policies.text.asides import without_fillers
+
 MAX_TOKENS = 64
 BUCKETS = 2**18
 
@@ -18,6 +20,12 @@ def plain(sentence: str) -> str:
     """Without case, markup, addresses and paths, which tell one project from another but not what lasts."""
     text = unicodedata.normalize("NFKC", sentence[:_LONGEST]).replace("’", "'").lower()
     return " ".join(_MARKUP.sub("", _PATH.sub("@file", _URL.sub("url", text))).split())
+
+
+def shown(sentence: str) -> str:
+    """Plain, and without an opening "also" or "and", which says nothing about what follows."""
+    text = plain(sentence)
+    return without_fillers(text) or text
 
 
 def phrases(text: str) -> list[int]:
