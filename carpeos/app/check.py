@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import product
 from typing import Any, Literal
 
 import attrs
@@ -16,8 +17,7 @@ from carpeos.app.share import obstacle_to_sharing, shared_statement, successor_o
 from carpeos.app.zone import Zone
 from carpeos.domain.ids import normalise
 from carpeos.domain.policies.dependencies import dependencies_of
-from carpeos.domain.policies.pair_rules import PairRules
-from carpeos.domain.policies.text.sentences import sentences
+from carpeos.domain.policies.disagreement import disagreements
 from carpeos.domain.record import Record, citation_of
 from carpeos.domain.rule_file import Dependency, Loss, RuleFile, RuleLine
 from carpeos.domain.status.view import View
@@ -37,8 +37,8 @@ class Problem:
     mark: str = ""
     """What a brief says beside the memory."""
     path: str | None = None
-    line: int | None = None
-    """The line of a rule file that is at issue."""
+    lines: tuple[int, ...] = ()
+    """Those of a rule file that are at issue."""
     replacement: Record | None = None
 
     @property
@@ -47,7 +47,7 @@ class Problem:
 
     def to_json(self) -> dict[str, Any]:
         always = {"kind": self.kind, "id": self.record.id, "message": self.message, "statement": self.record.statement}
-        where = {"path": self.path, "line": self.line} if self.path else {}
+        where = {"path": self.path, "line": self.lines[0], "lines": list(self.lines)} if self.path else {}
         return always | where | ({"replacement": self.replacement.to_json()} if self.replacement else {})
 
 
@@ -83,7 +83,7 @@ def inspect(zone: Zone, memories: Sequence[Record], project: str | None, *, thor
     followed = {file.path for file in files if file.is_followed}
     lines = [record for _, record in written if record.source.path in followed and record.status != "outdated"]
     problems = [*_contradictions(memories, written)]
-    overruled = {(each.path, each.line) for each in problems}
+    overruled = {(each.path, number) for each in problems for number in each.lines}
     problems += _losses([*memories, *(lines if thorough else ())], checkout, afresh=thorough)
     problems += _outdated_shares(files, view) if thorough else ()
     told = [each for each in lines if (each.source.path, each.source.line) not in overruled]
@@ -109,23 +109,15 @@ def _contradictions(memories: Sequence[Record], lines: Sequence[tuple[RuleLine, 
     for memory in memories:
         said[memory.statement].append(memory)
     written: dict[str, list[Record]] = defaultdict(list)
-    for line, record in lines if memories else ():
-        for span in sentences(line.demand) if line.standing == "active" else ():
-            written[span.of(line.demand)].append(record)
-    judge = PairRules()
-    near = judge.shortlist([*said, *written], said) if written else ()
-    pairs = [(one, other) for pair in near for one, other in (pair, pair[::-1]) if one in written and other in said]
-    # Nothing tells which came first, so either may be the one that announces a change.
-    verdicts = zip(pairs, judge.compare(pairs), judge.compare([pair[::-1] for pair in pairs]), strict=True)
-    found = {
-        (memory.id, line.id): _contradiction(memory, line)
-        for (demand, statement), *both in verdicts
-        if "contradicts" in both
-        for memory in said[statement]
-        for line in written[demand]
-        if (memory.applies_to or Reach()) == (line.applies_to or Reach())
-    }
-    yield from sorted(found.values(), key=lambda each: (each.record.id, each.path, each.line))
+    for line, record in lines:
+        written[line.demand if line.standing == "active" else ""].append(record)
+    found: dict[tuple[Record, str | None], set[Record]] = defaultdict(set)
+    for demand, statement in disagreements(written, said):
+        for memory, record in product(said[statement], written[demand]):
+            if (memory.applies_to or Reach()) == (record.applies_to or Reach()):
+                found[memory, record.source.path].add(record)
+    for memory, path in sorted(found, key=lambda each: (each[0].id, each[1])):
+        yield _contradiction(memory, sorted(found[memory, path], key=lambda each: each.source.line or 0))
 
 
 def _losses(records: Sequence[Record], checkout: OpenCheckout, *, afresh: bool) -> Iterator[Problem]:
@@ -155,16 +147,20 @@ def _outdated_shares(files: Sequence[RuleFile], view: View) -> Iterator[Problem]
                 yield problem
 
 
-def _contradiction(memory: Record, line: Record) -> Problem:
-    where, author = f"{line.source.path}:{line.source.line}", line.source.name
+def _contradiction(memory: Record, records: Sequence[Record]) -> Problem:
+    """Those of one file, in order."""
+    first, numbers = records[0], tuple(each.source.line or 0 for each in records)
+    also = (
+        f" (also {'line' if len(numbers) == 2 else 'lines'} {', '.join(map(str, numbers[1:]))})" if numbers[1:] else ""
+    )
     return Problem(
         kind="contradiction",
         record=memory,
-        why=f"{where}{f', shared by {author},' if author else ''} says otherwise: “{line.statement}”.",
-        advice=f"Edit that line, or if the file is right: `carpeos memory retract {short_id(memory.id)}`.",
-        mark=f"contradicts {where}; the user's word comes first",
-        path=line.source.path,
-        line=line.source.line,
+        why=f"{citation_of(first.source)}{',' if first.source.name else ''} says otherwise: “{first.statement}”{also}.",
+        advice=f"Edit the file, or if it is right: `carpeos memory retract {short_id(memory.id)}`.",
+        mark=f"contradicts {first.source.path}:{numbers[0]}; the user's word comes first",
+        path=first.source.path,
+        lines=numbers,
     )
 
 
@@ -189,7 +185,7 @@ def _stale(record: Record, fates: str) -> Problem:
         advice=advice,
         mark=f"may be stale: {fates}",
         path=source.path,
-        line=source.line,
+        lines=(source.line,) if source.line else (),
     )
 
 
@@ -213,7 +209,7 @@ def _outdated_share(memory: Record, file: RuleFile, line: RuleLine, view: View) 
         why=why,
         advice=advice,
         path=file.path,
-        line=line.number,
+        lines=(line.number,),
         replacement=successor,
     )
 
