@@ -474,13 +474,15 @@ class Memory:
 
     def conversation(self, reference: str, *, around: int = 3) -> Records:
         """The cited turn in full, between the turns said before and after it."""
-        return [] if self._line(reference) else [*self.transcript(reference, before=around, after=around).turns]
+        return [*self.transcript(reference, before=around, after=around).turns]
 
     def transcript(self, reference: str, *, before: int | None = None, after: int | None = None) -> Transcript:
         """The turns round a memory or a turn, three each way unless told. Only prompts and replies are counted.
 
         Given a session's id, ours or the host's: all of it, or its first turns with `after`, or its last with `before`.
         """
+        if line := self._line(reference):
+            return Transcript(record=line)
         return transcript.transcript(self._holding(reference, transcript.find).zone, reference, before, after)
 
     def context_pack(
@@ -671,7 +673,10 @@ class Memory:
         return sorted(hits, key=lambda record: -(record.score or 0)) if self._others else hits
 
     def _line(self, reference: str) -> Record | None:
-        return next(iter(self._across(lambda each: [*filter(None, [lookup.line_named(each.zone, reference)])])), None)
+        for source in self._visible() if lookup.is_of_a_line(reference) else ():
+            if line := lookup.line_named(source.zone, reference):
+                return self._marked(source.zone, line)
+        return None
 
     def _marked(self, zone: Zone, record: Record) -> Record:
         return record if zone is self._zone else attrs.evolve(record, zone=zone.name)

@@ -26,6 +26,7 @@ from carpeos.ports import OpenCheckout
 
 # Whoever names a thing long after it went means a new one. A rule file does not tell when a line was written.
 _BEFORE_A_MEMORY, _BEFORE_A_LINE = timedelta(days=30), timedelta(days=730)
+_LONGEST_SHOWN = 200
 
 
 @attrs.frozen(kw_only=True)
@@ -133,11 +134,11 @@ def _losses(records: Sequence[Record], checkout: OpenCheckout, *, afresh: bool) 
         start = record.said_at - (_BEFORE_A_LINE if record.source.path else _BEFORE_A_MEMORY)
         since[each] = min(start, since.get(each, start))
     lost = checkout.losses(since, afresh=afresh) if since else {}
-    by_record: dict[Record, list[str]] = defaultdict(list)
+    by_record: dict[Record, dict[str, Loss]] = defaultdict(dict)
     for record, each in needs:
         if each in lost:
-            by_record[record].append(_fate(each.name, lost[each]))
-    return (_stale(record, "; ".join(fates)) for record, fates in by_record.items())
+            by_record[record][each.name] = lost[each]
+    return (_stale(record, gone) for record, gone in by_record.items())
 
 
 def _outdated_shares(files: Sequence[RuleFile], view: View) -> Iterator[Problem]:
@@ -156,7 +157,7 @@ def _contradiction(memory: Record, records: Sequence[Record]) -> Problem:
     return Problem(
         kind="contradiction",
         record=memory,
-        why=f"{citation_of(first.source)}{',' if first.source.name else ''} says otherwise: “{first.statement}”{also}.",
+        why=f"{citation_of(first.source)}{',' if first.source.name else ''} says otherwise: “{_cut(first.statement)}”{also}.",
         advice=f"Edit the file, or if it is right: `carpeos memory retract {short_id(memory.id)}`.",
         mark=f"contradicts {first.source.path}:{numbers[0]}; the user's word comes first",
         path=first.source.path,
@@ -164,12 +165,12 @@ def _contradiction(memory: Record, records: Sequence[Record]) -> Problem:
     )
 
 
-def _fate(name: str, loss: Loss) -> str:
-    what = f"was renamed to {loss.moved_to}" if loss.moved_to else "was removed"
-    return f"{name} {what} in {f'commit {loss.commit}' if loss.commit else 'the working tree'}"
-
-
-def _stale(record: Record, fates: str) -> Problem:
+def _stale(record: Record, gone: dict[str, Loss]) -> Problem:
+    fates = {
+        f"{name} was {f'renamed to {loss.moved_to}' if loss.moved_to else 'removed'}": loss.commit
+        for name, loss in gone.items()
+    }
+    dated = (f"{fate} in {f'commit {commit}' if commit else 'the working tree'}" for fate, commit in fates.items())
     source, an_id = record.source, short_id(record.id)
     retract = f"`carpeos memory retract {an_id}`"
     if source.path:
@@ -181,9 +182,9 @@ def _stale(record: Record, fates: str) -> Problem:
     return Problem(
         kind="stale",
         record=record,
-        why=f"{fates}.",
+        why=f"{'; '.join(dated)}.",
         advice=advice,
-        mark=f"may be stale: {fates}",
+        mark=f"may be stale: {' and '.join(fates)}",
         path=source.path,
         lines=(source.line,) if source.line else (),
     )
@@ -212,6 +213,10 @@ def _outdated_share(memory: Record, file: RuleFile, line: RuleLine, view: View) 
         lines=(line.number,),
         replacement=successor,
     )
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
 
 
 def _letters(text: str) -> str:

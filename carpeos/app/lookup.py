@@ -40,10 +40,14 @@ def find(zone: Zone, reference: str) -> ViewRow | Evidence:
     return found.popitem()[1]
 
 
+def is_of_a_line(reference: str) -> bool:
+    return reference.strip().lower().startswith(f"{PREFIX}_")
+
+
 def line_named(zone: Zone, reference: str) -> Record | None:
     """A line of a followed rule file, by its id or a start of it."""
     start = reference.strip().lower()
-    lines = zone.file_lines() if start.startswith(f"{PREFIX}_") else ()
+    lines = zone.file_lines() if is_of_a_line(reference) else ()
     found = [each.record for each in lines if each.record.id.startswith(start)]
     return found[0] if len(found) == 1 else None
 

@@ -19,7 +19,7 @@ from carpeos_adapters.home.problems import note_problem
 from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.zone_storage import ZoneStorage
-from carpeos_adapters.rule_files.followed import Listed, followed_list, root_of
+from carpeos_adapters.rule_files.followed import Listed, followed_list, root_of, shared_list
 from carpeos_adapters.rule_files.history import Finding, History
 from carpeos_adapters.rule_files.names import USUAL, is_foreign, layout_of
 from carpeos_adapters.rule_files.probes import CONTENT, Probe, probe
@@ -85,9 +85,10 @@ class DiskCheckout:
         for each in self._checkouts.listed(self._place):
             if each.is_in(self._place):
                 self._watch(each.path if each.place == self._place else each.location)
-                files[each.location] = self._checkouts.read(each)
+                if os.path.lexists(each.location):
+                    files[each.location] = self._checkouts.read(each)
         routes = Routes(Settings(folder.home))
-        for path in dict.fromkeys([*USUAL, *rule_files_in(root)]):
+        for path in dict.fromkeys([*USUAL, *rule_files_in(root), *self._shared_into()]):
             each = Listed(place=self._place, path=path)
             if each.location not in files and not is_excluded(each, routes):
                 self._watch(path)
@@ -110,6 +111,11 @@ class DiskCheckout:
                 self._probed[finding.witness] = finding.result
         storage.cache.save(name, json.dumps(converter.unstructure(findings)).encode())
         return {each: loss for each in since if (loss := findings[each.name].loss)}
+
+    def _shared_into(self) -> list[str]:
+        with suppress(Damaged):
+            return [each.path for each in shared_list(self._checkouts.storage.folder).read() if each.is_in(self._place)]
+        return []
 
     def _watch(self, path: str) -> None:
         self._probed[path, CONTENT] = probe(root_of(self._place), path, CONTENT)

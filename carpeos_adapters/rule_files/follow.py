@@ -17,6 +17,7 @@ from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.rule_files.checkouts import PARSED, is_excluded, rule_files_in
 from carpeos_adapters.rule_files.followed import Listed, followed_list, root_of
 from carpeos_adapters.rule_files.names import is_foreign, layout_of
+from carpeos_adapters.rule_files.probes import content_of
 from carpeos_adapters.rule_files.reading import leads_elsewhere, read_rule_file
 
 
@@ -34,7 +35,8 @@ class Finder:
         if path.is_dir():
             return [each for each in map(self.listed, _walk(path)) if self._is_meant(each, path)]
         listed = self.listed(path)
-        is_rule_file = path.is_file() and (layout_of(listed.path) or self._is_included(listed))
+        is_markdown = path.suffix.lower() in (".md", ".markdown", ".txt")
+        is_rule_file = path.is_file() and (layout_of(listed.path) or (is_markdown and self._holds_rules(listed)))
         return [listed] if is_rule_file else []
 
     def listed(self, path: Path) -> Listed:
@@ -63,7 +65,10 @@ class Finder:
         is_its_own = folder.resolve().name in ("memory", "rules") or not os.path.isabs(listed.path)
         return bool(layout_of(listed.path)) and is_its_own and not leads_elsewhere(attrs.evolve(listed, target=None))
 
-    def _is_included(self, listed: Listed) -> bool:
+    def _holds_rules(self, listed: Listed) -> bool:
+        """A file of any name does when a rule file includes it, or when somebody has shared into it."""
+        if b"<!-- carpeos:shared" in content_of(listed.location):
+            return True
         files, reached = map(read_rule_file, seen_in(self._here if os.path.isabs(listed.path) else listed.place)), set()
         waiting = [path for file in files for path in file.includes]
         while waiting:

@@ -15,7 +15,7 @@ from carpeos_adapters.git import ask_in
 from carpeos_adapters.rule_files.probes import EXISTS, Probe, probe
 
 _FINDING_SECONDS = 24 * 3600
-_QUICK_SECONDS, _THOROUGH_SECONDS = 5, 300
+_QUICK_SECONDS, _THOROUGH_SECONDS = 3, 300
 _CODE = (".", *(f":(exclude,icase)*.{suffix}" for suffix in ("md", "mdc", "mdx", "rst", "txt")))
 # A name that was only mentioned, as `PostgreSQL` is in a comment, was never the repository's to lose.
 _DEFINITION = (
@@ -35,8 +35,9 @@ class Finding:
     """What the witness showed. It changes when the answer does."""
 
     def holds_in(self, root: str) -> bool:
+        """What is absent may turn up where no witness looks, so that is asked again after a while."""
         is_recent = 0 <= time.time() - self.found_at < _FINDING_SECONDS
-        return is_recent and (self.witness is None or probe(root, *self.witness) == self.result)
+        return (self.result or is_recent) and (self.witness is None or probe(root, *self.witness) == self.result)
 
 
 @attrs.frozen
@@ -52,16 +53,17 @@ class History:
     _since: Mapping[Dependency, datetime]
     _is_thorough: bool
     """A person waits for the answer. Otherwise git gets little time, and what it leaves open counts as there."""
-    _has_failed: bool = attrs.field(init=False, default=False)
+    _began: float = attrs.field(init=False, factory=time.monotonic)
 
     def look_up(self, wanted: Dependency) -> Finding:
+        if not self._is_thorough and time.monotonic() - self._began > _QUICK_SECONDS:
+            return Finding(found_at=0)
         try:
-            if not self._has_failed and self._has_commits:
+            if self._has_commits:
                 return self._symbol(wanted.name, self._since[wanted]) if wanted.is_symbol else self._path(wanted.name)
         except StorageUnavailable:
             if self._is_thorough:
                 raise
-            self._has_failed = True
         return Finding(time.time())
 
     def _finding(self, witness: Probe, loss: Loss | None = None) -> Finding:

@@ -54,7 +54,7 @@ def blanked(pattern: re.Pattern[str], text: str) -> str:
 
 def passages_of(text: str) -> Iterator[Passage]:
     body = blanked(_UNSEEN, blanked(_FRONT_MATTER, text) if properties_of(text) else text)
-    body = _UNSPACED_MARK.sub(r"\1 ", _OTHER_BULLET.sub(r"\1- ", body))
+    body = _UNSPACED_MARK.sub(r"\1 ", _OTHER_BULLET.sub(r"\1- ", re.sub("[\u00a0\u202f\u3000]", " ", body)))
     headings: dict[int, str] = {}
     section: list[SyntaxTreeNode] = []
     for node in SyntaxTreeNode(_PARSER.parse(body)).children:
@@ -74,7 +74,7 @@ def _stands_alone(heading: SyntaxTreeNode) -> bool:
     """A heading that is a sentence, with nothing under it, is a rule."""
     following = heading.next_sibling
     is_empty = following is None or (following.type == "heading" and following.tag <= heading.tag)
-    return is_empty and len(_text_of(heading).split()) > 2
+    return is_empty and (len(_text_of(heading).split()) > 2 or ": " in _text_of(heading))
 
 
 def _in_blocks(

@@ -25,7 +25,7 @@ def read_rule_file(listed: Listed) -> RuleFile:
     try:
         if leads_elsewhere(listed):
             raise InvalidInput("it is now a link to another file")
-        text = re.sub(r"\r+\n?", "\n", decoded(content_of(listed.location))[0].removeprefix("\ufeff"))
+        text = re.sub(r"\r+\n|\r", "\n", decoded(content_of(listed.location))[0].removeprefix("\ufeff"))
         changed_at = datetime.fromtimestamp(os.path.getmtime(listed.location), UTC)
     except FileNotFoundError:
         return file

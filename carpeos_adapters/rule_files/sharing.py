@@ -8,6 +8,7 @@ import attrs
 
 from carpeos.app.context.brief import short_id
 from carpeos.app.share import Share
+from carpeos.domain.record import Record
 from carpeos.domain.turn import Place
 from carpeos.errors import InvalidInput, NotFound
 from carpeos_adapters.exports.managed_block import shared_line, shared_lines, with_shared
@@ -88,6 +89,11 @@ def removing(file: Listed, ids: Sequence[str]) -> Change:
             raise NotFound(f"{file.path} has no one shared line with the id {an_id}. Each line ends with its id.")
         change = _edited(change, {each.number: None for each in shared_lines(change.after) if each.id == named[0].id})
     return change
+
+
+def id_in(line: Record) -> str:
+    """The id that a shared line ends with."""
+    return next((each.id for each in shared_lines(line.source.quote)), line.id)
 
 
 def _edited(change: Change, edits: dict[int, str | None], added: Sequence[str] = ()) -> Change:

@@ -49,7 +49,10 @@ _DECISION = Pattern(r"\W*(?:\d+\W+)?(?:the )?(?:decisions?(?: outcome| made)?|ou
 _STATUS = Pattern(r"\W*(?:\d+\W+)?(?:status|state|ステータス|状态|상태)\W*")
 _AFTERMATH = Pattern(r"«(?:consequences|confirmation|rationale|alternatives?|pros|cons|rejected|why)»")
 _SUPERSEDED = Pattern(r"«(?:super[sc]e+ded|deprecated|obsolete|replaced by|retired)»|廃止|置換|已?废弃|取代|대체|폐기")
-_IN_PART = Pattern(r"«(?:partially|partly|not) \w+|\w+ in part»|«superse\w+ by\W*(?:n/a|none|$)")
+_IN_PART = Pattern(r"«(?:partially|partly|not) \w+|\w+ in part»|«superse\w+ by\W*(?:n/a|none|$|(?=status|superse))")
+_STATES_A_STATUS = Pattern(
+    r"(?:^|: )\W*status[:;] ", r"^\W*(?:note\W+)?(?:this \w+ (?:is|was|has been) )?(?:super[sc]e+ded|deprecated)»"
+)
 _UNDECIDED = Pattern(r"«(?:proposed|proposal|draft|rejected|withdrawn|on hold|pending|in review)»|提案|提议|却下|제안")
 
 
@@ -140,14 +143,15 @@ def _decisions(passages: Sequence[Passage], status: str, rows: Sequence[str]) ->
     """A file holds one record, or one under each of its headings. Their context and alternatives are no rules."""
     decided = [title for each in passages if (title := _record_of(each, _DECISION)) is not None]
     titles = sorted(set(decided), key=len, reverse=True)
+    if not titles and passages:
+        yield from _decision_in_title(passages, status, rows)
 
     def title_of(passage: Passage) -> tuple[str, ...] | None:
         return next((title for title in titles if passage.headings[: len(title)] == title), None)
 
     for title, grouped in groupby(passages, title_of):
         record = list(grouped)
-        said = " ".join([status, *(each.text for each in record if _record_of(each, _STATUS) == title)])
-        if title is None or (standing := _standing(said)) is None:
+        if title is None or (standing := _standing(status, record, title)) is None:
             continue
         for passage in record:
             labels = [*passage.headings[len(title) :], *passage.leads]
@@ -168,8 +172,25 @@ def _record_of(passage: Passage, part: Pattern) -> tuple[str, ...] | None:
     return passage.headings if any(map(part.covers, labels)) else None
 
 
-def _standing(status: str) -> Standing | None:
+def _decision_in_title(record: Sequence[Passage], status: str, rows: Sequence[str]) -> Iterator[RuleLine]:
+    title = record[0].headings[:1]
+    text, standing = _NUMBERING.sub("", "".join(title)), _standing(status, record, title)
+    if standing and len(text.split()) > 2:
+        number = next(number for number, row in enumerate(rows, 1) if row.startswith("#") or number == record[0].line)
+        yield attrs.evolve(_line(Passage(number, number, text, ()), (), rows), kind="decision", standing=standing)
+
+
+def _standing(in_front_matter: str, record: Sequence[Passage], title: tuple[str, ...]) -> Standing | None:
     """None for a decision that was never taken. A record without a status counts as accepted."""
+    below = {heading for each in record for heading in each.headings[len(title) :][:1]}
+    preamble = (each.text for each in record if each.headings == title and _record_of(each, _DECISION) is None)
+    status = " ".join(
+        [
+            in_front_matter,
+            *(each.text for each in record if _record_of(each, _STATUS) == title),
+            *filter(_STATES_A_STATUS.within, (*below, *preamble)),
+        ]
+    )
     if _SUPERSEDED.within(_IN_PART.removed_from(status)):
         return "outdated"
     is_accepted = re.search(r"(?i)(?<!not )\b(?:accepted|approved)\b", status) and "rejected" not in status.lower()

@@ -2,6 +2,7 @@
 
 import click
 
+from carpeos.app.lookup import is_of_a_line
 from carpeos_adapters.rule_files import sharing
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import plain
@@ -25,6 +26,11 @@ def command(
     carpeos share obs_1a2b3c4d obs_5e6f7a8b
     carpeos share --remove obs_1a2b3c4d
     """
+    if remove:
+        # A teammate's line is listed under an id of its own.
+        references = tuple(
+            sharing.id_in(invocation.memory.get(each)) if is_of_a_line(each) else each for each in references
+        )
     file = sharing.target_in(invocation.memory.place, named)
     change = (
         sharing.removing(file, references) if remove else sharing.adding(file, invocation.memory.shares(references))

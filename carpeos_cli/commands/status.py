@@ -37,13 +37,22 @@ def _memory(invocation: Invocation) -> Part:
         return {"project": None, "trust_zone_id": zone, "in_force": 0, "held": 0, "unread": 0, "readers": []}, rows
     memory, everywhere = invocation.memory, invocation.all_projects
     kinds = Counter(record.kind.replace("_", " ") for record in memory.list(status=IN_FORCE, all_projects=everywhere))
+    lines = [each for each in memory.list(include_files=True, all_projects=everywhere) if each.source.path]
+    files = counted(len({(each.project, each.source.path) for each in lines}), "file")
     held, counts = len(waiting(memory, all_projects=everywhere)), memory.statistics()
     unread, readers = counts.pending_turns + counts.pending_captures, _readers(invocation, counts.policy)
     latest = f", the latest at {local_time(counts.last_said_at)}" if counts.last_said_at else ""
-    data = {"project": memory.project, "trust_zone_id": zone, "in_force": kinds.total(), "held": held}
+    data = {
+        "project": memory.project,
+        "trust_zone_id": zone,
+        "in_force": kinds.total(),
+        "held": held,
+        "file_lines": len(lines),
+    }
     return data | {"unread": unread, "readers": readers}, {
         "Project": f"{'all' if everywhere else memory.project}, in zone {zone}",
         "In force": ", ".join(counted(count, kind) for kind, count in kinds.most_common()) or "nothing",
+        **({"Rule files": f"{counted(len(lines), 'statement')} in {files}"} if lines else {}),
         "Held": f"{held:,}; `carpeos review` goes through them" if held else "nothing",
         "Turns": f"{counts.turns:,} in this zone{latest}",
         "Unread": f"{unread:,}; `carpeos catch-up` reads them" if unread else "none",

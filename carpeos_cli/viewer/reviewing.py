@@ -40,7 +40,7 @@ def rivals_of(record: Record) -> list[str]:
 
 def actions_for(record: Record) -> list[Action]:
     """The likeliest first. Forgetting is apart from these, since the person is first shown what would go."""
-    if record.zone:
+    if record.zone or record.source.path:
         return []
     rescope = _NARROW if record.scope == "personal" else _WIDEN
     of_claims = {

@@ -158,3 +158,23 @@ def test_the_older_device_carries_a_guard_and_erases_it_with_its_memory(tmp_path
     for each in (old, new):
         each.sync()
         assert "quokkadb" not in json.dumps(each.events())
+
+
+def test_the_lines_of_a_rule_file_never_reach_it(tmp_path, old_source):
+    new, old = device(tmp_path / "new"), device(tmp_path / "old", old_source)
+    new.types(MONGO)
+    (new.cwd / "CLAUDE.md").write_text(f"- {POSTGRES}\n")
+    new.ask("import", "CLAUDE.md")
+    assert [each["source"]["speaker"] for each in new.ask("search", "PostgreSQL")["results"]][:1] == ["document"]
+    invite = new.ask("sync", "init", "--remote", tmp_path / "remote")["invite"]
+    new.sync()
+    old.ask("sync", "join", stdin=invite.encode())
+    old.sync()
+    assert old.statuses() == {MONGO: "active"}
+    assert "PostgreSQL" not in json.dumps(old.events())
+
+    # Nor when it opens the very home that follows the file, with its lines in the search index.
+    new.source = old_source
+    assert new.statuses() == {MONGO: "active"}
+    assert "PostgreSQL" not in json.dumps(new.ask("memory", "search", "PostgreSQL")["results"])
+    new.ask("verify")

@@ -63,6 +63,10 @@ def _clash(written: Position, said: Position) -> bool:
     ]
     if disputed:
         # "Spaces" and "20" are everyday words, and count only where the rest is alike.
-        return not others or not all(is_amount(each) or each in rivals.CONVENTIONS for each in disputed)
+        is_named = (
+            not (is_amount(each) or each in rivals.CONVENTIONS or written.values[each] <= rivals.EVERYDAY)
+            for each in disputed
+        )
+        return len(others) <= 1 or any(is_named)
     is_renamed = len(others) == 1 and len(set(said.words) - set(written.words)) == 1
     return is_renamed and not written.against and bool(written.names and said.names)

@@ -65,7 +65,8 @@ class Claude(Host):
 
     def loads(self, includes: Mapping[str, Sequence[str]], folder: str | None) -> set[str]:
         """A nested file loads when the work reaches it. An included one must lie in the session's folder."""
-        own = named(includes, "CLAUDE.md", "CLAUDE.local.md")
+        reached = [each for each in includes if "/.claude/" in each or not os.path.isabs(each)]
+        own = named(reached, "CLAUDE.md", "CLAUDE.local.md")
         in_use = above((each.replace(".claude/", "") for each in own), folder)
         release = os.environ.get("AI_AGENT", "").removeprefix("claude-code_").partition("_")[0].split("-")
         if not in_use and all(map(str.isdecimal, release)) and tuple(map(int, release)) >= _READS_AGENTS_MD:

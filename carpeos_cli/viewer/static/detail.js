@@ -25,7 +25,7 @@ const ACTORS = { person: "you", agent: "an agent" };
 const FORGET = { name: "forget", key: "f", label: "Forget" };
 
 export const actionsOf = (record) =>
-  record.trust_zone || record.status === "erased" ? [] : [...record.actions, FORGET];
+  record.trust_zone || record.source.path || record.status === "erased" ? [] : [...record.actions, FORGET];
 
 export function detail(record, { choose, act, close }) {
   const project = record.branch ? `${record.project} on ${record.branch}` : record.project;
