@@ -144,7 +144,9 @@ def _findings(turn: _Turn, candidate: Candidate) -> Iterator[Finding]:
             return
         candidate = attrs.evolve(candidate, reasons=(*candidate.reasons, fault) if fault else candidate.reasons)
     if turn.approval and is_approval:
-        yield _approved(turn.approval, candidate, turn.approval.span.of(turn.text))
+        # A model that worded an approval was sure of its own words, and not of the proposal as it stands.
+        is_sure = candidate.sure and not (candidate.statement and candidate.worded_by == "model")
+        yield _approved(turn.approval, attrs.evolve(candidate, sure=is_sure), turn.approval.span.of(turn.text))
     elif not numbers or candidate.proposal is not None:
         quote = candidate.span.of(turn.text)[:LONGEST_SENTENCE]
         yield _finding(candidate, candidate.span, tidy(quote), "not_approved" if numbers else "not_own_words")

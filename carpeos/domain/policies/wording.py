@@ -185,7 +185,8 @@ def _is_turned_round(statement: str, quote: str, writer: Writer) -> bool:
     denies, was_denied = map(cues.NEGATION.within, (statement, quote))
     if writer == "model" and denies and was_denied and len({frozenset(stated[word]) for word in flipped}) < 2:
         # "X should not be updated" and "X is never updated" differ only in how far the denial is seen to reach.
-        return bool(flipped & chosen) or not any(True in sides for sides in stated.values())
+        bans, banned = (any(True in sides for sides in each.values()) for each in (stated, said))
+        return bool(flipped & chosen) or (banned and not bans)
     if flipped & chosen or len(flipped) * 2 > len(shared):
         return True
     # "Never do that" shares no word with its statement, and has only its "never" to go by.

@@ -25,7 +25,9 @@ Note what the person states, corrects or knowingly approves, if it outlives the 
 - fact_candidate: a lasting fact about their setup, hardware, accounts or users that the code does not show
 It is often one clause of a request or a correction, with no "always" or "never". About one turn in ten has one. Leave \
 out the task of the moment, details of one feature or screen, bug reports, questions, options still being weighed, \
-pasted or generated text, a bare go-ahead for the next step, and whatever only the assistant says.
+pasted or generated text, a bare go-ahead for the next step, and whatever only the assistant says. A request \
+to build, change or run something is spent once it is done, and the code then shows it: note it only if it settles a \
+choice or a principle that later work could break. Never turn one request into a habit.
 
 Reply with JSON alone:
 {"notes": [{"id": "n1", "turn": 7, "quote": "…", "statement": "…", "kind": "decision", "sure": true, "draws_on": [], \

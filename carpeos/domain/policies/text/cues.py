@@ -138,7 +138,7 @@ EVERY_PROJECT = Pattern(
 )
 NEGATION = Pattern(
     r"«(?:no|not|never|none|nothing|nobody|cannot|avoid|stop|without|banned|forbidden|prohibited|off[- ]limits"
-    r"|\w+n'?t)»(?<!ent)(?<!ant)(?<!int)(?<!unt)",
+    r"|\w+n't|(?:do|does|did|is|are|was|were|wo|could|should|would|must|need|has|have|had|ai)nt)»",
     r"«(?:cant|nunca|jam[aá]s|nicht|nie|niemals|keine?n?|jamais|pas|não|не|никогда|нельзя)»",
     r"ない|ません|禁止|ダメ|지 ?마|말 ?것|금지|않|안 ?[돼된]|不|别|严禁",
 )
