@@ -151,13 +151,12 @@ def _outdated_shares(files: Sequence[RuleFile], view: View) -> Iterator[Problem]
 def _contradiction(memory: Record, records: Sequence[Record]) -> Problem:
     """Those of one file, in order."""
     first, numbers = records[0], tuple(each.source.line or 0 for each in records)
-    also = (
-        f" (also {'line' if len(numbers) == 2 else 'lines'} {', '.join(map(str, numbers[1:]))})" if numbers[1:] else ""
-    )
+    where = f"{citation_of(first.source)}," if first.source.name else citation_of(first.source)
+    also = f" Other lines that do: {', '.join(map(str, numbers[1:]))}." if numbers[1:] else ""
     return Problem(
         kind="contradiction",
         record=memory,
-        why=f"{citation_of(first.source)}{',' if first.source.name else ''} says otherwise: “{_cut(first.statement)}”{also}.",
+        why=f"{where} says otherwise: “{_cut(first.statement)}”{also}",
         advice=f"Edit the file, or if it is right: `carpeos memory retract {short_id(memory.id)}`.",
         mark=f"contradicts {first.source.path}:{numbers[0]}; the user's word comes first",
         path=first.source.path,
@@ -194,13 +193,13 @@ def _outdated_share(memory: Record, file: RuleFile, line: RuleLine, view: View) 
     target = "" if file.path == "AGENTS.md" else f" --to {file.path}"
     where, successor = f"{file.path}:{line.number}", successor_of(memory, view)
     if successor and not obstacle_to_sharing(successor):
-        why = f"{where} still shares this, but you have since said “{successor.statement}”."
+        why = f"{where} still shares this, but you have since said “{successor.statement}”"
         advice = f"`carpeos share {short_id(successor.id)}{target}` puts that in its place."
     elif obstacle := obstacle_to_sharing(memory):
         why, successor = f"{where} still shares this, but it {obstacle}.", None
         advice = f"`carpeos share --remove {line.shared_as}{target}` takes it out."
     elif _letters(shared_statement(memory)) != _letters(line.statement):
-        why, successor = f"{where} shares this in other words: “{line.statement}”.", None
+        why, successor = f"{where} shares this in other words: “{line.statement}”", None
         advice = f"`carpeos share {short_id(memory.id)}{target}` writes yours."
     else:
         return None

@@ -41,6 +41,8 @@ class RuleFile:
     """The one folder that its rules are for."""
     includes: tuple[str, ...] = ()
     """The files that it names with `@`."""
+    supersedes: tuple[int, ...] = ()
+    """For a decision record: the numbers of those that it replaces."""
     is_followed: bool = False
     problem: str | None = None
     """Why it could not be read."""

@@ -23,9 +23,9 @@ from carpeos_adapters.rule_files.followed import Listed, followed_list, root_of,
 from carpeos_adapters.rule_files.history import Finding, History
 from carpeos_adapters.rule_files.names import USUAL, is_foreign, layout_of
 from carpeos_adapters.rule_files.probes import CONTENT, Probe, probe
-from carpeos_adapters.rule_files.reading import leads_elsewhere, read_rule_file
+from carpeos_adapters.rule_files.reading import leads_elsewhere, read_rule_file, with_supersessions
 
-PARSED = "rule-file-1-"
+PARSED = "rule-file-2-"
 FINDINGS = "dependencies-1-"
 _NEAR_THE_TOP = ("*", ".*/*.md", ".*/rules/*", ".*/rules/*/*", "adr*/*", "doc*/adr*/*", "doc*/decisions/*")
 
@@ -36,7 +36,7 @@ class DiskCheckouts:
     _parsed: dict[str, tuple[object, RuleFile]] = attrs.field(init=False, factory=dict)
 
     def followed(self, here: Place) -> list[RuleFile]:
-        return [self.read(each) for each in self.listed(here)]
+        return with_supersessions([self.read(each) for each in self.listed(here)])
 
     def open(self, place: Place) -> "DiskCheckout | None":
         root = root_of(place)
@@ -94,7 +94,7 @@ class DiskCheckout:
                 self._watch(path)
                 if os.path.isfile(each.location) and not leads_elsewhere(each):
                     files[each.location] = read_rule_file(each)
-        return list(files.values())
+        return with_supersessions([*files.values()])
 
     def losses(self, since: Mapping[Dependency, datetime], *, afresh: bool) -> dict[Dependency, Loss]:
         storage, root = self._checkouts.storage, root_of(self._place)

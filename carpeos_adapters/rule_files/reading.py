@@ -4,6 +4,7 @@ import json
 import os
 import posixpath
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import attrs
@@ -19,7 +20,7 @@ from carpeos_adapters.transcripts.lines import UNDECODABLE
 
 def read_rule_file(listed: Listed) -> RuleFile:
     """A file that cannot be read has no lines, and says why."""
-    from carpeos_adapters.rule_files.statements import folder_of_globs, includes_in, lines_in
+    from carpeos_adapters.rule_files.statements import folder_of_globs, includes_in, lines_in, superseded_by
 
     file = RuleFile(place=listed.place, path=listed.path, changed_at=datetime.fromtimestamp(0, UTC))
     try:
@@ -35,12 +36,34 @@ def read_rule_file(listed: Listed) -> RuleFile:
     return attrs.evolve(
         file,
         changed_at=changed_at,
+        supersedes=superseded_by(text) if layout_of(listed.path) == "decision" else (),
         lines=tuple(lines_in(text, layout_of(listed.path) or "rules")),
         folder=posixpath.join(folder_ruled_by(listed.path) or "", folder_of_globs(text) or "").strip("/") or None,
         includes=tuple(
             posixpath.normpath(posixpath.join(beside, os.path.expanduser(each))) for each in includes_in(text)
         ),
     )
+
+
+def with_supersessions(files: Sequence[RuleFile]) -> list[RuleFile]:
+    """A record that a later one supersedes is often left as it was."""
+    replaced = {
+        (file.place, posixpath.dirname(file.path), number)
+        for file in files
+        for number in file.supersedes
+        if file.lines and number != _number_of(file)
+    }
+    return [
+        attrs.evolve(file, lines=tuple(attrs.evolve(line, standing="outdated") for line in file.lines))
+        if (file.place, posixpath.dirname(file.path), _number_of(file)) in replaced
+        else file
+        for file in files
+    ]
+
+
+def _number_of(record: RuleFile) -> int | None:
+    found = re.match(r"(?i)(?:adr[_-]?)?(\d+)", posixpath.basename(record.path))
+    return int(found[1]) if found else None
 
 
 def leads_elsewhere(listed: Listed) -> bool:

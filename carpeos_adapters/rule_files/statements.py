@@ -53,11 +53,19 @@ _IN_PART = Pattern(r"«(?:partially|partly|not) \w+|\w+ in part»|«superse\w+ b
 _STATES_A_STATUS = Pattern(
     r"(?:^|: )\W*status[:;] ", r"^\W*(?:note\W+)?(?:this \w+ (?:is|was|has been) )?(?:super[sc]e+ded|deprecated)»"
 )
+_SUPERSEDES = re.compile(r"(?im)^(?:\W*|.*accepted\W+)super[sc]edes\b(.*)")
+_RECORD_NUMBER = re.compile(r"(?i)(?:^\W*|\badr[ _-]?|\[)(\d{1,5})\b(?!-\d)")
 _UNDECIDED = Pattern(r"«(?:proposed|proposal|draft|rejected|withdrawn|on hold|pending|in review)»|提案|提议|却下|제안")
 
 
 def includes_in(text: str) -> list[str]:
     return list(dict.fromkeys(_INCLUDE.findall(re.sub(r"(?s)```.*?```", "", text))))
+
+
+def superseded_by(text: str) -> tuple[int, ...]:
+    """The numbers of the records that this one replaces whole."""
+    lists = (each for each in _SUPERSEDES.findall(text) if not re.search(r"(?i)\bpart|\bsection|§", each))
+    return tuple(int(number) for each in lists for number in _RECORD_NUMBER.findall(each))
 
 
 def folder_of_globs(text: str) -> str | None:

@@ -208,3 +208,20 @@ def test_our_own_export_is_not_read_back(following):
         write(following.cwd, "CLAUDE.md", f"- {JEST}\n\n{text}\n- {VENDOR}\n")
         assert [*lines(following)] == [JEST, VENDOR]
     assert following.run("share", "doc_0", *CONFIRMED).returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("status", "is_replaced"),
+    [
+        ("Accepted. Supersedes [ADR-0001](0001-queue.md).", True),
+        ("Accepted\n\n**Supersedes:** 0001", True),
+        ("Accepted\n\nSupersedes part of ADR 1", False),
+        ("Proposed\n\nSupersedes ADR 1", False),
+    ],
+)
+def test_a_record_that_another_supersedes_is_not_in_force(machine, status, is_replaced):
+    write(machine.cwd, "adr/0001-queue.md", "# Queue\n## Status\nAccepted\n## Decision\nUse Kafka.\n")
+    write(machine.cwd, "adr/0002-queue.md", f"# Queue\n## Status\n{status}\n## Decision\nUse NATS.\n")
+    machine.ask("import", "adr")
+    assert ("Queue: Use Kafka." not in lines(machine)) is is_replaced
+    assert "Queue: Use Kafka." in statements(machine.open().search("Kafka", include_outdated=True))
