@@ -7,14 +7,16 @@ from carpeos.domain.policies import signs
 from carpeos.domain.policies.text.approval import Approval, approval_in
 from carpeos.domain.policies.text.asides import ERRAND, FILLER
 from carpeos.domain.policies.text.kinds import kind_of
-from carpeos.domain.policies.text.limits import after_the_place
+from carpeos.domain.policies.text.limits import after_the_place, without_the_end
 from carpeos.domain.policies.text.offers import RECOMMENDING
 from carpeos.domain.policies.text.passages import LONGEST_SENTENCE, Reading, standing_part
+from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.quotation import blank_quotations
 from carpeos.domain.policies.text.sentences import sentences
 from carpeos.domain.policies.text.tokens import names_a_tool
 
 SURE, POSSIBLE = 4, 3
+_OUTRIGHT = Pattern(r"(?:please )?(?:never|always)»")
 _SHORT_SENTENCE = 90
 _MOST_SENTENCES = 200
 _SHORT_TURN = 300
@@ -42,6 +44,16 @@ def propose_placed(exchange: Exchange) -> Iterator[Candidate]:
             if signs.score(found) >= SURE:
                 reasons = tuple(code for code, weight in found.items() if weight > 0)
                 yield Candidate(span=span, kind=kind_of(rest), sure=True, reasons=reasons)
+
+
+def propose_unmistakable(exchange: Exchange) -> Iterator[Candidate]:
+    """Rules that say where or until when they hold, and a short turn's "never" or "always". They need no model."""
+    yield from propose_placed(exchange)
+    if len(exchange.text) <= _SHORT_TURN:
+        for each in propose(exchange):
+            words = each.span.of(exchange.text)
+            if each.sure and not each.proposal and (_OUTRIGHT.opens(words) or without_the_end(words) != words):
+                yield each
 
 
 def _weigh(reading: Reading, number: int) -> Candidate | None:

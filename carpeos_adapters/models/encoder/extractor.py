@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import attrs
 
 from carpeos.domain.candidate import Candidate, Exchange, Policy
+from carpeos.domain.policies.weighed_signs import propose_unmistakable
 from carpeos.ports import Extractor
 from carpeos_adapters.models.catalog import ENCODER
 from carpeos_adapters.models.encoder.blend import Blend
@@ -35,7 +36,8 @@ class _Encoder:
         if not exchanges:
             return []
         blend = Blend.shipped()
-        return [blend.candidates(readout) for readout in self._reader.read(exchanges)]
+        readouts = zip(exchanges, self._reader.read(exchanges), strict=True)
+        return [[*blend.candidates(readout), *propose_unmistakable(exchange)] for exchange, readout in readouts]
 
     @cached_property
     def _reader(self) -> SignalReader:

@@ -26,7 +26,8 @@ _NEXT_STEP = Pattern(
     r"(?:re-?run|run|fix|commit|push|open|add|create|update|install|show|check|look|start"
     r"|restart|delete|remove|revert|implement|continue|proceed|investigate|try|debug|write|generate|apply|merge"
     r"|deploy(?! only)|test|clean|draft|explain|bump|upgrade|kick|preview|review|patch|retry|skip|leave|undo|roll)"
-    r"(?:n?ing)?»"
+    r"(?:n?ing)?»",
+    r"(?:je vais|voy a|vou|ich werde|сейчас я)»|我(?:将|来|现在)|让我",
 )
 _NEXT_STEP_TALK = Pattern(r"«(?:first|next|start with|tackle|should i do)»(?<!the first)")
 
