@@ -135,6 +135,9 @@ def run(arguments: list[str]) -> NoReturn:
         if os.environ.get("CARPEOS_DEBUG"):
             raise
         _fail(_unexpected(error), as_json)
+    finally:
+        # Or the interpreter would look through every object, several times, on its way out.
+        gc.freeze()
 
 
 def _unexpected(error: Exception) -> Failure:
