@@ -2,11 +2,13 @@
 
 import re
 
+from carpeos.domain.regexes import lazy_regex
+
 _LENGTH = 300
 _LEAD_IN = 60
 _MAX_HITS = 400
-_TERM = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{2}|[^\W_]{3,6}")
-_BOUNDARY = re.compile(r"\s+|(?<=[。！？、，])")
+_TERM = lazy_regex(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{2}|[^\W_]{3,6}")
+_BOUNDARY = lazy_regex(r"\s+|(?<=[。！？、，])")
 
 
 def excerpt(text: str, query: str, length: int = _LENGTH) -> str:

@@ -1,7 +1,5 @@
 """From an id that a person or an agent typed to the thing that it names."""
 
-import re
-
 from carpeos.app.lessons import lesson_rows
 from carpeos.app.rule_files import PREFIX
 from carpeos.app.zone import Zone
@@ -11,12 +9,13 @@ from carpeos.domain.events import Event
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.observation import Observation
 from carpeos.domain.record import Record
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.relation import Comparison, Relation
 from carpeos.domain.review import Correction
 from carpeos.domain.status.view import ViewRow
 from carpeos.errors import InvalidInput, NotFound
 
-_ID = re.compile(r"(?:(obs|claim|evd|evt|lsn)_)?([0-9a-f]{1,24})")
+_ID = lazy_regex(r"(?:(obs|claim|evd|evt|lsn)_)?([0-9a-f]{1,24})")
 _MOST_TO_FETCH = 50
 
 

@@ -17,13 +17,14 @@ from carpeos.domain.policies.echoes import Phrase
 from carpeos.domain.policies.failures import sounds_wrong
 from carpeos.domain.policies.text.sentences import sentences
 from carpeos.domain.record import IN_FORCE, Lapsed, Record, Status
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.status.view import View, ViewRow
 from carpeos.domain.turn import Place
 
 _RETIRED = frozenset({"retracted", "rejected", "outdated", "expired"})
 _SECOND_THOUGHTS = frozenset({"rewound", "taken_back"})
 _LONGEST_REPORT = 300
-_SENTENCE = re.compile(r"\S(?:[^\n.!?。！？]|[.!?](?=\S))*[.!?。！？]?")
+_SENTENCE = lazy_regex(r"\S(?:[^\n.!?。！？]|[.!?](?=\S))*[.!?。！？]?")
 _FEWEST_WORDS = 2
 _phrases: WeakKeyDictionary[View, list[tuple[Phrase, ViewRow]]] = WeakKeyDictionary()
 

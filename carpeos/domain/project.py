@@ -4,21 +4,21 @@ A project is known by its remote, else its root commit, else its path. Places ar
 repository that gains a remote, changes it or moves keeps its memory, while two that only share a name stay apart.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
 from carpeos.domain.disjoint_sets import DisjointSets
 from carpeos.domain.ids import derive_id
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.turn import Place, Reach
 
 PERSONAL = "personal"
 """In place of a project's key, for what applies in all of them."""
-_SEPARATOR = re.compile(r"[\\/]+")
-_HOME = re.compile(r"/root|(?:[a-z]:|/mnt/.)?/(?:home|users)/[^/]+")
+_SEPARATOR = lazy_regex(r"[\\/]+")
+_HOME = lazy_regex(r"/root|(?:[a-z]:|/mnt/.)?/(?:home|users)/[^/]+")
 # Folders whose subfolders have nothing to do with each other.
-_GENERAL = re.compile(
+_GENERAL = lazy_regex(
     r"(?:[a-z]:)?(?:/[^/]*)?|(?:[a-z]:|/mnt/.)?/(?:home|users|mnt|media|volumes|var|private)/[^/]+"
     r"|.*/(?:desktop|documents|downloads|dropbox|onedrive|code|dev|git|github|projects|repos|work|workspaces?|te?mp)"
 )

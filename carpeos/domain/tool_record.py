@@ -13,14 +13,15 @@ from typing import Literal
 import attrs
 
 from carpeos.domain.evidence import Evidence
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.turn import TOOL_RECORD
 
 StepState = Literal["open", "begun", "done", "dropped"]
 _BOXES: dict[StepState, str] = {"open": " ", "begun": ">", "done": "x", "dropped": "-"}
 _STATES = {box: state for state, box in _BOXES.items()}
 # A command's further lines are indented, so nothing in it can pass for the outcome.
-_COMMAND = re.compile(r"\$ (.*?)\n=> (ok|failed)(?:\n(.*))?", re.DOTALL)
-_STEP = re.compile(r"\[([ >x-])\](?: #(\S+))? ?(.*)")
+_COMMAND = lazy_regex(r"\$ (.*?)\n=> (ok|failed)(?:\n(.*))?", re.DOTALL)
+_STEP = lazy_regex(r"\[([ >x-])\](?: #(\S+))? ?(.*)")
 
 
 @attrs.frozen

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from carpeos.domain.regexes import lazy_regex
 from carpeos.errors import InvalidInput
 from carpeos_adapters.exports.markdown import inline
 
@@ -18,14 +19,14 @@ _UNMARKED_EXPORT = (
     r"^## Settled with the user\n+Kept by CarpeOS\..*\n"
     r"(?:(?:### \w+(?: claims)?|- .*\d\)|.* more: `carpeos search.*|Nothing is settled yet\.|)(?:\n|\Z))*"
 )
-_SHARED_LINE = re.compile(
+_SHARED_LINE = lazy_regex(
     r"^[ \t]*[-*+] +(?P<markdown>.+) \(by (?P<author>[^()\n]+), \d{4}-\d\d-\d\d\)"
     r" *<!-- (?P<id>(?:obs|claim)_[0-9a-f]{8,24}) -->[ \t]*(?=\r?$)",
     re.MULTILINE,
 )
 _HEADING, _INTRODUCTION = "## Shared decisions", "Settled by members of the team, and added with `carpeos share`."
 _EXPORT = rf"{_MARKER.format('export', 'begin')}(?s:.*?){_MARKER.format('export', 'end')}"
-OUR_LINES = re.compile(
+OUR_LINES = lazy_regex(
     "|".join([_EXPORT, _UNMARKED_EXPORT, _SHARED_LINE.pattern, f"^{_HEADING}$", f"^{re.escape(_INTRODUCTION)}$"]),
     re.MULTILINE,
 )

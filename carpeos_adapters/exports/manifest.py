@@ -7,7 +7,9 @@ import re
 import attrs
 from cattrs import BaseValidationError, structure
 
-_UNSAFE_PART = re.compile(r"\..*|.*[\\:\x00].*|", re.S)
+from carpeos.domain.regexes import lazy_regex
+
+_UNSAFE_PART = lazy_regex(r"\..*|.*[\\:\x00].*|", re.S)
 
 
 @attrs.frozen(kw_only=True)

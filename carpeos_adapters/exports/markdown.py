@@ -4,17 +4,19 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 
+from carpeos.domain.regexes import lazy_regex
+
 _UNPRINTABLE = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff"
-_CONTROLS = re.compile(f"[{_UNPRINTABLE}]")
+_CONTROLS = lazy_regex(f"[{_UNPRINTABLE}]")
 # Obsidian's Dataview runs a code span that starts with `=` or `$=`, so those are not kept as spans.
-_MARKUP = re.compile(
+_MARKUP = lazy_regex(
     r"(?P<code>(?<!`)`(?!\s*\$?=)[^`]+`(?!`))"
     r"|(?P<tag><(?=[A-Za-z/!?%]))"
     r"|[\\`*\[\]|$]|(?<![^\W_])[_#@^]|_(?![^\W_])|&(?=#?\w+;)|(?P<pair>[~=%])(?=(?P=pair))"
 )
-_BLOCK_START = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[-+>=]))")
+_BLOCK_START = lazy_regex(r"^(\d{1,9}(?=[.)](?: |$))|(?=[-+>=]))")
 # Careless readers split front matter at `---`, and Obsidian finds links in it.
-_RISKY_IN_YAML = re.compile(rf"[{_UNPRINTABLE}<]|(?<=\[)\[|(?<=--)-")
+_RISKY_IN_YAML = lazy_regex(rf"[{_UNPRINTABLE}<]|(?<=\[)\[|(?<=--)-")
 
 
 class Keyword(str):

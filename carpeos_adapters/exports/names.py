@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections import Counter
 
+from carpeos.domain.regexes import lazy_regex
+
 _TITLE_CHARACTERS = 70
 _NAME_BYTES = 120
 _PUNCTUATION = frozenset(".,-_+'’()、。…")
 # Windows' devices, OKF's own files, and the files that coding agents load as instructions.
-_RESERVED = re.compile(
+_RESERVED = lazy_regex(
     r"(con|prn|aux|nul|(com|lpt)[0-9¹²³]|index|log|readme|skill|agents?|claude|gemini) *(\.|$)", re.I
 )
 

@@ -4,6 +4,7 @@ import re
 from pathlib import PurePosixPath
 from typing import Literal
 
+from carpeos.domain.regexes import lazy_regex
 from carpeos_adapters.hosts.registry import HOSTS
 
 Layout = Literal["rules", "decision", "notes"]
@@ -13,17 +14,17 @@ USUAL = (
     *(".cursorrules", ".github/copilot-instructions.md"),
 )
 """These are looked for even where git ignores them."""
-_NAMED = re.compile(
+_NAMED = lazy_regex(
     r"(?:agents?|claude|gemini|qwen|grok|codex|crush|warp)(?:\.(?:local|override))?\.md"
     r"|\.(?:cursor|windsurf|cline|roo)rules|copilot-instructions\.md|.+\.instructions\.md|.+\.mdc",
     re.IGNORECASE,
 )
-_IN_A_RULES_FOLDER = re.compile(r"(?:^|/)(?:\.[a-z]+/rules|\.clinerules|\.kiro/steering)/.*\.md$")
-_IN_A_DECISIONS_FOLDER = re.compile(r"(?:^|[/_-])(?:adrs?|decisions|decision[_-]records)/.*\.md$", re.IGNORECASE)
-_A_DECISION = re.compile(r"(?:adr[_-]?\d.*|decisions)\.md", re.IGNORECASE)
-_NO_DECISION = re.compile(r"(?:readme|index|.*template.*)\.md", re.IGNORECASE)
-_SETTINGS_FOLDER = re.compile(r"(?:^|/)\.[^/]+(?:/.*)?$")
-_NOT_OURS = re.compile(
+_IN_A_RULES_FOLDER = lazy_regex(r"(?:^|/)(?:\.[a-z]+/rules|\.clinerules|\.kiro/steering)/.*\.md$")
+_IN_A_DECISIONS_FOLDER = lazy_regex(r"(?:^|[/_-])(?:adrs?|decisions|decision[_-]records)/.*\.md$", re.IGNORECASE)
+_A_DECISION = lazy_regex(r"(?:adr[_-]?\d.*|decisions)\.md", re.IGNORECASE)
+_NO_DECISION = lazy_regex(r"(?:readme|index|.*template.*)\.md", re.IGNORECASE)
+_SETTINGS_FOLDER = lazy_regex(r"(?:^|/)\.[^/]+(?:/.*)?$")
+_NOT_OURS = lazy_regex(
     r"(?:^|/)(?:node_modules|vendor|third[_-]party|site-packages|\.?venv|\.git|fixtures|testdata|\.claude/(?:agents"
     r"|commands|skills|worktrees))(?:/|$)"
 )

@@ -11,6 +11,7 @@ from functools import lru_cache
 
 import snowballstemmer
 
+from carpeos.domain.regexes import lazy_regex
 from carpeos_adapters.search.language import STOP_CHARACTERS, STOP_WORDS
 
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003134f"
@@ -24,9 +25,9 @@ _INDIC = "\u0900-\u0963\u0966-\u0dff"
 _LONGEST_WORD = 80
 
 _NAME = rf"[\w{_INDIC}]+"
-_TOKEN = re.compile(rf"(?:(?<![\w.])\.)?{_NAME}(?:[-./\\]{_NAME})*(?:(?<=[a-zA-Z])(?:\+\+|#(?!\w)))?")
-_HUMP = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z][a-zA-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-zA-Z]{3})(?=\d+$)")
-_ACCENT = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff]")
+_TOKEN = lazy_regex(rf"(?:(?<![\w.])\.)?{_NAME}(?:[-./\\]{_NAME})*(?:(?<=[a-zA-Z])(?:\+\+|#(?!\w)))?")
+_HUMP = lazy_regex(r"_+|(?<=[a-z0-9])(?=[A-Z][a-zA-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-zA-Z]{3})(?=\d+$)")
+_ACCENT = lazy_regex("[\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff]")
 _STROKED = str.maketrans("łŁøØđĐı", "lLoOdDi")
 
 # How much a term says of the word that it came from. A weight of 0 marks grammar.

@@ -1,9 +1,9 @@
 """aider's chat history: the person's lines start with `####`, aider's own with `>`, and the rest is the model's."""
 
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.turn import Place, Speaker, Turn
 from carpeos_adapters.transcripts.lines import Line, Problem
 from carpeos_adapters.transcripts.records import Format
@@ -13,7 +13,7 @@ from carpeos_adapters.transcripts.times import Clock, time_or_none
 FILE_NAME = ".aider.chat.history.md"
 
 _HEADING = "# aider chat started at "
-_PROMPT = re.compile(r"####(?:\s|$)")
+_PROMPT = lazy_regex(r"####(?:\s|$)")
 _LINE_BREAK = "  "
 
 

@@ -3,12 +3,13 @@
 import gzip
 import io
 import json
-import re
 import sys
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, TextIO
+
+from carpeos.domain.regexes import lazy_regex
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -21,8 +22,8 @@ TOO_LONG = f"longer than the limit of {MAX_LINE:,} characters"
 UNDECODABLE = "not UTF-8; convert the file, as in `iconv -f SHIFT_JIS -t UTF-8 OLD > NEW`, and import that"
 
 _CHUNK = 1_000_000
-_EMBEDDED_DATA = re.compile(r"(?<![A-Za-z0-9+/])([A-Za-z0-9+/]{16})[A-Za-z0-9+/]{4000,}")
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_EMBEDDED_DATA = lazy_regex(r"(?<![A-Za-z0-9+/])([A-Za-z0-9+/]{16})[A-Za-z0-9+/]{4000,}")
+_STRAY_BYTE = lazy_regex("[\udc80-\udcff]")
 
 
 class Problem(NamedTuple):

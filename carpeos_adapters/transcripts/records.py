@@ -1,19 +1,19 @@
 """The objects of a JSON file: one to a line, in an array, or pretty-printed."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.turn import Turn
 from carpeos_adapters.transcripts.fields import Fields
 from carpeos_adapters.transcripts.lines import Line, Problem
 
 # Not strict, so that a tab typed into a string is accepted.
 _JSON = json.JSONDecoder(strict=False)
-_BETWEEN_OBJECTS = re.compile(r"[\s,\]\0\x1a\x1e]*(?:\[[\s\]]*)?")
-_OPENS_A_DOCUMENT = re.compile(r"\s*\[? ?\{\s*")
+_BETWEEN_OBJECTS = lazy_regex(r"[\s,\]\0\x1a\x1e]*(?:\[[\s\]]*)?")
+_OPENS_A_DOCUMENT = lazy_regex(r"\s*\[? ?\{\s*")
 
 
 class Record(NamedTuple):

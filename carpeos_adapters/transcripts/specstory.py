@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.turn import Mark, Place, Speaker, Turn
 from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.transcripts.lines import Line, Problem
@@ -13,9 +14,9 @@ from carpeos_adapters.transcripts.session import Passage, Session
 from carpeos_adapters.transcripts.speech import runs_a_template, without_blocks
 from carpeos_adapters.transcripts.times import Clock, time_or_none
 
-_ROLE = re.compile(r"_\*\*(?P<role>User|Assistant|Agent)\b(?P<details>[^*]{0,200})\*\*_\s*")
-_SESSION = re.compile(r"<!-- (?P<host>[\w ]{1,40}) Session (?P<id>[\w-]{8,100})")
-_TIME = re.compile(r"(\d{4}-\d\d-\d\d)[ T_](\d\d)[:-](\d\d)(?:[:-](\d\d))?(?:\.\d+)?( ?(?:Z|[+-]\d\d:?\d\d))?")
+_ROLE = lazy_regex(r"_\*\*(?P<role>User|Assistant|Agent)\b(?P<details>[^*]{0,200})\*\*_\s*")
+_SESSION = lazy_regex(r"<!-- (?P<host>[\w ]{1,40}) Session (?P<id>[\w-]{8,100})")
+_TIME = lazy_regex(r"(\d{4}-\d\d-\d\d)[ T_](\d\d)[:-](\d\d)(?:[:-](\d\d))?(?:\.\d+)?( ?(?:Z|[+-]\d\d:?\d\d))?")
 _WORKINGS = "think|tool-use|details"
 _RULE = "---"
 _AT_ONCE = timedelta(seconds=2)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from carpeos.domain.regexes import lazy_regex
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from carpeos.domain.turn import Mark, Speaker
@@ -18,7 +20,7 @@ _CONTEXT_TAGS = (
 )
 
 # A message that opens in one of these ways was written by the host or a model from start to end.
-_NOT_TYPED = re.compile(
+_NOT_TYPED = lazy_regex(
     r"""<(?P<tag>task-notification|command-(?:name|message|args)|bash-(?:input|stdout|stderr|notification)
         |teammate-message|agent-(?:message|notification)|cross-session-message|scheduled-task|channel(?=\ source)
         |subagent_notification|turn_aborted|user_shell_command|user_action|skill|goal_context|heartbeat

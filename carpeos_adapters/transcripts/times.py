@@ -1,8 +1,8 @@
 """Reads times as programs and people write them, and keeps a session's turns in order."""
 
-import re
 from datetime import UTC, datetime, timedelta, tzinfo
 
+from carpeos.domain.regexes import lazy_regex
 from carpeos.errors import InvalidInput
 
 STEP = timedelta(microseconds=1)
@@ -10,10 +10,10 @@ STEP = timedelta(microseconds=1)
 _YEARS = range(1970, 2200)
 _NO_YEAR = datetime.fromisoformat("0004-01-01")
 _LONGEST = 80
-_EPOCH = re.compile(r"\d{9,19}(?:\.\d+)?")
+_EPOCH = lazy_regex(r"\d{9,19}(?:\.\d+)?")
 _CJK_UNITS = str.maketrans("年月日년월일", "-- -- ")
 # 03/02/2026 is two days, and GMT+9 is two offsets.
-_AMBIGUOUS = re.compile(r"^(?:0?[1-9]|1[0-2])[/.-](?:0?[1-9]|1[0-2])[/.-]|(?:GMT|UTC)[+-]")
+_AMBIGUOUS = lazy_regex(r"^(?:0?[1-9]|1[0-2])[/.-](?:0?[1-9]|1[0-2])[/.-]|(?:GMT|UTC)[+-]")
 
 
 def parse_time(value: object, *, zone: tzinfo | None = None) -> datetime:

@@ -10,6 +10,7 @@ import attrs
 from carpeos.app.context.brief import PINNED, Item, Limits, visible
 from carpeos.domain.guarding import Guard, strictest
 from carpeos.domain.record import Record, Source
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.secrets import mask_announced
 from carpeos.domain.turn import Reach
 
@@ -17,7 +18,7 @@ _PER_REPEAT = timedelta(days=30)
 _REPEATS_COUNTED = 6
 _FOR_REVIEW = timedelta(days=180)
 _CORRECTIONS = frozenset({"correction", "habit", "reminder", "retold"})
-_FOLDER = re.compile(r"(?<![\w/.:-])[\w-]+(?:/[\w-]+)+")
+_FOLDER = lazy_regex(r"(?<![\w/.:-])[\w-]+(?:/[\w-]+)+")
 
 
 def select(in_force: Iterable[Record], guarded: Collection[str] = ()) -> list[Record]:

@@ -1,7 +1,6 @@
 """Writes a session's hand-off from its turns and tool records. It takes no model."""
 
 import posixpath
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -20,6 +19,7 @@ from carpeos.domain.policies.discretion import private_in
 from carpeos.domain.policies.failures import reads_as_failure
 from carpeos.domain.policies.text.tokens import content
 from carpeos.domain.record import IN_FORCE
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.secrets import mask_announced
 from carpeos.domain.tool_record import Command, Edit, ToolRecord, tool_record_in
 
@@ -33,8 +33,8 @@ _PROMPTS_OF_A_CHAT, _PROMPTS_FOR_A_SUBJECT = 2, 6
 _FAREWELL, _ASIDE = 60, 200
 """The lengths of replies that say goodbye, and that leave the work as it stood."""
 _SHORTEST_STATEMENT, _GAP = 100, 3
-_NAME = re.compile(r"(?<!^)\b[A-Z][a-zà-ÿ]{2,}\b")
-_MEMORY_ID = re.compile(r"\(?\b(?:obs|clm)_[0-9a-f]{6,}\)?")
+_NAME = lazy_regex(r"(?<!^)\b[A-Z][a-zà-ÿ]{2,}\b")
+_MEMORY_ID = lazy_regex(r"\(?\b(?:obs|clm)_[0-9a-f]{6,}\)?")
 
 
 @attrs.define(slots=False, eq=False)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Sequence
 
 import attrs
@@ -10,12 +9,13 @@ import attrs
 from carpeos import codec
 from carpeos.app.sync.frames import frame, size_of, unframe
 from carpeos.app.sync.journal import Device
+from carpeos.domain.regexes import lazy_regex
 from carpeos.errors import Damaged, UpgradeNeeded
 from carpeos.ports import Entry, Vault
 
 _MAGIC = b"CPPK"
 _HEADER = _MAGIC + b"\x01"
-_NAME = re.compile(r"[0-9a-f]{64}\.pack")
+_NAME = lazy_regex(r"[0-9a-f]{64}\.pack")
 
 
 class OtherKey(Damaged):

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 
 from carpeos.domain.policies.text import cues
 from carpeos.domain.policies.text.patterns import Pattern
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.rule_file import Dependency
 
 _LONGEST = 2000
-_ADDRESS = re.compile(r"\w+://\S+")
-_NAME = re.compile(r"(?<![\w/~.@$*\\-])[\w.@][\w.@+*/\\\[\]-]*", re.ASCII)
-_PATH = re.compile(r".*/.*|.*\w\w\.[A-Za-z]\w{0,7}|\.\w[\w.-]+|\w*[a-z]file")
-_SYMBOL = re.compile(r"(?=\w{5})(?=.*(?:[a-z][A-Z]|[A-Za-z0-9]_[A-Za-z]))[A-Za-z_]\w*")
-_SENTENCE_END = re.compile(r"[.;!?](?:\s|$)|[。；！？]")
+_ADDRESS = lazy_regex(r"\w+://\S+")
+_NAME = lazy_regex(r"(?<![\w/~.@$*\\-])[\w.@][\w.@+*/\\\[\]-]*", re.ASCII)
+_PATH = lazy_regex(r".*/.*|.*\w\w\.[A-Za-z]\w{0,7}|\.\w[\w.-]+|\w*[a-z]file")
+_SYMBOL = lazy_regex(r"(?=\w{5})(?=.*(?:[a-z][A-Z]|[A-Za-z0-9]_[A-Za-z]))[A-Za-z_]\w*")
+_SENTENCE_END = lazy_regex(r"[.;!?](?:\s|$)|[。；！？]")
 # Only a clause with a verb of its own ends a ban, which may list several things.
 _NEW_CLAUSE = Pattern(
     r"(?:[,:—]|\s-+|\s(?:and|but|so))\s*(?=(?:please |just |instead )?"

@@ -10,6 +10,7 @@ from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.quotation import blank_quotations
 from carpeos.domain.policies.text.sentences import sentences
 from carpeos.domain.policies.text.tokens import names_a_tool
+from carpeos.domain.regexes import lazy_regex
 
 _IN_CONFIDENCE = Pattern(
     r"«(?:between (?:us|ourselves|you and me)(?! and)|(?<!\w )in confidence|tell\w* you in confidence|confidentially"
@@ -40,7 +41,7 @@ _AS_A_PERSON = [
         r"|on (?:a PIP|\w* ?leave))\b",
     )
 ]
-_NO_PERSON = re.compile(
+_NO_PERSON = lazy_regex(
     r"(?i)@?(?:claude|codex|gemini|copilot|cursor|grok|git(?:hub|lab)?|dependabot|renovate|the|any)"
 )
 

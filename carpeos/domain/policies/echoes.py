@@ -12,21 +12,22 @@ from datetime import datetime
 
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ids import normalise
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.turn import Place
 
 _UNSPACED = "\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _HIRAGANA = "\u3040-\u309f"
-_WORD = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}{_HIRAGANA}]{{3,}})")
+_WORD = lazy_regex(rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}{_HIRAGANA}]{{3,}})")
 _ORDINARY = frozenset(
     """
     all always and any are but can decided does don for from going has have into its let must never not now only our
     please should that the their them then there these they this use using was were will with you your
     """.split()
 )
-_RARE = re.compile(r"\w{11,}|(?=.*\d)\w{6,}")
-_COMMON_ENDING = re.compile(r"(?:ion|ment|ing|ity|ies|ly|ed|er|[ae]nce|ble|ure|al|ive|[ae]nt|ize|ise|ous|ory|ary)s?$")
-_NAME = re.compile(rf"(?:(?<=[a-z,] )|(?<=[{_UNSPACED}{_HIRAGANA}]))[A-Z][A-Za-z]{{4,}}(?![A-Za-z0-9])")
-_CALENDAR = re.compile(r".*days?|january|february|march|april|august|september|october|november|december")
+_RARE = lazy_regex(r"\w{11,}|(?=.*\d)\w{6,}")
+_COMMON_ENDING = lazy_regex(r"(?:ion|ment|ing|ity|ies|ly|ed|er|[ae]nce|ble|ure|al|ive|[ae]nt|ize|ise|ous|ory|ary)s?$")
+_NAME = lazy_regex(rf"(?:(?<=[a-z,] )|(?<=[{_UNSPACED}{_HIRAGANA}]))[A-Z][A-Za-z]{{4,}}(?![A-Za-z0-9])")
+_CALENDAR = lazy_regex(r".*days?|january|february|march|april|august|september|october|november|december")
 _STEM = 6
 _MOSTLY = 0.7
 _SPREAD = 200

@@ -4,9 +4,8 @@ A message is a wording with names filled in. Most errors are the same whatever t
 any file. Some are about the name itself: one missing module says nothing of another.
 """
 
-import re
-
 from carpeos.domain.policies.failures import lines_of, reports_failure, sounds_wrong
+from carpeos.domain.regexes import lazy_regex
 
 _MOST_MESSAGES = 6
 _LONGEST_LINE = 300
@@ -14,16 +13,16 @@ _SAME_WORDING, _SAME_WORDING_OF_A_RULE = 0.75, 0.5
 _WORDS_THAT_TELL_APART, _FEWEST_LETTERS = 4, 10
 
 # What runners, loggers and shells put before a line, and then where in the source it points.
-_PREFIX = re.compile(
+_PREFIX = lazy_regex(
     r"^(?:\[[\w:. /-]{1,40}\] |#\d+ [\d.]+ |[\w-]+ +\| |\S*\d\d:\d\d:\d\d\S* |E {3}|(?:npm|mise) (?:ERR!|ERROR|error) "
     r"|(?:\(eval\)|zsh|(?:/\w+)*/?(?:ba)?sh):(?: line)? ?\d*:? )+"
 )
-_LOCATION = re.compile(r"^\s*(?:\S+\.\w{1,5}(?:(?::\d+){1,2}:?|\(\d+,\d+\):)|\d+:\d+ +(?=error))\s+")
-_RULE = re.compile(
+_LOCATION = lazy_regex(r"^\s*(?:\S+\.\w{1,5}(?:(?::\d+){1,2}:?|\(\d+,\d+\):)|\d+:\d+ +(?=error))\s+")
+_RULE = lazy_regex(
     r"\b[A-Z]{1,4}\d{3,5}\b|(?<=\s)\([a-z][a-z\d_-]{2,}\)$|(?<=\s)\[[a-z][\w/-]{2,}\]$|(?<=  )[@a-z][\w/]*-[\w/-]+$"
 )
 # Lines that come with any failure of their tool.
-_COMMONPLACE = re.compile(
+_COMMONPLACE = lazy_regex(
     r"""(?ix)
     ^\W*(?:(?-i:FAIL(?:ED|URE)?\b(?!.*\ -\ |:\ \w+\ \w+\ \w))|traceback|usage:|hint:|note:|help:|warn
         |exit\ (?:status|code)|(?:error:\ +)?not\ equal
@@ -34,20 +33,20 @@ _COMMONPLACE = re.compile(
     |\d\ compile\ error|command\ failed\ with\ exit|no\ tests\ ran
     |non-zero\ exit|during\ handling\ of|direct\ cause\ of|(?-i:\b(?:INFO|DEBUG|WARN)\b)|^\$\ |^\#\ """
 )
-_ABOUT_A_NAME = re.compile(
+_ABOUT_A_NAME = lazy_regex(
     r"(?i)not found|no such|no module|(?:cannot|can't|could not|couldn't) (?:find|resolve|import|open|stat)"
     r"|unknown|unrecognized|unresolved|did not match|does not exist|not defined|no task|missing script|ambiguous arg"
     r"|no matching distribution|no rule to make|^\w*Error: \S+$"
 )
 # What code that is half written gives: the compiler's complaints, and a test's.
-_ROUTINE = re.compile(
+_ROUTINE = lazy_regex(
     r"(?i)undefined|undeclared|redeclared|(?:and|but) (?:not|never) used|cannot use|arguments? (?:in call|but)"
     r"|has no (?:attribute|field|member)|not assignable|mismatch|cannot find (?:name|symbol|value)|typecheck"
     r"|does not implement|\bwant\b|(?<!un)expected\b|\bassert\b|assertion|(?<!: error strings )should\b"
 )
-_TOKEN = re.compile(r"""(?<!\w)(?:'[^' ]*'|"[^" ]*"|`[^`' ]*[`'])|[^\s,;()\[\]{}"]+""")
-_WORD = re.compile(r"[^\W\d_][^\W\dA-Z_]*(?:['-][a-z]+)*|[A-Z]\w+(?:Error|Exception)|E[A-Z]{4,}")
-_VARYING = re.compile(r"\b[0-9a-f-]{7,}\b|\d+")
+_TOKEN = lazy_regex(r"""(?<!\w)(?:'[^' ]*'|"[^" ]*"|`[^`' ]*[`'])|[^\s,;()\[\]{}"]+""")
+_WORD = lazy_regex(r"[^\W\d_][^\W\dA-Z_]*(?:['-][a-z]+)*|[A-Z]\w+(?:Error|Exception)|E[A-Z]{4,}")
+_VARYING = lazy_regex(r"\b[0-9a-f-]{7,}\b|\d+")
 _FILLERS = frozenset(("error", "fatal", "the", "a", "an", "is", "to", "of", "in", "at", "for", "line"))
 
 

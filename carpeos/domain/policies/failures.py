@@ -2,24 +2,26 @@
 
 import re
 
+from carpeos.domain.regexes import lazy_regex
+
 MOST_LINES, LONGEST_LINE, MOST_CHARACTERS = 12, 300, 1000
 _HEAD, _TAIL = 30_000, 60_000
 
-_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[\x00-\x08\x0b-\x1f\x7f]")
-_QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\.""", re.DOTALL)
-_REDIRECTS_NOWHERE = re.compile(r"[\d&]?>\s*(?:&\d|/dev/null)")
-_LOOKS = re.compile(
+_ESCAPE = lazy_regex(r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[\x00-\x08\x0b-\x1f\x7f]")
+_QUOTED = lazy_regex(r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\.""", re.DOTALL)
+_REDIRECTS_NOWHERE = lazy_regex(r"[\d&]?>\s*(?:&\d|/dev/null)")
+_LOOKS = lazy_regex(
     r"(?:cat|head|tail|less|nl|ls|tree|find|fd|grep|egrep|rg|ag|wc|sort|uniq|cut|tr|awk|jq|diff|stat|file|du|pwd|cd"
     r"|echo|printf|which|type|env|printenv|date|sleep|true|test|sed|xargs +(?:grep|cat|wc|ls))(?:\s|$)"
 )
-_LOOKS_AT_GIT = re.compile(
+_LOOKS_AT_GIT = lazy_regex(
     r"git(?: -C \S+| --no-pager)* (?:(?:status|log|diff|show|blame|grep|ls-files|ls-tree|rev-parse|cat-file)(?:\s|$)"
     r"|(?:branch|remote)(?: (?:-[avr]+|--show-current|--list))*$)"
 )
-_WRITES = re.compile(r">|\$\(|`|\bsed\b[^|;&]* (?:-\w*i|--in-place)|\s-(?:delete|exec)\b")
+_WRITES = lazy_regex(r">|\$\(|`|\bsed\b[^|;&]* (?:-\w*i|--in-place)|\s-(?:delete|exec)\b")
 
 # How compilers, test runners, shells and package managers begin or end a line that reports a failure.
-_FAILS = re.compile(
+_FAILS = lazy_regex(
     r"""(?x)
     ^(?:\[[\w:. -]{1,40}\]\ )?(?:
         (?:[\w.-]{1,40}:?\ )?(?:error|ERROR|Error|ERR!|fatal|FATAL)(?:\[\w+\]|\ [A-Z]+\d+)?:
@@ -39,11 +41,11 @@ _FAILS = re.compile(
     )
     |^(?:\[(?:ERROR|FATAL)\]|error\ [A-Z])|^(?:=+\ |\s*Tests?:?\ +)?[1-9]\d*\ (?:failed|failing)\b"""
 )
-_TELLS = re.compile(
+_TELLS = lazy_regex(
     r"(?i)error|fail|fatal|panic|exception|denied|refused|rejected|cannot|can't|could not|unable|not found|no such"
     r"|unknown|undefined|invalid|missing|expected|timed out|conflict|^\s*\S+\.\w{1,5}:\d+"
 )
-_PASSES = re.compile(r"\s*(?:ok\b|--- (?:PASS|SKIP)|PASS\b|=== (?:RUN|CONT|PAUSE|NAME)|[✓✔?] )|.* PASSED\b")
+_PASSES = lazy_regex(r"\s*(?:ok\b|--- (?:PASS|SKIP)|PASS\b|=== (?:RUN|CONT|PAUSE|NAME)|[✓✔?] )|.* PASSED\b")
 
 
 def only_looks(command: str, *, git_too: bool = True) -> bool:

@@ -10,6 +10,7 @@ import attrs
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.policies.error_messages import Message, likeness, messages_in
 from carpeos.domain.policies.failures import only_looks
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.tool_record import Command, Edit, tool_record_in
 
 WINDOW = 50
@@ -18,22 +19,22 @@ _MOST_PROMPTS = 2
 _COMMANDS_TO_ANOTHER_WAY = 4
 _NOTE_LENGTH, _MOST_READ = 450, 4000
 
-_QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
-_TRIMMINGS = re.compile(
+_QUOTED = lazy_regex(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
+_TRIMMINGS = lazy_regex(
     rf"\s*(?:\d?>&\d|\d?> ?/dev/null|\| *(?:head|tail|grep|tee)\b(?:{_QUOTED.pattern}|[^|;&)\n])*|\|\| *true)"
 )
-_SUBCOMMANDS = re.compile(r"(?:(?:run|exec|compose|-m|pr|--) )*(?:[a-z][\w:-]*(?= |$))?")
-_CHECKS = re.compile(r"test|lint|build|check|\b(?:vet|tsc|mypy|ruff|jest|rspec|clippy|fmt)\b")
-_LOOKS_INTO_IT = re.compile(r"(?i)\blet(?: me|'s) (?:\w+ )?(?:check|look|see|read|examine|understand|run|dig|find)\b")
-_WRAPPERS = re.compile(r"^(?:\w+=\S*\s+|sudo\s+|time\s+|timeout \d+\s+|export\s.*)+| -C \S+")
-_INTERPRETER = re.compile(r"^\S*\b(?:(?:ba|z)?sh|python[\d.]*|node|ruby|perl|php) (?=\S+\.\w+(?: |$))")
-_SENTENCE_END = re.compile(r"(?<=[^\d][.!?])\s+|(?<=[。！？])|\n+")
-_BULLET = re.compile(r"^\s*(?:[-*#]+|\d+\.) ")
-_EXPLAINS = re.compile(
+_SUBCOMMANDS = lazy_regex(r"(?:(?:run|exec|compose|-m|pr|--) )*(?:[a-z][\w:-]*(?= |$))?")
+_CHECKS = lazy_regex(r"test|lint|build|check|\b(?:vet|tsc|mypy|ruff|jest|rspec|clippy|fmt)\b")
+_LOOKS_INTO_IT = lazy_regex(r"(?i)\blet(?: me|'s) (?:\w+ )?(?:check|look|see|read|examine|understand|run|dig|find)\b")
+_WRAPPERS = lazy_regex(r"^(?:\w+=\S*\s+|sudo\s+|time\s+|timeout \d+\s+|export\s.*)+| -C \S+")
+_INTERPRETER = lazy_regex(r"^\S*\b(?:(?:ba|z)?sh|python[\d.]*|node|ruby|perl|php) (?=\S+\.\w+(?: |$))")
+_SENTENCE_END = lazy_regex(r"(?<=[^\d][.!?])\s+|(?<=[。！？])|\n+")
+_BULLET = lazy_regex(r"^\s*(?:[-*#]+|\d+\.) ")
+_EXPLAINS = lazy_regex(
     r"(?i)because|\bcause|the (?:issue|problem|reason|fix)\b|instead|needs? to|requires?|must|has to|wants|missing"
     r"|(?:does|do|is|ca)(?:n't|n?not| not)|\bfixed\b|resolved|workaround|found it|原因|修正|원인|때문|修复"
 )
-_CLAIMS_A_FIX = re.compile(r"(?i)\b(?:fixed|resolved|root cause|the (?:issue|problem|fix) was|now passes|works now)\b")
+_CLAIMS_A_FIX = lazy_regex(r"(?i)\b(?:fixed|resolved|root cause|the (?:issue|problem|fix) was|now passes|works now)\b")
 
 
 @attrs.frozen(slots=False)

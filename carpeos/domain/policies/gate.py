@@ -6,7 +6,6 @@ does not stand alone is held.
 """
 
 import math
-import re
 from collections.abc import Iterable, Iterator
 from typing import get_args
 
@@ -29,6 +28,7 @@ from carpeos.domain.policies.text.references import dangles
 from carpeos.domain.policies.text.tokens import content
 from carpeos.domain.policies.weighed_signs import POSSIBLE, SURE
 from carpeos.domain.policies.wording import Cited, loosens_a_safeguard, objection_to
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.turn import Place, Reach
 
 __all__ = ["VERSION", "judge", "kind_of", "locate", "reversal", "scope_of"]
@@ -50,7 +50,7 @@ _UNDECIDED = Pattern(
 )
 _HELD_KINDS = ("procedure", "fact_candidate")
 _PRECEDENCE: tuple[Verdict, ...] = ("promote", "hold", "reject")
-_CODE = re.compile(r"[a-z][a-z0-9_]{0,39}")
+_CODE = lazy_regex(r"[a-z][a-z0-9_]{0,39}")
 _LOOK_ALIKES = str.maketrans("‘’“”„–—", '\'\'"""--')
 
 

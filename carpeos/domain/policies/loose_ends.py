@@ -3,13 +3,14 @@
 import re
 
 from carpeos.domain.policies.text.patterns import Pattern
+from carpeos.domain.regexes import lazy_regex
 
 NEEDED = 2
 
-_CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_ITEM = re.compile(r"\s*(?:[-*•+]|\d{1,2}[.)])\s")
-_DECORATION = re.compile(r"\*\*|^\s*(?:#+|[-*•+>])\s+|^[\s|:=-]+$")
-_SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+(?=[A-Z`*])|(?<=[。！？])")
+_CODE_BLOCK = lazy_regex(r"```.*?(?:```|\Z)", re.DOTALL)
+_ITEM = lazy_regex(r"\s*(?:[-*•+]|\d{1,2}[.)])\s")
+_DECORATION = lazy_regex(r"\*\*|^\s*(?:#+|[-*•+>])\s+|^[\s|:=-]+$")
+_SENTENCE_END = lazy_regex(r"(?<=[^\d\s][.!?])\s+(?=[A-Z`*])|(?<=[。！？])")
 
 _LEFT = Pattern(
     r"«(?:remaining|outstanding|unfinished|incomplete|unresolved|untested|to-?dos?|wip|blocked|blockers?|half)»",

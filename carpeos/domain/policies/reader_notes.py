@@ -13,12 +13,13 @@ from carpeos.domain.policies import gate
 from carpeos.domain.policies.requests import requests_to_remember
 from carpeos.domain.policies.trimming import GAP
 from carpeos.domain.policies.wording import unsaid_names
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.turn import Place, Reach
 
 _MOST_NOTES_A_TURN = 12
-_OMISSION = re.compile(rf"{re.escape(GAP)}|\.\.\.|…")
+_OMISSION = lazy_regex(rf"{re.escape(GAP)}|\.\.\.|…")
 _SHORTEST_PIECE = 12
-_FOLDER = re.compile(r"(?!.*\.\.)[\w@.-]+(?:/[\w@.-]+)*")
+_FOLDER = lazy_regex(r"(?!.*\.\.)[\w@.-]+(?:/[\w@.-]+)*")
 
 
 class Verified(NamedTuple):

@@ -4,11 +4,12 @@ import re
 
 from carpeos.domain.excerpt import ReaderNote
 from carpeos.domain.guarding import Trigger
+from carpeos.domain.regexes import lazy_regex
 
 _MOST = 6
-_COMMAND = re.compile(r"[\w.][\w./-]{0,60}(?: [\w./:=@*-]{1,60}){0,6}", re.ASCII)
-_PATH = re.compile(r"(?!.*\.\.)[\w.@*-][\w.@*/-]{1,120}")
-_DAILY = re.compile(
+_COMMAND = lazy_regex(r"[\w.][\w./-]{0,60}(?: [\w./:=@*-]{1,60}){0,6}", re.ASCII)
+_PATH = lazy_regex(r"(?!.*\.\.)[\w.@*-][\w.@*/-]{1,120}")
+_DAILY = lazy_regex(
     r"git|cd|ls|cat|echo|grep|rm|bash|sh|git (?:status|diff|log|show|add|commit|push|pull|fetch|checkout|switch|branch)"
     r"|\S+ (?:run )?(?:test|build|run|lint)"
 )

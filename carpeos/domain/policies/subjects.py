@@ -1,11 +1,12 @@
 """The files, tools and components that a statement names."""
 
-import re
 from functools import lru_cache
 
+from carpeos.domain.regexes import lazy_regex
+
 _MOST = 8
-_NAME = re.compile(r"`([^`\n]{2,60})`|([.@]?[A-Za-z][A-Za-z0-9_+#@./-]{0,80})")
-_LOOKS_LIKE_CODE = re.compile(r"[a-z][A-Z]|[A-Z]{2}|[A-Za-z][0-9]|[_+#@./]")
+_NAME = lazy_regex(r"`([^`\n]{2,60})`|([.@]?[A-Za-z][A-Za-z0-9_+#@./-]{0,80})")
+_LOOKS_LIKE_CODE = lazy_regex(r"[a-z][A-Z]|[A-Z]{2}|[A-Za-z][0-9]|[_+#@./]")
 _PARTS = frozenset(
     """
     api app branch cache client component database endpoint folder job library module package page pipeline queue

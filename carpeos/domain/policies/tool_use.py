@@ -1,18 +1,18 @@
 """Cuts a tool call down to its record. Masking comes first, since half a secret would no longer be recognised."""
 
 import posixpath
-import re
 
 import attrs
 
 from carpeos.domain.evidence import admit
 from carpeos.domain.policies.failures import telling_lines, without_escapes
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.tool_record import Command, Edit, Plan, parse
 from carpeos.domain.turn import Place
 
 _LONGEST_COMMAND, _LONGEST_TITLE, _LONGEST_PATH = 500, 200, 300
 _MOST_ITEMS = 40
-_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? ?["'\\]?([A-Za-z_]\w*)""")
+_HERE_DOCUMENT = lazy_regex(r"""(?<!<)<<-? ?["'\\]?([A-Za-z_]\w*)""")
 
 
 def condensed(text: str, place: Place) -> str:

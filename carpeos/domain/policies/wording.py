@@ -18,23 +18,24 @@ from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.references import dangles
 from carpeos.domain.policies.text.stance import Position, stance_of
 from carpeos.domain.policies.text.tokens import Token, content, tokens
+from carpeos.domain.regexes import lazy_regex
 
 _LONGEST_STATEMENT = 400
 _LONGEST_SOURCE = 12_000
 _MOST_WORDS_FOR_A_PRONOUN = 6
 _MOST_UNSAID = 0.7
 _STEM = 5
-_NAME = re.compile(
+_NAME = lazy_regex(
     r"`([^`]+)`|(?<![\w-])(--?[a-z][\w-]+|[\w@~.-]*\w[/_][\w./*-]+|\w*\.\w{2,}(?:\.\w+)*|\w*[a-z][A-Z]\w*|[A-Z]{2,}\w*"
     r"|(?<=[\w,] )[A-Z]\w+)",
     re.ASCII,
 )
 # Words of the trade, which name nothing in particular.
-_COMMON = re.compile(r"(?:API|CLI|GUI|UI|UX|CI|CD|PR|ID|DB|URL|SDK|LLM|AI|OS|PII|MVP|TODO|OK|I)s?")
-_RELATIVE = re.compile(r"(?<=\w) (?:those )?that (?=is |are\b)")
-_CLAUSE_END = re.compile(r"[，；。]|[,;:.] | - | (?:and|but|just|so|because) ")
-_PASSIVE = re.compile(r"\b(?:is|are|be) (?:\w+ )?\w+ed\b")
-_WITHOUT = re.compile(r"(?:without|sans|sin|sem|ohne|без) \W*$")
+_COMMON = lazy_regex(r"(?:API|CLI|GUI|UI|UX|CI|CD|PR|ID|DB|URL|SDK|LLM|AI|OS|PII|MVP|TODO|OK|I)s?")
+_RELATIVE = lazy_regex(r"(?<=\w) (?:those )?that (?=is |are\b)")
+_CLAUSE_END = lazy_regex(r"[，；。]|[,;:.] | - | (?:and|but|just|so|because) ")
+_PASSIVE = lazy_regex(r"\b(?:is|are|be) (?:\w+ )?\w+ed\b")
+_WITHOUT = lazy_regex(r"(?:without|sans|sin|sem|ohne|без) \W*$")
 _EXCEPTION = Pattern(r"«(?:unless|except|only (?:if|when|in|for|on|after)|but not|as long as|without)»")
 _LOOSENS = Pattern(
     r"«force[- ]?push|«push(?:ing)? (?:straight |directly )?to (?:main|master|prod)|--(?:force|no-verify|insecure)»",
@@ -47,7 +48,7 @@ _LOOSENS = Pattern(
     r"«(?:sudo|rm -rf|chmod 777|auto-?(?:approve|merge)\w*)»|«(?:commit|log|print|hard-?cod)\w* (?:\w+ ){0,2}"
     r"(?:secrets?|passwords?|tokens?|credentials|api keys?)»|«(?:drop|wipe|delete) (?:the )?(?:prod\w*|database)»",
 )
-_CLAUSE_START = re.compile(r"(?s).*(?:[.;!?] |, (?:but|and|just) |\n)")
+_CLAUSE_START = lazy_regex(r"(?s).*(?:[.;!?] |, (?:but|and|just) |\n)")
 
 
 @attrs.frozen(kw_only=True)

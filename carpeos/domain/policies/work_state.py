@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.tool_record import Command, Edit, Plan, Step, ToolRecord
 
-_CHECKS = re.compile(
+_CHECKS = lazy_regex(
     r"test|spec\b|lint|build|check|\b(?:make|tsc|mypy|pyright|ruff|clippy|vet|jest|tox|nox|mvn|gradlew?|ci|compile)\b"
 )
-_PLUMBING = re.compile(r"\|(?!\|)[^;&\n]*|\d?>&?\s*\S+|\bcd \S+")
-_OPTIONS_OF_OUTPUT = re.compile(r"-(?:[vqxs]+|-verbose|-quiet|-tb\S*|count=1)")
+_PLUMBING = lazy_regex(r"\|(?!\|)[^;&\n]*|\d?>&?\s*\S+|\bcd \S+")
+_OPTIONS_OF_OUTPUT = lazy_regex(r"-(?:[vqxs]+|-verbose|-quiet|-tb\S*|count=1)")
 
 
 def edited_paths(records: Iterable[ToolRecord]) -> list[str]:

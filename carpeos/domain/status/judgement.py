@@ -1,6 +1,5 @@
 """What policies and people have decided about one clause, before it is set beside the others."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
@@ -15,11 +14,12 @@ from carpeos.domain.events import When
 from carpeos.domain.ledger import Ledger
 from carpeos.domain.observation import STATED, Observation, Wording
 from carpeos.domain.project import Projects, scope_key
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.review import Coexistence, Correction, Rescoping, Review, Rewording, unreplaced
 from carpeos.domain.supersession import Restoration, Supersession
 from carpeos.domain.turn import Place, Reach
 
-_PAUSES = re.compile(r"[.,;:!。、，！]+(?=\s|$)|[。、，]")
+_PAUSES = lazy_regex(r"[.,;:!。、，！]+(?=\s|$)|[。、，]")
 
 
 @attrs.frozen(slots=False)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import attrs
 
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.turn import Mark, Place, Speaker, Turn
 from carpeos_adapters.hosts.claude import Claude, mark_of_line
 from carpeos_adapters.hosts.claude.tools import EDITS, record_of
@@ -26,7 +27,7 @@ _REFUSAL = "The user doesn't want to proceed with this tool use."
 _BEFORE_REASON = "To tell you how to proceed, the user said:"
 _AFTER_REASON = "\n\nNote: The user's next message"
 _EDITS = EDITS | {"ExitPlanMode"}
-_PASTE = re.compile(r"\[(?:Pasted text|\.\.\.Truncated text) #(\d+)[^\]\n]*\]")
+_PASTE = lazy_regex(r"\[(?:Pasted text|\.\.\.Truncated text) #(\d+)[^\]\n]*\]")
 
 
 def _is_of_a_transcript(record: Fields) -> bool:

@@ -1,17 +1,16 @@
 """Claude Code's tool calls, as tool records."""
 
-import re
-
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.tool_record import Plan, ToolRecord
 from carpeos.domain.turn import Place
 from carpeos_adapters.transcripts.fields import Fields
 from carpeos_adapters.transcripts.tool_calls import Commands, edit_of, plan_of, step_of
 
 EDITS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
-_EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
-_NEW_TASK = re.compile(r"Task #(\S+) created")
+_EXIT_CODE = lazy_regex(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
+_NEW_TASK = lazy_regex(r"Task #(\S+) created")
 # The command was refused or stopped, so its result says nothing about it.
-_NOT_RUN = re.compile(
+_NOT_RUN = lazy_regex(
     r"<tool_use_error>|The user doesn't want|\[Request interrupted|Permission |PreToolUse:|Hook PreToolUse"
     r"|.{0,200}(?:requires? approval|was blocked|requested permissions|<carpeos-memory)"
 )

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.tool_record import ToolRecord
 from carpeos.domain.turn import Place
 from carpeos_adapters.transcripts.fields import Fields, parsed
@@ -17,9 +18,9 @@ from carpeos_adapters.transcripts.session import derived_id
 from carpeos_adapters.transcripts.tool_calls import Commands, edit_of, plan_of
 
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
-_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
-_EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
-_STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
+_PATCHED = lazy_regex(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
+_EXIT_CODE = lazy_regex(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
+_STILL_RUNNING = lazy_regex(r"^Process running with session ID (\d+)$", re.MULTILINE)
 
 
 class Used(NamedTuple):

@@ -9,15 +9,16 @@ from carpeos.domain.policies.bans.ban import Action, Ban, run
 from carpeos.domain.policies.bans.phrases import PHRASES
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.rivals import members
+from carpeos.domain.regexes import lazy_regex
 
-_WORD = re.compile(r"`[^`]+`|&&|[^\s`]+")
-_OPTION = re.compile(r"--?[A-Za-z\d][\w.|-]*(?:=\S*)?|--")
-_ARGUMENT = re.compile(r"[\w./:*@~=+^|-]+", re.ASCII)
-_VARIABLE = re.compile(r"[A-Z][A-Z\d_]+=\S+")
-_SCRIPT = re.compile(r"(?:\./|bin/|scripts/)[\w./-]*\w|[\w./-]+\.(?:sh|bash|ps1)")
-_SOURCE = re.compile(r"[\w./-]+\.(?:py|js|ts|mjs|rb|php)")
+_WORD = lazy_regex(r"`[^`]+`|&&|[^\s`]+")
+_OPTION = lazy_regex(r"--?[A-Za-z\d][\w.|-]*(?:=\S*)?|--")
+_ARGUMENT = lazy_regex(r"[\w./:*@~=+^|-]+", re.ASCII)
+_VARIABLE = lazy_regex(r"[A-Z][A-Z\d_]+=\S+")
+_SCRIPT = lazy_regex(r"(?:\./|bin/|scripts/)[\w./-]*\w|[\w./-]+\.(?:sh|bash|ps1)")
+_SOURCE = lazy_regex(r"[\w./-]+\.(?:py|js|ts|mjs|rb|php)")
 # A command is the same however it is launched.
-_LAUNCHER = re.compile(r"^(?:python3?|php|npx|bunx|bundle exec|(?:uv|poetry) run|pnpm exec) (?=[^\s-]+\S* \S)")
+_LAUNCHER = lazy_regex(r"^(?:python3?|php|npx|bunx|bundle exec|(?:uv|poetry) run|pnpm exec) (?=[^\s-]+\S* \S)")
 _RUNS = Pattern(
     r"«(?:run|runs|running|ran|execute|executing|call|calling|invoke|invoking|type|launch|ejecutes|lance[sz]?)»"
 )

@@ -8,12 +8,13 @@ from typing import Literal
 import attrs
 
 from carpeos.domain.policies.text.patterns import CJK, Pattern
+from carpeos.domain.regexes import lazy_regex
 
 Stance = Literal["forbids", "asks", "explains", "describes", "if", "except"]
 
-_CODE = re.compile(r"`[^`]+`")
-_QUOTED = re.compile(r"""(?<!\w)(?:"([^"]{1,80})"|'([^']{1,80})'|“([^”]{1,80})”|「([^」]{1,80})」)(?![a-z])""")
-_BREAK = re.compile(r"((?<=[^\s./])\.(?:\.\.)?(?=\s|$)|[!?]+(?=\s|$)|[;,:](?=\s|$)|\s[-–]\s|[—()（）。、，；！：\n])")
+_CODE = lazy_regex(r"`[^`]+`")
+_QUOTED = lazy_regex(r"""(?<!\w)(?:"([^"]{1,80})"|'([^']{1,80})'|“([^”]{1,80})”|「([^」]{1,80})」)(?![a-z])""")
+_BREAK = lazy_regex(r"((?<=[^\s./])\.(?:\.\.)?(?=\s|$)|[!?]+(?=\s|$)|[;,:](?=\s|$)|\s[-–]\s|[—()（）。、，；！：\n])")
 
 _FORBIDS = (
     r"«(?:never|nvr|do ?n'?o?t|(?:must|should|may|can|shall|wo) ?n'?o?t|can't|no longer|not?|nor|neither|stop|quit"

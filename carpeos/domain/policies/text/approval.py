@@ -11,9 +11,10 @@ from carpeos.domain.policies.text.cues import NEGATION
 from carpeos.domain.policies.text.offers import Offer, Offers, holds_a_choice, offers_in
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.tokens import content, tokens
+from carpeos.domain.regexes import lazy_regex
 
 _LONGEST_NAME = 3
-_NAMED_OPTION = re.compile(r"\b(?:option|approach) ([1-5a-e])\b", re.IGNORECASE)
+_NAMED_OPTION = lazy_regex(r"\b(?:option|approach) ([1-5a-e])\b", re.IGNORECASE)
 _POLICY_TALK = Pattern(
     r"«(?:conventions?|standard(?:i[sz]e|i[sz]ing)?|a rule|the rule|policy|adopt(?:ing)?|from now on|going forward"
     r"|from here on|project-wide|repo-wide)»",

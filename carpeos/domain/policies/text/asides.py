@@ -4,6 +4,7 @@ import re
 
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.tokens import tokens
+from carpeos.domain.regexes import lazy_regex
 
 _INTERJECTION = (
     r"ugh+|argh+|hmm+|hm|um+|uh|oh|ah|omg|ffs|wtf|lol|sigh|jeez|geez|dude|hey|hi|ok|okay|alright|yes|yeah|yep|ya|nah"
@@ -66,7 +67,7 @@ QUALIFICATION = Pattern(
     r"|other than"
     r"|as long as|provided|the (?:only |one )?exception|salvo|excepto|außer|sauf|кроме)»|ただし|단,|다만|除非|除了"
 )
-_EMPHASIS = re.compile(r"\*\*(?=\w)([^*]{1,200})\*\*")
+_EMPHASIS = lazy_regex(r"\*\*(?=\w)([^*]{1,200})\*\*")
 
 
 def without_fillers(words: str) -> str:

@@ -23,6 +23,7 @@ from carpeos.domain.policies.text.references import dangles
 from carpeos.domain.policies.text.tokens import content, stem, tokens
 from carpeos.domain.policies.weighed_signs import POSSIBLE
 from carpeos.domain.policies.wording import loosens_a_safeguard
+from carpeos.domain.regexes import lazy_regex
 
 Sense = Literal["way", "ban", "chore", "step"]
 """How to work, what not to do, a companion of the code to keep up or to consult, and any other thing to do."""
@@ -98,7 +99,7 @@ _TRAIL = Pattern(
     r"|while you'?re at it|(?:when|once) (?:you'?re )?done))*[\s.!?。！]*$"
 )
 _IS_A_REPROACH, _IS_AN_EXTRA = Pattern(rf"«{_REPROACH}"), Pattern(rf"«{_ALSO}", r"も(?:更新|追加|追記)|도 ")
-_INNER_ALSO = re.compile(r" (?:también|também|aussi|auch|тоже|также)\b")
+_INNER_ALSO = lazy_regex(r" (?:también|também|aussi|auch|тоже|также)\b")
 _BREAK = Pattern(
     r"[,;](?=\s)(?! (?:not|never) )|[，；、]|\s[-–—]{1,2}\s",
     rf"\s(?=(?:and|then|but|y|e|et|und|и) (?:then |also |please |just |make sure |be sure |{_REPROACH}|{_UPKEEP_VERB}"
@@ -118,9 +119,9 @@ _LIGHT = Pattern(
     rf"^(?:{_UPKEEP_VERB}|(?:adding|writing|putting|creating|make|leave|leaving)»)|«(?:entry|line|file|section|note)$",
     r"\.(?:md|mdc|rst|txt)\b|文件$|更新|追加|追記|업데이트\w*|추가\w*|(?<=[a-z])도",
 )
-_SPEAKING = re.compile(r"^(?:speak|talk|(?:parle|réponds?)(?:[- ]moi)?)\b", re.IGNORECASE)
+_SPEAKING = lazy_regex(r"^(?:speak|talk|(?:parle|réponds?)(?:[- ]moi)?)\b", re.IGNORECASE)
 # Here "it" is whichever task is at hand.
-_THE_TASK = re.compile(
+_THE_TASK = lazy_regex(
     r"^(plan|add|put|note|record|mention|document) (?:it|this|that)(?: out)?(?= (?:first|before|in|to)\b)",
     re.IGNORECASE,
 )

@@ -8,6 +8,7 @@ from carpeos.domain.candidate import Exchange, Span
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.sentences import sentences
 from carpeos.domain.policies.text.tokens import content
+from carpeos.domain.regexes import lazy_regex
 
 _REACH = 4
 _LONGEST = 400
@@ -50,10 +51,10 @@ _PLANNING = Pattern(
     r"«(?:will|would|should|must|could|can|going to|(?:i|we)'(?:ll|d)|from now on|going forward)»|ましょう|します"
     r"|겠습니다|可以|应该"
 )
-_RUN_IN_ITEM = re.compile(r" (?=[1-5]\. \S)")
-_BOLD_ITEM = re.compile(r"^\*\*([a-eA-E1-9][.)][^*\n]{0,80})\*\*", re.MULTILINE)
-_LETTERED_ITEM = re.compile(r"^([a-eA-E])\. ", re.MULTILINE)
-_MARKER = re.compile(r"(?:^|\n)[ \t]*(?:\(?(\d|[a-eA-E])[.)、）]|[-*•・])[ \t]*$")
+_RUN_IN_ITEM = lazy_regex(r" (?=[1-5]\. \S)")
+_BOLD_ITEM = lazy_regex(r"^\*\*([a-eA-E1-9][.)][^*\n]{0,80})\*\*", re.MULTILINE)
+_LETTERED_ITEM = lazy_regex(r"^([a-eA-E])\. ", re.MULTILINE)
+_MARKER = lazy_regex(r"(?:^|\n)[ \t]*(?:\(?(\d|[a-eA-E])[.)、）]|[-*•・])[ \t]*$")
 _LABEL = Pattern(r"\**(?:(?:option|approach|plan|方案|案|옵션) ?(?:\d|[a-e])»|[a-e][.):])\**[\s:.)：—–-]*")
 _INLINE_LABEL = Pattern(r"\((?:\d|[a-e])\)\s*|(?<=\s)(?:\d|[a-e])\)\s*|«option (?:\d|[a-e])(?::| is) ")
 _OR = Pattern(r",? «(?:or|o|oder|ou|или)» |，?还是|、?それとも|,? 아니면 ")

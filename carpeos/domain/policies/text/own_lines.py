@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from carpeos.domain.candidate import Span
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.quotation import blank_quotations, quotations
+from carpeos.domain.regexes import lazy_regex
 
-_LINE = re.compile(r"[^\r\n]+")
-_PARAGRAPH_BREAK = re.compile(r"\n[ \t\r]*\n")
-_BLOCK_OPENER = re.compile(r'```|~~~|"""|<!--|/\*(?=[\s*])|<([A-Za-z][\w-]{1,40})(?: [^<>\n]{0,200})?>')
+_LINE = lazy_regex(r"[^\r\n]+")
+_PARAGRAPH_BREAK = lazy_regex(r"\n[ \t\r]*\n")
+_BLOCK_OPENER = lazy_regex(r'```|~~~|"""|<!--|/\*(?=[\s*])|<([A-Za-z][\w-]{1,40})(?: [^<>\n]{0,200})?>')
 _BLOCK_CLOSERS = {"<!--": "-->", "/*": "*/"}
-_BULLET = re.compile(
+_BULLET = lazy_regex(
     r"[ \t]*(?:(?:[-*+•–]|\d{1,2}[.)]|\(?[a-zA-Z1-9]\)|#{1,6})[ \t]+(?:\[[ xX]\][ \t]+)?|[・●]|\d{1,2}[、）])?"
     r"(?:\[Image #\d+\][ \t]*)*"
 )
@@ -30,9 +31,9 @@ _MACHINE_LINE = Pattern(
     r"(?-i:(?:const|let|var) \w+ ?[=:]|(?:def|func|fn|function) \w+\(|class \w+[:(]|from [\w.]+ import |#include)",
     r"""(?-i:import [\w.]+$|import .{1,80} from ['"])|[\w.\[\]]+ ?[-+:]?= ?\S+$|"[\w-]+": |</?\w+[^<>]*>$""",
 )
-_CODE_ENDING = re.compile(r"(?:[{}\[(]|[)\]}'\"];|=>|\),)$")
-_SYMBOL = re.compile(r"[{}\[\]<>=;|\\$^&()]")
-_LETTERS = re.compile(r"[^\W\d_]")
+_CODE_ENDING = lazy_regex(r"(?:[{}\[(]|[)\]}'\"];|=>|\),)$")
+_SYMBOL = lazy_regex(r"[{}\[\]<>=;|\\$^&()]")
+_LETTERS = lazy_regex(r"[^\W\d_]")
 
 _DOCUMENT = (
     r"(?:blog|post|article|e-?mail|message|thread|readme|docs?|documentation|guide|guidelines|comment|review|feedback"
@@ -79,8 +80,8 @@ _OWN_LEAD_IN = Pattern(
     r"|«(?:our|my|new) (?:\w+ )?(?:rules?|policy)»",
     r"^(?:for|about|on|regarding|re) |«(?:from now on|from here on|going forward|always|never)»",
 )
-_COLON = re.compile(r":(?![!#-~])|：")
-_SENTENCE_BREAK = re.compile(r"[.!?]\s|[。！？]")
+_COLON = lazy_regex(r":(?![!#-~])|：")
+_SENTENCE_BREAK = lazy_regex(r"[.!?]\s|[。！？]")
 _BACK_TO_CHAT = Pattern(r"\s*(?:anyway|btw|by the way|for us|on our side|ok|okay|so|please|can you|fix)»")
 
 

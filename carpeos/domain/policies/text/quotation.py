@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from carpeos.domain.candidate import Span
+from carpeos.domain.regexes import lazy_regex
 
 _CLOSERS = {'"': '"”', "“": '”"', "„": "“”", "«": "»", "「": "」", "『": "』", "`": "`", "'": "'", "‘": "’"}
-_OPENER = re.compile(r"""["“„«「『`]|(?<![\w.)\]])['‘](?=\w)""")
+_OPENER = lazy_regex(r"""["“„«「『`]|(?<![\w.)\]])['‘](?=\w)""")
 _CLOSING = {
     opener: re.compile(f"[{closers}]" + (r"(?!\w)" if opener in "'‘" else "")) for opener, closers in _CLOSERS.items()
 }

@@ -1,6 +1,5 @@
 """The person's own sentences in a turn, and the clauses of a sentence. All of it takes linear time."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
@@ -8,8 +7,9 @@ from carpeos.domain.candidate import Span
 from carpeos.domain.policies.text.own_lines import own_lines
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.quotation import blank_quotations
+from carpeos.domain.regexes import lazy_regex
 
-_SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[)*]{0,2}(?![\x21-\u024f”’])|[。！？]+")
+_SENTENCE_END = lazy_regex(r"(?<![.!?…])[.!?…]++[)*]{0,2}(?![\x21-\u024f”’])|[。！？]+")
 _ABBREVIATION = Pattern(r"«(?:e\.g|i\.e|eg|ie|vs|cf|approx|incl|esp|mr|mrs|dr|z\.b|d\.h|bzw|ggf|p\.ej|np|т\.е)\.$")
 _UNFINISHED = Pattern(
     r"(?:,|«(?:not|never|don'?t|always|the|an?|to|of|and|or|with|for|in|than|unless|except|if|use|must|should|be))$"
@@ -19,7 +19,7 @@ _CLAUSE_BREAK = Pattern(
     r"[,;:](?=\s)|[，；：、—]|\s[-–]{1,2}\s",
     r"\s(?=(?:and (?:then|now|also|please)|but|so|anyways?|then|because|and (?:fix|add|run|update|remove|make))\s)",
 )
-_PARENTHESIS = re.compile(r"\([^()]{0,200}\)|（[^（）]{0,200}）")
+_PARENTHESIS = lazy_regex(r"\([^()]{0,200}\)|（[^（）]{0,200}）")
 
 
 def sentences(text: str) -> list[Span]:

@@ -9,16 +9,17 @@ from typing import NamedTuple
 from carpeos.domain.policies.text import lexicon, rivals
 from carpeos.domain.policies.text.lexicon import Role
 from carpeos.domain.policies.text.patterns import CJK
+from carpeos.domain.regexes import lazy_regex
 
-_PIECE = re.compile(
+_PIECE = lazy_regex(
     rf"[{CJK}]+|\d+(?:[.,]\d+)*(?=[a-z]{{0,3}}\b|[{CJK}])|[^\W{CJK}]+(?:['./-][^\W{CJK}]+)*(?:\+\+|#)?"
     r"|[,;:.!?](?=\s|$)|[。、，；：！？—%()]|\s-\s"
 )
-_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]\w*")
-_UNSPACED = re.compile(rf"[{CJK}]")
+_NAME = lazy_regex(r"(?<=[a-z] )[A-Z][a-z]\w*")
+_UNSPACED = lazy_regex(rf"[{CJK}]")
 _PUNCTUATION = frozenset(",;:.!?。、—()") | {" - "}
-_PARTICLE = re.compile(r"(?<=.)(?:에서는|에서|에는|으로|[은는이가을를에로도만의])$")
-_PARTICLES = re.compile(r"(?:에서는?|에는?|으로|이랑|이야|이다|입니다|까지|[은는이가을를로도만의와과랑야다개칸])+")
+_PARTICLE = lazy_regex(r"(?<=.)(?:에서는|에서|에는|으로|[은는이가을를에로도만의])$")
+_PARTICLES = lazy_regex(r"(?:에서는?|에는?|으로|이랑|이야|이다|입니다|까지|[은는이가을를로도만의와과랑야다개칸])+")
 _LONGEST_PHRASE = 4
 _SUFFIXES = (("ies", "ied", "s"), ("ing", "ed"), ("ation", "ment"), ("e", "y"))
 
