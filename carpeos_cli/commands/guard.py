@@ -75,13 +75,13 @@ def _entry(record: Record, triggers: Sequence[Guarded]) -> dict[str, object]:
 
 
 def _render(record: Record, triggers: Sequence[Guarded]) -> str:
-    lines = [f"{'always' if each.deny else 'once':6}  {each} ({_ORIGINS[each.origin]})" for each in triggers]
+    lines = [
+        f"{'always' if each.deny else 'once':6}  {one_line(str(each))} ({_ORIGINS[each.origin]})" for each in triggers
+    ]
     if record.status not in IN_FORCE:
         lines = [f"It is {record.status}, and stops nothing."]
     nothing = "It stops nothing. --command and --path say what it is about."
-    return "\n  ".join(
-        [f"{short_id(record.id)}  {one_line(record.statement, 200)}", *map(one_line, lines or [nothing])]
-    )
+    return "\n  ".join([f"{short_id(record.id)}  {one_line(record.statement, 200)}", *(lines or [nothing])])
 
 
 def _note_the_setting(invocation: Invocation) -> None:

@@ -13,7 +13,7 @@ from carpeos.app.context.guard.shell import words_of
 from carpeos.app.context.selector import item_of
 from carpeos.domain.guarding import Guard, Trigger
 from carpeos.domain.policies.bans.ban import CHANGES, Action, Ban, run
-from carpeos.domain.record import FileSource, Record, citation_of
+from carpeos.domain.record import Record
 
 _VERBS: dict[Action, str] = {"run": "run", "task": "run the task", "install": "install", "query": "send the query"}
 
@@ -75,8 +75,7 @@ def rulebook_of(records: Sequence[Record], earlier: bytes | None = None, **heade
 
 
 def _rule(record: Record) -> list[object]:
-    item, source = item_of(record), record.source
-    who = citation_of(source) if isinstance(source, FileSource) else source.name
+    item, who = item_of(record), record.source.name
     return [[item.id, item.kind, item.said_at, item.statement, item.remark, None, item.limits], who, record.scope]
 
 
