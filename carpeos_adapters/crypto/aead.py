@@ -12,8 +12,6 @@ def seal(key: bytes, plain: bytes, context: bytes) -> bytes:
 
 def unseal(key: bytes, sealed: bytes, context: bytes) -> bytes | None:
     """None unless these very bytes were sealed with this key and context."""
-    if len(sealed) < NONCE_BYTES + TAG_BYTES:
-        return None
     return decrypt(sealed[NONCE_BYTES:], context, sealed[:NONCE_BYTES], key)
 
 
