@@ -9,6 +9,7 @@ from carpeos.domain.status.view import View, ViewRow
 from carpeos.domain.turn import Reach
 
 PREFIX = "doc"
+_LIST_MARKS = "-*+•0123456789.) "
 
 
 def rows_of(files: Iterable[RuleFile], view: View) -> list[ViewRow]:
@@ -24,7 +25,13 @@ def rows_of(files: Iterable[RuleFile], view: View) -> list[ViewRow]:
 
 def lines_of(file: RuleFile, view: View) -> Iterator[tuple[RuleLine, Record]]:
     """Without those that the person shared: their memory speaks for itself."""
-    return ((line, record_of(file, line, view)) for line in file.lines if shared_memory(line, view) is None)
+    first_meaning: dict[str, str] = {}
+    for line in file.lines:
+        if shared_memory(line, view) is None:
+            # The id goes by the line's own words, so it stays when the line moves, even under another heading.
+            words = normalise(line.quote).lstrip(_LIST_MARKS)
+            is_first = first_meaning.setdefault(words, line.statement) == line.statement
+            yield line, _record_of(file, line, (words,) if is_first else (words, line.statement), view)
 
 
 def shared_memory(line: RuleLine, view: View) -> ViewRow | None:
@@ -32,11 +39,10 @@ def shared_memory(line: RuleLine, view: View) -> ViewRow | None:
     return next((row for an_id, row in view.by_id.items() if an_id.startswith(start)), None) if start else None
 
 
-def record_of(file: RuleFile, line: RuleLine, view: View) -> Record:
-    """The id leaves out the line's number, so it stays when the line moves."""
+def _record_of(file: RuleFile, line: RuleLine, identity: tuple[str, ...], view: View) -> Record:
     project = view.projects.key_of(file.place)
     return Record(
-        id=derive_id(PREFIX, project, file.path, normalise(line.statement)),
+        id=derive_id(PREFIX, project, file.path, *identity),
         kind=line.kind,
         status=line.standing,
         statement=line.statement,

@@ -42,6 +42,9 @@ def test_edits_are_followed_and_a_moved_line_keeps_its_id(following):
     after = lines(following)
     assert (after[VENDOR].id, after[VENDOR].source.line, JEST in after) == (before[VENDOR].id, 6, False)
     assert not following.open().search("Jest")
+    write(following.cwd, "CLAUDE.md", f"## Backend\n\n1. {VENDOR}\n\n## Web\n\n- {VENDOR}\n")
+    moved, copied = lines(following).values()
+    assert (moved.statement, moved.id) == (f"Backend: {VENDOR}", before[VENDOR].id) and copied.id != moved.id
     (following.cwd / "CLAUDE.md").unlink()
     assert told(following, provider="codex") == ""
 

@@ -117,8 +117,8 @@ def _stamp(view: View, lines: list[ViewRow]) -> str:
     if view not in _stamps:
         texts = "\n".join(f"{each.record.id} {_text_of(each.record)}" for each in view.rows)
         _stamps[view] = hashlib.blake2b(texts.encode(), digest_size=12).hexdigest()
-    # A line's id follows from its text.
-    return derive_id(_stamps[view], *(each.record.id for each in lines)) if lines else _stamps[view]
+    of_lines = (f"{each.record.id} {each.record.statement}" for each in lines)
+    return derive_id(_stamps[view], *of_lines) if lines else _stamps[view]
 
 
 def _text_of(record: Record) -> str:
