@@ -13,10 +13,10 @@ from carpeos_adapters.home.importer.zones import Destinations
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.reading import last_failure, read_by_itself, reads_by_itself
 from carpeos_adapters.home.settings import Settings
-from carpeos_cli.commands.import_rule_files import RuleFileImport
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted, note, plain, progress
 from carpeos_cli.render import render_records
+from carpeos_cli.rule_file_import import RuleFileImport
 
 _SHOWN_MEMORIES = 10
 _SHOWN_SKIPS = 10

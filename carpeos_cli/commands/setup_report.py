@@ -16,10 +16,10 @@ from carpeos_adapters.hosts.setup.launcher import Launcher, typed_program
 from carpeos_adapters.hosts.setup.plan import Plan
 from carpeos_adapters.hosts.setup.survey import obstacles_to, wiring_of
 from carpeos_adapters.rule_files.follow import unfollowed_in
-from carpeos_cli.commands.import_rule_files import offer
 from carpeos_cli.commands.setup_options import Request
 from carpeos_cli.invocation import Invocation
 from carpeos_cli.output import Failure, plain
+from carpeos_cli.rule_file_import import offer
 
 
 class Report:
