@@ -76,8 +76,32 @@ INTRODUCED = [
     ("shipit --client-secret {}.", "MadeUpWalrusSecret"),
     ("deploy --api-key '{}'", "onlylowercaseletters"),
     ("keytool -storepassword {} -list", "changeit"),
+    *(
+        (sentence, "hunterwalrus")
+        for sentence in (
+            "the password is {} on staging",
+            "my pw is {} by the way",
+            "user: bob pass: {} should work",
+            "set spring.datasource.password: {} and restart",
+            "set the admin password to {} and log in",
+            "machine example.com login bob password {}",
+            "contraseña: {} para entrar",
+            "비밀번호는 {} 이야",
+            "X-Api-Key: {}",
+            "keytool -storepass {} -list",
+            "openssl pkcs12 -passin pass:{} -in a.p12",
+            "zip -r -P {} a.zip src",
+            "7z a -p{} a.7z",
+            "sqlcmd -S db -U sa -P {}",
+            "smbclient -U bob%{} //host/share",
+            "echo {} | sudo -S ls",
+            "aws configure set aws_secret_access_key {}",
+        )
+    ),
 ]
 HARMLESS = [
+    "The password is always hashed, and the password is longer than before. Make the tests pass: nothing else.",
+    "Log in with a password manager. zip -r a.zip src && mkdir -p dist; echo $TOKEN | docker login --password-stdin",
     "Pass --secret to the script, and never log the --token argument. Use --no-password here.",
     "We decided to hash every password with argon2id.",
     "Rule for every password: argon2id, never MD5.",

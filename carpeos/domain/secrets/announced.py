@@ -5,10 +5,11 @@ Only a value that plainly stands for something else stays: a variable, a placeho
 
 import re
 
-from carpeos.domain.secrets.shapes import MASK
+from carpeos.domain.secrets.shapes import MASK, is_about_a_password
 
-_CUES = ("pass", "pwd", "secret", "token", "key", "credential", "pin")
-_PASSWORD = r"pass(?:word|wd|phrase|code)|(?<=[_.-])pass|(?<=[_.-])pwd|(?<=-)pin"
+_IN_OTHER_LANGUAGES = "passwort|kennwort|contraseña|mot de passe|senha|пароль|Пароль|비밀번호|비번|パスワード|密码"
+_CUES = ("pass", "pw", "secret", "token", "key", "credential", "pin", "bearer", *_IN_OTHER_LANGUAGES.split("|"))
+_PASSWORD = rf"pass(?:word|wd|phrase|code)|(?<=[_.-])(?:pass|pwd?)|(?:store|key)pass|(?<=-)pin|{_IN_OTHER_LANGUAGES}"
 _TOKEN = r"secret|token|credentials?|(?:api|access|secret|private|auth|account|licen[sc]e|encryption|master)[_-]?key"
 _NAME = rf"(?i:(?P<password>{_PASSWORD})|{_TOKEN})"
 _QUOTED = r"""\\?(?P<quote>["'])(?P<quoted>(?:(?!\\?(?P=quote))(?:\\.|[^\n\\])){1,300}+)\\?(?P=quote)"""
@@ -25,6 +26,37 @@ _PATTERNS = (
     # --password value
     rf"(?<![\w-])--?+(?!no-|ask-|with-|use-|show-|max-)[a-z-]{{0,30}}?{_NAME} {{1,4}}(?!-){_VALUE}",
 )
+# In running text, where a word about the password may stand in its place.
+_IN_PROSE = (
+    rf"(?i:(?P<password>{_PASSWORD}|\bpwd?|^pass|(?:\b(?:db|root|admin|user|my|wifi) |: \S{{1,40}} )pass))"
+    r"(?: ?[:=] ?|：| (?:is|ist|es|est) |[는은] |是)",
+    r"(?i:\b(?:set|change|reset) (?:\w+ ){0,2}(?P<password>password) to )",
+    r"(?i:\b(?:login|user|username|connect|with) \S{1,60} (?:[/,] |and )?(?P<password>password) )",
+    r"(?i:(?P<password>authorization: (?:bearer|token)|x-[a-z-]{0,20}(?:key|token|secret):) )",
+)
+# "The password is in Keychain", where the preposition comes last.
+_NO_PARTICLE = "(?![에로으にで])"
+_ARGUMENTS = r"(?: [^\n;&|]{0,200}?)?"
+# What a password follows in a command, by a word that the command must have.
+_COMMANDS = {
+    "zip": rf"\b(?:un)?zip{_ARGUMENTS} -P ",
+    "7z": rf"\b7za?{_ARGUMENTS} -p",
+    "rar ": rf"\b(?:un)?rar{_ARGUMENTS} -h?p",
+    "sqlcmd": rf"\bsqlcmd{_ARGUMENTS} -P ?",
+    "mongo": rf"\bmongo(?:sh|dump|restore|import|export)?{_ARGUMENTS} -p ",
+    "mariadb": rf"\bmariadb(?:-\w+)?{_ARGUMENTS} -p",
+    " login ": rf"\b(?:oc|cf|helm registry|skopeo|buildah|oras) login{_ARGUMENTS} -p ",
+    "ldap": rf"\bldap[a-z]+{_ARGUMENTS} -w ",
+    "smbclient": rf"\bsmbclient{_ARGUMENTS} -U ?[\w.\\/-]{{1,60}}%",
+    "ssh-keygen": rf"\bssh-keygen{_ARGUMENTS} -[NP] ",
+    "htpasswd": r"\bhtpasswd -[a-zA-Z]*b[a-zA-Z]* \S+ \S+ ",
+    "pass:": r" -pass(?:in|out|word)? pass:",
+    "requirepass": r"\brequirepass ",
+    "securestring": r"ConvertTo-SecureString (?:-String )?",
+    " set ": r"\bconfig(?:ure)? set \S{0,80}?(?i:password|token|secret|(?:access|api)_?key) ",
+    "secret set": rf"\bgh secret set{_ARGUMENTS} (?:-b|--body) ",
+    "echo ": r"\becho (?:-n )?(?=[^\n|]{1,300}\| ?(?:sudo -S|[^\n|]{0,200}--(?:password-stdin|with-token)))",
+}
 _STAND_IN = re.compile(
     r"\$(?:\{.*|\(.*|[A-Z_][A-Z_0-9]*|[a-z_]+|\d|env:\w+)|%\w+%|%\(?\w*\)?s|<[^<>]*>?|\{.*|\[[^\[\]]*\]?|[x*.•_?-]+|…"
     r"|(?:~|\.{1,2})?/[a-z.][\w./-]*|\w+://.*|(?i:your[ _-].*|true|false|null|none|nil|undefined|required|optional)"
@@ -42,7 +74,14 @@ _PROSE = frozenset(
     "a an and are argument as at but by can does flag for from if in instead is it not of on option or parameter "
     "should so that the then to value was when which will with".split()
 )
+_REMARK = re.compile(
+    r"(?i:always|already|another|anything|because|before|between|different|either|instead|longer|neither|nothing"
+    r"|nowhere|present|rather|really|shorter|simply|something|somewhere|stronger|through|unless|weaker|whatever|within"
+    r"|without|should|please|minimum|maximum|length|policy|rules?|resets?|manager|strength|change|prompt|support"
+    r"|plain|cleartext|(?:auto|case|user|one|write|read|non|re)-.*|incorrecta|falsch|obligatori[ao]|obligatoire)"
+)
 _SHORTEST_TOKEN = 8
+_SHORTEST_IN_PROSE = 6
 
 
 def mask_announced(text: str) -> str:
@@ -50,7 +89,18 @@ def mask_announced(text: str) -> str:
     if any(cue in lowered for cue in _CUES):
         for pattern in _PATTERNS:
             text = re.sub(pattern, _masked, text, flags=re.ASCII)
+        for lead in _IN_PROSE:
+            text = re.sub(lead + _BARE + _NO_PARTICLE, _masked_unless_a_remark, text, flags=re.ASCII)
+    for cue, lead in _COMMANDS.items():
+        if cue in lowered:
+            text = re.sub(rf"(?P<password>{lead})(?!-){_VALUE}", _masked, text, flags=re.ASCII)
     return text
+
+
+def _masked_unless_a_remark(match: re.Match[str]) -> str:
+    value = _without_punctuation(match["bare"]).rstrip("!?")
+    is_a_remark = len(value) < _SHORTEST_IN_PROSE or _REMARK.fullmatch(value) or is_about_a_password(value)
+    return match[0] if is_a_remark else _masked(match)
 
 
 def _masked(match: re.Match[str]) -> str:

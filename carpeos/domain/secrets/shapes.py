@@ -94,6 +94,11 @@ def _is_opaque(value: str, length: int) -> bool:
     )
 
 
+def is_about_a_password(word: str) -> bool:
+    """Such as "required", "bcrypt" or `user.password`."""
+    return bool(_DESCRIPTION.match(word) or _TERM.match(word) or _CODE.match(word))
+
+
 def _is_stand_in(value: str) -> bool:
     return MASK in value or bool(_PLACEHOLDER.match(value))
 
