@@ -4,12 +4,18 @@ import json
 import os
 import time
 import zlib
+from itertools import dropwhile
 
 from carpeos_adapters.storage.files import make_private_folder, read_or_none, write_atomically
 
 # A host dates a prompt a little before its hook runs.
 _LEAD_SECONDS = 5
-_OFF, _ON = "off the record", ("back on the record", "on the record")
+_OFF, _ON = "off the record", "on the record"
+_LEAD_WORDS = frozenset(
+    "actually also and btw but can go going hey is it it's its just keep let's lets now oh ok okay please pls "
+    "quick question so stay strictly that that's this wait we we're are".split()
+)
+_PAUSES = str.maketrans(dict.fromkeys(',.;:!?()[]*"\n—', ",") | {"-": " ", "’": "'"})
 
 
 class SessionSwitch:
@@ -49,12 +55,21 @@ class SessionSwitch:
 
     def asks_for_silence(self, prompt: str) -> bool:
         """Whether the session is off the record from this prompt on."""
-        return _opening(prompt).startswith(_OFF) or (self.is_off_by_request and not ends_the_silence(prompt))
+        is_asked = _opening(prompt).startswith(_OFF) or _OFF in (*_clauses(prompt[:200]), *_clauses(prompt[-80:]))
+        return is_asked or (self.is_off_by_request and not ends_the_silence(prompt))
 
 
 def ends_the_silence(prompt: str) -> bool:
-    return _opening(prompt).startswith(_ON)
+    """A prompt such as "on the record page, add a button" does not."""
+    return _opening(prompt) == _ON or _opening(prompt).startswith((f"back {_ON}", f"{_ON} again"))
 
 
 def _opening(prompt: str) -> str:
-    return " ".join(prompt[:80].lower().replace("-", " ").split()).lstrip("([*\"'")
+    return next(iter(_clauses(prompt[:80])), "")
+
+
+def _clauses(text: str) -> list[str]:
+    """Each in lower case, without the small words that lead into it."""
+    parts = text.lower().replace(" - ", ",").translate(_PAUSES).split(",")
+    clauses = (" ".join(dropwhile(_LEAD_WORDS.__contains__, part.strip(" '").split())) for part in parts)
+    return [each for each in clauses if each]

@@ -91,8 +91,10 @@ def test_a_session_with_capture_off_stays_out_of_an_import_until_it_is_resumed(m
     assert statements(machine.open().list()) == [RULE]
 
 
-def test_off_the_record_silences_one_session_until_it_is_taken_back(machine):
-    machine.types("Off the record: I am leaving in May.")
+@pytest.mark.parametrize("words", ["Off the record: {}.", "ok this is off-the-record, {}", "{} (off the record)"])
+def test_off_the_record_silences_one_session_until_it_is_taken_back(machine, words):
+    machine.types(words.format("I am leaving in May"))
+    machine.types("On the record page, add a button.")
     machine.types(PRIVATE)
     machine.types("Always sign commits.", session="another")
     machine.types("Back on the record.")
