@@ -160,13 +160,13 @@ class Settings:
                 raise InvalidInput(f"`{name}` in {self.path} must be {wanted}.")
         if stored.get("guard", "once") not in GUARD_MODES:
             raise InvalidInput(f"`guard` in {self.path} must be once, remind or off.")
+        rules = _objects(stored.get("folders"))
+        for rule in (each for each in rules if isinstance(each, dict)):
+            self._check_names(rule, ("path", "zone", "exclude"))
         for name, (is_valid, needs) in _ENTRIES.items():
             entries = stored.get(name)
             if isinstance(entries, list) and not all(isinstance(each, dict) and is_valid(each) for each in entries):
                 raise InvalidInput(f"Each of `{name}` in {self.path} needs {needs}.")
-        rules = _objects(stored.get("folders"))
-        for rule in rules:
-            self._check_names(rule, ("path", "zone", "exclude"))
         for zone in (stored.get("trust_zone"), *(rule.get("zone") for rule in rules)):
             if zone is not None:
                 checked_zone(str(zone))
