@@ -117,5 +117,9 @@ def _typed(payload: Payload) -> str | None:
                     typed.append(text)
     if not typed:
         return None
-    is_as_typed = prompt in typed or prompt.startswith(typed[-1])
-    return "" if is_as_typed or not typed[-1].startswith("/") else typed[-1]
+    if prompt in typed or prompt.startswith(typed[-1]):
+        return ""
+    if typed[-1].startswith("/"):
+        return typed[-1]
+    # A script may resume a typed session. What is typed is rewritten only from its first file or placeholder on.
+    return "" if typed[-1].partition("@")[0].partition("[")[0].strip() in prompt else None

@@ -105,6 +105,8 @@ def test_a_headless_grok_session_is_a_script(user_home):
     [
         (RULE, RULE, [(RULE, None)]),
         (None, RULE, [(RULE, "script")]),
+        ("typed before a script resumed the session", RULE, [(RULE, "script")]),
+        ("See @a", "See @src/a", [("See @src/a", None)]),
         (None, f"<hook_context>{DECISION}</hook_context>\n{RULE}", [(RULE, "script")]),
         (f"/review {DECISION}", f"{RULE} {DECISION}", [(f"{RULE} {DECISION}", "template"), (DECISION, None)]),
         ("See @a", f"See @a\n--- Content from referenced files ---\n{RULE}", [("See @a", None), (RULE, "file")]),
