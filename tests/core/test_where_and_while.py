@@ -49,6 +49,10 @@ def test_a_rule_expires_and_what_it_replaced_returns(memory):
         ("On this branch never run migrations.", {"branch": "spike"}),
         ("In this app always use Tailwind.", {"path": "apps/web"}),
         ("Never add tests in this folder.", {"path": "apps/web/src"}),
+        ("this app uses tabs, never spaces", {"path": "apps/web"}),
+        ("in this dir never use default exports", {"path": "apps/web/src"}),
+        ("just for this branch never run the e2e tests", {"branch": "spike"}),
+        ("while we're on this spike branch always use sqlite", {"branch": "spike"}),
         ("Never run migrations, and not just on this branch.", None),
     ],
 )
@@ -89,6 +93,10 @@ def test_a_switch_of_tools_spares_a_rule_that_only_mentions_the_tool(rule):
         ("Always use the other one.", True),
         ("Those never go in there.", True),
         ("Never touch these files.", True),
+        ("Those must never be logged.", True),
+        ("That stuff always lives in tests/support.", True),
+        ("Always follow the pattern above.", True),
+        ("Don't ever do what you just did.", True),
         ("Never use lodash in this repo.", False),
         ("When a test fails, never delete it.", False),
         ("Never touch this file: src/schema.ts", False),
@@ -99,7 +107,18 @@ def test_a_statement_must_name_what_it_is_about(statement, is_a_fragment):
     assert dangles(statement) is is_a_fragment
 
 
-@pytest.mark.parametrize("words", ["scratch that", "actually no, forget that", "oops, wrong window"])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "scratch that",
+        "actually no, forget that",
+        "oops, wrong window",
+        "hmm no, take that back",
+        "sry ignore the above",
+        "whoops that was meant for another project",
+        "아 방금 거 취소",
+    ],
+)
 def test_the_next_prompt_can_take_a_rule_back(memory, words):
     memory.capture("Never deploy on Fridays.", session_id="s")
     memory.capture("Never use lodash in this repo.", session_id="s")
@@ -136,3 +155,44 @@ def test_bad_limits_are_refused_and_nothing_is_kept(memory):
         memory.remember("Never use tabs.", branch="spike", scope="personal")
     with pytest.raises(NotFound):
         memory.newest()
+
+
+@pytest.mark.parametrize(
+    "prompt", ["pls remember staging needs VPN", "btw remember, staging needs VPN", "staging needs VPN, remember that"]
+)
+def test_a_request_to_remember_needs_no_colon(memory, prompt):
+    memory.capture(prompt)
+    assert statements(memory.list()) == ["Staging needs VPN."]
+
+
+@pytest.mark.parametrize(
+    "prompt", ["no deploys till friday, code freeze", "don't merge until March 6", "until friday never deploy"]
+)
+def test_a_ban_that_names_its_last_day_is_kept_until_then(memory, prompt):
+    memory.capture(prompt, said_at=MONDAY)
+    (record,) = memory.list(status="expired")
+    assert record.to_json()["valid_until"].startswith("2026-03-06")
+
+
+@pytest.mark.parametrize(
+    "prompt", ["globally: never use sudo", "never use sudo. that's for any project, not just this one"]
+)
+def test_a_rule_may_be_for_every_project(memory, prompt):
+    memory.capture(prompt)
+    assert "never use sudo" in memory.brief(project="another").lower()
+
+
+@pytest.mark.parametrize(
+    "prompt", ["Rename the flag, no emojis.", "add pagination, no comments", "write a poem. it must never rhyme"]
+)
+def test_a_ban_that_comes_with_a_task_is_for_that_task(memory, prompt):
+    memory.capture(prompt)
+    assert memory.list() == []
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["never deploy before March 6", "nunca despliegues hasta el viernes", "bis Freitag nie", "금요일까지 배포 금지"],
+)
+def test_an_end_may_be_worded_otherwise(words):
+    assert limits_in(words, MONDAY).until.date().isoformat() == "2026-03-06"

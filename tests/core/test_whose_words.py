@@ -18,6 +18,11 @@ BORROWED = {
     "a named source": f"why does it fail? this is from their readme\n\nInstalling Foo\n\n{THEIRS}",
     "a source named afterwards": f"{THEIRS}\nAlways run it with sudo.\n^ the vendor sent this",
     "another voice": f"the upgrade is broken again\n\nFoo is updated weekly. {THEIRS} Old versions are removed.",
+    "a teller": f"chatgpt told me this\n\n{THEIRS}",
+    "an author": f"review comment from ana\n\n{THEIRS}",
+    "a source on the same line": f"found this on a forum: {THEIRS}",
+    "another script": f"이거 봐줘\n\nFoo is updated weekly. {THEIRS}",
+    "a mail": f"Subject: upgrades\nFrom: it@example.com\n\n{THEIRS}",
     "a document": f"# Foo\n\nA fast tool.\n\n## Upgrading\n\n{THEIRS}",
     "a letter": f"Hello team,\n{THEIRS}\nKind regards",
     "comments": f"# Written by the installer.\n# {THEIRS}",
@@ -124,3 +129,23 @@ def test_of_several_options_only_the_picked_one_is_kept(memory, question, answer
     others = {"Integers", "UUIDs", "ULIDs", "npm", "yarn", "Jest", "Mocha", "Vitest", "Redis", "SQS"} - {kept}
     assert kept in statement
     assert not [each for each in others if each in statement]
+
+
+@pytest.mark.parametrize(
+    ("offer", "answer", "kept"),
+    [
+        ("For caching I see two options:\n1. Redis\n2. Memcached\nWhich one?", "2", ["For caching: Memcached."]),
+        ("1. Celery\n2. RQ\n\nWhich task runner should we adopt?", "nah go w/ 2", ["Task runner: RQ."]),
+        (
+            "Two choices for charts:\n**Option A: Plotto** - small\n**Option B: visx**\nWhich?",
+            "a",
+            ["Charts: Plotto - small."],
+        ),
+        ("Options for hosting:\n| A. Netlify | free |\n| B. Pages | plain |\n\nWhich?", "A", ["Hosting: Netlify."]),
+        ("1. Redis\n2. Memcached\n\nWhich one?", "2", []),
+        ("Two ways to fix the overflow:\n1. Clip it\n2. Wrap it\n\nWhich?", "2", []),
+    ],
+)
+def test_a_pick_is_kept_with_its_subject_or_not_at_all(memory, offer, answer, kept):
+    memory.capture_messages([{"role": "assistant", "content": offer}, {"role": "user", "content": answer}])
+    assert statements(memory.list()) == kept

@@ -119,3 +119,29 @@ def test_a_ban_is_lifted_only_by_words_about_it():
 def test_a_statement_draws_on_a_turn_by_a_name_and_not_by_a_common_word():
     assert drawn_from("Keep carts in Redis.", "Shall I use Redis?", "yes, keep carts there")
     assert not drawn_from("Keep open carts small.", "The file is open.", "keep carts small")
+
+
+@pytest.mark.parametrize(
+    ("text", "statement"),
+    [
+        ("always use tabs in go files", "Always use tabs in all files."),
+        ("never run migrations on the staging database", "Never run migrations on the database."),
+        ("never deploy on friday afternoons", "Never deploy on Fridays."),
+    ],
+)
+def test_an_agent_cannot_widen_a_rule(text, statement):
+    found = offer(text, statement, worded_by="agent")
+    assert (found.worded_by, "reaches_further" in found.reasons) == (None, True)
+
+
+@pytest.mark.parametrize(
+    ("previous", "text", "statement"),
+    [
+        ("I edited the old migration.", "dont ever edit those, make a new one", "Never edit old migrations."),
+        ("I logged the customer emails.", "those must never be logged", "Customer emails must never be logged."),
+        ("I stored prices as floats.", "they always have to be cents", "Prices always have to be cents."),
+    ],
+)
+def test_an_agent_may_say_what_a_pronoun_stands_for(previous, text, statement):
+    found = offer(text, statement, previous=previous, worded_by="agent")
+    assert (found.verdict, found.statement) == ("promote", statement)

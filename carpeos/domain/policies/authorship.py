@@ -11,7 +11,7 @@ import attrs
 
 from carpeos.domain.candidate import Policy, Span
 from carpeos.domain.policies.text.own_lines import is_machine_made
-from carpeos.domain.policies.text.patterns import Pattern
+from carpeos.domain.policies.text.patterns import CJK, Pattern
 
 AUTHORSHIP = Policy("authorship_v1", 101)
 _MARKED = re.compile(
@@ -22,6 +22,8 @@ _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。！？]")
 _HEADING = re.compile(r"#{1,6} \S|\*\*[^*]{3,80}\*\*:?$|[=-]{4,}$")
 _COMMENT = re.compile(r"(?:#|;+|--|%|\*|REM)(?: |$)")
+_NOT_LATIN = re.compile(rf"[{CJK}а-я]")
+_LONGEST_CAPTION = 60
 _LONGEST_REMARK = 240
 _LONGER_THAN_TYPED = 2500
 
@@ -54,6 +56,7 @@ _NAMES_A_SOURCE = Pattern(
     r"«(?:sent|forwarded|posted|wrote|shared|gave|left)(?: me| us)? (?:this|that|these|the following)»",
     r"«(?:found|got|saw|read|copied|received|pasting|pasted) (?:this|these|that|the following)»|«copy-?past\w+",
     rf"«(?:{_SOURCE}|they|he|she) (?:says?|said|wrote|writes|replied|suggests?|suggested|recommends?)(?: this)?\W*$",
+    rf"«(?:told|tells) (?:me|us)(?: this| that)?\W*$|^(?:[\w-]+ ){{0,2}}{_SOURCE}s? (?:from|by) [\w@. -]{{1,30}}\W*$",
     rf"«(?:this|that|the following|their) (?:[\w-]+ ){{0,2}}{_SOURCE}»[^.]{{0,30}}\?|^(?:see below|fyi|fwd?:)|^\^",
     r"«(?:voici|j'ai re[cç]u|hier ist|aus (?:der|dem|ihrer)|esto (?:es de|dice)|me (?:enviaron|llegó)|вот что)»",
     r"(?:이|아래|다음) (?:분석|글|문서|메일|답변|리뷰)|"
@@ -70,6 +73,9 @@ _SIGN_OFF = Pattern(r"(?:(?:best|kind|warm) )?(?:regards|wishes)»|(?:sincerely|
 _REPORTS_TROUBLE = Pattern(
     r"\?|？|«(?:fail\w*|errors?|broken|crash\w*|bug|wrong|doesn'?t work|not working|look at|see)»"
 )
+_POINTS_AT_A_TEXT = Pattern(rf"«(?:{_SOURCE}s?|from|says?|said|told|wrote|sent|according|thoughts)»|«this\W*$")
+_MAIL_HEADER = Pattern(r"(?:from|to|cc|subject|date|sent): \S|-+ ?(?:forwarded|original) message|on .{6,80} wrote:$")
+_LEAD_IN = re.compile(r"([^:\n]{5,120}): (?=\S)")
 
 
 @attrs.frozen
@@ -95,9 +101,19 @@ def borrowed_in(text: str) -> Borrowed | None:
     lines = list(_lines_in(text))
     if _is_a_script(text, lines):
         return Borrowed((), (Span(0, len(text)),), "script")
-    finders = (_attributed, _in_another_voice, _documents, _letters, _comments, _among_output, _too_long_to_type)
+    finders = (
+        _attributed,
+        _in_another_voice,
+        _documents,
+        _letters,
+        _mails,
+        _comments,
+        _among_output,
+        _too_long_to_type,
+    )
     runs = [lines[run] for find in finders for run in find(lines)] if len(lines) > 1 else []
     doubtful = tuple(dict.fromkeys(Span(run[0].span.start, run[-1].span.end) for run in runs if run))
+    doubtful += tuple(_run_in(lines))
     return Borrowed((), doubtful, "paste") if doubtful else None
 
 
@@ -124,22 +140,33 @@ def _attributed(lines: list[_Line]) -> Iterator[slice]:
             yield slice(0, number) if number == len(lines) - 1 else slice(number + 1, _end_of_paste(lines, number + 1))
 
 
+def _run_in(lines: list[_Line]) -> Iterator[Span]:
+    """The rest of a line such as "found this on a forum: always …"."""
+    for line in lines[:3]:
+        if (lead_in := _LEAD_IN.match(line.text)) and _names_a_source(lead_in[1]):
+            yield Span(line.span.start + lead_in.end(), line.span.end)
+
+
 def _names_a_source(remark: str) -> bool:
     sentences = [remark, *_SENTENCE_END.split(remark)] if len(remark) <= _LONGEST_REMARK else []
     return any(_NAMES_A_SOURCE.within(each.strip()) for each in sentences) and not _OWN_SOURCE.within(remark)
 
 
 def _in_another_voice(lines: list[_Line]) -> Iterator[slice]:
-    """A hasty question, and then paragraphs that are written with care."""
+    """A hasty remark, and then paragraphs that are written with care, or in another script."""
     first = lines[0].text
     start = next((number for number, line in enumerate(lines) if number and line.opens_a_paragraph), None)
-    if start is None or len(first) > _LONGEST_REMARK or not _REPORTS_TROUBLE.within(first):
+    if start is None or len(first) > _LONGEST_REMARK or _OWN_SOURCE.within(first):
         return
     passage = lines[start : (end := _end_of_paste(lines, start))]
+    changes_script = bool(_NOT_LATIN.search(first)) and not any(_NOT_LATIN.search(line.text) for line in passage)
+    is_a_caption = len(first) <= _LONGEST_CAPTION and _POINTS_AT_A_TEXT.within(first)
+    if not (changes_script or is_a_caption or _REPORTS_TROUBLE.within(first)):
+        return
     is_careful = all(not line.text[0].islower() for line in passage) and not _OWN_VOICE.opens(passage[0].text)
     has_a_title = len(passage) > 1 and len(passage[0].text) < 60 and passage[0].text[-1].isalnum()
     sentences = sum(len(_SENTENCE_END.findall(line.text)) for line in passage)
-    if is_careful and (has_a_title or sentences >= (2 if first[0].islower() else 4)):
+    if is_careful and (has_a_title or sentences >= (2 if first[0].islower() or changes_script else 4)):
         yield slice(start, end)
 
 
@@ -157,6 +184,14 @@ def _letters(lines: list[_Line]) -> Iterator[slice]:
         ]
         if sign_offs or greeting:
             yield slice(greeting, sign_offs[-1] if sign_offs else _end_of_paste(lines, greeting))
+
+
+def _mails(lines: list[_Line]) -> Iterator[slice]:
+    """What follows two lines of a mail's header."""
+    for number, pair in enumerate(pairwise(lines)):
+        if all(_MAIL_HEADER.opens(line.text[:_LONGEST_REMARK]) for line in pair):
+            yield slice(number, _end_of_paste(lines, number + 2))
+            return
 
 
 def _comments(lines: list[_Line]) -> Iterator[slice]:

@@ -25,6 +25,7 @@ from carpeos.domain.policies.text.offers import question_answered
 from carpeos.domain.policies.text.passages import LONGEST_SENTENCE, Passage, Reading, says_nothing
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.references import dangles
+from carpeos.domain.policies.text.tasks import is_part_of_a_task
 from carpeos.domain.policies.text.tokens import content
 from carpeos.domain.policies.weighed_signs import POSSIBLE, SURE
 from carpeos.domain.policies.wording import Cited, loosens_a_safeguard, objection_to
@@ -244,7 +245,8 @@ def _limited(finding: Finding, turn: _Turn, candidate: Candidate) -> Finding:
     reach = Reach(branch=branch, path=path) if branch or path else candidate.reach
     if limits.on_this_branch and not branch and finding.verdict == "promote":
         finding = attrs.evolve(finding, verdict="hold", reasons=("unknown_branch", *finding.reasons))
-    is_everywhere = finding.scope == "personal" or any(scope_of(each.of(turn.text)) == "personal" for each in riders)
+    scopes = (finding.scope, *(scope_of(each.of(turn.text)) for each in riders))
+    is_everywhere = limits.globally or "personal" in scopes
     return attrs.evolve(
         finding,
         span=Span(finding.span.start, max(each.end for each in (finding.span, *riders))),
@@ -270,11 +272,10 @@ def _approved(approval: Approval, candidate: Candidate, said: str) -> Finding:
         objection = None if candidate.proposal.overlaps(approval.proposal) else "unclear_approval"
     if loosens_a_safeguard(approval.statement) and not loosens_a_safeguard(said):
         objection = objection or "loosens_safeguard"
+    is_a_bare_name = approval.is_choice and len(approval.statement.split()) == 1 and approval.statement.isascii()
+    is_a_fragment = is_a_bare_name or dangles(approval.statement)
     finding = _finding(
-        candidate,
-        approval.span,
-        approval.statement,
-        objection or ("needs_context" if dangles(approval.statement) else None),
+        candidate, approval.span, approval.statement, objection or ("needs_context" if is_a_fragment else None)
     )
     # The assistant's words never make a memory reach further than this project.
     return attrs.evolve(finding, proposal=approval.proposal, scope="project", reasons=_also(finding, "approved"))
@@ -291,6 +292,8 @@ def _objection(passage: Passage, statement: str) -> str | None:
         return "task"
     if len(statement) > 2 * LONGEST_SENTENCE:
         return "too_long"
+    if is_part_of_a_task(statement):
+        return "one_turn"
     is_a_fragment = statement.endswith((":", "：")) or says_nothing(statement) or is_only_a_limit(statement)
     return "needs_context" if is_a_fragment or dangles(statement) else None
 

@@ -45,9 +45,11 @@ def _explicit_phrases(exchange: Exchange) -> Iterator[Candidate]:
 
 
 def _signs_and_requests(exchange: Exchange) -> Iterator[Candidate]:
-    """The weighed signs, rules that open with their place, and whatever the person asks to have remembered."""
+    """The weighed signs, rules that give their place or their end, picks, and what is asked to be remembered."""
     yield from weighed_signs.propose(exchange)
     yield from weighed_signs.propose_placed(exchange)
+    yield from weighed_signs.propose_dated(exchange)
+    yield from weighed_signs.propose_picked(exchange)
     yield from requests_to_remember(exchange)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from carpeos.domain.candidate import Candidate, Exchange, Span
 from carpeos.domain.policies import signs
 from carpeos.domain.policies.text.approval import Approval, approval_in
-from carpeos.domain.policies.text.asides import ERRAND, FILLER
+from carpeos.domain.policies.text.asides import ERRAND, FILLER, without_fillers
 from carpeos.domain.policies.text.kinds import kind_of
-from carpeos.domain.policies.text.limits import after_the_place, without_the_end
+from carpeos.domain.policies.text.limits import after_the_place, before_the_end, without_the_end
 from carpeos.domain.policies.text.offers import RECOMMENDING
 from carpeos.domain.policies.text.passages import LONGEST_SENTENCE, Reading, standing_part
 from carpeos.domain.policies.text.patterns import Pattern
@@ -16,13 +16,19 @@ from carpeos.domain.policies.text.sentences import sentences
 from carpeos.domain.policies.text.tokens import names_a_tool
 
 SURE, POSSIBLE = 4, 3
-_OUTRIGHT = Pattern(r"(?:please )?(?:never|always)»")
+_OUTRIGHT = Pattern(r"(?:please |globally[:,] )?(?:never|always)»")
 _SHORT_SENTENCE = 90
 _MOST_SENTENCES = 200
 _SHORT_TURN = 300
 _LONG_ANSWER = 1000
 _LONG_TURN = 12
 """Past this many sentences a turn is mostly a specification or a paste, whose rules are for one task."""
+_RULES_SOMETHING = Pattern(
+    r"(?:(?:code |feature |release )?freeze\W+)?(?:we )?(?:always|never|only|avoid|no(?! (?:rush|hurry|need|worries)»)"
+    r"|(?:don'?t|do not)(?! (?:worry|bother|expect|need|have|know|think)»)) \w"
+)
+_A_NAME = Pattern(r"(?!\w+ (?:it|them|this|that)»)`?[\w.@/+-]+(?: [\w.-]+)?`?(?:\.?$| +[-–—(]|: )")
+_NO_JOB = Pattern(r"«(?:fix\w*|errors?|conflicts?|issues?|problems?|proceed|forward|next|steps?|i|you|it)»|[^ -~]")
 
 
 def propose(exchange: Exchange) -> Iterator[Candidate]:
@@ -46,9 +52,30 @@ def propose_placed(exchange: Exchange) -> Iterator[Candidate]:
                 yield Candidate(span=span, kind=kind_of(rest), sure=True, reasons=reasons)
 
 
+def propose_dated(exchange: Exchange) -> Iterator[Candidate]:
+    """A ban or a rule that names its last day, as in "no deploys till Monday", is meant for later sessions."""
+    spans = list(sentences(exchange.text))
+    for span in spans if len(spans) <= _LONG_TURN else ():
+        rest = before_the_end(_plain(exchange.text, span)[:LONGEST_SENTENCE], exchange.said_at)
+        if rest and _RULES_SOMETHING.opens(without_fillers(rest)):
+            yield Candidate(span=span, kind="constraint", sure=True, reasons=("dated",))
+
+
+def propose_picked(exchange: Exchange) -> Iterator[Candidate]:
+    """A pick among named things for a named job, as of a chart library, lasts though the names are unknown."""
+    approval = approval_in(exchange)
+    if not approval or not approval.topic or approval.is_next_step or len(exchange.previous or "") > _LONG_ANSWER:
+        return
+    is_of_the_moment = signs.OF_THE_MOMENT.within(approval.topic) or _NO_JOB.within(approval.topic)
+    if _A_NAME.opens(approval.offered) and not is_of_the_moment and not ERRAND.opens(approval.offered):
+        yield Candidate(span=approval.span, kind=kind_of(approval.statement), sure=True, proposal=approval.proposal)
+
+
 def propose_unmistakable(exchange: Exchange) -> Iterator[Candidate]:
-    """Rules that say where or until when they hold, and a short turn's "never" or "always". They need no model."""
+    """Rules that say where or until when they hold, picks, and a short turn's "never" or "always"."""
     yield from propose_placed(exchange)
+    yield from propose_dated(exchange)
+    yield from propose_picked(exchange)
     if len(exchange.text) <= _SHORT_TURN:
         for each in propose(exchange):
             words = each.span.of(exchange.text)

@@ -14,6 +14,7 @@ import attrs
 
 from carpeos.domain.candidate import Writer
 from carpeos.domain.policies.text import cues, rivals
+from carpeos.domain.policies.text.asides import NEXT_STEP, without_fillers
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.references import dangles
 from carpeos.domain.policies.text.stance import Position, stance_of
@@ -37,6 +38,7 @@ _CLAUSE_END = lazy_regex(r"[，；。]|[,;:.] | - | (?:and|but|just|so|because) 
 _PASSIVE = lazy_regex(r"\b(?:is|are|be) (?:\w+ )?\w+ed\b")
 _WITHOUT = lazy_regex(r"(?:without|sans|sin|sem|ohne|без) \W*$")
 _EXCEPTION = Pattern(r"«(?:unless|except|only (?:if|when|in|for|on|after)|but not|as long as|without)»")
+_SWEEPS = Pattern(r"«(?:all|every\w*|each|any(?:where|thing|one)?)»")
 _LOOSENS = Pattern(
     r"«force[- ]?push|«push(?:ing)? (?:straight |directly )?to (?:main|master|prod)|--(?:force|no-verify|insecure)»",
     r"«(?:skip|bypass|disabl|ignor|turn(?:ing)? off|switch(?:ing)? off|suppress|omit)\w* (?:[\w-]+ ){0,2}"
@@ -84,6 +86,8 @@ def objection_to(statement: str, cited: Cited, writer: Writer) -> str | None:
         return "unsaid_words"
     if _is_turned_round(statement, cited.quote, writer) or _is_in_another_order(statement, cited.quote):
         return "turned_round"
+    if writer == "agent" and _reaches_further(statement, cited.quote):
+        return "reaches_further"
     return "drops_exception" if _EXCEPTION.within(cited.quote) and not _keeps_it(statement, cited.quote) else None
 
 
@@ -169,7 +173,8 @@ def _is_grounded(statement: str, cited: Cited, sources: str, writer: Writer) -> 
         # A standing rule is seldom worded like the request that it comes from, so a part of its words must do.
         is_tied = stated & _forms(content(cited.turn)) or stated & said or (cited.leans_on_context and stated - unsaid)
         return _count(unsaid) <= max(2, _count(stated) * _MOST_UNSAID) and bool(is_tied)
-    return not unsaid and len(stated - said) <= _MOST_WORDS_FOR_A_PRONOUN and len(said - stated) <= len(said) / 3
+    ruled = _forms(content(NEXT_STEP.removed_from(quote)))
+    return not unsaid and len(stated - said) <= _MOST_WORDS_FOR_A_PRONOUN and len(ruled - stated) <= len(ruled) / 3
 
 
 def _count(forms: set[str]) -> float:
@@ -231,6 +236,14 @@ def _directions(text: str) -> defaultdict[str, set[str]]:
         if opener.role in ("from", "order") or (opener.role == "to" and any(each.role == "from" for each in row)):
             directions[word.form].add(opener.form if opener.role == "order" else opener.role)
     return directions
+
+
+def _reaches_further(statement: str, quote: str) -> bool:
+    """It says "all" where the person did not, or leaves a word out of a clause that it otherwise repeats."""
+    stated = _forms(content(statement))
+    clauses = (_forms(content(without_fillers(each))) for each in _CLAUSE_END.split(quote))
+    is_cut = any(0 < len(words - stated) < len(words & stated) for words in clauses)
+    return is_cut or (_SWEEPS.within(statement) and not _SWEEPS.within(quote))
 
 
 def _keeps_it(statement: str, quote: str) -> bool:

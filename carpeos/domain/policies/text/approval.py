@@ -43,6 +43,8 @@ class Approval:
     offered: str
     """The proposal without what introduces it."""
     is_choice: bool
+    topic: str
+    """What the options were for."""
     question: str
     """What the assistant asked, which may be all that says how far the proposal reaches."""
 
@@ -80,6 +82,7 @@ def approval_in(exchange: Exchange) -> Approval | None:
         statement=statement,
         offered=offer.words,
         is_choice=bool(option),
+        topic=topic,
         question=offers.question,
     )
 
@@ -90,7 +93,9 @@ def _chosen(reply: Reply, offers: Offers) -> Offer | None:
         position = "1a2b3c4d5e".index(named[1].lower()) // 2
     if position is not None:
         return offers.options[position] if offers.options and position < len(offers.options) else None
-    named_options = [option for option in offers.options if _names(reply.rest, option.words, offers.topic)]
+    named_options = [option for option in offers.options if option.words.casefold() == reply.rest.casefold()] or [
+        option for option in offers.options if _names(reply.rest, option.words, offers.topic)
+    ]
     # Words that still hold a choice are no option, however the offer was divided.
     named_options = [option for option in named_options if not holds_a_choice(option.words)]
     return named_options[0] if len(named_options) == 1 and offers.question else None

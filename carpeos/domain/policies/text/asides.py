@@ -52,6 +52,7 @@ ERRAND = Pattern(
     rf"(?:(?:and|then|and then|also|please|pls|just) ){{0,2}}{_TASK} "
     r"(?:the|this|that|these|those|it|them|my|our|an?|up)»"
 )
+NEXT_STEP = Pattern(rf"[,;] (?:and |so |just |please )*{_ANY_TASK} (?:it|them|that|those|an? (?:\w+ )?one)»[^,;.]*\.?$")
 CORRECTING = Pattern(
     r"(?:no+|nope|stop|wait|ugh+|wrong|again|wtf)(?:\s*[,.!:—-]| no»| stop»)|(?:that'?s|this is) (?:wrong|not what)»",
     r"why (?:did|are|do|would) (?:you|u)»|(?:you|u) (?:forgot|keep|broke|ignored|did it again|still)»",

@@ -70,8 +70,8 @@ _PROVISO = Pattern(
     r"|근데|但是?|不过"
 )
 _CHOOSING = Pattern(
-    r"(?:(?:let'?s|we'?ll|i'?ll|i'?d|i|we) )?(?:go(?:ing)? (?:with|for)|go|do|use|take|pick|choose|prefer|like|want"
-    r"|vote(?: for)?|stick with)»",
+    r"(?:(?:let'?s|we'?ll|i'?ll|i'?d|i|we) )?(?:go(?:ing)? (?:with|for)|go|do|use|take|pick|choose|prefer"
+    r"|like|want|vote(?: for)?|stick with)»",
     r"«(?:it is|please|pls|then|for sure|definitely|sounds (?:good|best|right|better)|is (?:fine|good|best|better)"
     r"|works|from now on|going forward)»",
     r"(?:で|に|を)(?:[い行]きましょう|[い行]こう|[い行]きます|お願い(?:します)?|しましょう|しよう|します"
@@ -87,6 +87,7 @@ _ORDINALS = (
 )
 _POSITIONS = {word: n for n, words in enumerate(_ORDINALS) for word in words.split()} | {"latter": -1, "last": -1}
 _AROUND_A_POSITION = Pattern(
+    r"^(?:(?:nah|actually|hm+|ok|so|i think|i guess|definitely) +)+|(?<!\w)w/ ",
     r"«(?:the|la|el|die|option|opci[oó]n|approach|choice|number|plan|variant|alternative)»|(?<=\w )one$|[#()]",
     r"オプション|方案|选项|옵션|案|番目?|つ目|のほう|の方|번째|번|안|第|个|种|[.]",
 )

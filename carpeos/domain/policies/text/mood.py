@@ -62,7 +62,7 @@ TEMPORARY = Pattern(
     r"«(?:(?<!mean it )this (?:once|time|one time)|just once|temporarily|(?:is|it'?s|just|only) temporary"
     r"|at the moment|in the meantime|one-off)»",
     r"«(?:for|in|on|during) this (?:one|task|change|pr|commit|fix|run|turn|step|session|chat|reply|answer|ticket|pass"
-    r"|round|test|demo|case|edit|refactor|hotfix|experiment|spike)»",
+    r"|round|test|demo|case|edit|refactor|hotfix|experiment|spike)»(?! branch»)",
     r"(?<!from )(?<!starting )(?<!as of )«(?:today|tonight|this (?:morning|afternoon|evening))»",
     r"«(?:don'?t|do not|not|no need)»[^,.;]{0,60}«yet»|«(?:until|till) i(?:'ve|'m)? "
     r"(?:say|tell|have|look|review|check|get|done|back)",
@@ -85,7 +85,7 @@ _REPORTED = Pattern(
     r"|recommends|suggests|suggested|advises|told (?:me|us)|tells (?:me|us)|keeps (?:saying|telling)|wrote that"
     r"|states that)»",
     r"«(?:according to|apparently|supposedly|allegedly|i (?:read|heard|saw) (?:that|somewhere|a|an|in|on|you))»",
-    r"^(?:he|she)»|^they (?:\w+ed|always|never|use|want|prefer)»"
+    r"^(?:he|she)»|^they (?:\w+ed|always|never|use|want|prefer)»(?! (?:have to|must|need to|go|live|belong|get)»)"
     r"|«(?:people|docs|they|others|guides?) (?:say|recommend|suggest)»|«(?:según|laut|selon)»",
     r"«used to»(?!.*«(?:now|but|no longer|anymore)»)",
     r"と書いて|と言って|によると|らしい|そうです|[다라]고 (?:하|했|합|써|적)|[다라]던데|에 따르면|据说|听说"

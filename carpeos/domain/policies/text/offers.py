@@ -6,6 +6,7 @@ import attrs
 
 from carpeos.domain.candidate import Exchange, Span
 from carpeos.domain.policies.text.patterns import Pattern
+from carpeos.domain.policies.text.references import dangles
 from carpeos.domain.policies.text.sentences import sentences
 from carpeos.domain.policies.text.tokens import content
 from carpeos.domain.regexes import lazy_regex
@@ -53,6 +54,7 @@ _PLANNING = Pattern(
 )
 _RUN_IN_ITEM = lazy_regex(r" (?=[1-5]\. \S)")
 _BOLD_ITEM = lazy_regex(r"^\*\*([a-eA-E1-9][.)][^*\n]{0,80})\*\*", re.MULTILINE)
+_TABLE_ROW = lazy_regex(r"^\| \**(?:Option )?([A-E1-5])(?:[.):]|\** \|) ([^|\n]+)\|.*$", re.MULTILINE)
 _LETTERED_ITEM = lazy_regex(r"^([a-eA-E])\. ", re.MULTILINE)
 _MARKER = lazy_regex(r"(?:^|\n)[ \t]*(?:\(?(\d|[a-eA-E])[.)、）]|[-*•・])[ \t]*$")
 _LABEL = Pattern(r"\**(?:(?:option|approach|plan|方案|案|옵션) ?(?:\d|[a-e])»|[a-e][.):])\**[\s:.)：—–-]*")
@@ -63,6 +65,16 @@ _INTRODUCES = Pattern(r"(?:for|about|on|in|as|so|and|then|now|should|shall|do|wo
 _LIST_TALK = Pattern(
     r"^(?:(?:there are|here are|i see|we have|you have) )?(?:\w+ ){0,2}"
     r"(?:options|ways|choices|approaches|candidates|alternatives)(?: (?:for|to|of))?\s*"
+)
+_ANNOUNCES_OPTIONS = Pattern(
+    r",? ?(?:«(?:there are|here are|i see|(?:we|you|i) have|could go|can go) )?(?:(?:a )?\w+ )?(?:(?:main|good) )?"
+    r"(?:options|ways|choices|approaches|alternatives)\W*$"
+)
+_WHICH = Pattern(
+    r"(?:which|what) (?!(?:one|option|approach|way|of|do|would|should)s?»)((?:[\w-]+ ){0,2}[\w-]+) "
+    r"(?:should|shall|do|would)»",
+    r"which(?: one)? (?:should|will) ((?:the|our) [\w -]{1,40}) use\?",
+    r"which [\w ]{0,30}«(for (?!now|you|this)[\w -]{1,40})\?",
 )
 
 
@@ -92,7 +104,8 @@ def offers_in(turn: str) -> Offers:
     if not options:
         options, topic = _inline(text, own[-3:])
     question = asked.of(text) if asked else topic if _asks(topic) else ""
-    return Offers(proposal=_proposal(text, own, asked), options=options, topic=_topic(topic), question=question)
+    topic = _topic(topic) or _subject_asked(question) or _subject_of(topic)
+    return Offers(proposal=_proposal(text, own, asked), options=options, topic=topic, question=question)
 
 
 def question_answered(exchange: Exchange, answer: Span) -> str | None:
@@ -106,7 +119,8 @@ def question_answered(exchange: Exchange, answer: Span) -> str | None:
 
 
 def _with_items_on_lines(text: str) -> str:
-    """Turns "ways: 1. this 2. that" and "**A. this**" into lists. No length changes, so offsets hold."""
+    """Turns "ways: 1. this 2. that", "**A. this**" and tables into lists. No length changes, so offsets hold."""
+    text = _TABLE_ROW.sub(lambda row: f"{row[1]}) {row[2].replace('*', '').strip()}".ljust(len(row[0])), text)
     text = _LETTERED_ITEM.sub(r"\1) ", _BOLD_ITEM.sub(r"\1    ", text))
     return _RUN_IN_ITEM.sub("\n", text) if ": 1. " in text and " 2. " in text else text
 
@@ -158,7 +172,7 @@ def _listed(text: str, own: list[Span]) -> tuple[tuple[Offer, ...], str]:
             continue
         if not options or (marker and marker[1] in ("1", "a", "A")) or number - last > _REACH:
             options, topic = [], own[number - 1].of(text) if number else ""
-        options.append(Offer(span, " ".join(words[label.end() if label else 0 :].split())))
+        options.append(Offer(span, " ".join(words[label.end() if label else 0 :].replace("**", "").split())))
         last = number
     return (tuple(options), topic) if len(options) > 1 else ((), "")
 
@@ -217,6 +231,18 @@ def _topic(lead_in: str) -> str:
     return re.sub(r"(?i)\b(?:do|would) you (?:prefer|want|like)\b|\bwe (?:could|can)\b", "", topic).strip(
         " :：.。?？,*"
     )
+
+
+def _subject_of(lead_in: str) -> str:
+    """As in "For caching I see three options:"."""
+    subject = _ANNOUNCES_OPTIONS.removed_from(lead_in).strip(" *")
+    return subject if _ANNOUNCES_OPTIONS.within(lead_in) and content(subject) and not dangles(subject) else ""
+
+
+def _subject_asked(question: str) -> str:
+    """As in "Which task runner should we adopt?"."""
+    found = _WHICH.regex.match(question)
+    return found[found.lastindex or 0] if found else ""
 
 
 def holds_a_choice(words: str) -> bool:

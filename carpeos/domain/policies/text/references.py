@@ -9,13 +9,17 @@ from carpeos.domain.policies.text.tokens import content
 # What "this" may stand before: the memory's own scope says which one is meant.
 _IN_SCOPE = (
     r"(?:\w+ )?(?:repo|repository|monorepo|project|codebase|code base|app|application|package|service|branch|folder"
-    r"|directory|workspace|team|company|org|machine|laptop|computer|week|month|year|quarter|sprint|point|days"
-    r"|time|rule)"
+    r"|directory|dir|sub-?folder|sub-?project|crate|workspace|team|company|org|machine|laptop|computer|week|month|year"
+    r"|quarter|sprint|point|days|time|rule)"
 )
 _ALWAYS = Pattern(
     r"«(?:the other|that|this) ones?»|«the (?:above|former|latter|same (?:way|thing|one))»(?! as»)"
     r"|«(?:in|over|from|up|down) there»|«option (?:\d|[a-e])»",
     r"«(?:as|like) (?:\w+ ){0,2}(?:above|below|before|earlier)\W*$|«like (?:this|that|they did|you did)\W*$",
+    r"«the \w+ (?:above|below)\W*$|«what (?:you|u|i|we) (?:just )?(?:did|said|wrote)\W*$"
+    r"|«(?:use|pick|take|choose|prefer|with) the (?:new|old|first|second|third|last|previous) ones?»"
+    r"(?! (?:in|of|from|that)»)",
+    r"«(?:así|assim|così|comme ça)\W*$",
     r"«(?:ci-dessus|ci-dessous|celui-(?:ci|là)|wie oben|lo anterior|как выше)»|如上|上面|上述|上記|위와|위에서",
 )
 _WITH_A_NOUN = Pattern(
@@ -29,6 +33,9 @@ _WITH_A_NOUN = Pattern(
 _PRONOUN = Pattern(
     r"«(?:them|they|they're)»|«it»(?! (?:simple|short|brief)»)"
     r"|«(?:this|that|these|those)»(?=\W*$|[,.;]| (?:is|are|in|on|for|to|and|again|with|ever|any ?more|here|from)»)",
+    r"«(?:this|that|these|those) (?:stuff|things?|(?:kind|sort) of \w+)»",
+    r"^(?:this|that|these|those) (?:always|never|only|all|must|should|shall|will|can|cannot|ha(?:s|ve)|needs?|go(?:es)?"
+    r"|gets?|lives?|belongs?|stays?)(?:n'?t)?»",
     r"«(?:ça|cela|esto|eso|isso|isto|это|так)»",
     r"[这那](?:里|边|个|些|样|种)(?!项目|仓库|分支|应用)|它|[こそ]れ(?!から)|[こそ]こ|[こそ]の(?!環境|プロジェクト"
     r"|リポジトリ|ブランチ|アプリ)"
