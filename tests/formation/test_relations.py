@@ -84,3 +84,10 @@ statements = st.sampled_from(STATEMENTS) | st.lists(st.sampled_from(WORDS.split(
 def test_statuses_are_the_same_in_whatever_order_statements_arrive(texts, data):
     timed = list(enumerate(texts))
     assert statuses(remembering(data.draw(st.permutations(timed)))) == statuses(remembering(timed))
+
+
+@pytest.mark.parametrize(
+    "ban", ["Never use any in TypeScript.", "Never use `as` in TypeScript.", "No any in TypeScript."]
+)
+def test_a_ban_on_a_keyword_is_no_ban_on_its_language(ban):
+    assert PairRules().compare([("Always use TypeScript.", ban)]) == ["unrelated"]

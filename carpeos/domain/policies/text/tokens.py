@@ -15,6 +15,8 @@ _PIECE = lazy_regex(
     rf"[{CJK}]+|\d+(?:[.,]\d+)*(?=[a-z]{{0,3}}\b|[{CJK}])|[^\W{CJK}]+(?:['./-][^\W{CJK}]+)*(?:\+\+|#)?"
     r"|[,;:.!?](?=\s|$)|[。、，；：！？—%()]|\s-\s"
 )
+# A word of a programming language that is also a small word of English.
+_KEYWORD = re.compile(r"`([A-Za-z]+)`|\b(?:use|using|avoid|[Nn]o) (any)(?= in | types?\b|\W*$)")
 _NAME = lazy_regex(r"(?<=[a-z] )[A-Z][a-z]\w*")
 _UNSPACED = lazy_regex(rf"[{CJK}]")
 _PUNCTUATION = frozenset(",;:.!?。、—()") | {" - "}
@@ -49,6 +51,7 @@ def tokens(text: str) -> list[Token]:
     stems = [stem(piece) for piece in pieces]
     phrases, openers = _phrases()
     names = {name.casefold() for name in _NAME.findall(text)}
+    keywords = {(quoted or bare).casefold() for quoted, bare in _KEYWORD.findall(text)}
     found: list[Token] = []
     position = 0
     while position < len(pieces):
@@ -59,6 +62,8 @@ def tokens(text: str) -> list[Token]:
             found.append(phrases[" ".join(stems[position : position + length])])
         elif piece[0].isdigit() and piece.replace(",", "").replace(".", "").isdigit():
             found.append(Token("number", piece.replace(",", "")))
+        elif piece in keywords and _read(piece)[0].role not in ("word", "choice"):
+            found.append(Token("word", piece))
         elif piece in names and _read(piece)[0].role == "word":
             found.append(Token("word", stem(piece), is_name=True))
         else:
