@@ -141,6 +141,8 @@ class _Rescue:
     def read_snapshots(self) -> None:
         """A ledger has every memory, correction and tombstone up to its stamp, though no turn."""
         cache = self._storage.cache
+        for name in cache.names("reach-"):
+            self._most = max(self._most, _position_in((cache.load(name) or b"").decode().partition("\n")[2]))
         for name in cache.names("ledger-"):
             stamp, _, data = (cache.load(name) or b"").partition(b"\n")
             self._most = max(self._most, _position_in(stamp.decode()))

@@ -89,6 +89,10 @@ class Catalog:
         self._read: dict[Policy, set[int]] = defaultdict(set)
         self.cut_turns = 0
 
+    @property
+    def size(self) -> int:
+        return len(self._values("position")) + sum(map(len, self._read.values()))
+
     def apply(self, position: int, event: Event) -> None:
         if isinstance(event, Reading):
             self._read[Policy(event.policy, event.rank, event.lane)].update(map(_key, event.sightings))

@@ -15,6 +15,10 @@ from carpeos.domain.turn import Place
 class LedgerSnapshot:
     ledger: Ledger = attrs.Factory(Ledger)
 
+    @property
+    def size(self) -> int:
+        return self.ledger.size
+
     def apply(self, position: int, event: Event) -> None:
         self.ledger.apply(event)
 

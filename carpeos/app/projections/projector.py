@@ -10,6 +10,10 @@ from carpeos.ports import Cache, Head
 
 
 class Projection(Protocol):
+    @property
+    def size(self) -> int:
+        """Grows with every change."""
+
     def apply(self, position: int, event: Event) -> None: ...
 
     def dump(self) -> bytes: ...
@@ -27,9 +31,13 @@ class Projector(Generic[P]):
         self._kind, self._log, self._cache, self._slack = kind, log, cache, slack
         # A release that knew fewer events has left them out of its snapshot.
         self._prefix, self._name = f"{name}-", f"{name}-{VOCABULARY}{layout}"
+        # Most events change nothing. This entry then says how far the snapshot holds, and that is not written again.
+        self._reach = f"reach-{self._name}"
         self._state = kind()
         self._head: Head | None = None
         self._saved = 0
+        self._stored: tuple[bytes, int] | None = None
+        """The snapshot's stamp and size."""
 
     def current(self) -> P:
         head = self._log.head()
@@ -53,11 +61,16 @@ class Projector(Generic[P]):
     def save(self) -> None:
         if self._head is None or self._head.position - self._saved <= self._slack:
             return
-        data = self._head.stamp.encode() + b"\n" + self._state.dump()
+        stamp = self._head.stamp.encode()
+        if self._stored and self._stored[1] == self._state.size:
+            name, data = self._reach, self._stored[0] + b"\n" + stamp
+        else:
+            name, data = self._name, stamp + b"\n" + self._state.dump()
+            self._stored = stamp, self._state.size
         with self._log.store.locked():
             # After an erasure by another process, this state holds words that must not reach the disk again.
             if self._log.store.head().generation == self._head.generation:
-                self._cache.save(self._name, data)
+                self._cache.save(name, data)
                 for stale in set(self._cache.names(self._prefix)) - {self._name}:
                     self._cache.delete(stale)
         self._saved = self._head.position
@@ -68,7 +81,10 @@ class Projector(Generic[P]):
     def _resume(self, head: Head) -> int:
         if self._head is None or self._log.position_of(self._head.stamp) is None:
             stamp, _, data = (self._cache.load(self._name) or b"").partition(b"\n")
-            self._saved = self._log.position_of(stamp.decode()) or 0
+            start, _, end = (self._cache.load(self._reach) or b"").partition(b"\n")
+            reach = (end if start == stamp else stamp).decode()
+            self._saved = self._log.position_of(reach) or 0
             self._state = self._kind.load(data) if self._saved else self._kind()
-            self._head = Head.of(stamp.decode()) if self._saved else Head(head.generation, 0)
+            self._head = Head.of(reach) if self._saved else Head(head.generation, 0)
+            self._stored = (stamp, self._state.size) if self._saved else None
         return self._head.position
