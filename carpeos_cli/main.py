@@ -111,7 +111,7 @@ def run(arguments: list[str]) -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # Loading modules and events makes many objects and no garbage, so the default spends a tenth of the time looking.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     # Search uses no BLAS threads, and starting them takes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     as_json = "--json" in arguments

@@ -1,6 +1,7 @@
 """The signs that the rules weigh. Four points promote, so a weak sign needs another beside it."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from carpeos.domain.policies.text import cues
 from carpeos.domain.policies.text.asides import ERRAND, without_fillers
@@ -210,6 +211,11 @@ OF_THE_MOMENT = Pattern(_ON_SCREEN.source, _BUG_REPORT.source, r"«(?:this|these
 
 def found_in(words: str) -> dict[str, int]:
     """The signs in a sentence, by reason code, with their weights."""
+    return dict(_found_in(words))
+
+
+@lru_cache(maxsize=30_000)  # The rules, retelling and the encoder each weigh the same sentences.
+def _found_in(words: str) -> Mapping[str, int]:
     said, words = words, without_fillers(words)
     found = {code: weight for code, weight, pattern in _SIGNS if pattern.within(words)}
     if found and _REMINDER.within(said):

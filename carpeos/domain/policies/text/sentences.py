@@ -36,7 +36,7 @@ def clauses(text: str, sentence: Span) -> list[Span]:
     return list(_between(text, sentence, (Span(*found.span()) for found in breaks)))
 
 
-@lru_cache(maxsize=64)  # The extractor and then the gate ask about the same turn.
+@lru_cache(maxsize=512)  # The extractor and then the gate ask about the same batch of turns.
 def _sentences(text: str) -> tuple[Span, ...]:
     return tuple(sentence for run in _unwrapped(text) for sentence in _between(text, run, _stops(run.of(text))))
 
