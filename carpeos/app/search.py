@@ -98,7 +98,9 @@ def _update_index(zone: Zone, index: SearchIndex, evidence: bool) -> None:
     index.enrich(_MEMORIES_EMBEDDED_PER_READ, shelf="memories")
     if evidence:
         search_index.update_evidence(zone, index, _EVENTS_PER_READ)
-        index.enrich(_TURNS_EMBEDDED_PER_READ, shelf="evidence")
+        # The latest turns are left to gather, and are found like the rest. A long backlog is for a catch-up.
+        if 0 < index.enrich(_TURNS_EMBEDDED_PER_READ, shelf="evidence") <= search_index.GATHERED:
+            index.enrich(search_index.GATHERED, shelf="evidence")
 
 
 def _field(zone: Zone, read_filter: ReadFilter, statuses: frozenset[str], evidence: bool) -> _Field:

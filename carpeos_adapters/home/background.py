@@ -9,32 +9,38 @@ from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.spool_writer import tickets_in
 from carpeos_adapters.storage.lock import Busy, file_lock
 
+_INDEXED = "indexed-at"
 
-def catch_up(folder: ZoneFolder) -> int:
-    """Works until no capture waits, and returns the number of rounds: 0 if the zone is gone or another is at it."""
+
+def catch_up(folder: ZoneFolder, *, mid_session: bool = False) -> int:
+    """Works until no capture waits, and returns the number of rounds: 0 if the zone is gone or another is at it.
+
+    In mid-session the search index waits until enough has gathered. A search brings it up to date by itself.
+    """
     rounds, seen = 0, None
     # The spool is looked at after the lock is let go, since whoever found it taken has left its capture to us.
     while _exists(folder) and (waiting := tickets_in(folder.spool)) != seen and (waiting or not rounds):
         seen = waiting
-        if not _round_unless_taken(folder):
+        if not _round_unless_taken(folder, mid_session):
             break
         rounds += 1
     return rounds
 
 
-def _round_unless_taken(folder: ZoneFolder) -> bool:
+def _round_unless_taken(folder: ZoneFolder, mid_session: bool) -> bool:
     has_lock = False
     try:
         with file_lock(os.path.join(folder.path, "catch-up.lock"), 0):
             has_lock = True
-            _round(folder)
+            _round(folder, mid_session)
     except Busy:
         if has_lock:
             raise
     return has_lock
 
 
-def _round(folder: ZoneFolder) -> None:
+def _round(folder: ZoneFolder, mid_session: bool) -> None:
+    from carpeos.app.projections.search_index import GATHERED
     from carpeos_adapters.home.importer.stored import disown_once
     from carpeos_adapters.home.zone_storage import open_storage
     from carpeos_adapters.wiring import whole_zone
@@ -52,9 +58,13 @@ def _round(folder: ZoneFolder) -> None:
         disown_once(storage, memory)
         # An embedder that the person configured is reached over the network, which only their own commands may use.
         may_index = not Settings(folder.home).text("embedder_model")
+        indexed_at = int(storage.cache.load(_INDEXED) or 0)
         # A turn that comes in behind the extractor's back gets another pass.
         while head != (head := storage.store.head()):
-            memory.catch_up(index=may_index, stage=while_it_exists)
+            can_wait = mid_session and indexed_at > 0 and 0 <= head.position - indexed_at < GATHERED
+            memory.catch_up(index=may_index and not can_wait, stage=while_it_exists)
+            if not can_wait:
+                storage.cache.save(_INDEXED, b"%d" % head.position)
         forget_old_sessions(storage.cache, folder.cache)
 
 

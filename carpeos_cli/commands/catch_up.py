@@ -20,8 +20,9 @@ _NICENESS = 10
 @click.option(
     "--ended", metavar="SESSION", help="A session that is over, so the reader need not wait until it is idle."
 )
+@click.option("--mid-session", is_flag=True, help="More turns will follow, so index only once enough have gathered.")
 @invoked
-def command(invocation: Invocation, all_zones: bool, ended: str | None) -> None:
+def command(invocation: Invocation, all_zones: bool, ended: str | None, mid_session: bool) -> None:
     """Form memories, index them and ready the briefs. If the reader is on, it then reads the idle sessions.
 
     The end of each turn starts this by itself. It exits when no capture waits, or at once if another is running.
@@ -31,7 +32,7 @@ def command(invocation: Invocation, all_zones: bool, ended: str | None) -> None:
     try:
         zone, rounds = invocation.trust_zone or Routes(Settings(invocation.home)).zone_for(os.curdir), 0
         for name in zones_in(invocation.home) if all_zones else [zone]:
-            rounds += _catch_up(ZoneFolder(invocation.home, name), ended)
+            rounds += _catch_up(ZoneFolder(invocation.home, name), ended, mid_session)
     except Exception as error:
         # Nobody sees this process's output.
         if os.path.isdir(invocation.home):
@@ -42,8 +43,8 @@ def command(invocation: Invocation, all_zones: bool, ended: str | None) -> None:
     invocation.emit({"trust_zone_id": zone, "rounds": rounds}, done if rounds else idle)
 
 
-def _catch_up(folder: ZoneFolder, ended: str | None) -> int:
-    rounds = catch_up(folder)
+def _catch_up(folder: ZoneFolder, ended: str | None, mid_session: bool) -> int:
+    rounds = catch_up(folder, mid_session=mid_session)
     # Outside the catch-up's lock, so that the next turn's does not wait for a model.
     if Settings(folder.home).flag("read_sessions"):
         from carpeos_adapters.home.reading import read_by_itself

@@ -7,8 +7,11 @@ from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.settings import Settings, switched_off
 
 
-def start_catch_up(folder: ZoneFolder, settings: Settings, ended: str = "") -> None:
-    """Its streams go nowhere and its session is its own, so no host waits for it or ends it."""
+def start_catch_up(folder: ZoneFolder, settings: Settings, ended: str | None = None) -> None:
+    """Its streams go nowhere and its session is its own, so no host waits for it or ends it.
+
+    `ended` is the session that is over, if one is.
+    """
     if not settings.flag("background") or switched_off("CARPEOS_BACKGROUND"):
         return
     # -P: the working directory is somebody's repository, and nothing may be imported from it.
@@ -22,6 +25,7 @@ def start_catch_up(folder: ZoneFolder, settings: Settings, ended: str = "") -> N
         folder.home,
         "--trust-zone",
         folder.zone,
+        *(["--mid-session"] if ended is None else []),
         *([f"--ended={ended}"] if ended and ended.isprintable() else []),
     ]
     if sys.platform == "linux":

@@ -46,7 +46,7 @@ def _capture(call: HookCall) -> None:
     if folder and not host.is_aside(payload):
         open_turns.follow(folder, envelope, payload, is_open=moment == "prompt")
     if folder and moment in ("reply", "close"):
-        start_catch_up(folder, settings, ended=payload.session[:1000] if moment == "close" else "")
+        start_catch_up(folder, settings, ended=payload.session[:1000] if moment == "close" else None)
     if call.unknown_flags:
         raise InvalidInput("The hook's command line has an argument that it does not know. The payload was kept.")
 

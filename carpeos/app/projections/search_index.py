@@ -16,6 +16,8 @@ from carpeos.domain.status.view import View, ViewRow
 from carpeos.domain.turn import TOOL_RECORD, Place
 from carpeos.ports import Document, Head, Match, Progress, SearchIndex
 
+GATHERED = 64
+"""How many events may wait to be indexed together, since to start a model costs more than to run it on one turn."""
 _BATCH = 2000
 _stamps: WeakKeyDictionary[View, str] = WeakKeyDictionary()
 

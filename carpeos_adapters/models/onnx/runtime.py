@@ -32,6 +32,8 @@ class LocalModel:
 
     def run(self, texts: Sequence[Text], reduce: Callable[[NDArray[np.float32]], Result]) -> list[Result]:
         """For each text or pair, `reduce` of its last layer's states, which are [tokens, width]."""
+        if not texts:
+            return []
         engine = self._engine
 
         def one(text: Text) -> Result:
@@ -90,7 +92,7 @@ def load_failure(spec: ModelSpec) -> str | None:
     """Why a prepared model does not work, found by running it."""
     model = LocalModel(spec, max_tokens=16)
     try:
-        model.run([], lambda _: None)
+        model.run(["test"], lambda _: None)
         _ = model.head
     except ModelUnavailable as error:
         return str(error)
