@@ -35,6 +35,7 @@ from carpeos.app.arrivals import Intake
 from carpeos.app.author import Author, Principal
 from carpeos.app.catch_up import Pipeline, Stage, unreported
 from carpeos.app.context import brief, file_lines, pack, selector
+from carpeos.app.context.changes import Changes
 from carpeos.app.context.guard.rules import Guarded, guarded_by
 from carpeos.app.context.guard.tally import TALLY, Met, tally_in
 from carpeos.app.context.handoff import HandOff, with_handoff
@@ -357,6 +358,10 @@ class Memory:
     def fixes(self, *, project: str | None = None) -> Sequence[Lesson]:
         """The lessons that the project's agents are reminded of, the newest first."""
         return lessons.to_remind_of(self._caught_up(), project, self._routing)
+
+    def changes(self) -> Changes:
+        """For whoever keeps briefs ready."""
+        return Changes(self._caught_up())
 
     def unmerged(self, *, project: str | None = None) -> set[Place]:
         """The branches whose merge will change what is in force."""

@@ -129,3 +129,14 @@ def test_files_swapped_with_those_of_a_copy_that_grew_differently_are_noticed(ma
         assert sorted(statements(memory.list())) == sorted([RULE, *kept])
         turns = statements(memory.search(f"{kept[0]} {gone[0]}", kind="evidence"))
         assert kept[0] in turns and gone[0] not in turns
+
+
+def test_turns_that_change_no_memory_leave_the_ledgers_snapshot_as_it_is(machine, zone):
+    (snapshot,) = machine.home.rglob("ledger-*")
+    written = snapshot.read_bytes()
+    with machine.open() as memory:
+        memory.capture("Why does the build hang?")
+    assert snapshot.read_bytes() == written
+    with machine.open() as memory:
+        memory.retract(memory.list()[0].id)
+    assert machine.open().list() == []

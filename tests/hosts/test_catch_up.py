@@ -3,11 +3,17 @@
 import os
 import shutil
 
+from carpeos.app.context import changes
+from carpeos.app.projections.search_index import GATHERED
 from carpeos_adapters.home import background
+from carpeos_adapters.home.briefs import prepare
+from carpeos_adapters.home.briefs.ready import address_of
 from carpeos_adapters.home.layout import DEFAULT_ZONE, ZoneFolder
 from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.spool_writer import tickets_in
+from carpeos_adapters.search.index import HybridIndex
 from carpeos_adapters.storage.lock import file_lock
+from carpeos_adapters.wiring import open_memory
 from tests.hosts.support import told, zone_of
 
 RULE = "From now on use pnpm, never npm."
@@ -67,3 +73,44 @@ def test_old_sessions_are_forgotten(patient):
     background.catch_up(folder_of(patient))
     (kept,) = cache.names("state-session-")
     assert kept != old
+
+
+def test_in_mid_session_turns_gather_before_they_are_indexed(machine):
+    def indexed():
+        return len(HybridIndex(zone_of(machine).cache).contents("evidence"))
+
+    machine.types("Why does the build hang?")
+    background.catch_up(folder_of(machine), mid_session=True)
+    machine.types(RULE)
+    background.catch_up(folder_of(machine), mid_session=True)
+    Settings(str(machine.home)).save({"recall_seconds": 0})
+    assert "pnpm" in told(machine)
+    assert indexed() == 1
+    with open_memory(machine.home, cwd=machine.cwd) as memory:
+        memory.capture_messages([{"role": "assistant", "content": f"Step {n}."} for n in range(GATHERED)])
+    background.catch_up(folder_of(machine), mid_session=True)
+    assert indexed() == 2 + GATHERED
+    machine.types("And why is it slow?")
+    background.catch_up(folder_of(machine))
+    assert indexed() == 3 + GATHERED
+
+
+def test_a_turn_in_one_project_carries_the_others_briefs_forward(machine, monkeypatch):
+    blog = machine.repository("blog")
+    machine.types(RULE)
+    machine.types("Never publish drafts.", cwd=blog, session="s2")
+    background.catch_up(folder_of(machine))
+    made, make = [], prepare._prepare
+    monkeypatch.setattr(prepare, "_prepare", lambda *given: made.append(given[2]) or make(*given))
+    monkeypatch.setattr(changes, "_HOUR", float("inf"))
+    machine.types("Why does the build hang?")
+    background.catch_up(folder_of(machine))
+    made.clear()
+    machine.types("And why is it slow?")
+    background.catch_up(folder_of(machine))
+    assert made == [address_of(str(machine.cwd))]
+    Settings(str(machine.home)).save({"recall_seconds": 0})
+    assert "drafts" in told(machine, cwd=blog)
+    machine.types("In all my projects, always sign commits.")
+    background.catch_up(folder_of(machine))
+    assert "sign commits" in told(machine, cwd=blog, session="later")

@@ -125,10 +125,19 @@ class Catalog:
 
     def work_since(self, position: int) -> Iterator[list[int]]:
         """The distinct turns of each session that has used a tool, and has grown after that position."""
-        session, role = self._values("session"), self._values("role")
-        for key in dict.fromkeys(session[bisect_right(self._values("position"), position) :]):
+        role = self._values("role")
+        for key in self._grown_since(position):
             if any(role[row] == _TOOL for row in self._columns["session"].rows(key)):
                 yield self._distinct_in(key)
+
+    def active_since(self, position: int, places: Iterable[Place]) -> list[Place]:
+        """Those of the places that have a turn of a session which has grown after that position."""
+        place, session = self._values("place"), self._columns["session"]
+        active = {place[row] for key in self._grown_since(position) for row in session.rows(key)}
+        return [each for each in places if _place_key(each) in active]
+
+    def _grown_since(self, position: int) -> Iterable[int]:
+        return dict.fromkeys(self._values("session")[bisect_right(self._values("position"), position) :])
 
     def _distinct_in(self, session: int) -> list[int]:
         evidence, sighting, role = map(self._values, ("evidence", "sighting", "role"))

@@ -45,6 +45,12 @@ class ReadyLessons:
         else:
             self._cache.delete(self._name)
 
+    def carry(self, earlier: list[object], state: list[object]) -> None:
+        """Those that held in the `earlier` state hold in this one."""
+        saved_at, rows = json.loads(self._cache.load(self._name) or b"[null, []]")
+        if saved_at == earlier:
+            self._cache.save(self._name, json.dumps([state, rows]).encode())
+
     def reminder(self, output: str, state: list[object], session: Session) -> Told | None:
         """For an error in that text, unless the session knows the lesson. None when the lessons are out of date."""
         if not (content := self._cache.load(self._name)):

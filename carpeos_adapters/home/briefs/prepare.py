@@ -41,12 +41,7 @@ def prepare_here(memory: Memory, storage: ZoneStorage, address: str) -> Ready:
 def prepare_all(memory: Memory, storage: ZoneStorage) -> None:
     cache, keyring = storage.cache, storage.keyring
     projects = _visited(cache) | {address: address for address in memory.projects()}
-    head, rules = storage.store.head(), Settings(storage.folder.home).folder_rules()
-    for address, project in projects.items():
-        ready = load_ready(cache, keyring, address)
-        if ready is not None and ready.holds_at(head.stamp, rules) and not ready.backlog:
-            continue
-        # A project that a program gave a mere name may share it with another. No hook asks for those.
+    for address, project in _outdated(memory, storage, projects).items():
         with suppress(InvalidInput):
             ready = _prepare(memory, storage, address, project)
             # When the checkout alone has changed, the session that starts in it sees to that.
@@ -79,6 +74,35 @@ def inspect_again(memory: Memory, storage: ZoneStorage) -> None:
     inspect(memory, storage, address, prepare_here(memory, storage, address))
 
 
+def _outdated(memory: Memory, storage: ZoneStorage, projects: dict[str, str]) -> dict[str, str]:
+    """The projects whose briefs must be made again. A brief that the new events do not bear on gets the new head."""
+    outdated = {}
+    with storage.store.locked():
+        changes = memory.changes()
+        head, rules = storage.store.head().stamp, Settings(storage.folder.home).folder_rules()
+        for address, project in projects.items():
+            ready = load_ready(storage.cache, storage.keyring, address)
+            # A project that a program gave a mere name may share it with another. No hook asks for those.
+            with suppress(InvalidInput):
+                if ready is None or ready.backlog or not ready.holds_at(ready.head, rules):
+                    outdated[address] = project
+                elif ready.head == head:
+                    continue
+                elif not memory.backlog and changes.spare(project, ready.head, ready.basis):
+                    ReadyLessons(storage.cache, storage.keyring, address).carry([ready.head, rules], [head, rules])
+                    for kind in (RULEBOOK, PREFIX):
+                        _carry(storage.cache, cache_name(kind, address, storage.keyring), ready.head, head)
+                else:
+                    outdated[address] = project
+    return outdated
+
+
+def _carry(cache: Cache, name: str, earlier: str, head: str) -> None:
+    first, newline, rest = (cache.load(name) or b"{}").partition(b"\n")
+    if (header := json.loads(first)).get("head") == earlier:
+        cache.save(name, json.dumps(header | {"head": head}).encode() + newline + rest)
+
+
 def _visited(cache: Cache) -> dict[str, str]:
     visited: dict[str, str] = json.loads(cache.load(_VISITED) or b"{}")
     # By now a folder may hold another repository.
@@ -90,12 +114,14 @@ def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | 
     with storage.store.locked():
         settings = Settings(storage.folder.home)
         rules = settings.folder_rules()
+        basis = memory.changes().basis
         records, head = memory.in_force(project=project), storage.store.head()
         met, rulebook = memory.met_by_guard(), cache_name(RULEBOOK, address, storage.keyring)
         storage.cache.save(rulebook, rulebook_of(records, storage.cache.load(rulebook), head=head.stamp))
         ready = Ready.of(
             (item_of(record, met) for record in records),
             head=head.stamp,
+            basis=basis,
             rules=rules,
             backlog=memory.backlog,
             expires_at=min((each.valid_until.timestamp() for each in records if each.valid_until), default=None),

@@ -27,6 +27,7 @@ class Ready:
         self._header = json.loads(first)
         self.head: str = self._header["head"]
         self.backlog: int = self._header["backlog"]
+        self.basis: str | None = self._header.get("basis")
         self.news: dict[str, str] = self._header["news"]
 
     @classmethod
