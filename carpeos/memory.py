@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
-from typing import Self, Unpack
+from typing import TYPE_CHECKING, Self, Unpack
 
 import attrs
 
@@ -30,13 +30,11 @@ from carpeos.app import (
     transcript,
     verify,
 )
-from carpeos.app.adjudicate import Adjudicator
 from carpeos.app.arrivals import Intake
 from carpeos.app.author import Author, Principal
 from carpeos.app.catch_up import Pipeline, Stage, unreported
 from carpeos.app.context import brief, file_lines, pack, selector
 from carpeos.app.context.changes import Changes
-from carpeos.app.context.guard.rules import Guarded, guarded_by
 from carpeos.app.context.guard.tally import TALLY, Met, tally_in
 from carpeos.app.context.handoff import HandOff, with_handoff
 from carpeos.app.context.handoffs import HandOffs
@@ -49,7 +47,6 @@ from carpeos.app.quotes import QuoteFinder
 from carpeos.app.reader import SessionReading
 from carpeos.app.retired import marked_record
 from carpeos.app.sessions import Session
-from carpeos.app.sync import Replica
 from carpeos.app.transcript import Transcript
 from carpeos.app.turns import turns_matching
 from carpeos.app.zone import Zone
@@ -75,6 +72,12 @@ from carpeos.ports import (
     Spool,
     Vault,
 )
+
+# Few commands need these, and every command would wait for them to load.
+if TYPE_CHECKING:
+    from carpeos.app.adjudicate import Adjudicator
+    from carpeos.app.context.guard.rules import Guarded
+    from carpeos.app.sync import Replica
 
 Records = list[Record]
 _PACK_STATUSES = IN_FORCE.union(("conflicted", "outdated", "draft", "rejected"))
@@ -188,6 +191,8 @@ class Memory:
 
     @property
     def adjudicator(self) -> Adjudicator:
+        from carpeos.app.adjudicate import Adjudicator
+
         return Adjudicator(self._pipeline, self._extractor)
 
     # Taking in
@@ -343,6 +348,8 @@ class Memory:
 
     def triggers(self, reference: str | None = None) -> dict[str, Sequence[Guarded]]:
         """What the guard refuses for each rule in force in this project, by id; with `reference`, for that one too."""
+        from carpeos.app.context.guard.rules import guarded_by
+
         records = {each.id: each for each in (*([self.get(reference)] if reference else []), *self.in_force())}
         return {**guarded_by([each for each in records.values() if each.status in IN_FORCE])}
 
@@ -648,6 +655,8 @@ class Memory:
 
     def replica(self) -> Replica:
         """The log as one copy among several: to sync, back up or export."""
+        from carpeos.app.sync import Replica
+
         return Replica(self._zone, self._author.new_id, self._pipeline.settle)
 
     def _handoffs(self, filters: Filters) -> HandOffs:

@@ -13,7 +13,6 @@ from carpeos.errors import InvalidInput
 from carpeos.memory import Memory
 from carpeos.ports import SearchIndex
 from carpeos_adapters.home.branches import is_unmerged
-from carpeos_adapters.home.briefs.prepare import prepare_all
 from carpeos_adapters.home.layout import ZoneFolder, checked_zone, find_home, zones_in
 from carpeos_adapters.home.leftovers import delete_kept_aside
 from carpeos_adapters.home.places import PlaceFinder
@@ -123,7 +122,7 @@ def memory_on(storage: ZoneStorage, outlook: Outlook, principal: Principal, *, h
         formation=_formation(hold_first),
         brief_characters=lambda: int(Settings(folder.home).number("brief_characters")),
         after_erasure=lambda memory: _follow_erasure(memory, folder, principal),
-        prepare=lambda memory: prepare_all(memory, storage),
+        prepare=lambda memory: _prepare(memory, storage),
     )
     routing.opened_on = memory.place
     return memory
@@ -147,6 +146,12 @@ def open_exporter(memory: Memory, folder: ZoneFolder) -> "Exporter":
     from carpeos_adapters.exports.managed import Exporter
 
     return Exporter(memory, folder, lambda zone: open_memory(folder.home, trust_zone=zone, cwd=folder.home))
+
+
+def _prepare(memory: Memory, storage: ZoneStorage) -> None:
+    from carpeos_adapters.home.briefs.prepare import prepare_all
+
+    prepare_all(memory, storage)
 
 
 def _follow_erasure(memory: Memory, folder: ZoneFolder, principal: Principal) -> None:

@@ -77,7 +77,8 @@ class Corpus:
         if selection.until:
             allowed &= self.column("time") <= selection.until.timestamp()
         memories = slice(self.memory_count)
-        allowed[memories] = np.isin(self.column("key")[memories], fingerprints(selection.memories))
+        keys, wanted = self.column("key")[memories], fingerprints(selection.memories)
+        allowed[memories] = np.isin(keys, wanted, assume_unique=True)
         return allowed
 
 

@@ -12,17 +12,18 @@ import attrs
 from carpeos.domain.candidate import Policy, Span
 from carpeos.domain.policies.text.own_lines import is_machine_made
 from carpeos.domain.policies.text.patterns import CJK, Pattern
+from carpeos.domain.regexes import lazy_regex
 
 AUTHORSHIP = Policy("authorship_v1", 101)
-_MARKED = re.compile(
+_MARKED = lazy_regex(
     r"<pasted_content\b[^<>]*>.*?(?:</pasted_content\b[^<>]*>|\Z)|^--- Content from referenced files ---.*",
     re.DOTALL | re.MULTILINE,
 )
-_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
-_SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。！？]")
-_HEADING = re.compile(r"#{1,6} \S|\*\*[^*]{3,80}\*\*:?$|[=-]{4,}$")
-_COMMENT = re.compile(r"(?:#|;+|--|%|\*|REM)(?: |$)")
-_NOT_LATIN = re.compile(rf"[{CJK}а-я]")
+_LINE = lazy_regex(r"\S(?:[^\r\n]*\S)?")
+_SENTENCE_END = lazy_regex(r"[.!?](?:\s|$)|[。！？]")
+_HEADING = lazy_regex(r"#{1,6} \S|\*\*[^*]{3,80}\*\*:?$|[=-]{4,}$")
+_COMMENT = lazy_regex(r"(?:#|;+|--|%|\*|REM)(?: |$)")
+_NOT_LATIN = lazy_regex(rf"[{CJK}а-я]")
 _LONGEST_CAPTION = 60
 _LONGEST_REMARK = 240
 _LONGER_THAN_TYPED = 2500
@@ -75,7 +76,7 @@ _REPORTS_TROUBLE = Pattern(
 )
 _POINTS_AT_A_TEXT = Pattern(rf"«(?:{_SOURCE}s?|from|says?|said|told|wrote|sent|according|thoughts)»|«this\W*$")
 _MAIL_HEADER = Pattern(r"(?:from|to|cc|subject|date|sent): \S|-+ ?(?:forwarded|original) message|on .{6,80} wrote:$")
-_LEAD_IN = re.compile(r"([^:\n]{5,120}): (?=\S)")
+_LEAD_IN = lazy_regex(r"([^:\n]{5,120}): (?=\S)")
 
 
 @attrs.frozen

@@ -5,6 +5,7 @@ Only a value that plainly stands for something else stays: a variable, a placeho
 
 import re
 
+from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.secrets.shapes import MASK, is_about_a_password
 
 _IN_OTHER_LANGUAGES = "passwort|kennwort|contraseña|mot de passe|senha|пароль|Пароль|비밀번호|비번|パスワード|密码"
@@ -57,12 +58,12 @@ _COMMANDS = {
     "secret set": rf"\bgh secret set{_ARGUMENTS} (?:-b|--body) ",
     "echo ": r"\becho (?:-n )?(?=[^\n|]{1,300}\| ?(?:sudo -S|[^\n|]{0,200}--(?:password-stdin|with-token)))",
 }
-_STAND_IN = re.compile(
+_STAND_IN = lazy_regex(
     r"\$(?:\{.*|\(.*|[A-Z_][A-Z_0-9]*|[a-z_]+|\d|env:\w+)|%\w+%|%\(?\w*\)?s|<[^<>]*>?|\{.*|\[[^\[\]]*\]?|[x*.•_?-]+|…"
     r"|(?:~|\.{1,2})?/[a-z.][\w./-]*|\w+://.*|(?i:your[ _-].*|true|false|null|none|nil|undefined|required|optional)"
     r"|.*\.\.\."
 )
-_CODE = re.compile(
+_CODE = lazy_regex(
     r"(?:self|this|os|process|env|req|request|settings|config|cfg|conf|args|opts|options|props|form|data|body|params"
     r"|payload|user|input|ctx|secrets|vars?|values|credentials|creds|event|state|import|res|response|session)[?!]?[.\[].*"
     r"|[A-Za-z_][\w.:]*(?:\((?:.*[),;])?|\[.*\],?|<.*>,?)|[A-Z]+(?:_[A-Z0-9]+)+"
@@ -74,7 +75,7 @@ _PROSE = frozenset(
     "a an and are argument as at but by can does flag for from if in instead is it not of on option or parameter "
     "should so that the then to value was when which will with".split()
 )
-_REMARK = re.compile(
+_REMARK = lazy_regex(
     r"(?i:always|already|another|anything|because|before|between|different|either|instead|longer|neither|nothing"
     r"|nowhere|present|rather|really|shorter|simply|something|somewhere|stronger|through|unless|weaker|whatever|within"
     r"|without|should|please|minimum|maximum|length|policy|rules?|resets?|manager|strength|change|prompt|support"

@@ -10,6 +10,8 @@ from collections.abc import Callable
 
 import attrs
 
+from carpeos.domain.regexes import lazy_regex
+
 MASK = "[secret]"
 
 _LONGEST_NAME = 40
@@ -63,24 +65,24 @@ _NAMED = (
     r"|(?P<bare>(?:(?![\"'`,;\\]|&\w{1,40}=)[!-~À-ž]){3,4000}+))"
 )
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_regex(
     r"\$(?:[{(]|[A-Za-z_]+$|[A-Z_0-9]+$)|[<\[{(]|%[(s]|%\w+%$|[~.]{0,2}/[a-z.]|\w+://|[x*.•_-]+$|your[ _-]|.*\.\.\.$",
     re.IGNORECASE,
 )
-_CODE = re.compile(r"[A-Za-z_][\w.]*[(\[<]|[A-Za-z_]\w*(?:[?!]?\.[A-Za-z_]+\d{0,2})+[)}\]]*$|[A-Z]+(?:_[A-Z]+\d?)+$")
-_TERM = re.compile(
+_CODE = lazy_regex(r"[A-Za-z_][\w.]*[(\[<]|[A-Za-z_]\w*(?:[?!]?\.[A-Za-z_]+\d{0,2})+[)}\]]*$|[A-Z]+(?:_[A-Z]+\d?)+$")
+_TERM = lazy_regex(
     r"(?:argon2|[bs]crypt|pbkdf2|sha-?\d|md5|aes-?\d|base\d\d|utf-?\d|oauth2|[ehpr]s\d{3}|ed25519|rsa-?\d|uuid|u?int\d|1password"
     r"|\d+[-+]?(?:char|bit|byte|digit|day|hour|min))[\w-]{0,16}$|(?:true|false|null|none|nil|undefined|required)$",
     re.IGNORECASE,
 )
 # What is said about a password, or is its type, and so is not the password. Shorter words never count.
-_DESCRIPTION = re.compile(
+_DESCRIPTION = lazy_regex(
     r".*(?:ed|ing|ble|ly|ive|ory|ary|al|[ae]nt|ous|less|ion|str|text|type|field|input|hash|valid)$|.*(?:pass|pw)"
     r"|(?:(?:in|un)?(?:correct|secure|safe|known|set)|hidden|secret|private|public|strong|simple|random|unique|default"
     r"|shown|broken|forgotten|chosen|written|stolen|enough|below|above|elsewhere|varchar|number|boolean|object)$",
     re.IGNORECASE,
 )
-_CLAUSE_END = re.compile(r"[.!]?[ \t]{0,40}(?:$|[\r\n。(]|,|です|입니다)|[.!;] | (?:and|but|for|so|if) ")
+_CLAUSE_END = lazy_regex(r"[.!]?[ \t]{0,40}(?:$|[\r\n。(]|,|です|입니다)|[.!;] | (?:and|but|for|so|if) ")
 
 
 def _has_digit(value: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.quotation import blank_quotations
 from carpeos.domain.policies.text.tokens import content
+from carpeos.domain.regexes import lazy_regex
 
 # What "this" may stand before: the memory's own scope says which one is meant.
 _IN_SCOPE = (
@@ -48,7 +49,7 @@ _EMPTY_IT = Pattern(
     r"|«(?:that|it)(?:'s| is) (?:final|settled|decided)»|«do it yourself»|«i mean it»"
     r"|^this (?:is|will be) an? [\w -]{0,30}(?:repo|project|codebase|app|site|library|tool)»|«take (?:that|it) back»"
 )
-_NAMES_IT = re.compile(r"[,:]? ?(?:[(`@\"'_]|[\w-]*[./_]\w|[A-Z])")
+_NAMES_IT = lazy_regex(r"[,:]? ?(?:[(`@\"'_]|[\w-]*[./_]\w|[A-Z])")
 _LONGEST = 1500
 
 
