@@ -13,6 +13,7 @@ from carpeos.errors import InvalidInput
 from carpeos.memory import Memory
 from carpeos.ports import SearchIndex
 from carpeos_adapters.home.branches import is_unmerged
+from carpeos_adapters.home.copied_erasures import obey_copied_erasures
 from carpeos_adapters.home.layout import ZoneFolder, checked_zone, find_home, zones_in
 from carpeos_adapters.home.leftovers import delete_kept_aside
 from carpeos_adapters.home.places import PlaceFinder
@@ -125,6 +126,7 @@ def memory_on(storage: ZoneStorage, outlook: Outlook, principal: Principal, *, h
         prepare=lambda memory: _prepare(memory, storage),
     )
     routing.opened_on = memory.place
+    obey_copied_erasures(memory, storage)
     return memory
 
 

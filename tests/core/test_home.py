@@ -109,6 +109,22 @@ def test_any_folder_name_will_do_for_a_home(machine, name):
     assert [each.name for each in home.parent.parent.iterdir()] == [name]
 
 
+def test_an_erasure_that_is_only_in_a_conflicted_copy_holds(machine, zone):
+    database = zone / "events.duckdb"
+    with machine.open() as memory:
+        memory.remember("Never mention Walrus.")
+    before = database.read_bytes()
+    with machine.open() as memory:
+        memory.erase(memory.plan_erasure(matching="Walrus"))
+    database.rename(zone / "events (conflicted copy).duckdb")
+    database.write_bytes(before)
+    told = machine.run("recall-hook", "--provider", "claude", stdin=machine.payload("SessionStart")).stdout.decode()
+    assert "Walrus" not in told
+    with machine.open() as memory:
+        assert statements(memory.list()) == [RULE]
+        assert "Walrus" not in str(memory.search("Walrus", include_evidence=True))
+
+
 @pytest.mark.parametrize("more", [[], ["Prices are stored in cents."]])
 @pytest.mark.parametrize("swapped", ["events.duckdb", "events.duckdb*", "cache/*", "cache/[il]*"])
 def test_files_swapped_with_those_of_a_copy_that_grew_differently_are_noticed(machine, zone, swapped, more):
