@@ -51,6 +51,8 @@ def test_a_rule_expires_and_what_it_replaced_returns(memory):
         ("Never add tests in this folder.", {"path": "apps/web/src"}),
         ("this app uses tabs, never spaces", {"path": "apps/web"}),
         ("in this dir never use default exports", {"path": "apps/web/src"}),
+        ("for this branch only, deploy with kustomize", {"branch": "spike"}),
+        ("on this branch skip the e2e suite", {"branch": "spike"}),
         ("just for this branch never run the e2e tests", {"branch": "spike"}),
         ("while we're on this spike branch always use sqlite", {"branch": "spike"}),
         ("Never run migrations, and not just on this branch.", None),

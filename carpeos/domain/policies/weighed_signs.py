@@ -17,6 +17,9 @@ from carpeos.domain.policies.text.tokens import names_a_tool
 
 SURE, POSSIBLE = 4, 3
 _OUTRIGHT = Pattern(r"(?:please |globally[:,] )?(?:never|always)»")
+_SAYS_HOW = Pattern(
+    r"(?:just )?(?:(?:skip|prefer|stick|stay|target)»|(?:deploy|build|test|format|lint|install|indent) (?:with|via)»)"
+)
 _SHORT_SENTENCE = 90
 _MOST_SENTENCES = 200
 _SHORT_TURN = 300
@@ -46,7 +49,8 @@ def propose_placed(exchange: Exchange) -> Iterator[Candidate]:
     spans = list(sentences(exchange.text))
     for span in spans if len(spans) <= _LONG_TURN else ():
         if (rest := after_the_place(_plain(exchange.text, span)[:LONGEST_SENTENCE])) and not ERRAND.opens(rest):
-            found = signs.found_in(rest) | {"this_project": 2} | ({"alone": 2} if signs.INSTRUCTS.opens(rest) else {})
+            instructs = signs.INSTRUCTS.opens(rest) or _SAYS_HOW.opens(rest)
+            found = signs.found_in(rest) | {"this_project": 2} | ({"alone": 2} if instructs else {})
             if signs.score(found) >= SURE:
                 reasons = tuple(code for code, weight in found.items() if weight > 0)
                 yield Candidate(span=span, kind=kind_of(rest), sure=True, reasons=reasons)
