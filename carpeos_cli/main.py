@@ -4,7 +4,7 @@ import gc
 import io
 import os
 import sys
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import NoReturn
 
 import click
@@ -75,9 +75,9 @@ _SECTIONS = {
 }
 _COMMANDS = [name for section in _SECTIONS.values() for name in section]
 _NAMED_OTHERWISE = {
-    "import": "import_:command",
-    "capture-hook": "hook_help:capture",
-    "recall-hook": "hook_help:recall",
+    "import": ("import_", "command"),
+    "capture-hook": ("hook_help", "capture"),
+    "recall-hook": ("hook_help", "recall"),
 }
 
 
@@ -88,8 +88,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        place = _NAMED_OTHERWISE.get(cmd_name, f"{cmd_name.replace('-', '_')}:command")
-        command: click.Command = resolve_name(f"carpeos_cli.commands.{place}")
+        module, name = _NAMED_OTHERWISE.get(cmd_name, (cmd_name.replace("-", "_"), "command"))
+        command: click.Command = getattr(import_module(f"carpeos_cli.commands.{module}"), name)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -60,10 +60,16 @@ def rank(
         kept &= scores >= STRICT_LEAST
     else:
         # An answer is about whatever its question was about.
-        kept |= np.isin(corpus.adjacent[0][rows], rows[kept & corpus.column("asks")[rows]])
+        kept |= np.isin(corpus.adjacent[0][rows], rows[kept & corpus.column("asks")[rows]], kind="table")
     rows, scores = rows[kept], scores[kept]
     order = np.lexsort((rows, -corpus.column("time")[rows], -scores))[:limit]
     return list(zip(rows[order].tolist(), (1 / (1 + np.exp(2 - 4 * scores[order]))).tolist(), strict=True))
+
+
+def _median(values: Floats) -> Floats:
+    """numpy's own imports its masked arrays, which takes longer than a search does."""
+    middle: Floats = np.sort(values)[[(len(values) - 1) // 2, len(values) // 2]].mean()
+    return middle
 
 
 def _with_neighbours(seeds: Rows, subset: Subset) -> Rows:
@@ -79,7 +85,7 @@ def _conversation(rows: Rows, strength: Floats, closeness: Floats, subset: Subse
     corpus = subset.corpus
     before, after = corpus.adjacent
     lent = np.zeros(corpus.size + 1, np.float32)
-    lent[rows] = strength + np.maximum(closeness - np.median(closeness), 0)
+    lent[rows] = strength + np.maximum(closeness - _median(closeness), 0)
     asks = np.append(corpus.column("asks"), False)
     previous, following = before[rows], after[rows]
     nearby = lent[following] + lent[before[previous]] + lent[after[following]] / 2

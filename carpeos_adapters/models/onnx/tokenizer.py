@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import tokenizers
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
@@ -53,15 +54,17 @@ def write_tokenizer(definition: str, folder: Path) -> None:
 class Splitter:
     def __init__(self, folder: Path, max_tokens: int) -> None:
         self._most_characters = max_tokens * _LONGEST_PIECE
-        truncation = {"max_length": max_tokens, "strategy": "LongestFirst", "direction": "Right", "stride": 0}
-        self._definition = json.loads((folder / TOKENIZER).read_bytes()) | {"padding": None, "truncation": truncation}
-        self._is_narrowed = "unk_id" in self._definition["model"]
+        self._max_tokens = max_tokens
+        # A whole vocabulary is left unparsed, since that takes longer than the library does to load it.
+        definition = (folder / TOKENIZER).read_text(encoding="utf-8")
+        self._is_narrowed = '"unk_id": ' in definition
         if self._is_narrowed:
-            self._spell = _encoder(self._definition | {"model": _BYTES, "post_processor": None, "truncation": None})
+            self._definition = json.loads(definition)
+            self._spell = _encoder(json.dumps(self._definition | {"model": _BYTES, "post_processor": None}), None)
             self._pieces = np.load(folder / _PIECES, mmap_mode="r")
             self._facts = np.load(folder / _PIECE_FACTS, mmap_mode="r")
         else:
-            self._encode = _encoder(self._definition)
+            self._encode = _encoder(definition, max_tokens)
 
     def split(self, text: Text) -> Tokens:
         # The library refuses lone surrogates.
@@ -82,7 +85,7 @@ class Splitter:
             "pre_tokenizer": _AT_WORD_STARTS,
             "model": model | {"vocab": [*model["vocab"], *pieces]},
         }
-        ids, types = _tokens(_encoder(self._definition | narrowed)(*normalised))
+        ids, types = _tokens(_encoder(json.dumps(self._definition | narrowed), self._max_tokens)(*normalised))
         return np.concatenate([np.arange(_RESERVED_IDS), facts["id"]])[ids], types
 
     def _pieces_in(self, normalised: list[str]) -> NDArray[np.intp]:
@@ -99,11 +102,15 @@ class Splitter:
         return found.compress(self._facts["id"][found] >= _RESERVED_IDS)
 
 
-def _encoder(definition: dict[str, Any]) -> Callable[..., Any]:
+def _encoder(definition: str, max_tokens: int | None) -> Callable[..., Any]:
     """Encodes one text or two. tokenizers 1.0 has a new interface, and litellm still requires the old one."""
-    tokenizer: Any = Tokenizer.from_str(json.dumps(definition))
+    tokenizer: Any = Tokenizer.from_str(definition)
     if not hasattr(tokenizer, "compile"):
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(max_tokens) if max_tokens else tokenizer.no_truncation()
         return lambda *texts: tokenizer.encode(*texts)
+    tokenizer.padding = None
+    tokenizer.truncation = tokenizers.Truncation(max_tokens) if max_tokens else None
     compiled = tokenizer.compile()
     return lambda *texts: compiled.encode(texts if len(texts) > 1 else texts[0])
 
