@@ -27,7 +27,7 @@ from carpeos.domain.policies.authorship import AUTHORSHIP
 from carpeos.domain.policies.pair_rules import PairRules
 from carpeos.domain.policies.retelling import RETOLD, SameInstruction
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES
-from carpeos.ports import Extractor, Progress, Readers, RelationJudge, SearchIndex
+from carpeos.ports import Extractor, Head, Progress, Readers, RelationJudge, SearchIndex
 
 Stage = Callable[[str], AbstractContextManager[Progress | None]]
 """Given the name of a policy that is about to read, or `index`, takes that stage's progress."""
@@ -57,6 +57,7 @@ class Pipeline:
     after_erasure: Callable[[], None]
     prepare: Callable[[], None]
     _is_erasing: bool = False
+    _retold_at: Head | None = None
 
     def before_a_read(self) -> int:
         """Returns how many captures and turns still wait."""
@@ -164,4 +165,6 @@ class Pipeline:
             return relate(self.zone, self.author, *_RULES_FOR_PAIRS, everything=everything)
 
     def _retell(self, *, unless_more_than: int | None = None) -> None:
-        Reteller(self.zone, self.author, self.former.mode, self.relate).run(unless_more_than=unless_more_than)
+        if (head := self.zone.log.head()) != self._retold_at:
+            Reteller(self.zone, self.author, self.former.mode, self.relate).run(unless_more_than=unless_more_than)
+            self._retold_at = head if unless_more_than is None else None

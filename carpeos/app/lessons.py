@@ -73,9 +73,11 @@ def to_remind_of(zone: Zone, project: str | None, routing: Routing | None) -> li
 
 def matching(zone: Zone, query: str, filters: Filters) -> list[Record]:
     """Those whose error the query quotes, or that have at least half of its words."""
+    if not (standing := _standing(zone, filters)):
+        return []
     errors, wanted = messages_in(query), _words(query) - _words(_GENERAL)
     found = []
-    for lesson, record in _standing(zone, filters):
+    for lesson, record in standing:
         share = len(wanted & _words("\n".join([lesson.statement, *lesson.errors]))) / (len(wanted) or 1)
         is_quoted = likeness(errors, [Message(line) for line in lesson.errors]) > 0
         if is_quoted or share >= _LEAST_SHARE:
