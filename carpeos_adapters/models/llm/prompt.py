@@ -27,7 +27,8 @@ It is often one clause of a request or a correction, with no "always" or "never"
 out the task of the moment, details of one feature or screen, bug reports, questions, options still being weighed, \
 pasted or generated text, a bare go-ahead for the next step, and whatever only the assistant says. A request \
 to build, change or run something is spent once it is done, and the code then shows it: note it only if it settles a \
-choice or a principle that later work could break. Never turn one request into a habit.
+choice or a principle that later work could break. Never turn one request into a habit. A go-ahead for a whole \
+plan approves none of its details. That something is now installed, connected or working is no lasting fact.
 
 Reply with JSON alone:
 {"notes": [{"id": "n1", "turn": 7, "quote": "…", "statement": "…", "kind": "decision", "sure": true, "draws_on": [], \
@@ -40,7 +41,10 @@ or an answer, their approving or answering words.
 "this", "it" or "option 2". Write it in the person's language, as a standing rule or fact, with their own names, \
 terms and numbers. Keep their exceptions. Add nothing, and make it no broader than they meant it.
 - `draws_on`: earlier turns that the statement takes words from.
-- `sure`: false if you doubt that it is settled or that it lasts. It then waits for the person's review.
+- `sure`: a sure note is told to every later session, and a wrong one costs more than a missed one. Say true only if \
+the person clearly meant it to go on holding, and an agent on another task next month could go against it for not \
+knowing. What the product should be able to do, a value that they are still tuning, an experiment and the fix for one \
+bug are not sure, however firmly put. A note that is not sure waits for the person's review.
 - `repeats`: ids of memories or earlier notes that say the same. Note each retelling, with its own quote.
 - `replaces`: ids of memories or earlier notes that no longer hold because of this turn. Check each memory against \
 each request: asking to remove, swap or change something often undoes a decision without saying so. If such a turn \

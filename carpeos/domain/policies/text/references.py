@@ -46,7 +46,7 @@ _EMPTY_IT = Pattern(
     r"«it(?:'s| is| was| would be) (?:\w+ ){1,3}(?:to|that|if|when)»|«(?:keep|bear) (?:this|that|it) in mind»"
     r"|«make it (?:an? (?:rule|habit|convention|policy)|\d)|(?<=\w) it is»|«(?:hate|like|prefer"
     r"|love) it (?:when|if)»|«(?:scratch|scrap) that»"
-    r"|«(?:that|it)(?:'s| is) (?:final|settled|decided)»|«do it yourself»|«i mean it»"
+    r"|«(?:that|it)(?:'s| is) (?:final|settled|decided)»|«(?:do it yourself|make it so)»|«i mean it»"
     r"|^this (?:is|will be) an? [\w -]{0,30}(?:repo|project|codebase|app|site|library|tool)»|«take (?:that|it) back»"
 )
 _NAMES_IT = lazy_regex(r"[,:]? ?(?:[(`@\"'_]|[\w-]*[./_]\w|[A-Z])")
