@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from carpeos.app.author import Principal
     from carpeos.app.check import Inspection, Problem
     from carpeos.app.claims import ClaimRequest, Proposed
+    from carpeos.app.context.brief import Item
+    from carpeos.app.context.briefing import Briefing
+    from carpeos.app.context.changes import Changes
     from carpeos.app.context.file_lines import FileLine
     from carpeos.app.context.guard.rules import Guarded
     from carpeos.app.context.guard.tally import Met
@@ -62,6 +65,9 @@ _HOMES = {
     "carpeos.app.author": ("Principal",),
     "carpeos.app.check": ("Inspection", "Problem"),
     "carpeos.app.claims": ("ClaimRequest", "Proposed"),
+    "carpeos.app.context.brief": ("Item",),
+    "carpeos.app.context.briefing": ("Briefing",),
+    "carpeos.app.context.changes": ("Changes",),
     "carpeos.app.context.file_lines": ("FileLine",),
     "carpeos.app.context.handoff": ("HandOff",),
     "carpeos.app.context.guard.rules": ("Guarded",),
@@ -90,8 +96,10 @@ _HOMES = {
 __all__ = [
     "Adjudication",
     "Adjudicator",
+    "Briefing",
     "Captured",
     "CarpeOSError",
+    "Changes",
     "ClaimRequest",
     "ContextPack",
     "Damaged",
@@ -107,6 +115,7 @@ __all__ = [
     "Inspection",
     "Intake",
     "InvalidInput",
+    "Item",
     "KeyUnavailable",
     "Lesson",
     "Memory",

@@ -33,12 +33,11 @@ from carpeos.app import (
 from carpeos.app.arrivals import Intake
 from carpeos.app.author import Author, Principal
 from carpeos.app.catch_up import Pipeline, Stage, unreported
-from carpeos.app.context import brief, file_lines, pack, selector
+from carpeos.app.context import brief, pack, selector
+from carpeos.app.context.briefing import Briefing
 from carpeos.app.context.changes import Changes
 from carpeos.app.context.guard.tally import TALLY, Met, tally_in
-from carpeos.app.context.handoff import HandOff, with_handoff
-from carpeos.app.context.handoffs import HandOffs
-from carpeos.app.context.news import news_of
+from carpeos.app.context.handoff import HandOff
 from carpeos.app.filters import STATUSES, Filters, ReadFilter, place_named, statuses_for
 from carpeos.app.form import Formation, Formed, Former
 from carpeos.app.log import Log
@@ -53,7 +52,6 @@ from carpeos.app.zone import Zone
 from carpeos.domain import candidate
 from carpeos.domain.acceptance import Decision
 from carpeos.domain.evidence import Evidence
-from carpeos.domain.lesson import Lesson
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES
 from carpeos.domain.record import IN_FORCE, Record
 from carpeos.domain.review import Label
@@ -310,41 +308,26 @@ class Memory:
 
         `max_characters` bounds all of it. Without that, the rules and the hand-off each have their own budget.
         """
-        place = place_named(self._caught_up(), project)
-        if self._routing and self._routing.is_silent(place):
-            return ""
-        met = self.met_by_guard()
-        items = [selector.item_of(record, met) for record in self.in_force(project=project)]
-        told = [items[at] for at in brief.order_for(len(items), brief.placings_of(items), place.branch, place.folder)]
         characters = self._brief_characters() if max_characters is None else max_characters
-        found = self.check(project=project, thorough=False)
-        own = brief.brief_of(file_lines.marked(told, found.marks), len(told), characters)
-        rules = file_lines.with_file_lines(own, found.lines, place.folder, characters).text
-        last = self.handoff(project=project) if characters else None
-        whole = with_handoff(rules, last.in_brief(self._zone.clock().timestamp()) if last else "")
-        return whole if max_characters is None or len(whole) <= max_characters else rules
+        return self.briefing(project=project).text(characters, bounds_all=max_characters is not None)
 
     def handoff(
         self, *, branch: str | None = None, project: str | None = None, all_projects: bool = False
     ) -> HandOff | None:
         """Where the latest session on a branch stopped, at any age. By default on this one, or elsewhere on any."""
-        zone = self._caught_up()
-        key_of = zone.view().projects.key_of
-        is_elsewhere = all_projects or key_of(place_named(zone, project)) != key_of(zone.here)
-        with zone.store.locked():
-            handoffs = self._handoffs({"project": project, "all_projects": all_projects})
-            return handoffs.last(branch or zone.here.branch, on_any_branch=is_elsewhere and not branch)
-
-    def recent_handoffs(self, *, project: str | None = None) -> Sequence[HandOff]:
-        """What the project's briefs choose their hand-off from, for any branch and session, newest first."""
-        with self._caught_up().store.locked():
-            return self._handoffs({"project": project}).recent()
+        return self.briefing(project=project).last_handoff(branch, all_projects=all_projects)
 
     def in_force(self, *, project: str | None = None) -> Records:
         """What the project's briefs are made from, for any branch and folder, the most important first."""
-        rows = ReadFilter(self._caught_up(), {"project": project}, in_any_part=True).rows(IN_FORCE)
-        excluded = self._routing.excluded({row.place for row in rows if row.place}) if self._routing else ()
-        return selector.select((row.record for row in rows if row.place not in excluded), self.met_by_guard())
+        return self.briefing(project=project).records
+
+    def briefing(self, *, project: str | None = None) -> Briefing:
+        """The parts of the project's briefs, for whoever keeps those ready."""
+        return Briefing(self._caught_up(), self._routing, project)
+
+    def changes(self) -> Changes:
+        """Which of the briefs that are kept ready still hold."""
+        return Changes(self._caught_up())
 
     def triggers(self, reference: str | None = None) -> dict[str, Sequence[Guarded]]:
         """What the guard refuses for each rule in force in this project, by id; with `reference`, for that one too."""
@@ -356,24 +339,6 @@ class Memory:
     def met_by_guard(self) -> dict[str, Met]:
         """The rules that a tool call on this device has gone against, by id."""
         return tally_in(self._zone.cache.load(TALLY))
-
-    def news(self, *, project: str | None = None) -> dict[str, str]:
-        """What was lately kept without the person's asking: a sentence for each memory, by id."""
-        replaced = ReadFilter(self._caught_up(), {"project": project}, in_any_part=True).rows({"outdated"})
-        return news_of(self.in_force(project=project), (row.record for row in replaced), self._zone.clock())
-
-    def fixes(self, *, project: str | None = None) -> Sequence[Lesson]:
-        """The lessons that the project's agents are reminded of, the newest first."""
-        return lessons.to_remind_of(self._caught_up(), project, self._routing)
-
-    def changes(self) -> Changes:
-        """For whoever keeps briefs ready."""
-        return Changes(self._caught_up())
-
-    def unmerged(self, *, project: str | None = None) -> set[Place]:
-        """The branches whose merge will change what is in force."""
-        rows = ReadFilter(self._caught_up(), {"project": project}, in_any_part=True).rows(IN_FORCE)
-        return {row.waits_on for row in rows if row.waits_on}
 
     # Reading
 
@@ -658,10 +623,6 @@ class Memory:
         from carpeos.app.sync import Replica
 
         return Replica(self._zone, self._author.new_id, self._pipeline.settle)
-
-    def _handoffs(self, filters: Filters) -> HandOffs:
-        zone = self._zone
-        return HandOffs(zone, filters, self._routing.excluded(zone.ledger().places) if self._routing else ())
 
     def _caught_up(self) -> Zone:
         self.backlog = self._pipeline.before_a_read()

@@ -114,7 +114,7 @@ def test_after_compaction_a_session_gets_its_own_state_and_on_resuming_none(memo
     session(memory, "Redraw the logo.", EDIT, Says("Remaining: the colours."))
 
     def told(session_id, source):
-        return told_at_start(memory.recent_handoffs(), "refunds", session_id, source, datetime.now(UTC).timestamp())
+        return told_at_start(memory.briefing().handoffs(), "refunds", session_id, source, datetime.now(UTC).timestamp())
 
     assert LEFT in told("own", "compact")
     assert "colours" in told("new", "startup")

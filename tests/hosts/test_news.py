@@ -38,6 +38,6 @@ def test_what_is_old_or_was_asked_for_is_no_news(machine):
     memory.ingest([Turn(text="Never deploy on Fridays.", said_at=datetime.now(UTC) - timedelta(days=30))])
     memory.remember("Never use tabs.")
     memory.capture("Never commit \x1b[2Jgenerated files.")
-    (sentence,) = memory.news().values()
+    (sentence,) = memory.briefing().news().values()
     assert "generated files" in sentence
     assert sentence.isprintable()

@@ -54,10 +54,14 @@ def own_classes(hint):
         yield from own_classes(argument)
 
 
+# The facade imports some of its types only for the type checker.
+EXPORTED = {name: getattr(carpeos, name) for name in carpeos.__all__}
+
+
 def results_of(kind):
     """The classes that its public calls and properties return, and those that its public fields hold."""
     calls = (getattr(member, "fget", member) for name, member in vars(kind).items() if not name.startswith("_"))
-    hints = [typing.get_type_hints(call).get("return") for call in calls if inspect.isfunction(call)]
+    hints = [typing.get_type_hints(call, localns=EXPORTED).get("return") for call in calls if inspect.isfunction(call)]
     if attrs.has(kind):
         hints += [hint for name, hint in typing.get_type_hints(kind).items() if not name.startswith("_")]
     return {each for hint in hints for each in own_classes(hint)}

@@ -4,7 +4,6 @@ import json
 from contextlib import suppress
 
 from carpeos.app.context.guard.rules import rulebook_of
-from carpeos.app.context.selector import item_of
 from carpeos.errors import InvalidInput
 from carpeos.memory import Memory
 from carpeos.ports import Cache, Head
@@ -115,21 +114,22 @@ def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | 
         settings = Settings(storage.folder.home)
         rules = settings.folder_rules()
         basis = memory.changes().basis
-        records, head = memory.in_force(project=project), storage.store.head()
-        met, rulebook = memory.met_by_guard(), cache_name(RULEBOOK, address, storage.keyring)
+        briefing = memory.briefing(project=project)
+        records, head = briefing.records, storage.store.head()
+        rulebook = cache_name(RULEBOOK, address, storage.keyring)
         storage.cache.save(rulebook, rulebook_of(records, storage.cache.load(rulebook), head=head.stamp))
         ready = Ready.of(
-            (item_of(record, met) for record in records),
+            briefing.items(),
             head=head.stamp,
             basis=basis,
             rules=rules,
             backlog=memory.backlog,
             expires_at=min((each.valid_until.timestamp() for each in records if each.valid_until), default=None),
-            awaits_merge={place.path: refs_version_of(place.path) for place in memory.unmerged(project=project)},
-            handoffs=[list(vars(each).values()) for each in memory.recent_handoffs(project=project)],
-            news=memory.news(project=project),
+            awaits_merge={place.path: refs_version_of(place.path) for place in briefing.unmerged()},
+            handoffs=[list(vars(each).values()) for each in briefing.handoffs()],
+            news=briefing.news(),
         )
-        lessons = memory.fixes(project=project)
+        lessons = briefing.lessons()
         ReadyLessons(storage.cache, storage.keyring, address).save(lessons, [head.stamp, rules], Routes(settings))
         storage.cache.save(cache_name(PREFIX, address, storage.keyring), ready.content)
     return ready
