@@ -3,8 +3,10 @@ import sys
 import numpy as np
 import pytest
 
+from carpeos.app.projections.search_index import GATHERED
 from carpeos.errors import ModelUnavailable
 from carpeos.ports import Selection
+from carpeos_adapters import in_memory
 from carpeos_adapters.arrays import quantise_rows
 from carpeos_adapters.search import hnsw
 from carpeos_adapters.search.index import HybridIndex
@@ -172,3 +174,10 @@ def test_a_cache_with_graphs_is_searched_and_erased_without_hnswlib(large, cache
     assert found(large, "automobile") == ["big car", "far car"]
     large.update("evidence", "2", remove=["big car"])
     assert (graphs(cache), found(large, "automobile")) == ([], ["far car"])
+
+
+def test_turns_that_were_left_to_gather_are_found_by_meaning_at_the_first_search(cache):
+    memory = in_memory(index=HybridIndex(cache, BagEmbedder()))
+    for text in ("red car", *(f"note{number}" for number in range(GATHERED - 1))):
+        memory.capture(text)
+    assert [each.statement for each in memory.search("automobile", kind="evidence")] == ["red car"]
