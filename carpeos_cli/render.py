@@ -11,10 +11,10 @@ from carpeos.app.sessions import Session
 from carpeos.app.trace import Step
 from carpeos.domain.candidate import Finding
 from carpeos.domain.policies.reasons import explain
-from carpeos.domain.record import Record, Source
+from carpeos.domain.record import Record, Source, local_day, local_time
 from carpeos_adapters.exports.speakers import is_agents_claim, speaker_named, suspected_source
 from carpeos_adapters.hosts.registry import HOSTS
-from carpeos_cli.output import local_day, local_time, one_line, plain
+from carpeos_cli.output import one_line, plain
 
 _COLOURS = {"active": "green", "accepted": "green", "held": "yellow", "draft": "yellow", "conflicted": "red"}
 _HOSTS = {name: host.title for name, host in HOSTS.items()}

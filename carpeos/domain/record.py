@@ -31,6 +31,15 @@ def iso(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
+def local_day(moment: datetime) -> str:
+    """For people, by their time zone's rules as of that moment."""
+    return f"{moment.astimezone():%Y-%m-%d}"
+
+
+def local_time(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+
+
 @attrs.frozen(kw_only=True)
 class Source:
     """Who said it. `quote` is an exact substring of the cited turn, and empty where no words can be cited."""

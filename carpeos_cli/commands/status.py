@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import click
 
-from carpeos.domain.record import IN_FORCE, iso
+from carpeos.domain.record import IN_FORCE, iso, local_time
 from carpeos_adapters.home.doctor.reader import reader_summary
 from carpeos_adapters.home.reading import last_failure, may_send, readers_for, reads_by_itself
 from carpeos_adapters.home.routing import Routes
@@ -15,7 +15,7 @@ from carpeos_adapters.hosts.setup.survey import survey
 from carpeos_adapters.hosts.setup.timer import Timer
 from carpeos_adapters.models.llm.reader import name_of
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.output import counted, labelled, local_time, one_line
+from carpeos_cli.output import counted, labelled, one_line
 from carpeos_cli.viewer.reviewing import waiting
 
 Part = tuple[Mapping[str, object], Mapping[str, str]]

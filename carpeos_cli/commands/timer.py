@@ -3,7 +3,7 @@
 import attrs
 import click
 
-from carpeos.domain.record import iso
+from carpeos.domain.record import iso, local_time
 from carpeos_adapters.hosts.setup.schedulers import INTERVAL_MINUTES
 from carpeos_adapters.hosts.setup.timer import Timer, TimerStatus
 from carpeos_cli.groups import DefaultingGroup
@@ -63,6 +63,8 @@ def _emit(invocation: Invocation, found: TimerStatus) -> None:
     else:
         calls = "on" if found.allow_network else "off"
         text = f"{found.scheduler} runs the timer every {INTERVAL_MINUTES} minutes. Model calls are {calls}."
-    if last_run_at:
-        text += f"\nIts last run, at {last_run_at}, {'failed' if found.last_run_failed else 'succeeded'}."
+    if found.last_run_at:
+        text += (
+            f"\nIts last run, at {local_time(found.last_run_at)}, {'failed' if found.last_run_failed else 'succeeded'}."
+        )
     invocation.emit(data, text)

@@ -84,6 +84,8 @@ def correct(memory):
     memory.decide_claim(about("PostgreSQL"), rationale="Agreed in the design review.")
     support = [Support(about("Redis"))]
     memory.propose_claim(ClaimRequest(statement="Logins are faster now.", support=support, confidence=0.6))
+    memory.guard(memory.remember("Leave the ledger alone.", pin=True).id, paths=["src/ledger/**"], deny=True)
+    memory.remember("Never ask the contractor to be on call.")
     memory.remember("The code name is Zanzibarqux.")
     memory.erase(memory.plan_erasure(matching="Zanzibarqux"))
 

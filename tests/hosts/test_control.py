@@ -65,7 +65,7 @@ def test_a_bad_value_is_refused(machine, words):
 @pytest.mark.parametrize("rule", [{"path": "clients", "exclude": True}, {"path": "/a", "exlude": True}, "/a"])
 def test_a_rule_that_would_silently_do_nothing_is_refused(tmp_path, rule):
     (tmp_path / "settings.json").write_text(json.dumps({"folders": [rule]}))
-    with pytest.raises(InvalidInput, match="folders"):
+    with pytest.raises(InvalidInput, match=r"folders|Did you mean .exclude."):
         Settings(str(tmp_path))
 
 

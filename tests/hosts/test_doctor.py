@@ -18,7 +18,10 @@ from tests.hosts.support import files_in, zone_of
 
 KEYS = [
     *(f"hooks.json:{event}:0:0" for event in ("session_start", "user_prompt_submit", "stop", "subagent_start")),
-    *(f"hooks.json:{key}" for key in ("user_prompt_submit:0:1", "pre_tool_use:0:0", "post_tool_use:0:0")),
+    *(
+        f"hooks.json:{key}"
+        for key in ("user_prompt_submit:0:1", "pre_compact:0:0", "pre_tool_use:0:0", "post_tool_use:0:0")
+    ),
 ]
 
 

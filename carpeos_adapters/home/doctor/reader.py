@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from carpeos.domain.record import iso
+from carpeos.domain.record import local_time
 from carpeos_adapters.home.doctor.check import Check
 from carpeos_adapters.home.reading import awaits_consent, last_failure, may_send, reads_by_itself
 from carpeos_adapters.home.settings import Settings
@@ -24,7 +24,7 @@ def reader_summary(settings: Settings) -> str:
 def check_reader(launcher: Launcher) -> Iterator[Check]:
     settings, failure = Settings(launcher.home), last_failure(launcher.home)
     summary = f"Sessions' reader: {reader_summary(settings)}."
-    summary += f" It last failed at {iso(failure.time)}: {failure.cause}" if failure else ""
+    summary += f" It last failed at {local_time(failure.time)}: {failure.cause}" if failure else ""
     if awaits_consent(settings):
         yield Check("reader", "warning", summary, launcher.typed("config", "set", "allow_network", "on"))
     elif failure and failure.in_a_row and may_send(settings):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from carpeos.app.log import Log
 from carpeos.app.statistics import Statistics
-from carpeos.domain.record import IN_FORCE, iso
+from carpeos.domain.record import IN_FORCE, local_time
 from carpeos.memory import Memory
 from carpeos_adapters.crypto.keys import is_new, keychain_account, open_keyring
 from carpeos_adapters.home.doctor.check import Check, guarded
@@ -79,7 +79,7 @@ class ZoneDoctor:
         if not figures.events:
             return Check("store", "warning", "The store is empty.", self._launcher.typed("import"), details)
         counts = ", ".join(f"{count:,} {status}" for status, count in sorted(figures.statuses.items())) or "none yet"
-        latest = f", the latest at {iso(figures.last_said_at)}" if figures.last_said_at else ""
+        latest = f", the latest at {local_time(figures.last_said_at)}" if figures.last_said_at else ""
         return Check("store", "ok", f"Turns: {figures.turns:,}{latest}. Memories: {counts}.", None, details)
 
     def _formation(self, figures: Statistics) -> Check:
@@ -106,7 +106,7 @@ class ZoneDoctor:
 
     def _sync(self, sync: ZoneSync) -> Iterator[Check]:
         if found := sync.status():
-            when = f"Last synced at {iso(found.synced_at)}." if found.synced_at else "Never synced."
+            when = f"Last synced at {local_time(found.synced_at)}." if found.synced_at else "Never synced."
             if found.problems:
                 yield Check("sync", "warning", f"{when} Some objects could not be read.", self._typed("sync", "status"))
             elif found.outbox and not Timer(self._folder.home).status().active:

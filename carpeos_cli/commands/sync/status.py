@@ -3,10 +3,10 @@
 import attrs
 import click
 
-from carpeos.domain.record import iso
+from carpeos.domain.record import iso, local_time
 from carpeos_adapters.home.sync.link import read_link
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.output import Failure, counted, local_time, one_line, plain
+from carpeos_cli.output import Failure, counted, one_line, plain
 
 
 @click.command("status")
