@@ -9,7 +9,7 @@ from carpeos_cli.output import note
 from carpeos_cli.parameters import filtered, limited
 from carpeos_cli.results import emit_records, within
 
-_STATUS_HELP = f"{', '.join(STATUSES)} (the raw turns), or all (but those)."
+_STATUS_HELP = f"{', '.join(STATUSES)}, or all. `evidence` is the raw turns, which `all` leaves out."
 
 
 @click.command("list")

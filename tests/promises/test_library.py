@@ -15,7 +15,7 @@ from carpeos import Filters, Memory
 CALLS = """
     capture capture_once capture_messages ingest remember form catch_up brief
     search list timeline get trace related conversation context_pack projects
-    propose_claim draft_claim decide_claim promote reject retract restore reword rescope keep_both
+    propose_claim draft_claim decide_claim promote reject retract restore reword rescope keep_both pin set_private
     plan_erasure erase verify statistics update_index replica
 """
 NAMES = """

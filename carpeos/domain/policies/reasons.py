@@ -44,6 +44,7 @@ _MEANINGS = {
     "unsaid_name": "The wording that was offered has a name, number or path that was not said.",
     "unsaid_words": "The wording that was offered adds to what was said, or leaves much of it out.",
     "turned_round": "The wording that was offered turns the meaning round.",
+    "reaches_further": "The wording that was offered covers more than you said.",
     "drops_exception": "The wording that was offered leaves out your exception.",
     # Why something was held
     "loosens_safeguard": "It loosens a safeguard, and your own words do not say so.",
