@@ -24,7 +24,6 @@ model_options = stacked(
     click.option(
         "--spend-cap-usd",
         type=click.FloatRange(0),
-        envvar="CARPEOS_AGENTIC_SPEND_CAP_USD",
         help="Per day, across all processes.",
     ),
 )

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,7 +12,7 @@ from pathlib import Path
 import attrs
 
 from carpeos.domain.evidence import Evidence
-from carpeos.errors import CarpeOSError
+from carpeos.errors import CarpeOSError, InvalidInput
 from carpeos.ports import Progress, Readers
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.problems import cause_of
@@ -41,6 +42,13 @@ def awaits_consent(settings: Settings) -> bool:
     return settings.flag("allow_network") and "read_sessions" not in settings.stored
 
 
+def daily_cap(settings: Settings) -> float:
+    given = os.environ.get("CARPEOS_AGENTIC_SPEND_CAP_USD")
+    if given and not re.fullmatch(r"\d+\.?\d*|\.\d+", given.strip()):
+        raise InvalidInput("CARPEOS_AGENTIC_SPEND_CAP_USD is not an amount of dollars, such as 0.50.")
+    return float(given) if given else settings.number("spend_cap_usd")
+
+
 def readers_for(
     home: str, model: str | None = None, api_base: str | None = None, spend_cap_usd: float | None = None
 ) -> Readers:
@@ -50,7 +58,7 @@ def readers_for(
         Path(home),
         model=model or settings.text("extractor_model"),
         api_base=api_base or settings.text("extractor_api_base"),
-        spend_cap_usd=settings.number("spend_cap_usd") if spend_cap_usd is None else spend_cap_usd,
+        spend_cap_usd=daily_cap(settings) if spend_cap_usd is None else spend_cap_usd,
     )
 
 

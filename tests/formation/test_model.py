@@ -10,9 +10,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from carpeos import InvalidInput
 from carpeos.app.reader import LooseTurns
 from carpeos.domain.candidate import Exchange
 from carpeos.errors import InvalidInput, ModelUnavailable
+from carpeos_adapters.home.reading import daily_cap
+from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.models.llm.budget import DailyBudget
 from carpeos_adapters.models.llm.litellm import has_litellm
 from carpeos_adapters.models.llm.reader import open_readers
@@ -315,3 +318,12 @@ def test_with_host_a_session_has_no_reader_but_its_own_client(tmp_path):
     readers = open_readers(tmp_path, model="host", api_base=None, spend_cap_usd=1)
     assert [readers(host).name for host in ("claude", "codex")] == ["claude-cli", "codex-cli"]
     assert [readers(host) for host in ("gemini", "generic", "")] == [None] * 3
+
+
+def test_the_variable_caps_the_background_reader_too(tmp_path, monkeypatch):
+    settings = Settings(str(tmp_path))
+    monkeypatch.setenv("CARPEOS_AGENTIC_SPEND_CAP_USD", "0.25")
+    assert daily_cap(settings) == 0.25
+    monkeypatch.setenv("CARPEOS_AGENTIC_SPEND_CAP_USD", "lots")
+    with pytest.raises(InvalidInput, match="SPEND_CAP_USD"):
+        daily_cap(settings)

@@ -44,8 +44,8 @@ terms and numbers. Keep their exceptions. Add nothing, and make it no broader th
 - `sure`: a sure note is told to every later session. Say true only if the person meant it to go on holding, and an \
 agent on another task next month could go against it for not knowing: a tool or design that they chose or gave up, a \
 rule that they laid down or corrected, a way of working, a fact of their setup. What the product should be able to do, \
-a value that they are still tuning, an experiment and the fix for one bug are not sure, however firmly put. A note that \
-is not sure waits for the person's review.
+a value that they are still tuning, an experiment and the fix for one bug are not sure, however firmly put. A note \
+that is not sure waits for the person's review.
 - `repeats`: ids of memories or earlier notes that say the same. Note each retelling, with its own quote.
 - `replaces`: ids of memories or earlier notes that no longer hold because of this turn. Check each memory against \
 each request: asking to remove, swap or change something often undoes a decision without saying so. If such a turn \
