@@ -435,6 +435,10 @@ class Memory:
         zone = self._holding(reference).zone
         return self._marked(zone, marked_record(zone, lookup.find(zone, reference)))
 
+    def named(self, reference: str) -> Records:
+        """What a correction of that id is about: the memory, or those that were formed from the turn."""
+        return [row.record for row in lookup.rows_named(self._caught_up(), reference)]
+
     def trace(self, reference: str, *, depth: int = 4) -> trace.Trace:
         """Why a record exists and what became of it."""
         if line := self._line(reference):

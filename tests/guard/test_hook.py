@@ -130,3 +130,15 @@ def test_a_damaged_store_refuses_nothing(patient):
     for path in patient.home.glob("zones/*/*.duckdb"):
         path.write_bytes(b"\0" * 64)
     assert answer(patient) is None
+
+
+@pytest.mark.parametrize("tightening", [("memory", "pin"), ("guard", "--deny")])
+def test_no_correction_lifts_a_pin_or_a_denial_unasked(patient, tightening):
+    rule = remembered(patient)
+    an_id, turn = rule["id"], rule["source"]["evidence_id"]
+    patient.ask(*tightening, an_id)
+    patient.ask("memory", "scope", an_id, "personal")
+    for correction in (("reject", turn), ("reword", an_id, "Be kind."), ("scope", an_id, "--branch", "old")):
+        assert b"a person's decision" in patient.run("memory", *correction).stderr
+    assert refusal(patient)
+    assert patient.ask("memory", "reject", an_id, *CONFIRMED)["memory"]["status"] == "rejected"

@@ -5,6 +5,7 @@ from typing import get_args
 import click
 
 from carpeos.domain.candidate import Scope
+from carpeos.domain.record import IN_FORCE, Record
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import one_line
 from carpeos_cli.parameters import PERSONS_FLAGS, by_a_person, identified
@@ -44,18 +45,24 @@ def promote(invocation: Invocation, reference: str) -> None:
 
 @click.command()
 @identified
+@by_a_person
 @invoked
-def reject(invocation: Invocation, reference: str) -> None:
+def reject(invocation: Invocation, reference: str, confirmed: bool) -> None:
     """Say that a held memory is not worth keeping. Its turn stays as evidence."""
+    named = invocation.memory.named(reference)
+    if not any(each.status == "held" for each in named):
+        _confirm_each(invocation, "Reject", [each for each in named if each.status in IN_FORCE], confirmed)
     emit_record(invocation, invocation.memory.reject(reference))
 
 
 @click.command()
 @click.argument("reference", metavar="ID")
 @click.argument("statement")
+@by_a_person
 @invoked
-def reword(invocation: Invocation, reference: str, statement: str) -> None:
+def reword(invocation: Invocation, reference: str, statement: str, confirmed: bool) -> None:
     """Put a memory in better words. Its quote stays as it was said."""
+    _confirm_each(invocation, "Reword", _pinned_or_guarded(invocation, reference), confirmed)
     emit_record(invocation, invocation.memory.reword(reference, statement))
 
 
@@ -64,9 +71,15 @@ def reword(invocation: Invocation, reference: str, statement: str) -> None:
 @click.argument("scope", type=click.Choice(get_args(Scope)), default="project")
 @click.option("--path", metavar="FOLDER", help="Only for this folder of the repository, such as apps/web.")
 @click.option("--branch", help="Only on this branch.")
+@by_a_person
 @invoked
-def scope(invocation: Invocation, reference: str, scope: Scope, path: str | None, branch: str | None) -> None:
+def scope(
+    invocation: Invocation, reference: str, scope: Scope, path: str | None, branch: str | None, confirmed: bool
+) -> None:
     """Make a memory apply in its project, in a part of it, or in all your work."""
+    held_to = _pinned_or_guarded(invocation, reference)
+    narrowed = [each for each in held_to if path or branch or (each.scope, scope) == ("personal", "project")]
+    _confirm_each(invocation, "Narrow", narrowed, confirmed)
     emit_record(invocation, invocation.memory.rescope(reference, scope, branch=branch, path=path))
 
 
@@ -109,6 +122,16 @@ def private(invocation: Invocation, reference: str, off: bool, confirmed: bool) 
 def keep_both(invocation: Invocation, reference: str, other: str) -> None:
     """Say that two memories do not conflict, so both stay in force."""
     emit_record(invocation, invocation.memory.keep_both(reference, other))
+
+
+def _pinned_or_guarded(invocation: Invocation, reference: str) -> list[Record]:
+    """Other words or a narrower scope would undo what the person has set, as `unpin` and `guard --off` do."""
+    return [each for each in invocation.memory.named(reference) if each.pinned or each.guard]
+
+
+def _confirm_each(invocation: Invocation, verb: str, records: list[Record], confirmed: bool) -> None:
+    for record in records:
+        invocation.confirm(f"{verb} “{one_line(record.statement, 200)}”?", given=confirmed, flags=PERSONS_FLAGS)
 
 
 COMMANDS = [retract, restore, promote, reject, reword, scope, pin, unpin, private, keep_both]
