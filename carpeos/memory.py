@@ -44,6 +44,7 @@ from carpeos.app.log import Log
 from carpeos.app.projections import search_index
 from carpeos.app.quotes import QuoteFinder
 from carpeos.app.reader import SessionReading
+from carpeos.app.records import record_of
 from carpeos.app.retired import marked_record
 from carpeos.app.sessions import Session
 from carpeos.app.transcript import Transcript
@@ -635,7 +636,7 @@ class Memory:
     def _changed(self, an_id: str) -> Record:
         """The record as it stands once it has been set beside the others."""
         self._pipeline.relate()
-        return lookup.record_of(self._zone, self._zone.view().by_id.get(an_id) or lookup.find(self._zone, an_id))
+        return record_of(self._zone, self._zone.view().by_id.get(an_id) or lookup.find(self._zone, an_id))
 
     def _visible(self) -> Sequence[Pipeline]:
         if self._author.principal.kind == "agent" and self._routing and self._routing.is_silent(self._zone.here):

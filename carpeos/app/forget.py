@@ -10,8 +10,9 @@ from carpeos.app.author import Author
 from carpeos.app.batches import batches
 from carpeos.app.excerpt import excerpt
 from carpeos.app.filters import place_named
-from carpeos.app.lookup import find, record_of
+from carpeos.app.lookup import find
 from carpeos.app.reader_states import is_state_of_work
+from carpeos.app.records import record_of
 from carpeos.app.zone import Zone
 from carpeos.domain.acceptance import AcceptanceDecision
 from carpeos.domain.claim import Claim, ClaimWording

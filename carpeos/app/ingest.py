@@ -11,7 +11,7 @@ import attrs
 from carpeos.app.arrivals import Arrivals, Intake
 from carpeos.app.author import Author
 from carpeos.app.batches import batches
-from carpeos.app.lookup import record_of
+from carpeos.app.records import record_of
 from carpeos.app.zone import Zone
 from carpeos.domain.evidence import Evidence, origin_of, repair, session_of, sight
 from carpeos.domain.policies.tool_use import condensed

@@ -70,25 +70,6 @@ def turn_named(zone: Zone, evidence_id: str) -> Evidence | None:
     return next(iter(zone.turns(zone.catalog().sightings_of(evidence_id)[:1]).values()), None)
 
 
-def record_of(zone: Zone, found: ViewRow | Evidence, text: str | None = None) -> Record:
-    """`text` is the part of a turn to show, by default all of it."""
-    if isinstance(found, ViewRow):
-        return found.record
-    place, text = found.place, found.text if text is None else text
-    return Record(
-        id=found.evidence_id,
-        kind="evidence",
-        status="evidence" if place else "erased",
-        statement=text,
-        project=zone.view().projects.name_of(place) if place else None,
-        said_at=found.said_at,
-        recorded_at=found.recorded_at,
-        source=found.cite(text),
-        worktree=place.worktree if place else None,
-        branch=place.branch if place else None,
-    )
-
-
 def _candidates(zone: Zone, prefix: str | None, digits: str) -> dict[str, ViewRow | Evidence]:
     def named(an_id: str) -> bool:
         kind, _, rest = an_id.partition("_")

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import attrs
 
-from carpeos.app.lookup import record_of
+from carpeos.app.records import record_of
 from carpeos.app.zone import Zone
 from carpeos.domain.candidate import Span
 from carpeos.domain.evidence import Evidence

@@ -11,7 +11,8 @@ from carpeos.app import search
 from carpeos.app.excerpt import excerpt
 from carpeos.app.filters import Filters, ReadFilter
 from carpeos.app.graph import Edge, Graph
-from carpeos.app.lookup import find, is_withheld, record_of, turn_named
+from carpeos.app.lookup import find, is_withheld, turn_named
+from carpeos.app.records import record_of
 from carpeos.app.zone import Zone
 from carpeos.domain.acceptance import AcceptanceDecision
 from carpeos.domain.claim import Claim

@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 
 from carpeos.app import lookup, sessions
+from carpeos.app.records import record_of
 from carpeos.app.retired import marked_record
 from carpeos.app.sessions import Session
 from carpeos.app.zone import Zone
@@ -76,7 +77,7 @@ def find(zone: Zone, reference: str) -> ViewRow | Evidence | str:
     choices = sorted(named)
     if not any(reference in names for names in named.items()):
         with suppress(NotFound):
-            choices.append(lookup.record_of(zone, lookup.find(zone, reference)).id)
+            choices.append(record_of(zone, lookup.find(zone, reference)).id)
     if len(choices) > 1:
         raise InvalidInput(f"That id fits several: {', '.join(choices[:5])}. Give one of these.")
     return choices[0]

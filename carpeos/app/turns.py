@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from carpeos.app.batches import batches
 from carpeos.app.filters import Filters, ReadFilter
-from carpeos.app.lookup import record_of
+from carpeos.app.records import record_of
 from carpeos.app.zone import Zone
 from carpeos.domain.record import Record
 
