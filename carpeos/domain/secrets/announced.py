@@ -56,7 +56,13 @@ _COMMANDS = {
     "securestring": r"ConvertTo-SecureString (?:-String )?",
     " set ": r"\bconfig(?:ure)? set \S{0,80}?(?i:password|token|secret|(?:access|api)_?key) ",
     "secret set": rf"\bgh secret set{_ARGUMENTS} (?:-b|--body) ",
-    "echo ": r"\becho (?:-n )?(?=[^\n|]{1,300}\| ?(?:sudo -S|[^\n|]{0,200}--(?:password-stdin|with-token)))",
+    "twine": rf"\btwine{_ARGUMENTS} -p ",
+    "nuget": rf"\bnuget push{_ARGUMENTS} -k ",
+    "vault login": r"\bvault login (?=\S*\d)",
+    "curl": rf"\bcurl{_ARGUMENTS} (?:-b |--cookie |-H ?(?=.[Cc]ookie: ))[\"']?(?:[Cc]ookie: )?[\w.-]{{1,40}}=",
+    "_key=": r"\b[A-Z]{2,20}(?<!CACHE)(?<!SORT)(?<!PUBLIC)_KEY=(?=[\"']?(?=[a-zA-Z]*\d)[a-zA-Z\d]{12})",
+    "|": r"\b(?:echo (?:-n )?|printf (?:'?%s'? )?)(?=[^\n|]{1,300}\| ?(?:sudo -S"
+    r"|[^\n|]{0,200}(?:--password-stdin|--with-token|secrets? (?:put|set|create)|env add)))",
 }
 _STAND_IN = lazy_regex(
     r"\$(?:\{.*|\(.*|[A-Z_][A-Z_0-9]*|[a-z_]+|\d|env:\w+)|%\w+%|%\(?\w*\)?s|<[^<>]*>?|\{.*|\[[^\[\]]*\]?|[x*.•_?-]+|…"
