@@ -17,6 +17,14 @@ PYTEST = (
 ESLINT = "/shop/src/{}\n  12:7  error  {}\n\n✖ 1 problem (1 error, 0 warnings)"
 PORT = "Error: listen EADDRINUSE: address already in use :::{}\n    at Server.setupListenHandle (node:net:1872:16)"
 PUSH = "To example.com:acme/shop.git\n ! [rejected]  {0} -> {0} ({1})\nerror: failed to push some refs to 'shop.git'"
+MAVEN = (
+    "[INFO] BUILD FAILURE\n[ERROR] Failed to execute goal org.example:plugin:3.1:run (default) on project {}: {}\n"
+    "[ERROR] To see the full stack trace of the errors, re-run Maven with the -e switch."
+)
+LINKER = "/usr/bin/ld: {}\ncollect2: error: ld returned 1 exit status"
+GEM = "*** extconf.rb failed ***\nAn error occurred while installing {} ({}), and Bundler cannot continue."
+RSPEC = "{}\n0 examples, 0 failures, 1 error occurred outside of examples"
+LARAVEL = "   Illuminate\\Database\\QueryException\n\n  SQLSTATE[{}"
 
 # Each pair is one error twice, and no two pairs are the same error.
 PAIRS = [
@@ -61,6 +69,22 @@ PAIRS = [
     ("unknown flag: --stat", "unknown flag: --stat\nUsage:  gh pr diff"),
     ("unknown flag: --json", "unknown flag: --json"),
     tuple(f'sed: 1: "{file}": invalid command code {file[0]}' for file in ("src/a.py", "notes.md")),
+    tuple(MAVEN.format(name, "Fatal error compiling: release version 21 not supported") for name in ("api", "core")),
+    tuple(MAVEN.format(name, "There are test failures.") for name in ("api", "core")),
+    tuple(LINKER.format(f"{name}.o: undefined reference to `pthread_create'") for name in "ab"),
+    tuple(LINKER.format(f"{name}.o: undefined reference to `deflate'") for name in "ab"),
+    *((GEM.format(name, "1.5.4"), GEM.format(name, "1.5.6")) for name in ("pg", "mysql2")),
+    *((RSPEC.format(name),) * 2 for name in ("ActiveRecord::PendingMigrationError:", "Zeitwerk::NameError:")),
+    *((LARAVEL.format(text),) * 2 for text in ("HY000] [2002] Connection refused", "42S22]: Column not found")),
+    *((f"Error in library({name}) : there is no package called ‘{name}’",) * 2 for name in ("sf", "dplyr")),
+    *(
+        tuple(f"error: failed to run custom build command for `{name} v0.9.{n}`" for n in (2, 4))
+        for name in ("openssl-sys", "prost-build")
+    ),
+    tuple(f"/gems/a.rb:{n}:in `load': Could not find nokogiri-1.16.{n} (Bundler::GemNotFound)" for n in (1, 2)),
+    ("╷\n│ Error: Backend initialization required\n╵",) * 2,
+    tuple(f"PHP Fatal error:  Allowed memory size of {n} bytes exhausted" for n in (128, 256)),
+    tuple(f"/shop/{name}.csproj : error NU1301: Unable to load the service index" for name in "ab"),
 ]
 
 

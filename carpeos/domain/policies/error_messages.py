@@ -14,7 +14,9 @@ _WORDS_THAT_TELL_APART, _FEWEST_LETTERS = 4, 10
 
 # What runners, loggers and shells put before a line, and then where in the source it points.
 _PREFIX = lazy_regex(
-    r"^(?:\[[\w:. /-]{1,40}\] |#\d+ [\d.]+ |[\w-]+ +\| |\S*\d\d:\d\d:\d\d\S* |E {3}|(?:npm|mise) (?:ERR!|ERROR|error) "
+    r"^(?:\[[\w:. /-]{1,40}\] |#\d+ [\d.]+ |[\w-]+ +\| |\S*\d\d:\d\d:\d\d\S* |E {3}|│ "
+    r"|(?:npm|mise) (?:ERR!|ERROR|error) |\S*\bld: |\S+: (?=undefined reference)"
+    r"|Failed to execute goal \S+ \(\S+\) on project \S+: |\S+\.rb:\d+:in [`']\S+': "
     r"|(?:\(eval\)|zsh|(?:/\w+)*/?(?:ba)?sh):(?: line)? ?\d*:? )+"
 )
 _LOCATION = lazy_regex(r"^\s*(?:\S+\.\w{1,5}(?:(?::\d+){1,2}:?|\(\d+,\d+\):)|\d+:\d+ +(?=error))\s+")
@@ -30,18 +32,22 @@ _COMMONPLACE = lazy_regex(
         |(?:tests?|test\ suites|test\ result):|error\ trace:|aborting|code\ \w+$|[\w-]+:\ \d+$)
     |(?:task|build|tests?|script)\ failed\b(?!\ to|:\ \w+\ \w)|for\ more\ (?:information|details)|a\ complete\ log
     |could\ not\ compile|aborting\ due\ to|too\ many\ errors|failed\ to\ push\ some\ refs|exited\ with
+    |build\ failure|re-?run\ (?:\w+\ )?(?:with|using)\ |\d\ examples?,|ld\ returned|linker\ command\ failed
+    |^error\ running\ [\w\ ]+$|\.rb\ failed|^(?:\w+\\)+\w+$
     |\d\ compile\ error|command\ failed\ with\ exit|no\ tests\ ran
     |non-zero\ exit|during\ handling\ of|direct\ cause\ of|(?-i:\b(?:INFO|DEBUG|WARN)\b)|^\$\ |^\#\ """
 )
 _ABOUT_A_NAME = lazy_regex(
     r"(?i)not found|no such|no module|(?:cannot|can't|could not|couldn't) (?:find|resolve|import|open|stat)"
     r"|unknown|unrecognized|unresolved|did not match|does not exist|not defined|no task|missing script|ambiguous arg"
-    r"|no matching distribution|no rule to make|^\w*Error: \S+$"
+    r"|no matching distribution|no rule to make|no package|undefined (?:reference|symbol)"
+    r"|while installing|build command for|(?:building|build) wheel for|^\w*Error: \S+$"
 )
 # What code that is half written gives: the compiler's complaints, and a test's.
 _ROUTINE = lazy_regex(
-    r"(?i)undefined|undeclared|redeclared|(?:and|but) (?:not|never) used|cannot use|arguments? (?:in call|but)"
-    r"|has no (?:attribute|field|member)|not assignable|mismatch|cannot find (?:name|symbol|value)|typecheck"
+    r"(?i)undefined(?! reference| symbol)|undeclared|redeclared|(?:and|but) (?:not|never) used|cannot use"
+    r"|arguments? (?:in call|but)|has no (?:attribute|field|member)|not assignable|mismatch|typecheck"
+    r"|cannot find (?:name|symbol|value)"
     r"|does not implement|\bwant\b|(?<!un)expected\b|\bassert\b|assertion|(?<!: error strings )should\b"
 )
 _TOKEN = lazy_regex(r"""(?<!\w)(?:'[^' ]*'|"[^" ]*"|`[^`' ]*[`'])|[^\s,;()\[\]{}"]+""")

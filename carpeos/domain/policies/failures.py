@@ -23,7 +23,7 @@ _WRITES = lazy_regex(r">|\$\(|`|\bsed\b[^|;&]* (?:-\w*i|--in-place)|\s-(?:delete
 # How compilers, test runners, shells and package managers begin or end a line that reports a failure.
 _FAILS = lazy_regex(
     r"""(?x)
-    ^(?:\[[\w:. -]{1,40}\]\ )?(?:
+    ^(?:\[[\w:. -]{1,40}\]\ |│\ )?(?:
         (?:[\w.-]{1,40}:?\ )?(?:error|ERROR|Error|ERR!|fatal|FATAL)(?:\[\w+\]|\ [A-Z]+\d+)?:
         |(?:[\w.-]{1,40}\ )?(?:ERROR|ERR!)\ |npm\ error\ |panic:\ |E\ {3}|E:\ |not\ ok\ \d
         |\s*(?:---\ |[✗✘×❌]\ )?FAIL(?:ED|URE)?\b|BUILD\ FAIL|Traceback\ \(most\ recent
@@ -36,10 +36,12 @@ _FAILS = lazy_regex(
         |[\w.-]+:\ (?:\S+:\ )*(?:invalid|illegal|unrecognized|cannot)\b
         |[a-z][a-z ]{0,40}\ failed:\ |accepts\ .*\ arg\(s\),\ received|[✗✘]\ \w
         |(?:\(eval\)|zsh|(?:/\w+)*/?(?:ba)?sh):
-        |level=error\b
+        |\ *(?:\w+(?:::|\\))+[A-Z]\w*(?:Error|Exception)\b|.*\((?:\w+::)+\w+\)$|\ *SQLSTATE\[|\*\*\ \([A-Z]
+        |(?:PHP\ )?(?:Fatal|Parse)\ error:|An\ error\ occurred\ |Error\ in\ .+\ :|\[!\]\ [A-Z].*\b(?:not|[Uu]nable)\b
+        |\S+\ ?:\ error\ [A-Z]+\d+:|CMake\ Error\b|(?:.*:\ )?undefined\ reference\ to|e:\ \S+\.kts?:
         |[\w ./-]+:\ .*(?:command\ not\ found|[Nn]o\ such\ file\ or\ \w+|[Pp]ermission\ denied)$
     )
-    |^(?:\[(?:ERROR|FATAL)\]|error\ [A-Z])|^(?:=+\ |\s*Tests?:?\ +)?[1-9]\d*\ (?:failed|failing)\b"""
+    |^(?:\[(?:ERROR|FATAL)\]|error\ [A-Z])|^(?:=+\ |\s*Tests?:?\ +|\ {2})?[1-9]\d*\ (?:failed|failing)\b"""
 )
 _TELLS = lazy_regex(
     r"(?i)error|fail|fatal|panic|exception|denied|refused|rejected|cannot|can't|could not|unable|not found|no such"
