@@ -21,8 +21,8 @@ _LONGEST_RULE = 600
 _NO_PROHIBITION = Pattern(
     r"(?:(?:ever|you|to|need to|have to) )*(?:forget|hesitate|worry|mind|bother me|ask|asking|wait|be afraid|mention"
     r"|say|tell"
-    r"|suggest|recommend|explain|document|assume|trust|rely|break|ignore (?!.*hook)|skip(?:ping)? (?!.*(?:hook|commit"
-    r"|husky))"
+    r"|suggest|recommend|explain|document|assume|trust|rely|break|ignore(?= )(?!.*hook)"
+    r"|skip(?:ping)?(?= )(?!.*(?:hook|commit|husky))"
     r"|leave|omit|problem|sure|working|work$|needed|necessary|required|installed|log|hard-?code|list|describe)»?"
 )
 _ABOUT_THE_TOOL = Pattern(
