@@ -6,9 +6,10 @@ import attrs
 
 from carpeos.app.filters import Filters, ReadFilter
 from carpeos.app.projections.lessons import current_lessons
+from carpeos.app.retired import repeatable_part
 from carpeos.app.zone import Zone
 from carpeos.domain.erasure import Erasure
-from carpeos.domain.lesson import Lesson
+from carpeos.domain.lesson import NOTE, Lesson
 from carpeos.domain.policies.error_messages import Message, likeness, messages_in
 from carpeos.domain.policies.text.tokens import content
 from carpeos.domain.record import Record
@@ -27,10 +28,11 @@ def lesson_rows(zone: Zone, filters: Filters) -> Iterator[tuple[Lesson, ViewRow]
     read_filter, as_of = ReadFilter(zone, filters), filters.get("as_of")
     ledger, projects = zone.ledger(), read_filter.view.projects
     moment = Moment(ledger=ledger, projects=projects, as_of=as_of)
-    for lesson in current_lessons(zone):
-        place = lesson.places[0]
-        if not read_filter.admits_place(place) or not read_filter.withheld.isdisjoint(lesson.places):
+    for learned in current_lessons(zone):
+        place = learned.places[0]
+        if not read_filter.admits_place(place) or not read_filter.withheld.isdisjoint(learned.places):
             continue
+        lesson = _repeatable(zone, learned)
         retraction = moment.retraction(ledger.about([lesson.evidence_id], Correction))
         record = Record(
             id=lesson.id,
@@ -49,6 +51,13 @@ def lesson_rows(zone: Zone, filters: Filters) -> Iterator[tuple[Lesson, ViewRow]
             ids, cited = (lesson.evidence_id,), lesson.evidence_ids
             row = ViewRow(record=record, ids=ids, evidence_ids=cited, place=place, project=projects.key_of(place))
             yield lesson, row
+
+
+def _repeatable(zone: Zone, lesson: Lesson) -> Lesson:
+    """The assistant may have explained its fix by a rule that is private, or no longer holds."""
+    deeds, _, note = lesson.statement.partition(NOTE)
+    note = note and repeatable_part(zone, note, lesson.evidence_id, lesson.places[0])
+    return attrs.evolve(lesson, statement=f"{deeds}{NOTE}{note}" if note else deeds)
 
 
 def listed(zone: Zone, filters: Filters, statuses: Collection[str] | None) -> list[Record]:

@@ -45,7 +45,12 @@ def retired_in(zone: Zone, text: str, said_in: Evidence) -> list[Retired]:
 
 def without_retired(zone: Zone, text: str, said_in: Evidence) -> str:
     """Also without what is private, or repeats a private memory."""
-    retired = _retired_in(zone.view(), text, said_in.evidence_id, said_in.place, _is_retired_or_private)
+    return repeatable_part(zone, text, said_in.evidence_id, said_in.place)
+
+
+def repeatable_part(zone: Zone, text: str, evidence_id: str, place: Place | None) -> str:
+    """The same, for words from a turn that is not at hand."""
+    retired = _retired_in(zone.view(), text, evidence_id, place, _is_retired_or_private)
     text = _without(text, [each.span for each in retired])
     return _without(text, private_in(text))
 

@@ -9,6 +9,8 @@ from carpeos.domain.record import Source
 from carpeos.domain.turn import Place
 
 ID_PREFIX = "lsn"
+NOTE = "\nThe assistant said: "
+"""Opens the last line of a statement, if the assistant explained the fix."""
 
 
 @attrs.frozen(kw_only=True)

@@ -213,3 +213,38 @@ def test_no_text_makes_it_longer_or_breaks_out_of_it(text):
 )
 def test_a_check_fails_until_it_or_a_wider_one_has_passed(later, fails):
     assert still_failing([Command("gh pr view --wrong", True), FAILURE, Command(later)]) == [FAILURE] * fails
+
+
+def test_a_name_given_in_confidence_stays_out_of_later_turns(memory):
+    session(
+        memory,
+        "Between us, we are closing the Oslo office.",
+        Says("Noted."),
+        *UNFINISHED[:-1],
+        Says(f"Oslo is gone.\n{LEFT}"),
+    )
+    assert memory.handoff().lines[-1] == f"Assistant said: {LEFT}"
+
+
+def fixed(explanation):
+    locked = Command("pytest", True, "sqlite3.OperationalError: database is locked")
+    return locked, Says(explanation), Command("pytest -n0", False, "")
+
+
+@pytest.mark.parametrize("withdraw", ["retract", "set_private"])
+def test_a_lesson_repeats_no_withdrawn_rule(memory, withdraw):
+    rule, cause = memory.remember("Always use Redis for the session cache."), "The cause is the parallel workers."
+    session(memory, ASKED, *fixed(f"{cause} It fails because we must always use Redis for the session cache."))
+    assert "Redis" in memory.lessons("database is locked")[0].statement
+    getattr(memory, withdraw)(rule.id)
+    assert memory.lessons("database is locked")[0].statement.endswith(cause)
+    assert memory.briefing().lessons()[0].statement.endswith(cause)
+
+
+@pytest.mark.parametrize(
+    "prompts",
+    [["Between us, fix the tests for the takeover."], ["Between us, we are selling to Zorbex.", ASKED]],
+)
+def test_a_lesson_repeats_no_confidence(memory, prompts):
+    session(memory, *prompts, *fixed("The cause is the export for the Zorbex takeover."))
+    assert memory.lessons("database is locked")[0].statement.endswith("What worked: `pytest -n0`")

@@ -17,7 +17,7 @@ from carpeos.domain.ids import derive_id
 from carpeos.domain.record import IN_FORCE
 from carpeos.domain.turn import Place
 
-_CACHE = "handoffs-1"
+_CACHE = "handoffs-2"
 _MOST_CACHED = 1000
 _MOST_SESSIONS = 300
 _PARALLEL_SESSIONS = 8

@@ -15,7 +15,7 @@ from carpeos.app.sessions import is_a_request, summary_of
 from carpeos.app.zone import Zone
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.policies import loose_ends, work_state
-from carpeos.domain.policies.discretion import private_in
+from carpeos.domain.policies.discretion import has_any, private_in, private_names
 from carpeos.domain.policies.failures import reads_as_failure
 from carpeos.domain.policies.text.tokens import content
 from carpeos.domain.record import IN_FORCE
@@ -43,6 +43,8 @@ class _Exchange:
 
     zone: Zone
     prompt: Evidence | None
+    private_names: set[str]
+    """Those of the whole session."""
     turns: list[Evidence] = attrs.Factory(list)
 
     @cached_property
@@ -93,8 +95,8 @@ class _Exchange:
         if self._private and self.prompt and self._private[0] == self.prompt.text:
             return ""
         text = without_retired(self.zone, text[:_LONGEST_READ], turn)
-        names = {name for remark in self._private for name in _NAME.findall(f" {remark}")}
-        lines = (line for line in text.splitlines() if names.isdisjoint(_NAME.findall(f" {line}")))
+        names = self.private_names | {name for remark in self._private for name in _NAME.findall(f" {remark}")}
+        lines = (line for line in text.splitlines() if not has_any(names, line))
         return _MEMORY_ID.sub("", mask_announced("\n".join(lines))).strip()
 
     @cached_property
@@ -134,11 +136,12 @@ def _summary_in(zone: Zone, turns: Sequence[Evidence]) -> str:
 
 
 def _exchanges(zone: Zone, turns: Sequence[Evidence]) -> Iterator[_Exchange]:
-    exchange = _Exchange(zone, None)
+    names = private_names(turn.text[:_LONGEST_READ] for turn in turns if turn.speaker == "human")
+    exchange = _Exchange(zone, None, names)
     for turn in turns:
         if turn.speaker == "human":
             yield from [exchange] if exchange.prompt or exchange.turns else []
-            exchange = _Exchange(zone, turn)
+            exchange = _Exchange(zone, turn, names)
         else:
             exchange.turns.append(turn)
     yield exchange

@@ -4,6 +4,7 @@ A false alarm only keeps a memory out of what is shared, so in doubt it is priva
 """
 
 import re
+from collections.abc import Collection, Iterable
 
 from carpeos.domain.candidate import Span
 from carpeos.domain.policies.text.patterns import Pattern
@@ -38,12 +39,17 @@ _AS_A_PERSON = [
         rf"{_NAME}'s {_WORK}\b",
         rf"{_NAME}(?:'s| is| was| has been| got| gets| is being| will be)(?: \w+){{0,2}} (?:fired|laid off|let go"
         r"|leaving|quitting|sick|ill|pregnant|incompetent|sloppy|careless|lazy|clueless|an idiot"
+        r"|useless|hopeless|unreliable|a (?:moron|jerk|liability)"
         r"|on (?:a PIP|\w* ?leave))\b",
     )
 ]
 _NO_PERSON = lazy_regex(
-    r"(?i)@?(?:claude|codex|gemini|copilot|cursor|grok|git(?:hub|lab)?|dependabot|renovate|the|any)"
+    r"(?i)@?(?:claude|codex|gemini|copilot|cursor|grok|git(?:hub|lab)?|dependabot|renovate|the|any"
+    r"|this|that|there|what|which|everything)"
 )
+_CAPITALISED = lazy_regex(r"\b[A-Z][a-zà-ÿ]{2,}\b")
+# A sentence's first word has a capital anyway, so it is a name only where it is the subject.
+_PROPER_NAME = lazy_regex(r"(?<=[\w,] )[A-Z][a-zà-ÿ]{2,}\b|\b[A-Z][a-zà-ÿ]{2,}(?='s| (?:is|was|has|keeps|will)\b)")
 
 
 def private_in(text: str) -> list[Span]:
@@ -55,6 +61,29 @@ def private_in(text: str) -> list[Span]:
     return [span for span, words in zip(spans, said, strict=True) if _is_about_somebody(words)]
 
 
+def is_in_confidence(text: str) -> bool:
+    """Whether all of it is private. Its answer then is too."""
+    return private_in(text) == [Span(0, len(text))]
+
+
+def private_names(prompts: Iterable[str]) -> set[str]:
+    """The names that the prompts give in private and never openly. The assistant may repeat them at any later time."""
+    private, public = set[str](), set[str]()
+    for text in prompts:
+        remarks = [span.of(text) for span in private_in(text)]
+        private.update(name for remark in remarks for name in _PROPER_NAME.findall(remark))
+        public.update(set(_CAPITALISED.findall(text)) - set(_CAPITALISED.findall(" ".join(remarks))))
+    return set(filter(_may_be_a_person, private - public))
+
+
+def has_any(names: Collection[str], text: str) -> bool:
+    return any(word in names for word in _CAPITALISED.findall(text))
+
+
+def _may_be_a_person(name: str) -> bool:
+    return not (_NO_PERSON.fullmatch(name) or names_a_tool(name))
+
+
 def _is_about_somebody(words: str) -> bool:
     names = (found["name"] for pattern in _AS_A_PERSON for found in pattern.finditer(words))
-    return _SOMEBODY.within(words) or any(not (_NO_PERSON.fullmatch(name) or names_a_tool(name)) for name in names)
+    return _SOMEBODY.within(words) or any(map(_may_be_a_person, names))

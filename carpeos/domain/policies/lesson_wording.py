@@ -5,19 +5,25 @@ from collections.abc import Iterator, Sequence
 import attrs
 
 from carpeos.domain.evidence import Evidence
-from carpeos.domain.lesson import Lesson
+from carpeos.domain.lesson import NOTE, Lesson
+from carpeos.domain.policies.discretion import has_any, is_in_confidence, private_names
 from carpeos.domain.policies.fixes import Fix, Step, fixes_in
 
 _FAILED_COMMAND, _ERROR, _IN_VAIN, _REMEDY = 120, 200, 220, 480
 _MOST_PATHS, _MOST_COMMANDS = 3, 3
+_LONGEST_READ = 6000
 
 
 def lessons_in(turns: Sequence[Evidence]) -> Iterator[Lesson]:
     """`turns` are one session's, in order."""
-    for fix in fixes_in(turns):
+    fixes = list(fixes_in(turns))
+    prompts = [turn for turn in turns if turn.speaker == "human"] if fixes else []
+    names = private_names(each.text[:_LONGEST_READ] for each in prompts)
+    for fix in fixes:
+        has_note = fix.note and not (has_any(names, fix.note) or _answers_a_confidence(fix, prompts))
         failure = fix.failure.turn
         yield Lesson(
-            statement=_statement(fix),
+            statement=_statement(fix) + (f"{NOTE}{fix.note}" if has_note else ""),
             errors=tuple(message.line for message in fix.errors),
             edited=_paths(fix.remedy),
             source=attrs.evolve(failure.cite(fix.failure.errors[0].line), speaker="assistant", name=None),
@@ -30,12 +36,17 @@ def lessons_in(turns: Sequence[Evidence]) -> Iterator[Lesson]:
         )
 
 
+def _answers_a_confidence(fix: Fix, prompts: Sequence[Evidence]) -> bool:
+    earlier = [each for each in prompts if each.said_at <= fix.failure.turn.said_at]
+    during = [step.turn for step in fix.steps if step.turn.speaker == "human"]
+    return any(is_in_confidence(each.text[:_LONGEST_READ]) for each in (*earlier[-1:], *during))
+
+
 def _statement(fix: Fix) -> str:
     lines = [
         f"`{_cut(fix.failure.line, _FAILED_COMMAND)}` failed: {_cut(fix.failure.errors[0].line, _ERROR)}",
         fix.in_vain and f"Tried in vain: {_deeds(fix.in_vain, _IN_VAIN)}",
         f"What worked: {_deeds(fix.remedy, _REMEDY)}",
-        fix.note and f"The assistant said: {fix.note}",
     ]
     return "\n".join(line for line in lines if isinstance(line, str) and line)
 
