@@ -10,7 +10,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from carpeos import InvalidInput
 from carpeos.app.reader import LooseTurns
 from carpeos.domain.candidate import Exchange
 from carpeos.errors import InvalidInput, ModelUnavailable
