@@ -1,5 +1,6 @@
 """Turns become evidence: checked, dated, and stored once each."""
 
+import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import partial
@@ -16,6 +17,7 @@ from carpeos.app.zone import Zone
 from carpeos.domain.evidence import Evidence, origin_of, repair, session_of, sight
 from carpeos.domain.policies.tool_use import condensed
 from carpeos.domain.record import Record
+from carpeos.domain.tool_record import Edit, parse
 from carpeos.domain.turn import Mark, Speaker, Turn
 from carpeos.errors import IdempotencyConflict, InvalidInput, Unauthorized
 from carpeos.ports import Routing, Spool
@@ -153,12 +155,22 @@ class Recorder:
         return unknown
 
     def _store(self, turns: Sequence[Turn], via: str, intake: Intake) -> list[Evidence]:
-        turns = [turn for each in turns if (turn := _condensed(self._located(each))).text]
+        turns = [turn for each in turns if (turn := self._less_excluded(_condensed(self._located(each)))).text]
         with self._zone.store.locked():
             arrivals, future = Arrivals(self._zone, self._author, intake), self._future()
             sightings = [arrivals.add(turn, partial(self._sight, via=via, future=future)) for turn in turns]
             self._zone.commit(arrivals.events)
         return sightings
+
+    def _less_excluded(self, turn: Turn) -> Turn:
+        """A session may edit files in an excluded folder without ever working in it."""
+        edit = parse(turn.text) if turn.is_tool_record else None
+        if not (isinstance(edit, Edit) and self._routing and turn.place):
+            return turn
+        places = {path: attrs.evolve(turn.place, folder=posixpath.dirname(path)) for path in edit.paths}
+        excluded = self._routing.excluded(set(places.values()))
+        kept = tuple(path for path in edit.paths if places[path] not in excluded)
+        return attrs.evolve(turn, text=Edit(kept).text if kept else "")
 
     def _sight(self, turn: Turn, session: str, via: str, future: tuple[datetime, datetime] | None) -> Evidence:
         stamp = self._author.as_recorder(via)

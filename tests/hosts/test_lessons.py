@@ -70,6 +70,15 @@ def meets(machine, error, *, command="pytest", **options):
     return told(machine, "PostToolUseFailure", **call, **options)
 
 
+def test_a_path_in_an_excluded_folder_is_not_kept(machine):
+    (machine.cwd / "hr").mkdir()
+    machine.ask("config", "exclude", machine.cwd / "hr")
+    work(machine, edited("hr/layoffs.md"), edited("shop/cart.py"))
+    kept = machine.run("export").stdout
+    assert b"shop/cart.py" in kept
+    assert b"layoffs" not in kept
+
+
 def test_a_fix_is_told_once_to_each_history_and_stays_in_its_project(machine):
     [lesson] = work(machine, *FIXED)
     assert lesson.statement.split("\n") == [
