@@ -248,3 +248,18 @@ def test_a_lesson_repeats_no_withdrawn_rule(memory, withdraw):
 def test_a_lesson_repeats_no_confidence(memory, prompts):
     session(memory, *prompts, *fixed("The cause is the export for the Zorbex takeover."))
     assert memory.lessons("database is locked")[0].statement.endswith("What worked: `pytest -n0`")
+
+
+@pytest.mark.parametrize(
+    ("farewell", "is_left"),
+    [
+        ("lets stop here, tomorrow we do the webhook", True),
+        ("ok, we still need to write the webhook but I have to go", True),
+        ("I'll finish the webhook later", True),
+        ("thanks, see you tomorrow", False),
+        ("great, nothing left to do", False),
+    ],
+)
+def test_the_person_may_name_what_is_left(memory, farewell, is_left):
+    session(memory, ASKED, EDIT, Says("The endpoint is in."), farewell, Says("Sounds good."))
+    assert (memory.handoff().state == "unfinished", farewell in memory.brief()) == (is_left, is_left)

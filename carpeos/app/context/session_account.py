@@ -152,6 +152,8 @@ class _Account:
         self._exchanges, self._summary = exchanges, summary
         self._records = [record for each in exchanges for record, _ in each.work]
         self._closing = _closing(exchanges)
+        after = exchanges[exchanges.index(self._closing) + 1 :]
+        self._put_off = next((each.request for each in reversed(after) if loose_ends.puts_work_off(each.request)), "")
         last = exchanges[-1]
         self._is_cut_short = not last.is_answered and bool(last.work or (self._records and is_a_request(last.request)))
         steps = work_state.open_steps(self._records)
@@ -175,7 +177,8 @@ class _Account:
         if self._summary and not self._failing:
             return "finished" if self._summary.startswith(FINISHED) else "unfinished"
         awaits_a_decision = (self._records or not is_short) and closing.awaits_a_decision
-        if self._failing or self._steps or self._is_cut_short or closing.has_loose_ends or awaits_a_decision:
+        is_left_open = closing.has_loose_ends or awaits_a_decision or self._put_off
+        if self._failing or self._steps or self._is_cut_short or is_left_open:
             return "unfinished"
         return "finished" if self._records or closing.claims_to_be_finished else "trivial"
 
@@ -196,6 +199,7 @@ class _Account:
 
         asked = self._exchanges[: None if self._is_cut_short else self._exchanges.index(self._closing) + 1]
         latest = next((e.request for e in reversed(asked) if len(e.request.split()) > 2 or len(e.request) > 12), "")
+        latest = latest if self._is_cut_short else self._put_off or latest
         steps = (f"{step.title}{' (begun)' * (step.state == 'begun')}" for step in self._steps)
         paths = [path for path in work_state.edited_paths(self._records) if self._repeatable(path) == path]
         return [

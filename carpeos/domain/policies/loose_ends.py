@@ -38,6 +38,10 @@ _FINISHED = Pattern(
     r"^\W*(?:i(?:'ve| have)? )?(?:finished|completed|implemented|fixed|merged|shipped)»",
     r"«(?:terminado|completado|terminé|fertig|готово)»|完了しました|완료했|완료되|已完成",
 )
+_PUTS_OFF = Pattern(
+    r"«(?:tomorrow|next time|later),? (?:we|i|let'?s|you)(?:'ll| will| can)? (?!talk|see|chat|speak)\w+ \w+",
+    r"«(?:do|finish|fix|add|write|tackle|leave) (?:\S+ ){1,10}(?:tomorrow|later|next time)»",
+)
 _COURTESY = Pattern(r"«(?:anything else|what (?:else|next|would you like)|can i help|(?:other|more|any) questions)»")
 _OFFER = Pattern(r"«(?:want me to|like me to|shall i|should i also)»")
 
@@ -54,6 +58,12 @@ def statements_of(reply: str) -> list[str]:
 
 def tells_what_is_left(statement: str) -> bool:
     return _LEFT.within(statement) and not _NOTHING_LEFT.within(statement)
+
+
+def puts_work_off(prompt: str) -> bool:
+    """Whether the person, in signing off, names what is left. "See you tomorrow" does not."""
+    names_it = _PUTS_OFF.within(prompt) or tells_what_is_left(re.sub(r"(?i)tomorrow|next time", "", prompt))
+    return names_it and not prompt.endswith(("?", "？"))
 
 
 def claims_to_be_finished(statements: list[str]) -> bool:
