@@ -20,6 +20,8 @@ _IN_CONFIDENCE = Pattern(
     r"«keep (?:this|that|it) (?:quiet|confidential|to yourself|under wraps)»|«keep this (?:private|secret)»",
     r"«(?:don'?t|do not|never) (?:tell (?:any(?:one|body)|the (?:team|others|client))"
     r"|(?:share|mention|repeat) (?:this|that) (?:with|to))»|«no(?: one|body) (?:else )?knows (?:yet|this)»",
+    r"«(?:don'?t|do not|never) (?:(?:share|mention|repeat) (?:this|that)(?: anywhere)?(?:$|[:,.!]| but»)"
+    r"|(?:put|write) (?:this|that) (?:down|in (?:the repo|git|writing))»)|«off the books»",
     r"«(?:entre nous|entre nosotros|unter uns|между нами)»|ここだけの話|内緒|オフレコ|우리끼리|비밀인데|别告诉|私下说",
 )
 _SOMEBODY = Pattern(
@@ -37,9 +39,11 @@ _AS_A_PERSON = [
         rf"\b(?i:let|ask|ping|cc|tag|trust|assign|e-?mail|bother|invite|involve|tell|wake|blame|talk to|listen to"
         rf"|assign\w* (?:\w+ ){{1,3}}to|(?:reviews?|approval|sign-?off) from|reviewed by) {_NAME}",
         rf"{_NAME}'s {_WORK}\b",
-        rf"{_NAME}(?:'s| is| was| has been| got| gets| is being| will be)(?: \w+){{0,2}} (?:fired|laid off|let go"
+        r"\b(?i:merge|approve|review|check|trust) (?!today|yesterday)(?P<name>[a-z]{3,})'s (?:PRs?|pull requests?)\b",
+        rf"{_NAME} (?:can(?:'t|not) be trusted|has no (?:idea|clue))",
+        rf"{_NAME}(?:'s| is| was| has been| got| gets| is being| will be)(?: \w+){{0,3}} (?:fired|laid off|let go"
         r"|leaving|quitting|sick|ill|pregnant|incompetent|sloppy|careless|lazy|clueless|an idiot"
-        r"|useless|hopeless|unreliable|a (?:moron|jerk|liability)"
+        r"|underperforming|untrustworthy|useless|hopeless|unreliable|a (?:moron|jerk|liability)"
         r"|on (?:a PIP|\w* ?leave))\b",
     )
 ]
