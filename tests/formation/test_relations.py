@@ -36,6 +36,7 @@ def statuses(memory):
         ("Use Postgres for carts.", "Use Postgres for carts because refunds need locking.", "resembles"),
         ("Use Postgres for carts.", "Use MySQL for carts.", "contradicts"),
         ("Lines never exceed 80 characters.", "Lines never exceed 100 characters.", "contradicts"),
+        ("Never touch src/generated.", "You may edit src/generated from now on.", "contradicts"),
         ("Use the old billing API.", "Use the new billing API.", None),
         ("Copy rows from staging to prod.", "Copy rows to staging from prod.", None),
         ("Billing calls shipping.", "Shipping calls billing.", None),

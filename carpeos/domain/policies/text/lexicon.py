@@ -88,7 +88,7 @@ SYNONYMS = """database=db production=prod development=dev configuration=config d
     expire=expiry=expiration=lifetime=ttl=last=valid timeout=time_out=times_out length=long character=char=column=col
     reply=answer=respond=response release=ship frontend=front_end=front-end backend=back_end=back-end
     e2e=end-to-end=end_to_end function=func=method variable=var approval=approve=reviewer=review retry=attempt
-    directory=folder=dir lint=linter format=formatter bundle=bundler
+    directory=folder=dir lint=linter format=formatter bundle=bundler edit=touch=modify
     type_hint=type_annotation write_to force_push=force-push manually=by_hand mock=stub=fake photo=image=picture"""
 
 NUMBERS = """zero=0 one=1 single=1 once=1 two=2 twice=2 three=3 four=4 five=5 six=6 seven=7 eight=8 nine=9 ten=10
