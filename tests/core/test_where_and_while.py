@@ -198,3 +198,18 @@ def test_a_ban_that_comes_with_a_task_is_for_that_task(memory, prompt):
 )
 def test_an_end_may_be_worded_otherwise(words):
     assert limits_in(words, MONDAY).until.date().isoformat() == "2026-03-06"
+
+
+@pytest.mark.parametrize(
+    ("ban", "words", "is_lifted"),
+    [
+        ("Never use npm.", "you can use npm again", True),
+        ("Never use lodash.", "the ban on lodash is lifted", True),
+        ("Never deploy on Fridays.", "Friday deploys are allowed now.", True),
+        ("Never use npm.", "the npm build is fine now", False),
+        ("Never use npm.", "is npm allowed now?", False),
+    ],
+)
+def test_a_ban_ends_when_the_person_lifts_it(memory, ban, words, is_lifted):
+    memory.ingest([said(ban, 1), said(words, 2)])
+    assert (ban not in statements(memory.list())) is is_lifted

@@ -50,6 +50,7 @@ def _signs_and_requests(exchange: Exchange) -> Iterator[Candidate]:
     yield from weighed_signs.propose_placed(exchange)
     yield from weighed_signs.propose_dated(exchange)
     yield from weighed_signs.propose_picked(exchange)
+    yield from weighed_signs.propose_lifted(exchange)
     yield from requests_to_remember(exchange)
 
 

@@ -20,6 +20,10 @@ _OUTRIGHT = Pattern(r"(?:please |globally[:,] )?(?:never|always)»")
 _SAYS_HOW = Pattern(
     r"(?:just )?(?:(?:skip|prefer|stick|stay|target)»|(?:deploy|build|test|format|lint|install|indent) (?:with|via)»)"
 )
+_ALLOWS_AGAIN = Pattern(
+    r"(?<!not )«(?:is|are|'s) (?:now (?:allowed|permitted)|(?:allowed|permitted) (?:now|again))»",
+    r"«(?:you|we) (?:can|may) use (?!it|th)[\w.@/ -]{2,30} again»|«(?:ban|freeze)(?: on [\w. -]{2,30})? is lifted»",
+)
 _SHORT_SENTENCE = 90
 _MOST_SENTENCES = 200
 _SHORT_TURN = 300
@@ -75,9 +79,17 @@ def propose_picked(exchange: Exchange) -> Iterator[Candidate]:
         yield Candidate(span=approval.span, kind=kind_of(approval.statement), sure=True, proposal=approval.proposal)
 
 
+def propose_lifted(exchange: Exchange) -> Iterator[Candidate]:
+    """Words that end a ban. "Is fine now" is left out, since it mostly reports that something works again."""
+    for span in sentences(exchange.text) if len(exchange.text) <= _SHORT_TURN else ():
+        if _ALLOWS_AGAIN.within(_plain(exchange.text, span)):
+            yield Candidate(span=span, kind="decision", sure=True, reasons=("lifted",))
+
+
 def propose_unmistakable(exchange: Exchange) -> Iterator[Candidate]:
     """Rules that say where or until when they hold, picks, and a short turn's "never" or "always"."""
     yield from propose_placed(exchange)
+    yield from propose_lifted(exchange)
     yield from propose_dated(exchange)
     yield from propose_picked(exchange)
     if len(exchange.text) <= _SHORT_TURN:
