@@ -1,10 +1,11 @@
-"""Tells a file's format from its first lines."""
+"""Tells a file's format from its first lines, or a database's from its tables."""
 
 from itertools import islice
 from pathlib import Path
 
 from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.transcripts import aider, generic, specstory
+from carpeos_adapters.transcripts.database import is_database, tables_in
 from carpeos_adapters.transcripts.lines import Line, lines_of
 from carpeos_adapters.transcripts.records import Format, Record, records_of
 
@@ -15,6 +16,10 @@ _LONGEST_DOCUMENT_LINES = 500_000
 
 def format_of(path: Path, *, named: bool = True) -> Format | None:
     """None when it is in no known format. A file that nobody `named` has to show more."""
+    formats = [each for host in HOSTS.values() for each in host.formats()]
+    if is_database(path):
+        tables = tables_in(path)
+        return next((each for each in formats if each.tables and each.tables <= tables), None)
     filled = (line.text[:200] for line in lines_of(path) if line.problem or line.text.strip())
     heading = list(islice(filled, _HEADING_LINES))
     if path.name == aider.FILE_NAME or any(map(aider.recognises, heading)):
@@ -25,7 +30,6 @@ def format_of(path: Path, *, named: bool = True) -> Format | None:
         return generic.FORMAT if named else None
     if path.suffix.lower() == ".md":
         return None
-    formats = [each for host in HOSTS.values() for each in host.formats()]
     # Lines that cannot be stored still show the format, so that reading can say what is wrong with them.
     lines = (Line(line.number, line.text) for line in islice(lines_of(path), _LONGEST_DOCUMENT_LINES))
     for record in islice(records_of(lines), _FIRST_RECORDS_IF_NAMED if named else _FIRST_RECORDS):

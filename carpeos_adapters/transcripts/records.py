@@ -29,6 +29,8 @@ class Format(NamedTuple):
     """For JSON: whether an object near the file's start shows this format."""
     repeats_transcripts: bool = False
     """A host's list of prompts, which tells less about each than its transcripts did."""
+    tables: frozenset[str] = frozenset()
+    """For SQLite: those that show this format. See `database_format`."""
 
 
 def records_of(lines: Iterable[Line]) -> Iterator[Record | Problem]:

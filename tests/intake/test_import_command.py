@@ -10,24 +10,8 @@ from carpeos_adapters.home.importer.run import MAX_LISTED_SKIPS, import_sources
 from carpeos_adapters.home.importer.sources import find_sources
 from carpeos_adapters.home.importer.zones import Destinations
 from carpeos_adapters.wiring import Outlook, open_memory
-from carpeos_cli.main import run
 from tests.intake.samples import CLAUDE, CODEX, DECISION, GENERIC, RULE, TURN_ID, claude_line, hook, jsonl, save
 from tests.support import open_zone
-
-
-@pytest.fixture
-def carpeos(capsys, monkeypatch, tmp_path):
-    """Runs `carpeos import`, and gives what it printed."""
-    monkeypatch.chdir(tmp_path)
-
-    def call(*arguments, status=0):
-        with pytest.raises(SystemExit) as ended:
-            run(["import", *map(str, arguments)])
-        printed = capsys.readouterr()
-        assert ended.value.code == status, printed
-        return json.loads(printed.out) if "--json" in arguments else printed.err + printed.out
-
-    return call
 
 
 @pytest.fixture

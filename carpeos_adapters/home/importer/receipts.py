@@ -16,6 +16,7 @@ from carpeos.domain.project import place_key
 from carpeos.errors import CarpeOSError
 from carpeos_adapters.home.importer.zones import Destinations
 from carpeos_adapters.home.layout import zones_in
+from carpeos_adapters.transcripts.database import version_of
 
 _NAME = "imports-2"
 
@@ -41,9 +42,8 @@ class Receipts:
             if all(self._still_holds(zone, mark) for zone, mark in marks.items()):
                 self._marks, self._files = marks, {key: Receipt(*fields) for key, fields in files.items()}
 
-    def stamp(self, status: os.stat_result) -> str:
-        parts = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino, self._conditions)
-        return derive_id("stamp", *map(str, parts))
+    def stamp(self, path: Path) -> str:
+        return derive_id("stamp", str(version_of(path)), self._conditions)
 
     def in_this_project(self, stamp: str) -> str:
         """For a file whose turns name no folder, and so go to whichever project imports it."""

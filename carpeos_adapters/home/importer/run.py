@@ -145,7 +145,7 @@ class _Reader:
             self._progress(self._done, self._total)
 
     def _turns_in(self, source: Source) -> Iterator[tuple[str, Turn]]:
-        report, stamp = self._report, self._receipts.stamp(source.path.stat())
+        report, stamp = self._report, self._receipts.stamp(source.path)
         report.files += 1
         if receipt := self._receipts.find(source.path, stamp):
             report.unchanged_files += 1

@@ -8,10 +8,11 @@ import attrs
 
 from carpeos.errors import InvalidInput, NotFound
 from carpeos_adapters.hosts.registry import HOSTS
+from carpeos_adapters.transcripts import database
 from carpeos_adapters.transcripts.formats import format_of
 from carpeos_adapters.transcripts.records import Format
 
-_SUFFIXES = (".jsonl", ".ndjson", ".json", ".md", ".jsonl.zst", ".jsonl.gz")
+_SUFFIXES = (".jsonl", ".ndjson", ".json", ".md", ".jsonl.zst", ".jsonl.gz", *database.SUFFIXES)
 _NEVER_HISTORY = frozenset({".git", ".venv", "node_modules", "site-packages", "__pycache__"})
 
 
@@ -41,28 +42,39 @@ def hosts_history() -> list[Path]:
 
 
 def find_sources(paths: Sequence[Path]) -> list[Source | Skip]:
-    """Each transcript once. Raises for a named path that is missing, unreadable or in no known format."""
+    """Each transcript once. Raises for a named path that is missing, unreadable or in no known format.
+
+    A host's own file is only reported then, so that one host's trouble does not keep the others' history out.
+    """
     found: dict[str, Source | Skip] = {}
+    usual = hosts_history()
     for path in paths:
         try:
             path = Path(os.path.abspath(path))
-            for item in _walk(path) if path.is_dir() else [_named(path)]:
+            for item in _walk(path) if path.is_dir() else [_named(path, is_usual=path in usual)]:
                 found.setdefault(os.path.realpath(item.path), item)
         except (FileNotFoundError, NotADirectoryError) as error:
             raise NotFound(f"There is no file or folder {path}. Nothing was imported.") from error
         except OSError as error:
-            raise InvalidInput(f"Cannot read {path}: {error.strerror or error}. Nothing was imported.") from error
+            if path not in usual:
+                raise InvalidInput(f"Cannot read {path}: {error.strerror or error}. Nothing was imported.") from error
+            found[str(path)] = Skip.unreadable(path, error)
     return list(found.values())
 
 
-def _named(path: Path) -> Source:
+def _named(path: Path, *, is_usual: bool) -> Source | Skip:
     path.stat()
     if not path.is_file():
         raise InvalidInput(f"{path} is a pipe or a device. Save what it gives to a file, and import that.")
     if source := _source(path, named=True):
         return source
+    if is_usual:
+        return Skip(str(path), 0, "in no format that this version of CarpeOS knows")
+    if database.is_database(path):
+        raise InvalidInput(f"{path} is a database, but holds no history that CarpeOS knows. Nothing was imported.")
     raise InvalidInput(
-        f"{path} is in no known format. Nothing was imported. CarpeOS reads the histories of Claude Code, Codex, "
+        f"{path} is in no known format. Nothing was imported. CarpeOS reads the histories of "
+        f"{', '.join(host.title for host in HOSTS.values() if host.formats())}, "
         'SpecStory and aider, and JSON Lines with a "text" in each line, in UTF-8, UTF-16 or UTF-32. '
         "It follows rule files, such as CLAUDE.md, AGENTS.md, those in .cursor/rules, and ADRs in a folder `adr`."
     )
