@@ -22,7 +22,7 @@ def lines_added(host: Host, session: str, paths: Sequence[str], start: float, en
     edits = [
         [line.strip()[:_LONGEST_LINE] for line in mask_secrets("\n".join(added)).split("\n") if _says_something(line)]
         for line in (_lines_naming(transcript, endings, start, end) if transcript else ())
-        for path, added in chain(_replacements(line), _patches(line))
+        for path, added in host.edits_in(line)
         if f"/{path}".replace("\\", "/").endswith(endings) and len(added) <= _LONGEST_EDIT
     ]
     chosen = [*dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*edits))))][:_MOST_LINES]
@@ -37,20 +37,18 @@ def _lines_naming(transcript: "os.PathLike[str]", paths: Sequence[str], start: f
                 yield line
 
 
-def _replacements(line: Fields) -> Iterator[tuple[str, list[str]]]:
-    """Claude Code's."""
-    for given in (call.child("input") for call in line.child("message").children("content")):
-        for edit in given.children("edits") or [given]:
-            before = set(map(str.strip, "".join(edit.texts("old_string")).splitlines()))
-            after = "".join(edit.texts("new_string", "content")).splitlines()
-            yield given.label("file_path") or "", [each for each in after if each.strip() not in before]
+def added_by_replacement(arguments: Fields) -> list[str]:
+    """The new lines of a call that writes a file, or replaces one text in it with another."""
+    before = set(map(str.strip, "".join(arguments.texts("old_string")).splitlines()))
+    after = "".join(arguments.texts("new_string", "content")).splitlines()
+    return [line for line in after if line.strip() not in before]
 
 
-def _patches(line: Fields) -> Iterator[tuple[str, list[str]]]:
-    """Codex's."""
+def added_by_patch(patch: str) -> Iterator[tuple[str, list[str]]]:
+    """Each file in a patch for `apply_patch`, with its new lines."""
     added: dict[str, list[str]] = {}
     path = ""
-    for text in "".join(line.child("payload").texts("input")).splitlines():
+    for text in patch.splitlines():
         if text.startswith(PATCH_HEADINGS):
             path = text.partition(":")[2].strip()
         elif text.startswith("+"):

@@ -34,7 +34,8 @@ class Gemini(Host):
         "BeforeTool": "before_tool",
         "AfterTool": "after_tool",
     }
-    matchers = {"before_tool": "run_shell_command|replace|write_file|read_file", "after_tool": "run_shell_command"}
+    tools = {"run_shell_command": "shell", "replace": "edit", "write_file": "edit", "read_file": "read"}
+    folder_arguments = ("dir_path",)
     other_events = {"PreCompress": "close"}
     folder_variable = "GEMINI_CLI_HOME"  # It stands for `~`.
     timeout = 10_000
@@ -45,6 +46,12 @@ class Gemini(Host):
 
     def refusal(self, event: str, reason: str, notice: str) -> dict[str, object]:
         return {"decision": "deny", "reason": reason, **self.answer(event, "", notice)}
+
+    def output_of(self, payload: Payload) -> str:
+        return "\n".join(payload.child("tool_response").texts("llm_content"))
+
+    def has_failed(self, payload: Payload) -> bool:
+        return "\nExit Code: " in self.output_of(payload)
 
     def mark_of(self, payload: Payload) -> Mark | None:
         typed = _typed(payload)

@@ -1,4 +1,5 @@
 """Grok Build. It runs the hooks in Claude Code's settings beside its own."""
+# ruff: noqa: RUF012 (`Host` declares its mappings read-only)
 
 from __future__ import annotations
 
@@ -21,6 +22,7 @@ class Grok(Host):
     resumes_with = ("grok", "--resume")
     variables = ("GROK_HOOK_EVENT", "GROK_HOME")
     takes_context = False
+    other_tools = {"run_terminal_command": "shell"}
     folder_variable, hooks_name, mcp_name = "GROK_HOME", "hooks/carpeos.json", "config.toml"
 
     def sent(self, payload: Payload) -> bool:

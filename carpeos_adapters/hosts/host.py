@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from carpeos_adapters.transcripts.fields import plain
+
 TYPE_CHECKING = False  # `typing` is slow to import.
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from carpeos_adapters.transcripts.records import Format
 
     Moment = Literal["start", "prompt", "reply", "close", "before_tool", "after_tool", "subagent"]
+    Tool = Literal["shell", "edit", "patch", "read"]
 
 CAPTURE, RECALL = "capture-hook", "recall-hook"
 _HOOKS_AT = {"prompt": (CAPTURE, RECALL), "reply": (CAPTURE,), "close": (CAPTURE,)}
@@ -45,11 +48,6 @@ class Host:
         "PostToolUseFailure": "after_tool",
     }
     """Those that setup installs a hook for, as the host spells them."""
-    matchers: Mapping[Moment, str] = {
-        "before_tool": "Bash|Edit|MultiEdit|Write|NotebookEdit|Read",
-        "after_tool": "Bash",
-    }
-    """The tools whose calls run the hook: the shell, and before a call also those that edit or read a file."""
     other_events: Mapping[str, Moment] = {"SessionEnd": "close", "PreCompact": "close"}
     """Understood where a person has wired them by hand."""
     variables: Sequence[str] = ()
@@ -96,6 +94,49 @@ class Host:
         """What the recall hook prints to keep a tool call from running."""
         decision = {"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": reason}
         return {"hookSpecificOutput": decision, **self.answer(event, "", notice)}
+
+    # Tool calls
+
+    tools: Mapping[str, Tool] = {
+        "Bash": "shell",
+        "Edit": "edit",
+        "MultiEdit": "edit",
+        "Write": "edit",
+        "NotebookEdit": "edit",
+        "Read": "read",
+    }
+    """Those whose calls run the hook, as the host spells them. A `patch` tool takes the format of `apply_patch`."""
+    other_tools: Mapping[str, Tool] = {"Shell": "shell", "Grep": "read", "apply_patch": "patch"}
+    """Understood where a person has wired them by hand."""
+    path_arguments: Sequence[str] = ("file_path", "notebook_path", "path")
+    """Where a tool that edits or reads names its file."""
+    folder_arguments: Sequence[str] = ("workdir",)
+    """Where the shell tool names a folder to run in."""
+
+    @property
+    def matchers(self) -> Mapping[Moment, str]:
+        """The tools that setup names at each moment. After a call only the shell's outcome matters."""
+        shells = (name for name, kind in self.tools.items() if kind == "shell")
+        return {"before_tool": "|".join(self.tools), "after_tool": "|".join(shells)}
+
+    def tool_of(self, payload: Payload) -> Tool | None:
+        known = {**Host.tools, **Host.other_tools, **self.tools, **self.other_tools}
+        return {plain(name): kind for name, kind in known.items()}.get(payload.kind("tool_name"))
+
+    def output_of(self, payload: Payload) -> str:
+        """What a shell command printed."""
+        response = payload.child("tool_response")
+        return "\n".join(
+            [*response.texts("stdout"), *response.texts("stderr")] or payload.texts("error", "tool_response")
+        )
+
+    def has_failed(self, payload: Payload) -> bool:
+        """Whether the host says that a shell command failed."""
+        return payload.event == "posttoolusefailure" and not payload.flag("is_interrupt")
+
+    def edits_in(self, line: Fields) -> Iterable[tuple[str, list[str]]]:
+        """Each file that a line of its transcript edits, with the lines that the edit adds. `edits.py` has helpers."""
+        return ()
 
     # Configuration
 

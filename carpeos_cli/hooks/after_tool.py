@@ -5,13 +5,15 @@ from carpeos_cli.hooks.occasion import Occasion
 
 
 def respond(occasion: Occasion) -> None:
-    call = ToolCall(occasion.payload)
-    if not (call.command and call.output):
+    host, payload = occasion.host, occasion.payload
+    command, output = ToolCall(host, payload).command, host.output_of(payload)
+    if not (command and output):
         return
     from carpeos.domain.policies.failures import clipped, reads_as_failure
 
-    output = clipped(call.output)
-    if (call.failed or reads_as_failure(call.command, output)) and (zone := occasion.zone()):
+    output = clipped(output)
+    # Some hosts never tell of a failure, and a pipe hides one from them all.
+    if (host.has_failed(payload) or reads_as_failure(command, output)) and (zone := occasion.zone()):
         from carpeos_adapters.home.briefs.briefer import Briefer
         from carpeos_cli.hooks.background import start_catch_up
 

@@ -7,7 +7,7 @@ from carpeos_cli.hooks.occasion import Occasion
 
 
 def respond(occasion: Occasion) -> None:
-    call = ToolCall(occasion.payload)
+    call = ToolCall(occasion.host, occasion.payload)
     if not ((call.command or call.files) and (zone := occasion.zone())) or (mode := zone[1].text("guard")) == "off":
         return
     guard = CallGuard(*zone, occasion.cwd, occasion.listener)

@@ -5,22 +5,23 @@ import json
 import pytest
 
 from carpeos_adapters.hosts.payload import Payload
+from carpeos_adapters.hosts.registry import HOSTS, host_of
 from carpeos_adapters.hosts.tool_call import ToolCall
 from tests.hosts.support import told, zone_of
 
 PATCH = "*** Begin Patch\n*** Update File: a.py\n*** Move to: ../b.py\n+*** Add File: no\n*** End Patch"
 
 
-def call(tool, arguments, event="PreToolUse", **fields):
+def payload_of(tool, arguments, event="PreToolUse", **fields):
     sent = {"hook_event_name": event, "cwd": "/shop/src", "tool_name": tool, "tool_input": arguments, **fields}
-    return ToolCall(Payload(sent, {}, 0))
+    return Payload(sent, {}, 0)
 
 
 @pytest.mark.parametrize(
     ("tool", "arguments", "paths"),
     [
         ("Edit", {"file_path": "/shop/a.py"}, ["/shop/a.py"]),
-        ("write_file", {"file_path": "a.py", "content": PATCH}, ["/shop/src/a.py"]),
+        ("Write", {"file_path": "a.py", "content": PATCH}, ["/shop/src/a.py"]),
         ("Read", {"file_path": "/shop/a.py"}, []),
         ("apply_patch", {"command": PATCH}, ["/shop/src/a.py", "/shop/b.py"]),
         ("Bash", {"command": f"apply_patch <<'EOF'\n{PATCH}\nEOF"}, ["/shop/src/a.py", "/shop/b.py"]),
@@ -28,7 +29,7 @@ def call(tool, arguments, event="PreToolUse", **fields):
     ],
 )
 def test_edited_paths(tool, arguments, paths):
-    assert call(tool, arguments).paths == paths
+    assert ToolCall(HOSTS["claude"], payload_of(tool, arguments)).paths == paths
 
 
 @pytest.mark.parametrize(
@@ -42,8 +43,9 @@ def test_edited_paths(tool, arguments, paths):
     ],
 )
 def test_outcomes(event, fields, failed):
-    ran = call("Bash", {"command": "make"}, event, **fields)
-    assert (ran.command, "boom" in ran.output, ran.failed) == ("make", True, failed)
+    payload = payload_of("Bash", {"command": "make"}, event, **fields)
+    host = host_of(payload, "claude")
+    assert ("boom" in host.output_of(payload), host.has_failed(payload)) == (True, failed)
 
 
 def test_a_subagent_gets_the_rules_unless_the_session_is_off_the_record(patient):

@@ -48,6 +48,13 @@ class Claude(Host):
             return "scheduled"
         return "host" if payload.kind("source") in ("system", "pollevent") else None
 
+    def edits_in(self, line: Fields) -> Iterable[tuple[str, list[str]]]:
+        from carpeos_adapters.hosts.edits import added_by_replacement
+
+        for given in (call.child("input") for call in line.child("message").children("content")):
+            for edit in given.children("edits") or [given]:
+                yield given.label("file_path") or "", added_by_replacement(edit)
+
     @property
     def mcp_file(self) -> Path:
         return (self.folder if os.environ.get(self.folder_variable) else self.folder.parent) / ".claude.json"

@@ -36,7 +36,8 @@ class Codex(Host):
     resumes_with = ("codex", "resume")
     events = {event: moment for event, moment in Host.events.items() if event != "PostToolUseFailure"}
     events |= {"PreCompact": "close"}
-    matchers = {"before_tool": "Bash|apply_patch", "after_tool": "Bash"}
+    tools = {"Bash": "shell", "apply_patch": "patch"}
+    other_tools = {"exec_command": "shell"}
     other_events = {"AgentTurnComplete": "reply"}  # Its `notify` setting.
     shares_environment = True  # Interactive sessions run in one daemon, which the first of them starts.
     folder_variable, hooks_name, mcp_name = "CODEX_HOME", "hooks.json", "config.toml"
@@ -57,6 +58,11 @@ class Codex(Host):
         return mark_of_turn(
             header[0].child("payload") if header else payload, [*triggers.values()], triggers.get(payload.turn_id, "")
         )
+
+    def edits_in(self, line: Fields) -> Iterable[tuple[str, list[str]]]:
+        from carpeos_adapters.hosts.edits import added_by_patch
+
+        return added_by_patch("".join(line.child("payload").texts("input")))
 
     def history(self) -> list[Path]:
         return [self.folder / "sessions", self.folder / "archived_sessions"]
