@@ -68,12 +68,14 @@ def qualifiers_of(record: Record) -> list[str]:
     return [each for each in qualifiers if each]
 
 
-def render_record(record: Record, *, with_project: bool = False) -> str:
-    """The statement, and under it who said it and when."""
+def render_record(record: Record, *, with_project: bool = False, with_quote: bool = False) -> str:
+    """The statement, and under it who said it and when. Another's wording always comes with the person's quote."""
     label = record.kind if record.status in ("active", "evidence") else f"{record.status} {record.kind}"
     label = "unconfirmed" if record.unconfirmed else "unverified" if record.is_unverified else label
     label = f"{record.status} lesson" if record.kind == "lesson" else label
     parts = record.statement.split("\n") if record.kind == "lesson" else [record.statement]
+    is_verbatim = record.source.quote in (record.statement, record.statement.removesuffix("."))
+    parts = [f"“{record.source.quote}”"] if with_quote and is_verbatim else parts
     facts = [
         click.style(label.replace("_", " "), fg=_COLOURS.get(record.status)),
         origin_of(record),
@@ -90,7 +92,7 @@ def render_record(record: Record, *, with_project: bool = False) -> str:
         click.style("\n".join(map(_wrapped, parts)) or "(erased)", bold=record.kind not in ("evidence", "lesson")),
         f"  {' · '.join(filter(None, facts))}",
     ]
-    if record.worded_by:
+    if record.worded_by or (with_quote and record.source.quote and not is_verbatim):
         lines.append(click.style(_wrapped(f"“{record.source.quote}”", "  "), dim=True))
     if record.status == "held" and record.reasons:
         lines.append(click.style(_wrapped(f"Held: {_reasons(record.reasons)}", "  "), dim=True))

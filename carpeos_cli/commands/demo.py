@@ -40,7 +40,7 @@ def command(invocation: Invocation) -> None:
             kept,
         ),
         *(_section(heading, answers[query]) for heading, query, _ in _QUESTIONS),
-        "For your own sessions: `carpeos setup run --apply`, then `carpeos import`.",
+        "For your own sessions: `carpeos setup`.",
     ]
     data = {
         "turns": intake.turns,

@@ -1,14 +1,14 @@
 """`carpeos import`."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import attrs
 import click
 
 from carpeos_adapters.home.importer.run import Report, import_sources
-from carpeos_adapters.home.importer.sources import find_sources, hosts_history
+from carpeos_adapters.home.importer.sources import Skip, Source, find_sources, hosts_history
 from carpeos_adapters.home.importer.zones import Destinations
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.reading import last_failure, read_by_itself, reads_by_itself
@@ -51,17 +51,22 @@ def command(invocation: Invocation, paths: tuple[str, ...], unfollow: bool) -> N
     places = rule_files.take(named) if named else hosts_history()
     sources = find_sources(places if paths else [place for place in places if place.exists()])
     rule_files.start_following()
-    zones = Destinations(invocation.storage, invocation.outlook, invocation.principal)
-    report = import_sources(sources, zones, progress)
-    if not invocation.as_json:
-        _note_skips(report)
+    report = imported(invocation, sources)
     nothing = f"No history found in {plain(', '.join(map(str, places)))}."
     data, of_files = rule_files.report(everything=not named)
-    of_history = _summary(report, invocation.storage.folder.zone) + _findings(report) if sources else nothing
+    of_history = summary(report, invocation.storage.folder.zone) + _findings(report) if sources else nothing
     parts = [of_history if sources or not (named and of_files) else "", of_files]
     invocation.emit(_data(report) | data, "\n\n".join(filter(None, parts)))
     if reads_by_itself(Settings(invocation.home)) and report.intake.human_turns:
         _have_read(invocation, report.zones)
+
+
+def imported(invocation: Invocation, sources: Sequence[Source | Skip]) -> Report:
+    zones = Destinations(invocation.storage, invocation.outlook, invocation.principal)
+    report = import_sources(sources, zones, progress)
+    if not invocation.as_json:
+        _note_skips(report)
+    return report
 
 
 def _have_read(invocation: Invocation, zones: Iterable[str]) -> None:
@@ -98,7 +103,7 @@ def _note_skips(report: Report) -> None:
         note(f"Skipped {report.skipped_count - _SHOWN_SKIPS:,} more; --json lists them.")
 
 
-def _summary(report: Report, own_zone: str) -> str:
+def summary(report: Report, own_zone: str) -> str:
     intake = report.intake
     asides = {
         "already stored": intake.duplicates,

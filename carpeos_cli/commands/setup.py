@@ -16,7 +16,7 @@ from carpeos_adapters.hosts.setup.timer import Timer
 from carpeos_adapters.models import catalog
 from carpeos_adapters.models.llm.reader import name_of
 from carpeos_adapters.models.onnx.spec import models_folder
-from carpeos_cli.commands import doctor
+from carpeos_cli.commands import doctor, setup_guide
 from carpeos_cli.commands.config import render_settings, settings_json
 from carpeos_cli.commands.setup_options import Request, requested
 from carpeos_cli.commands.setup_reader import asked_for_reader, asked_for_tools, set_reader
@@ -26,17 +26,38 @@ from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import note, one_line
 
 
-@click.group("setup", cls=DefaultingGroup, default="run", commands=[doctor.command])
+@click.group("setup", cls=DefaultingGroup, default="guided", commands=[doctor.command])
 def command() -> None:
     """Wire up your agents: hooks, MCP and the local models.
 
     \b
-    carpeos setup plan          see what would change
-    carpeos setup run --apply   do it
+    carpeos setup               show the plan and ask; a yes also imports your history
+    carpeos setup plan          only show what would change
+    carpeos setup run --apply   do it, as a script would
 
-    Nothing changes without --apply. `carpeos setup run --help` lists the flags: --home, --bin-dir, --trust-zone,
-    --register-mcp, --register-hooks, --workspace-root and more.
+    Nothing changes without --apply or a typed yes. `carpeos setup run --help` lists the flags: --home, --bin-dir,
+    --trust-zone, --register-mcp, --register-hooks, --workspace-root and more.
     """
+
+
+@command.command(hidden=True)
+@requested
+@invoked
+def guided(invocation: Invocation, request: Request) -> None:
+    """What `carpeos setup` does by itself: on a terminal it shows the plan and asks. Elsewhere it is `run`."""
+    if request.apply or invocation.as_json or not invocation.is_interactive:
+        _set_up(invocation, request).emit()
+        return
+    history, planned = request.history(), _set_up(invocation, request)
+    if not (planned.has_changes or history):
+        planned.emit()
+    elif setup_guide.agrees_to(planned, history):
+        done = _set_up(invocation, request.agreed_to())
+        click.echo(f"\n{done.text()}\n")
+        click.echo(setup_guide.first_findings(invocation, history, done.launcher))
+        done.raise_problems()
+    else:
+        click.echo("Nothing was changed.")
 
 
 @command.command()
@@ -44,7 +65,7 @@ def command() -> None:
 @invoked
 def run(invocation: Invocation, request: Request) -> None:
     """Make the home, wire up each host that is found, and fetch the local models."""
-    _set_up(invocation, request)
+    _set_up(invocation, request).emit()
 
 
 @command.command()
@@ -52,7 +73,7 @@ def run(invocation: Invocation, request: Request) -> None:
 @invoked
 def plan(invocation: Invocation, request: Request) -> None:
     """Show what `run --apply` would change."""
-    _set_up(invocation, request.as_plan())
+    _set_up(invocation, request.as_plan()).emit()
 
 
 @command.command()
@@ -95,7 +116,7 @@ def hooks() -> None:
 @invoked
 def install_hooks(invocation: Invocation, request: Request) -> None:
     """Add the hooks after your own."""
-    _set_up(invocation, request.hooks_only())
+    _set_up(invocation, request.hooks_only()).emit()
 
 
 @hooks.command("plan")
@@ -103,7 +124,7 @@ def install_hooks(invocation: Invocation, request: Request) -> None:
 @invoked
 def plan_hooks(invocation: Invocation, request: Request) -> None:
     """Show what `install --apply` would change."""
-    _set_up(invocation, request.hooks_only().as_plan())
+    _set_up(invocation, request.hooks_only().as_plan()).emit()
 
 
 @hooks.command("uninstall")
@@ -117,7 +138,7 @@ def uninstall_hooks(invocation: Invocation, request: Request) -> None:
     report.emit()
 
 
-def _set_up(invocation: Invocation, request: Request) -> None:
+def _set_up(invocation: Invocation, request: Request) -> Report:
     launcher, settings = _launcher(invocation, request), Settings(invocation.home)
     folder = ZoneFolder(invocation.home, invocation.trust_zone or str(settings.get("trust_zone")))
     hook_hosts, mcp_hosts = request.hooks.to_wire(), request.mcp.to_wire()
@@ -157,7 +178,8 @@ def _set_up(invocation: Invocation, request: Request) -> None:
     if request.models and catalog.missing():
         _fetch_models(report)
     report.advise(hook_hosts, mcp_hosts)
-    report.emit(trust_zone_id=folder.zone, recovery_code=code)
+    report.details = {"trust_zone_id": folder.zone, "recovery_code": code}
+    return report
 
 
 def _fetch_models(report: Report) -> None:

@@ -1,11 +1,13 @@
 """The flags of `carpeos setup`, and what they ask for."""
 
 import functools
+from pathlib import Path
 from typing import Any, Self
 
 import attrs
 import click
 
+from carpeos_adapters.home.importer.sources import hosts_history
 from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.hosts.registry import HOSTS, WIRED_BY_HAND, host_named
 from carpeos_cli.parameters import Command, stacked
@@ -35,6 +37,8 @@ class Request:
     reader: str | None
     allow_tools: bool | None
     is_for_hooks: bool = False
+    imports: bool = False
+    """The history is imported right afterwards."""
 
     @property
     def is_for_everything(self) -> bool:
@@ -46,6 +50,15 @@ class Request:
 
     def as_plan(self) -> Self:
         return attrs.evolve(self, apply=False)
+
+    def agreed_to(self) -> Self:
+        return attrs.evolve(self, apply=True, imports=True)
+
+    def history(self) -> list[Path]:
+        """What there is to import: of the hosts that were named, or else of all."""
+        wired = (*self.hooks.to_wire(), *self.mcp.to_wire())
+        named = [path for host in HOSTS.values() if host in wired for path in host.history()]
+        return [path for path in (hosts_history() if self.is_for_everything else named) if path.exists()]
 
     def hooks_only(self) -> Self:
         return attrs.evolve(self, mcp=Choice(()), models=False, is_for_hooks=True)

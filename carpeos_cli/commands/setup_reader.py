@@ -7,7 +7,7 @@ from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.models.llm.reader import CLIENTS, DEFAULT_MODEL, HOST, name_of
 from carpeos_cli.output import note, plain
 
-_WHAT_IS_SENT = """\
+_WHAT_IS_SENT = """
 A model can read your sessions, and keeps far more of what lasts than the offline rules do.
   Who:   {who}
   Sent:  your prompts, the ends of the agent's replies and the project's memories, with secrets masked. Code, pastes
@@ -28,7 +28,7 @@ def asked_for_reader(settings: Settings, hosts: list[str]) -> str | None:
 
 
 def asked_for_tools() -> bool:
-    note("CarpeOS's MCP tools search memory and propose to it. None can delete, or decide in your place.")
+    note("\nCarpeOS's MCP tools search memory and propose to it. None can delete, or decide in your place.")
     return click.confirm("Let your agents use them without asking each time?", default=True, err=True)
 
 

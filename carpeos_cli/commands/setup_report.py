@@ -32,12 +32,22 @@ class Report:
         self.warnings: list[str] = []
         self.steps: list[tuple[str, str]] = []
         """What to do, and the command for it."""
+        self.details: dict[str, object] = {}
+        """More for the JSON."""
         self._invocation = invocation
         self._plan = plan
         self._removing = removing
         self._done: list[tuple[Path, str]] = []
         self._hosts: list[str] = []
         self._rule_files: list[str] = []
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self._done)
+
+    @property
+    def problems(self) -> list[str]:
+        return self._plan.problems
 
     def also(self, purpose: str, path: str | Path) -> None:
         self._done.append((Path(path), purpose))
@@ -62,16 +72,13 @@ class Report:
         rewritten = {change.path for change in self._plan.changes}
         steps = (host.step_after_setup(wiring_of(host), is_rewritten=host.hooks_file in rewritten) for host in hooks)
         self.steps[:0] = filter(None, steps)
-        if any(path.exists() for path in hosts_history()):
-            self.steps.append(("Bring in what you have already told your agents", self.launcher.typed("import")))
-        else:
-            example = self.launcher.typed("remember", "Never commit secrets.")
-            self.steps.append(("No history was found to import. Work as usual, or state a first memory", example))
+        if not self.request.imports:
+            self.steps.append(self._first_memories())
         self.steps.append(("Check that everything works", self.launcher.typed("doctor")))
         if self._hosts and self._done:
             self.remarks.append("Sessions that are open now need a restart.")
 
-    def emit(self, **more: object) -> None:
+    def emit(self) -> None:
         """Raises Failure if a file had to be left alone."""
         if self._done and not self.request.apply:
             self.steps.append(("Nothing was changed. To do this", self._with_apply()))
@@ -85,14 +92,22 @@ class Report:
             "rule_files": [{"path": each, "followed": False} for each in self._rule_files],
             "warnings": self.warnings,
             "next": [{"step": step, "command": command} for step, command in self.steps],
-            **more,
+            **self.details,
         }
-        if not self._plan.problems:
-            self._invocation.emit(data, self._text())
-            return
-        if not self._invocation.as_json:
-            click.echo(f"{self._text()}\n")
-        raise Failure("invalid_input", "\n".join(self._plan.problems), **data)
+        if self.problems and not self._invocation.as_json:
+            click.echo(f"{self.text()}\n")
+        self.raise_problems(**data)
+        self._invocation.emit(data, self.text())
+
+    def raise_problems(self, **data: object) -> None:
+        if self.problems:
+            raise Failure("invalid_input", "\n".join(self.problems), **data)
+
+    def _first_memories(self) -> tuple[str, str]:
+        if any(path.exists() for path in hosts_history()):
+            return "Bring in what you have already told your agents", self.launcher.typed("import")
+        example = self.launcher.typed("remember", "Never commit secrets.")
+        return "No history was found to import. Work as usual, or state a first memory", example
 
     def _warn(self) -> None:
         if not self._hosts and None in (self.request.hooks.names, self.request.mcp.names):
@@ -120,7 +135,7 @@ class Report:
         group = ["setup", "hooks"] if self.request.is_for_hooks else ["setup"]
         return shlex.join([typed_program(), *group, *verb, "--apply", *kept])
 
-    def _text(self) -> str:
+    def text(self) -> str:
         verbs = ("Removed", "Would remove") if self._removing else ("Set up", "Would set up")
         sections = {
             f"{verbs[not self.request.apply]}:": _table(self._done),
@@ -141,8 +156,8 @@ class Report:
 
 def _table(rows: Sequence[tuple[Path, str]]) -> list[str]:
     width = max((len(purpose) for _, purpose in rows), default=0)
-    return [f"{purpose:{width}}  {_shortened(path)}" for path, purpose in rows]
+    return [f"{purpose:{width}}  {shortened(path)}" for path, purpose in rows]
 
 
-def _shortened(path: Path) -> Path:
+def shortened(path: Path) -> Path:
     return "~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path
