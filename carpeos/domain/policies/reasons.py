@@ -1,7 +1,8 @@
 """What each reason code means, in a sentence for people."""
 
-_MEANINGS = {
-    # Why something was proposed
+from collections.abc import Sequence
+
+_SIGNS = {
     "keyword": "It holds a cue word such as “always” or “decided”.",
     "explicit": "It says of itself that it is meant to last.",
     "standing": "It says that it holds from now on.",
@@ -31,21 +32,25 @@ _MEANINGS = {
     "contrast": "It puts one thing in place of another.",
     "no_longer": "It says that something is different now.",
     "tool": "It names a tool or a convention that has rivals.",
+    "dated": "It is a rule that names its last day.",
     "approved": "You approved the assistant's proposal.",
     "encoder": "The offline model judged that it is meant to last.",
     "model": "A language model proposed it.",
-    "stated": "You said it with `remember`.",
+    "stated": "You stated it yourself.",
     "pointed": "The agent pointed at these words of yours.",
     "asked": "You asked for it to be remembered.",
     "answer": "It answers the assistant's question, which is given with it.",
     "correction": "You said it to correct the agent.",
     "retold": "You gave this instruction in several sessions.",
-    # Why other words were not used
+}
+_ABOUT_THE_WORDING = {
     "unsaid_name": "The wording that was offered has a name, number or path that was not said.",
     "unsaid_words": "The wording that was offered adds to what was said, or leaves much of it out.",
     "turned_round": "The wording that was offered turns the meaning round.",
     "reaches_further": "The wording that was offered covers more than you said.",
     "drops_exception": "The wording that was offered leaves out your exception.",
+}
+_OBJECTIONS = {
     # Why something was held
     "loosens_safeguard": "It loosens a safeguard, and your own words do not say so.",
     "passing_remark": "It reads as a passing remark, not as a rule.",
@@ -81,8 +86,21 @@ _MEANINGS = {
     "task": "It is the task of the moment.",
     "too_long": "It is too long to be one statement.",
 }
+_MEANINGS = _SIGNS | _ABOUT_THE_WORDING | _OBJECTIONS
+# A single common word, such as "actually", sets these off. They tip a score, and explain nothing.
+_FAINT = frozenset({"order", "contrast", "no_longer", "tool", "declared"})
 
 
 def explain(code: str) -> str:
     """A code that is not known here, as from a newer release, comes back as it is."""
     return _MEANINGS.get(code, code)
+
+
+def has_objection(codes: Sequence[str]) -> bool:
+    return any(code in _OBJECTIONS for code in codes)
+
+
+def deciding(codes: Sequence[str]) -> list[str]:
+    """The reasons that account for the verdict. An objection overrules every sign, which would only contradict it."""
+    left_out = _SIGNS if has_objection(codes) else _FAINT
+    return [code for code in codes if code not in left_out] or [*codes]
