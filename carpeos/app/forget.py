@@ -51,6 +51,8 @@ class ErasurePlan:
     matching: tuple[str, ...] = ()
     revived: tuple[Record, ...] = ()
     """Memories that will be in force again, because what replaced them goes."""
+    mentions: tuple[Record, ...] = ()
+    """The person's other turns on the same subject, which stay."""
     out_of_reach: tuple[str, ...] = ()
     """Where the text stays, such as in the name of a branch."""
 
@@ -193,6 +195,8 @@ def _gather(zone: Zone, target: _Target, within: set[str], *, whole_sessions: bo
     if not ids:
         hint = f"It is in {'; '.join(staying)}." if staying else "It may be forgotten already."
         raise NotFound(f"Nothing that was said in this zone matches. {hint}")
+    said_elsewhere = target.echoes.said_by_the_person if target.echoes else []
+    mentions = [_in_part(turn, target.text) for turn in said_elsewhere if ids.isdisjoint(turn.ids_to_erase)]
     return ErasurePlan(
         memories=tuple(each.record for each in view.rows if each.place and ids.issuperset(each.ids)),
         turns=_records_of(zone, turns),
@@ -201,6 +205,7 @@ def _gather(zone: Zone, target: _Target, within: set[str], *, whole_sessions: bo
         within=tuple(sorted(within)),
         matching=(fingerprint(target.text),) if target.is_by_text else (),
         revived=_revived(view, ids),
+        mentions=_records_of(zone, mentions),
         out_of_reach=staying,
     )
 

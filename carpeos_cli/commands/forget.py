@@ -90,4 +90,7 @@ def _render(plan: "ErasurePlan", most: int | None) -> str:
     if plan.revived:
         lines.append(click.style("\nIn force again, since what replaced it goes", bold=True))
         lines += (f"  {short_id(each.id)}  {one_line(each.statement, 200)}" for each in plan.revived)
+    if plan.mentions:
+        lines.append(click.style("\nYour other mentions, which stay; --matching erases by a word", bold=True))
+        lines += (f"  {short_id(each.id)}  {one_line(each.statement, 200)}" for each in plan.mentions[:most])
     return "\n".join(lines) + "\n"

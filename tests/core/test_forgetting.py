@@ -90,3 +90,10 @@ def test_it_pulls_before_it_plans_or_says_that_it_could_not(machine, tmp_path):
     remote.rename(tmp_path / "unplugged")
     machine.ask("remember", "Never mention Zanzibarqux.")
     assert "waits on the remote" in machine.ask("forget", "--matching", "Zanzibarqux", "--yes")["out_of_reach"][0]
+
+
+def test_a_plan_lists_the_persons_other_mentions_and_leaves_them(memory):
+    mention = f"Has {NAME} signed yet?"
+    memory.ingest([said(mention), said("Run the tests.")])
+    assert statements(forget(memory, memory.remember(f"We acquire {NAME} in March.").id).mentions) == [mention]
+    assert mention in statements(memory.list(kind="evidence"))

@@ -76,6 +76,8 @@ class EchoFinder:
         self._repeating: list[Evidence] = []
         self._mentioning: list[tuple[Evidence, set[str]]] = []
         self._in_other_use: set[str] = set()
+        self.said_by_the_person: list[Evidence] = []
+        """Their own turns that repeat the wording or have a rare word of it. Those are no echoes."""
 
     def consider(self, turn: Evidence, *, is_cited: bool) -> None:
         """A turn that another memory cites would take that memory along, so it has to repeat more."""
@@ -83,6 +85,8 @@ class EchoFinder:
             return
         text = _folded(turn.text)
         rare = self._rare_in(text)
+        if turn.speaker == "human" and (rare or self._repeats(text, is_answer=False, is_cited=False)):
+            self.said_by_the_person.append(turn)
         if turn.speaker != "human" and self._repeats(text, turn.evidence_id in self._answers, is_cited):
             self._repeating.append(turn)
         elif turn.speaker == "human" or turn.said_at < self._said_at:
