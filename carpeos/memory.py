@@ -318,6 +318,10 @@ class Memory:
         """Where the latest session on a branch stopped, at any age. By default on this one, or elsewhere on any."""
         return self.briefing(project=project).last_handoff(branch, all_projects=all_projects)
 
+    def handoff_of(self, session: str) -> HandOff | None:
+        """Where any one session stopped, given our id of it or the host's. None if nobody typed in it."""
+        return transcript.handoff(self._holding(session, transcript.find).zone, session)
+
     def in_force(self, *, project: str | None = None) -> Records:
         """What the project's briefs are made from, for any branch and folder, the most important first."""
         return self.briefing(project=project).records
@@ -330,11 +334,12 @@ class Memory:
         """Which of the briefs that are kept ready still hold."""
         return Changes(self._caught_up())
 
-    def triggers(self, reference: str | None = None) -> dict[str, Sequence[Guarded]]:
-        """What the guard refuses for each rule in force in this project, by id; with `reference`, for that one too."""
+    def triggers(self, reference: str | None = None, *, project: str | None = None) -> dict[str, Sequence[Guarded]]:
+        """What the guard refuses for each rule in force in the project, by id; with `reference`, for that one too."""
         from carpeos.app.context.guard.rules import guarded_by
 
-        records = {each.id: each for each in (*([self.get(reference)] if reference else []), *self.in_force())}
+        named = [self.get(reference)] if reference else []
+        records = {each.id: each for each in (*named, *self.in_force(project=project))}
         return {**guarded_by([each for each in records.values() if each.status in IN_FORCE])}
 
     def met_by_guard(self) -> dict[str, Met]:
@@ -550,6 +555,10 @@ class Memory:
 
     def reject(self, reference: str) -> Record:
         return self._changed(review.review(self._caught_up(), self._author, reference, "reject"))
+
+    def reopen(self, reference: str) -> Record:
+        """Take back a promotion or a rejection. The memory is held, and waits for review."""
+        return self._changed(review.reopen(self._caught_up(), self._author, reference))
 
     def reword(self, reference: str, statement: str) -> Record:
         """The quote stays as it was said."""

@@ -1,5 +1,6 @@
 """Records as people read them."""
 
+import os
 import shutil
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,10 +11,10 @@ import click
 from carpeos.app.sessions import Session
 from carpeos.app.trace import Step
 from carpeos.domain.candidate import Finding
-from carpeos.domain.policies.reasons import explain
+from carpeos.domain.policies.reasons import deciding, explain
 from carpeos.domain.record import Record, Source, local_day, local_time
 from carpeos_adapters.exports.speakers import is_agents_claim, speaker_named, suspected_source
-from carpeos_adapters.hosts.registry import HOSTS
+from carpeos_adapters.hosts.registry import HOSTS, host_named
 from carpeos_cli.output import one_line, plain
 
 _COLOURS = {"active": "green", "accepted": "green", "held": "yellow", "draft": "yellow", "conflicted": "red"}
@@ -25,13 +26,17 @@ def short_id(an_id: str) -> str:
     return an_id[: an_id.find("_") + 1 + _SHORT_ID_DIGITS]
 
 
+def host_title(provider: str) -> str:
+    return _HOSTS.get(provider) or one_line(provider, 40)
+
+
 def speaker_of(source: Source, reasons: tuple[str, ...] = ()) -> str:
     who = one_line(speaker_named(source, "you", reasons), 200 if source.path else 40)
     if source.provider == "carpeos":
         return f"{who}, with remember"
     if source.provider is None or source.provider == "generic":
         return who
-    return f"{who} in {_HOSTS.get(source.provider) or one_line(source.provider, 40)}"
+    return f"{who} in {host_title(source.provider)}"
 
 
 def quoted_speaker(record: Record) -> str:
@@ -136,13 +141,23 @@ def render_turn(turn: Record, *, is_focus: bool = False) -> str:
 def render_session(session: Session, *, with_project: bool = False) -> str:
     facts = [
         local_time(session.ended_at),
-        _HOSTS.get(session.provider) or one_line(session.provider, 40),
+        host_title(session.provider),
         one_line(session.project) if with_project else "",
         one_line(session.branch or "", 60),
         click.style(short_id(session.id), dim=True),
     ]
-    title = one_line(session.title) or ("(a scripted run)" if session.scripted else "(untitled)")
-    return f"{click.style(title, bold=True)}\n  {' · '.join(filter(None, facts))}"
+    return f"{click.style(session_title(session), bold=True)}\n  {' · '.join(filter(None, facts))}"
+
+
+def session_title(session: Session) -> str:
+    return one_line(session.title) or ("(a scripted run)" if session.scripted else "(untitled)")
+
+
+def resume_command(session: Session) -> str | None:
+    """A host looks for a session under the folder that it was started in."""
+    place = session.started_in
+    folder = os.path.normpath(os.path.join(place.worktree or place.path, place.folder or ""))
+    return host_named(session.provider).resume_command(session.session_id, folder)
 
 
 def _lapses(turn: Record) -> Iterator[str]:
@@ -167,8 +182,8 @@ def render_counts(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in counts.items()) or "none"
 
 
-def _reasons(codes: Iterable[str]) -> str:
-    return " ".join(one_line(explain(code)) for code in codes)
+def _reasons(codes: Sequence[str]) -> str:
+    return " ".join(one_line(explain(code)) for code in deciding(codes))
 
 
 def _wrapped(text: str, indent: str = "") -> str:

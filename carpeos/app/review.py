@@ -12,7 +12,7 @@ from carpeos.domain.claim import Claim, Support
 from carpeos.domain.events import Note
 from carpeos.domain.observation import Observation
 from carpeos.domain.record import IN_FORCE
-from carpeos.domain.review import Coexistence, Correction, Label, Labelling, Rescoping, Review, Rewording
+from carpeos.domain.review import Coexistence, Correction, Label, Labelling, Rescoping, Review, Rewording, unreplaced
 from carpeos.domain.status.view import ViewRow
 from carpeos.domain.supersession import Restoration, Supersession
 from carpeos.domain.turn import Reach
@@ -54,6 +54,19 @@ def review(zone: Zone, author: Author, reference: str, verdict: Literal["promote
     # Of the memories in one turn, the ones that wait are meant.
     waiting = any(each.record.status == "held" for each in rows_named(zone, reference))
     return correct(zone, reference, "reviewed", ("held",) if waiting else _MEMORY, judge, memories_only=True)
+
+
+def reopen(zone: Zone, author: Author, reference: str) -> str:
+    """Reviews that disagree leave a memory held, so the opposite verdict is set beside the person's last one."""
+
+    def disagree(each: ViewRow) -> Iterable[Correction]:
+        reviews = unreplaced(zone.ledger().about(each.ids, Review))
+        if not reviews:
+            raise InvalidInput(f"You have not promoted or rejected {each.record.id}.")
+        verdict: Literal["promote", "reject"] = "reject" if reviews[0].verdict == "promote" else "promote"
+        yield Review(**author.as_person(), targets=each.ids, verdict=verdict)
+
+    return correct(zone, reference, "reopened", _MEMORY, disagree, memories_only=True)
 
 
 def reword(zone: Zone, author: Author, reference: str, statement: str) -> str:

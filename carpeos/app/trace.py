@@ -21,7 +21,7 @@ from carpeos.domain.evidence import Evidence
 from carpeos.domain.observation import Observation
 from carpeos.domain.project import PERSONAL
 from carpeos.domain.record import Record, iso
-from carpeos.domain.review import Coexistence, Guarding, Labelling, Rescoping, Review, Rewording
+from carpeos.domain.review import Coexistence, Guarding, Labelling, Rescoping, Review, Rewording, unreplaced
 from carpeos.domain.status.view import View, ViewRow
 from carpeos.domain.supersession import Restoration, Supersession
 from carpeos.ports import SearchIndex
@@ -162,7 +162,7 @@ def history_of(zone: Zone, found: ViewRow | Evidence) -> list[Step]:
     ledger = zone.ledger()
     rows = [found] if isinstance(found, ViewRow) else zone.view().citing(found.evidence_id)
     steps = [
-        _step(event, row)
+        _step(event, row, ledger.about(row.ids, Review))
         for row in rows
         for event in ledger.about(row.ids, Event)
         if not isinstance(event, Claim) or event.claim_id in row.ids
@@ -170,12 +170,12 @@ def history_of(zone: Zone, found: ViewRow | Evidence) -> list[Step]:
     return sorted(steps, key=lambda step: (step.at, step.event_id))
 
 
-def _step(event: Event, row: ViewRow) -> Step:
+def _step(event: Event, row: ViewRow, reviews: Collection[Review]) -> Step:
     step = Step(
         event_id=event.id,
         record_id=row.record.id,
         at=event.recorded_at,
-        action=_action(event),
+        action="reopen" if isinstance(event, Review) and _reopens(event, reviews) else _action(event),
         by=event.actor.kind,
         via=event.actor.via,
     )
@@ -189,6 +189,12 @@ def _step(event: Event, row: ViewRow) -> Step:
     ):
         return attrs.evolve(step, note=event.words.text)
     return step
+
+
+def _reopens(review: Review, reviews: Collection[Review]) -> bool:
+    """Whether it disagreed with a review that it left standing, which puts the memory before the person again."""
+    standing = unreplaced([review, *(each for each in reviews if each.when < review.when)])
+    return any(each.verdict != review.verdict for each in standing)
 
 
 def _action(event: Event) -> str:

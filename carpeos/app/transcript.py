@@ -7,6 +7,8 @@ from typing import Any
 import attrs
 
 from carpeos.app import lookup, sessions
+from carpeos.app.context.handoff import HandOff
+from carpeos.app.context.session_account import handoff_of
 from carpeos.app.records import record_of
 from carpeos.app.retired import marked_record
 from carpeos.app.sessions import Session
@@ -67,6 +69,13 @@ def transcript(zone: Zone, reference: str, before: int | None, after: int | None
     before, after = (AROUND, AROUND) if before is None and after is None else (before or 0, after or 0)
     start, end = focus - _reach(turns[:focus][::-1], before), focus + 1 + _reach(turns[focus + 1 :], after)
     return attrs.evolve(_stretch(zone, turns, start, focus, end), record=record)
+
+
+def handoff(zone: Zone, reference: str) -> HandOff | None:
+    """Where that session stopped."""
+    if not isinstance(found := find(zone, reference), str):
+        raise InvalidInput("That id names no session. `carpeos sessions` lists them.")
+    return handoff_of(zone, sessions.turns_of(zone, found))
 
 
 def find(zone: Zone, reference: str) -> ViewRow | Evidence | str:

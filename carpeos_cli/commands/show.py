@@ -1,16 +1,12 @@
 """`carpeos show`."""
 
-import os
-
 import click
 
-from carpeos.app.sessions import Session
 from carpeos.app.transcript import Transcript
-from carpeos_adapters.hosts.registry import host_named
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted, plain
 from carpeos_cli.parameters import identified
-from carpeos_cli.render import render_record, render_session, render_turn
+from carpeos_cli.render import render_record, render_session, render_turn, resume_command
 
 
 @click.command("show")
@@ -28,15 +24,8 @@ def command(invocation: Invocation, reference: str, before: int | None, after: i
     carpeos show evd_5e6f7a8b --after 10
     """
     found = invocation.memory.transcript(reference, before=before, after=after)
-    resume = _resume_command(found.session) if found.session else None
+    resume = resume_command(found.session) if found.session else None
     invocation.emit({**found.to_json(), "resume": resume}, "" if invocation.as_json else _rendered(found, resume))
-
-
-def _resume_command(session: Session) -> str | None:
-    """A host looks for a session under the folder that it was started in."""
-    place = session.started_in
-    folder = os.path.normpath(os.path.join(place.worktree or place.path, place.folder or ""))
-    return host_named(session.provider).resume_command(session.session_id, folder)
 
 
 def _rendered(found: Transcript, resume: str | None) -> str:

@@ -263,3 +263,9 @@ def test_a_lesson_repeats_no_confidence(memory, prompts):
 def test_the_person_may_name_what_is_left(memory, farewell, is_left):
     session(memory, ASKED, EDIT, Says("The endpoint is in."), farewell, Says("Sounds good."))
     assert (memory.handoff().state == "unfinished", farewell in memory.brief()) == (is_left, is_left)
+
+
+def test_any_one_session_can_be_asked_where_it_stopped(memory):
+    session(memory, *UNFINISHED, name="earlier", days_ago=3)
+    session(memory, "Rename the invoices table.", EDIT, Says("Done. All tests pass."))
+    assert (memory.handoff().state, memory.handoff_of("earlier").state) == ("finished", "unfinished")

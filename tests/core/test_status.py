@@ -141,3 +141,18 @@ def test_what_is_held_can_be_outdated_but_outdates_nothing(memory, unsure, statu
     memory.ingest([said(NPM, on=1), said(PNPM, on=2)])
     memory.form(Picks(sure=tuple({NPM, PNPM} - {unsure}), unsure=(unsure,)))
     assert [status for _, status in standing(memory)] == statuses
+
+
+@pytest.mark.parametrize(
+    ("verdict", "then", "status"), [("promote", "reject", "rejected"), ("reject", "promote", "active")]
+)
+def test_a_review_can_be_taken_back_and_made_again(memory, verdict, then, status):
+    memory.ingest([said("The invoices go out weekly.")])
+    memory.form(Picks(unsure=("The invoices go out weekly.",)))
+    (held,) = memory.list(status="held")
+    with pytest.raises(InvalidInput, match="not promoted or rejected"):
+        memory.reopen(held.id)
+    getattr(memory, verdict)(held.id)
+    assert memory.reopen(held.id).status == "held"
+    assert getattr(memory, then)(held.id).status == status
+    assert [step.action for step in memory.trace(held.id).history if step.by == "person"] == [verdict, "reopen", then]
