@@ -4,6 +4,12 @@ import sys
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["plugin"]:
+        from carpeos_cli.hooks.plugin import command_for
+
+        if (command := command_for(sys.argv[2:])) is None:
+            return
+        sys.argv[1:] = command
     name, *arguments = sys.argv[1:] or [""]
     wants_help = "--help" in arguments or "-h" in arguments
     if name == "capture-hook" and not wants_help:

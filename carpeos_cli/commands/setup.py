@@ -9,9 +9,11 @@ from carpeos.errors import ModelUnavailable
 from carpeos_adapters.crypto.recovery import protect_new_zone
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.settings import Settings
+from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.hosts.setup.launcher import Launcher, find_bin_dir
 from carpeos_adapters.hosts.setup.plan import plan_install, plan_uninstall
-from carpeos_adapters.hosts.setup.survey import survey
+from carpeos_adapters.hosts.setup.plugin import can_stand_in
+from carpeos_adapters.hosts.setup.survey import survey, wiring_of
 from carpeos_adapters.hosts.setup.timer import Timer
 from carpeos_adapters.models import catalog
 from carpeos_adapters.models.llm.reader import name_of
@@ -91,6 +93,7 @@ def uninstall(invocation: Invocation, request: Request) -> None:
             if request.apply:
                 timer.uninstall()
     report.apply_files()
+    report.warn_of_plugins(request.hooks.to_unwire())
     report.remarks.append(f"Your memory stays in {invocation.home}.")
     report.emit()
 
@@ -101,7 +104,10 @@ def show(invocation: Invocation) -> None:
     """Print the settings, and which hosts are wired up."""
     settings, hosts = Settings(invocation.home), survey()
     config = {"home": invocation.home, "trust_zone_id": settings.get("trust_zone"), **settings_json(settings)}
-    wired = {each.host.name: {"hooks": bool(each.hooks), "mcp": bool(each.server)} for each in hosts}
+    wired = {
+        each.host.name: {"hooks": bool(each.hooks or each.plugin_hooks), "mcp": bool(each.server or each.plugin_hooks)}
+        for each in hosts
+    }
     lines = [f"{each.host.title:20} {each.summary}" for each in hosts]
     invocation.emit({"config": config, "hosts": wired}, "\n".join([*lines, render_settings(settings)]))
 
@@ -135,6 +141,7 @@ def uninstall_hooks(invocation: Invocation, request: Request) -> None:
     changes = plan_uninstall(request.hooks.to_unwire(), [])
     report = Report(invocation, request.hooks_only(), _launcher(invocation, request), changes, removing=True)
     report.apply_files()
+    report.warn_of_plugins(request.hooks.to_unwire())
     report.emit()
 
 
@@ -154,9 +161,15 @@ def _set_up(invocation: Invocation, request: Request) -> Report:
         reader = reader or asked_for_reader(settings, [host.name for host in hook_hosts])
         if reader and allow_tools is None and any(host.tool_permission or host.approval_keys for host in mcp_hosts):
             allow_tools = asked_for_tools()
+    by_plugin = [] if request.replace_original else [host for host in hook_hosts if _plugin_serves(host, launcher)]
     changes = plan_install(
-        launcher, hook_hosts, mcp_hosts, replace_original=request.replace_original, allow_tools=bool(allow_tools)
+        launcher,
+        [host for host in hook_hosts if host not in by_plugin],
+        mcp_hosts,
+        replace_original=request.replace_original,
+        allow_tools=bool(allow_tools),
     )
+    changes.unchanged += [(host.folder / "plugins", f"{host.title} hooks, by the plugin") for host in by_plugin]
     report = Report(invocation, request, launcher, changes, removing=False)
     if folder.zone != settings.get("trust_zone") or not os.path.isdir(folder.path):
         report.also(f"home, with zone {folder.zone}", folder.home)
@@ -180,6 +193,12 @@ def _set_up(invocation: Invocation, request: Request) -> Report:
     report.advise(hook_hosts, mcp_hosts)
     report.details = {"trust_zone_id": folder.zone, "recovery_code": code}
     return report
+
+
+def _plugin_serves(host: Host, launcher: Launcher) -> bool:
+    """Hooks of ours that are there already are kept up to date, since the plugin's stand aside for them."""
+    wiring = wiring_of(host)
+    return bool(wiring.plugin_hooks) and not wiring.hooks and not wiring.missing_events and can_stand_in(launcher)
 
 
 def _fetch_models(report: Report) -> None:

@@ -14,6 +14,7 @@ from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.hosts.setup.launcher import Launcher, typed_program
 from carpeos_adapters.hosts.setup.plan import Plan
+from carpeos_adapters.hosts.setup.plugin import REMOVALS, plugin_hooks
 from carpeos_adapters.hosts.setup.survey import obstacles_to, wiring_of
 from carpeos_adapters.rule_files.follow import unfollowed_in
 from carpeos_cli.commands.setup_options import Request
@@ -77,6 +78,13 @@ class Report:
         self.steps.append(("Check that everything works", self.launcher.typed("doctor")))
         if self._hosts and self._done:
             self.remarks.append("Sessions that are open now need a restart.")
+
+    def warn_of_plugins(self, hosts: Sequence[Host]) -> None:
+        self.warnings += [
+            f"{host.title} has the CarpeOS plugin, which goes on capturing. To take it out: {REMOVALS[host.name]}"
+            for host in hosts
+            if plugin_hooks(host)
+        ]
 
     def emit(self) -> None:
         """Raises Failure if a file had to be left alone."""

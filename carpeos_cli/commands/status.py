@@ -101,7 +101,7 @@ def _capture(invocation: Invocation) -> Part:
     paused, excluded = routes.is_paused(), routes.excludes(invocation.outlook.folder)
     wired = "; ".join(f"{each.host.title}: {each.summary}" for each in hosts) or "none found"
     data = {"paused": paused, "excluded": excluded, "hosts": {each.host.name: each.summary for each in hosts}}
-    state = "on" if any(each.hooks for each in hosts) else "no hooks; `carpeos setup run --apply` installs them"
+    state = "on" if any(each.hooks or each.plugin_hooks for each in hosts) else "no hooks; `carpeos setup` adds them"
     return data, {
         "Capture": "paused until `carpeos resume`" if paused else "off: this folder is excluded" if excluded else state,
         "Hosts": wired,

@@ -13,6 +13,7 @@ from carpeos_adapters.home.doctor.rpc import NoAnswer, peer
 from carpeos_adapters.home.layout import find_home
 from carpeos_adapters.hosts.setup import original
 from carpeos_adapters.hosts.setup.launcher import Launcher, installed_program
+from carpeos_adapters.hosts.setup.plugin import plugin_programs
 from carpeos_adapters.hosts.setup.survey import Wiring, obstacles_to
 from carpeos_adapters.hosts.setup.timer import Timer
 
@@ -24,8 +25,8 @@ def check_hooks(wirings: Sequence[Wiring], launcher: Launcher) -> Iterator[Check
         message = "No agent was found, so nothing is captured. Install one, then set it up."
         yield Check("hooks", "warning", message, launcher.typed("setup", "run", "--apply"))
     for wiring in wirings:
-        yield _hooks_of(wiring, launcher)
-        if wiring.hooks:
+        yield _plugin_of(wiring, launcher) if wiring.plugin_hooks and not wiring.hooks else _hooks_of(wiring, launcher)
+        if wiring.hooks or wiring.plugin_hooks:
             yield from wiring.host.checks(wiring)
 
 
@@ -45,13 +46,15 @@ def check_mcp(wirings: Sequence[Wiring], launcher: Launcher) -> Iterator[Check]:
         fix = launcher.typed("setup", "run", "--apply", "--register-mcp", wiring.host.name, "--register-hooks", "none")
         if wiring.server_problem:
             yield Check(name, "failure", wiring.server_problem, fix)
+        elif wiring.plugin_hooks and not wiring.server:
+            yield _handshake(name, [_plugins_program() or "carpeos", "mcp"], fix)
         elif not wiring.server:
             yield Check(name, "warning", "The server is not registered.", fix)
         elif _home_in(wiring.server) != launcher.home:
             yield Check(name, "warning", f"The server uses another home: {_home_in(wiring.server)}.", fix)
         else:
             yield _handshake(name, wiring.server, fix)
-    if not any(wiring.server for wiring in wirings):
+    if not any(wiring.server or wiring.plugin_hooks for wiring in wirings):
         yield _handshake("MCP", [str(installed_program()), "mcp"], launcher.typed("mcp"))
 
 
@@ -85,7 +88,26 @@ def _hooks_of(wiring: Wiring, launcher: Launcher) -> Check:
         return Check(name, "warning", f"{path} lacks ours for {missing}. Run setup again to add them.", fix)
     if others := {_home_in(each.words) for each in wiring.hooks} - {launcher.home}:
         return Check(name, "warning", f"They use another home: {min(others)}.", fix)
-    return Check(name, "ok", f"Installed in {path}.")
+    aside = " The plugin's stand aside for them." if wiring.plugin_hooks else ""
+    return Check(name, "ok", f"Installed in {path}.{aside}")
+
+
+def _plugin_of(wiring: Wiring, launcher: Launcher) -> Check:
+    name = f"{wiring.host.title} hooks"
+    fix = launcher.typed("setup", "hooks", "install", "--apply", "--hosts", wiring.host.name)
+    if not _plugins_program():
+        return Check(name, "failure", "The plugin finds no CarpeOS that it can run, in ~/.local/bin or on PATH.", fix)
+    if obstacles := _obstacles(wiring):
+        return Check(name, "warning", " ".join(obstacles))
+    if wiring.missing_events:
+        return Check(name, "warning", f"The plugin is older, and has none for {', '.join(wiring.missing_events)}.", fix)
+    if find_home() != launcher.home:
+        return Check(name, "warning", f"The plugin uses another home: {find_home()}.", fix)
+    return Check(name, "ok", "The plugin has them.")
+
+
+def _plugins_program() -> str | None:
+    return next((str(program) for program in plugin_programs() if _starts(str(program), "plugin")), None)
 
 
 def _obstacles(wiring: Wiring) -> list[str]:
@@ -101,9 +123,9 @@ def _home_in(words: list[str]) -> str:
 
 
 @cache
-def _starts(program: str) -> bool:
+def _starts(program: str, command_name: str = "recall-hook") -> bool:
     try:
-        command = [os.path.expanduser(program), "recall-hook", "--help"]
+        command = [os.path.expanduser(program), command_name, "--help"]
         return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS).returncode == 0
     except (OSError, subprocess.TimeoutExpired):
         return False

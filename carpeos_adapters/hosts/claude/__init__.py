@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from carpeos_adapters.hosts.payload import Payload
     from carpeos_adapters.transcripts.records import Format
 
+PLUGINS_ONLY = "strictPluginOnlyCustomization"
+"""The setting under which only a plugin's hooks run."""
 _MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode", "C:/Program Files/ClaudeCode")
 # The editors and the desktop app are built on the SDK, and a person types into them.
 _APPS = ("claudevscode", "claudedesktop", "claudejetbrains", "remote", "localagent")
@@ -105,11 +107,10 @@ class Claude(Host):
         return [self.folder / "remote-settings.json", *managed, *own, self.hooks_file]
 
     def switches(self, settings: Fields) -> Mapping[str, bool | None]:
-        plugins_only = "strictPluginOnlyCustomization"
         return {
             "disableAllHooks": settings.is_set_to(True, "disableAllHooks"),
             "allowManagedHooksOnly": settings.is_set_to(True, "allowManagedHooksOnly"),
-            plugins_only: "hooks" in settings.texts(plugins_only) or settings.is_set_to(True, plugins_only),
+            PLUGINS_ONLY: "hooks" in settings.texts(PLUGINS_ONLY) or settings.is_set_to(True, PLUGINS_ONLY),
             "env.CLAUDE_CODE_SIMPLE": settings.child("env").label("CLAUDE_CODE_SIMPLE") in ("1", "true") or None,
         }
 

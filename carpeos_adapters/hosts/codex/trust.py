@@ -10,6 +10,7 @@ from carpeos_adapters.home.doctor.check import Check
 from carpeos_adapters.home.doctor.rpc import NoAnswer, peer
 from carpeos_adapters.hosts.setup.documents import Document
 from carpeos_adapters.hosts.setup.entries import Handler
+from carpeos_adapters.hosts.setup.plugin import PLUGIN
 from carpeos_adapters.hosts.setup.survey import Wiring
 
 TRUST_STEP = 'Start Codex and trust the CarpeOS hooks when it says "Hooks need review".'
@@ -19,7 +20,7 @@ _SECONDS = 20
 
 def check_trust(wiring: Wiring) -> Check:
     untrusted = Check(_NAME, "warning", f"Codex skips our hooks until you trust them. {TRUST_STEP}", "codex")
-    if unknown := wiring.hooks_file_keys - {"hooks", "description"}:
+    if wiring.hooks and (unknown := wiring.hooks_file_keys - {"hooks", "description"}):
         return Check(_NAME, "failure", f"Codex rejects all of {wiring.host.hooks_file} for its key `{min(unknown)}`.")
     if lacks_recorded_trust(wiring):
         return untrusted
@@ -34,7 +35,7 @@ def lacks_recorded_trust(wiring: Wiring) -> bool:
     """Recorded trust may be for an earlier command line, which only Codex can tell."""
     with suppress(CarpeOSError, LookupError, TypeError):
         recorded = list(Document.read(wiring.host.mcp_file).data["hooks"]["state"])
-        return not all(any(key.endswith(_key_ending(each)) for key in recorded) for each in wiring.hooks)
+        return not _are_all_among(wiring, recorded)
     return True
 
 
@@ -45,9 +46,15 @@ def _codex_runs_them(wiring: Wiring) -> bool:
     running = [
         hook["key"]
         for hook in listed
-        if hook["source"] == "user" and hook["enabled"] and hook["trustStatus"] == "trusted"
+        if hook["source"] in ("user", "plugin") and hook["enabled"] and hook["trustStatus"] == "trusted"
     ]
-    return all(any(key.endswith(_key_ending(each)) for key in running) for each in wiring.hooks)
+    return _are_all_among(wiring, running)
+
+
+def _are_all_among(wiring: Wiring, keys: list[str]) -> bool:
+    """A key begins with its file's path or its plugin's name. The plugin's hooks count only without setup's."""
+    own = [key for key in keys if key.startswith(f"{PLUGIN}:") == (not wiring.hooks)]
+    return all(any(key.endswith(_key_ending(each)) for key in own) for each in wiring.hooks or wiring.plugin_hooks)
 
 
 def _key_ending(handler: Handler) -> str:

@@ -7,10 +7,12 @@ from pathlib import Path
 import attrs
 
 from carpeos.errors import CarpeOSError
+from carpeos_adapters.hosts.claude import PLUGINS_ONLY
 from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.hosts.setup.documents import Document
 from carpeos_adapters.hosts.setup.entries import Handler, handlers_in, server_in
+from carpeos_adapters.hosts.setup.plugin import plugin_hooks
 from carpeos_adapters.transcripts.fields import Fields
 
 
@@ -18,6 +20,8 @@ from carpeos_adapters.transcripts.fields import Fields
 class Wiring:
     host: Host
     hooks: list[Handler] = attrs.Factory(list)
+    plugin_hooks: list[Handler] = attrs.Factory(list)
+    """They stand aside wherever `hooks` has the same."""
     hooks_file_keys: frozenset[str] = frozenset()
     server: list[str] | None = None
     """The MCP server's command line."""
@@ -28,15 +32,17 @@ class Wiring:
     @property
     def missing_events(self) -> list[str]:
         found = {(handler.event, handler.words[1]) for handler in self.hooks}
+        found |= {(handler.event, word) for handler in self.plugin_hooks for word in handler.words}
         return [event for event, hooks in self.host.hooks.items() if any((event, hook) not in found for hook in hooks)]
 
     @property
     def summary(self) -> str:
-        return " and ".join(name for name, part in (("hooks", self.hooks), ("MCP", self.server)) if part) or "not wired"
+        parts = {"plugin": self.plugin_hooks, "hooks": self.hooks, "MCP": self.server}
+        return " and ".join(name for name, part in parts.items() if part) or "not wired"
 
 
 def wiring_of(host: Host) -> Wiring:
-    wiring = Wiring(host)
+    wiring = Wiring(host, plugin_hooks=plugin_hooks(host))
     try:
         data = Document.read(host.hooks_file, allows_comments=host.allows_comments).data
         wiring.hooks = [handler for handler in handlers_in(data) if handler.is_ours]
@@ -59,6 +65,8 @@ def obstacles_to(host: Host, project: Path) -> list[str]:
             for name, stops in host.switches(Fields(Document.read(path, allows_comments=True).data)).items():
                 if stops is not None:
                     deciding.setdefault(name, (stops, path))
+    if plugin_hooks(host):
+        deciding.pop(PLUGINS_ONLY, None)
     switches = (f"`{name}` in {path} keeps them from running." for name, (stops, path) in deciding.items() if stops)
     return [*filter(None, [host.mistaken_identity()]), *switches]
 
