@@ -4,7 +4,7 @@ TOOLS := $(CURDIR)/.tools
 UV := $(BIN)/uv --quiet --system-certs
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint test-models test-browser test-remotes test-hosts test-okf test-packaging test-lowest test-newest test-long bench
+.PHONY: demo test lint test-models test-browser test-remotes test-hosts test-powershell test-okf test-packaging test-lowest test-newest test-long bench
 
 demo: .venv/.installed
 	$(BIN)/carpeos demo
@@ -34,6 +34,10 @@ test-remotes: .venv/.developing $(TOOLS)/seaweedfs $(TOOLS)/miniflare
 # Needs npm, and Linux with `unshare`.
 test-hosts: .venv/.developing $(TOOLS)/clients
 	CLIENTS="$(TOOLS)/clients" $(BIN)/pytest -m hosts
+
+# Needs micromamba. Runs what setup writes on Windows under PowerShell 7.
+test-powershell: .venv/.developing $(TOOLS)/powershell
+	PATH="$(TOOLS)/powershell/bin:$$PATH" $(BIN)/pytest -m powershell
 
 # Needs micromamba: the two outside validators run on Python 3.12.
 test-okf: .venv/.developing $(TOOLS)/okf
@@ -74,6 +78,9 @@ $(BIN)/pip:
 
 $(TOOLS)/seaweedfs:
 	micromamba create --yes --quiet --prefix "$@" --channel conda-forge seaweedfs
+
+$(TOOLS)/powershell:
+	micromamba create --yes --quiet --prefix "$@" --channel conda-forge powershell
 
 $(TOOLS)/okf:
 	micromamba create --yes --quiet --prefix "$@" --channel conda-forge python=3.12 pip

@@ -24,7 +24,9 @@ class Payload(Fields):
     @property
     def folder(self) -> str | None:
         roots = Fields({"first": next(iter(self.texts("workspace_roots")), None)})
-        return self.label("cwd", "workspace_root") or roots.label("first")
+        folder = self.label("cwd", "workspace_root") or roots.label("first")
+        # On Windows, Cursor gives the path of a URL: /c:/code/shop.
+        return folder[1:] if folder and folder[0] == "/" and folder[2:4] == ":/" else folder
 
     @property
     def prompt(self) -> str:

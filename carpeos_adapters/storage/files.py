@@ -10,6 +10,7 @@ from carpeos.errors import StorageUnavailable
 
 TEMPORARY_PREFIX = "tmp-"
 _LONGEST_WRITE_SECONDS = 600
+_TRIES_ON_WINDOWS = 50
 
 
 def make_private_folder(path: str) -> None:
@@ -63,7 +64,7 @@ class AtomicFile:
                 if self._durable:
                     file.flush()
                     _flush(file.fileno())
-            (os.replace if self._replace else _link_unless_there)(self._temporary, self._path)
+            (_replace if self._replace else _link_unless_there)(self._temporary, self._path)
         finally:
             remove(self._temporary)
         if self._durable:
@@ -122,6 +123,16 @@ def _flush(descriptor: int) -> None:
             if error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.ENOTTY):
                 raise
     os.fsync(descriptor)
+
+
+def _replace(temporary: str, path: str) -> None:
+    """Windows refuses while anyone has the file open, as a hook that reads it or a virus scanner does for a moment."""
+    for _ in range(_TRIES_ON_WINDOWS if sys.platform == "win32" else 0):
+        try:
+            return os.replace(temporary, path)
+        except PermissionError:
+            time.sleep(0.02)
+    return os.replace(temporary, path)
 
 
 def _link_unless_there(temporary: str, path: str) -> None:

@@ -1,6 +1,5 @@
 """What `carpeos setup` did or would do, and what is left for the person."""
 
-import shlex
 import sys
 from collections.abc import Sequence
 from itertools import dropwhile
@@ -15,6 +14,7 @@ from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.hosts.setup.launcher import Launcher, typed_program
 from carpeos_adapters.hosts.setup.plan import Plan
 from carpeos_adapters.hosts.setup.plugin import REMOVALS, plugin_hooks
+from carpeos_adapters.hosts.setup.quoting import command_line
 from carpeos_adapters.hosts.setup.survey import obstacles_to, wiring_of
 from carpeos_adapters.rule_files.follow import unfollowed_in
 from carpeos_cli.commands.setup_options import Request
@@ -141,7 +141,7 @@ class Report:
         kept = [flag for flag in flags if flag not in ("--json", "--apply")]
         verb = ["uninstall"] if self._removing else ["install"] if self.request.is_for_hooks else ["run"]
         group = ["setup", "hooks"] if self.request.is_for_hooks else ["setup"]
-        return shlex.join([typed_program(), *group, *verb, "--apply", *kept])
+        return command_line([typed_program(), *group, *verb, "--apply", *kept])
 
     def text(self) -> str:
         verbs = ("Removed", "Would remove") if self._removing else ("Set up", "Would set up")

@@ -4,7 +4,7 @@ import attrs
 import click
 
 from carpeos.domain.record import iso, local_time
-from carpeos_adapters.hosts.setup.schedulers import INTERVAL_MINUTES
+from carpeos_adapters.hosts.setup.schedulers import INTERVAL_MINUTES, schedulers
 from carpeos_adapters.hosts.setup.timer import Timer, TimerStatus
 from carpeos_cli.groups import DefaultingGroup
 from carpeos_cli.invocation import Invocation, invoked
@@ -25,7 +25,7 @@ def command() -> None:
     metavar="[true|false]",
     help="Let the timer call the model that you configured.",
 )
-@click.option("--scheduler", type=click.Choice(["systemd", "launchd", "cron"]), help="By default the first that works.")
+@click.option("--scheduler", type=click.Choice([*schedulers("")]), help="By default the first that works.")
 @invoked
 def install(invocation: Invocation, allow_network: bool, scheduler: str | None) -> None:
     """Run `agentic flush` and `sync cycle` for every zone, every 30 minutes.

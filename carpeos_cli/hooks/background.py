@@ -6,6 +6,9 @@ import sys
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.settings import Settings, switched_off
 
+# Windows has no sessions, but these flags of CreateProcess.
+_NO_WINDOW, _OWN_GROUP, _OUTSIDE_THE_JOB = 0x08000000, 0x00000200, 0x01000000
+
 
 def start_catch_up(folder: ZoneFolder, settings: Settings, ended: str | None = None) -> None:
     """Its streams go nowhere and its session is its own, so no host waits for it or ends it.
@@ -31,8 +34,16 @@ def start_catch_up(folder: ZoneFolder, settings: Settings, ended: str | None = N
     if sys.platform == "linux":
         silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)]
         os.posix_spawn(sys.executable, command, os.environ, file_actions=silence, setsid=True)
+    elif sys.platform == "win32":
+        try:
+            _start(command, _NO_WINDOW | _OWN_GROUP | _OUTSIDE_THE_JOB)
+        except PermissionError:  # The host's job lets no process leave.
+            _start(command, _NO_WINDOW | _OWN_GROUP)
     else:
-        import subprocess
+        _start(command)
 
-        nowhere = subprocess.DEVNULL
-        subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
+
+def _start(command: list[str], flags: int = 0) -> None:
+    from subprocess import DEVNULL, Popen
+
+    Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True, creationflags=flags)

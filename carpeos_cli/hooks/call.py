@@ -10,6 +10,7 @@ from carpeos_adapters.hosts.payload import Payload
 from carpeos_adapters.transcripts.fields import parsed
 
 MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
+_POWERSHELLS_MARK = "\ufeff".encode()
 _VALUED = ("--provider", "--home", "--trust-zone")
 
 
@@ -45,6 +46,10 @@ class HookCall:
             while sys.stdin.buffer.read(1 << 20):
                 pass  # A host that cannot finish writing reports the hook as failed.
             raise InvalidInput(f"A payload of over {MAX_PAYLOAD_BYTES >> 20} MiB was skipped.")
+        if payload.startswith(_POWERSHELLS_MARK) and (folder := os.environ.get("TEMP")):
+            from carpeos_cli.hooks.powershell import original_of
+
+            return original_of(payload, folder)
         return payload
 
 

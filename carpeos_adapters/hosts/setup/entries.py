@@ -10,7 +10,7 @@ import attrs
 from carpeos_adapters.hosts.host import CAPTURE, RECALL, Host
 from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.hosts.setup.documents import Misshapen, Table
-from carpeos_adapters.hosts.setup.launcher import Launcher, carried_environment
+from carpeos_adapters.hosts.setup.launcher import ENDINGS, Launcher, carried_environment
 
 SERVER = "carpeos"
 _SERVER_TABLES = {".json": "mcpServers", ".toml": "mcp_servers"}
@@ -26,7 +26,7 @@ class Handler:
 
     @property
     def is_ours(self) -> bool:
-        return self._runs_carpeos and self.words[-2:] == ["||", "true"]
+        return self._runs_carpeos and " ".join(self.words).endswith(ENDINGS)
 
     @property
     def is_originals(self) -> bool:

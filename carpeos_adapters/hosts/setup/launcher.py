@@ -15,7 +15,11 @@ import attrs
 
 from carpeos_adapters.home.layout import find_home
 from carpeos_adapters.hosts.setup.changes import Change
+from carpeos_adapters.hosts.setup.quoting import command_line, is_windows
 
+# Python exits 2 for a missing script, and on that a host swallows the prompt or never stops.
+# Windows PowerShell 5.1 has no `||`.
+ENDINGS = _POSIX_ENDING, _WINDOWS_ENDING = " || true", " ; exit 0"
 _OPENING = b"#!/bin/sh\n# Written by `carpeos setup`, which also keeps it up to date.\n"
 _WRAPPERS = {"carpeos": "", "carpeos-mcp-server": " mcp"}
 # Codex and the schedulers start us with hardly any environment.
@@ -28,11 +32,11 @@ def find_bin_dir(given: str | None = None) -> Path:
 
 def installed_program() -> Path:
     """The `carpeos` script of the installation that is running."""
-    started = Path(os.path.abspath(sys.argv[0]))
-    if started.stem == "carpeos" and started.is_file():
-        return started
-    scripts = sysconfig.get_path("scripts")
-    return Path(shutil.which("carpeos", path=scripts) or os.path.join(scripts, "carpeos"))
+    name, started = "carpeos.exe" if is_windows() else "carpeos", Path(os.path.abspath(sys.argv[0]))
+    # On Windows the script takes the `.exe` off its own name.
+    if started.stem == "carpeos" and (program := started.with_name(name)).is_file():
+        return program
+    return Path(sysconfig.get_path("scripts"), name)
 
 
 def typed_program() -> str:
@@ -54,7 +58,7 @@ class Launcher:
     @property
     def program(self) -> Path:
         """The wrapper, unless another program has its name."""
-        return installed_program() if self.is_displaced or os.name != "posix" else self.bin_dir / "carpeos"
+        return installed_program() if self.is_displaced or is_windows() else self.bin_dir / "carpeos"
 
     @property
     def is_displaced(self) -> bool:
@@ -62,8 +66,8 @@ class Launcher:
         return not _is_ours_to_write(path) and path.resolve() != installed_program().resolve()
 
     def hook_command(self, hook: str, provider: str) -> str:
-        # Python exits 2 for a missing script, and on that a host swallows the prompt or never stops.
-        return f"{shlex.join([str(self.program), hook, '--provider', provider, *self._home_flag()])} || true"
+        line = command_line([str(self.program), hook, "--provider", provider, *self._home_flag()])
+        return line + (_WINDOWS_ENDING if is_windows() else _POSIX_ENDING)
 
     def mcp_arguments(self) -> list[str]:
         return ["mcp", *self._home_flag()]
@@ -71,11 +75,11 @@ class Launcher:
     def typed(self, *words: str) -> str:
         """A command that works as typed in the person's shell."""
         home = [] if self.home == find_home() else ["--home", self.home]
-        return shlex.join([typed_program(), *words, *home])
+        return command_line([typed_program(), *words, *home])
 
     def wrappers_to_write(self) -> list[Change]:
         changes = []
-        for name, arguments in _WRAPPERS.items() if os.name == "posix" else ():
+        for name, arguments in () if is_windows() else _WRAPPERS.items():
             path, script = self.bin_dir / name, _script(arguments)
             if _is_ours_to_write(path) and not (os.access(path, os.X_OK) and _begins_with(path, script)):
                 changes.append(Change(path=path, purpose="wrapper", content=script, mode=0o755))

@@ -6,14 +6,41 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
+from html import escape
 from pathlib import Path
 from typing import Protocol
 
 from carpeos.errors import StorageUnavailable
 from carpeos_adapters.hosts.setup.changes import Change
+from carpeos_adapters.hosts.setup.quoting import is_windows
 
 INTERVAL_MINUTES = 30
 _SECONDS_TO_ANSWER = 20
+_TASK = """\
+<?xml version="1.0" encoding="UTF-16"?>
+<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
+  <RegistrationInfo><Description>CarpeOS: form memories and sync</Description></RegistrationInfo>
+  <Triggers>
+    <TimeTrigger>
+      <Repetition><Interval>PT{minutes}M</Interval></Repetition>
+      <StartBoundary>2026-01-01T00:00:00</StartBoundary>
+    </TimeTrigger>
+  </Triggers>
+  <Settings>
+    <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
+    <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
+    <StartWhenAvailable>true</StartWhenAvailable>
+    <ExecutionTimeLimit>PT2H</ExecutionTimeLimit>
+  </Settings>
+  <Actions>
+    <Exec>
+      <Command>powershell.exe</Command>
+      <Arguments>-NoProfile -NonInteractive -WindowStyle Hidden -ExecutionPolicy Bypass -File "{script}"</Arguments>
+    </Exec>
+  </Actions>
+</Task>
+"""
 
 
 class Scheduler(Protocol):
@@ -124,9 +151,36 @@ class Cron:
         return done.stdout.splitlines()
 
 
+class TaskScheduler:
+    """Windows's. It runs a PowerShell script, while the person is logged on."""
+
+    name = "schtasks"
+
+    def __init__(self, job: str) -> None:
+        self._job = job
+
+    def is_available(self) -> bool:
+        return is_windows()
+
+    def install(self, script: Path) -> None:
+        # Only a task in XML can be told to run on battery too.
+        with tempfile.TemporaryDirectory() as folder:
+            task = Path(folder, "task.xml")
+            task.write_text(_TASK.format(minutes=INTERVAL_MINUTES, script=escape(str(script))), encoding="utf-16")
+            _require("schtasks", "/Create", "/F", "/TN", self._job, "/XML", str(task))
+
+    def is_active(self) -> bool:
+        """Its status is told in the system's language, and its XML is not."""
+        done = _run("schtasks", "/Query", "/TN", self._job, "/XML")
+        return done.returncode == 0 and b"<Enabled>false" not in done.stdout
+
+    def uninstall(self) -> None:
+        _succeeds("schtasks", "/Delete", "/F", "/TN", self._job)
+
+
 def schedulers(job: str) -> dict[str, Scheduler]:
     """In order of preference."""
-    each: tuple[Scheduler, ...] = (Launchd(job), Systemd(job), Cron(job))
+    each: tuple[Scheduler, ...] = (TaskScheduler(job), Launchd(job), Systemd(job), Cron(job))
     return {scheduler.name: scheduler for scheduler in each}
 
 

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import shlex
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,6 +15,7 @@ from carpeos.errors import CarpeOSError, InvalidInput, StorageUnavailable
 from carpeos_adapters.home.layout import find_home
 from carpeos_adapters.hosts.setup.changes import Change
 from carpeos_adapters.hosts.setup.launcher import carried_environment, installed_program
+from carpeos_adapters.hosts.setup.quoting import is_windows, powershell_text
 from carpeos_adapters.hosts.setup.schedulers import Scheduler, schedulers
 from carpeos_adapters.storage.files import make_private_folder, read_or_none
 
@@ -26,6 +28,21 @@ status=0
 {program} catch-up --all-zones --home "$home" >/dev/null || status=$?
 {program} sync cycle --all-zones --home "$home" >/dev/null || status=$?
 echo $status >"$home/timer.last"
+exit $status
+"""
+# Without the byte order mark, Windows PowerShell 5.1 would read the paths in the system's code page.
+_POWERSHELL_SCRIPT = """\ufeff\
+# Written by `carpeos agentic timer install` for {scheduler}.
+$status = 0
+$network = $env:CARPEOS_AGENTIC_NETWORK
+{exports}{switch}& {program} agentic flush --all-zones --home $PSScriptRoot{network} >$null
+if (-not $?) {{ $status = 1 }}
+$env:CARPEOS_AGENTIC_NETWORK = $network
+& {program} catch-up --all-zones --home $PSScriptRoot >$null
+if (-not $?) {{ $status = 1 }}
+& {program} sync cycle --all-zones --home $PSScriptRoot >$null
+if (-not $?) {{ $status = 1 }}
+[IO.File]::WriteAllText([IO.Path]::Combine($PSScriptRoot, 'timer.last'), "$status")
 exit $status
 """
 # A scheduler starts with next to no environment. These say where programs, accounts and providers are, and hold no key.
@@ -53,7 +70,7 @@ class TimerStatus:
 
 class Timer:
     def __init__(self, home: str) -> None:
-        self.script = Path(home, "timer.sh")
+        self.script = Path(home, "timer.ps1" if is_windows() else "timer.sh")
         self._last_run = Path(home, "timer.last")
         suffix = "" if home == find_home("~/.carpeos") else f"-{hashlib.sha256(os.fsencode(home)).hexdigest()[:8]}"
         self._schedulers = schedulers(f"carpeos-agentic{suffix}")
@@ -64,13 +81,7 @@ class Timer:
         scheduler, earlier = self._choose(scheduler_name), self._installed()
         if earlier and earlier is not scheduler:
             self.uninstall()
-        script = _SCRIPT.format(
-            scheduler=scheduler.name,
-            exports="".join(f"export {name}={shlex.quote(value)}\n" for name, value in _environment().items()),
-            switch="" if allow_network else "CARPEOS_AGENTIC_NETWORK=off ",
-            program=shlex.quote(str(installed_program())),
-            network=" --allow-network" if allow_network else "",
-        )
+        script = _script(scheduler, allow_network=allow_network)
         make_private_folder(str(self.script.parent))
         Change(path=self.script, purpose="timer", content=os.fsencode(script), mode=0o700).apply()
         try:
@@ -121,6 +132,21 @@ class Timer:
             "Found no systemd user session, launchd or crontab, so no timer was installed. "
             "Memory still forms at the end of each turn."
         )
+
+
+def _script(scheduler: Scheduler, *, allow_network: bool) -> str:
+    if is_windows():
+        template, export, offline = _POWERSHELL_SCRIPT, "$env:{}={}\n", "$env:CARPEOS_AGENTIC_NETWORK = 'off'\n"
+    else:
+        template, export, offline = _SCRIPT, "export {}={}\n", "CARPEOS_AGENTIC_NETWORK=off "
+    quoted: Callable[[str], str] = powershell_text if is_windows() else shlex.quote
+    return template.format(
+        scheduler=scheduler.name,
+        exports="".join(export.format(name, quoted(value)) for name, value in _environment().items()),
+        switch="" if allow_network else offline,
+        program=quoted(str(installed_program())),
+        network=" --allow-network" if allow_network else "",
+    )
 
 
 def _environment() -> dict[str, str]:
