@@ -13,7 +13,20 @@ settings.register_profile("long", parent=settings.get_profile("quick"), max_exam
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 MODELS = os.environ.get("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
-AMBIENT = ("CARPEOS_", "CLAUDE", "CODEX_", "GROK_", "CURSOR_", "GEMINI_", "XDG_", "AWS_", "ANTHROPIC_", "OPENAI_")
+AMBIENT = (
+    "CARPEOS_",
+    "CLAUDE",
+    "CODEX_",
+    "GROK_",
+    "CURSOR_",
+    "GEMINI_",
+    "XDG_",
+    "OPENCODE_",
+    "PI_",
+    "AWS_",
+    "ANTHROPIC_",
+    "OPENAI_",
+)
 
 
 @pytest.fixture(autouse=True)

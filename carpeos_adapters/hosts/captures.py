@@ -57,9 +57,10 @@ def turns_of(
             return [], prompt_turns(host, payload, blank, blocks)
     prompt = prompt_turns(host, payload, blank, [payload.prompt]) if payload.prompt else []
     reply = turns_in(attrs.evolve(blank, speaker="assistant", said_at=said_at + STEP), payload.texts(*REPLY, *EITHER))
+    latest = host.latest_turns(payload)
     recovered = [
         attrs.evolve(turn, provider=host.name, place=turn.place or blank.place)
-        for turn in _latest_turns(Path(payload.transcript))
+        for turn in (_latest_turns(Path(payload.transcript)) if latest is None else latest)
         if turn.said_at is None or turn.said_at <= received_at + _WRITE_DELAY
     ]
     return list(_unknown_to_hooks(recovered)) if reply and moment == "reply" else recovered, [*prompt, *reply]
@@ -96,7 +97,7 @@ def _latest_turns(path: Path) -> list[Turn]:
 def _read_tail(path: Path, size: int, _modified: int) -> list[Turn]:
     """Cached, since a backlog has many captures of one session."""
     format = format_of(path, named=False)
-    if format is None or format.name not in HOSTS:
+    if format is None or format.name not in HOSTS or format.tables:
         return []
     lines = lines_of(path)
     if size > TAIL_BYTES and path.suffix == ".jsonl":

@@ -19,10 +19,11 @@ def lines_added(host: Host, session: str, paths: Sequence[str], start: float, en
     """A few from each edit of those files between those times. None once the host has deleted the transcript."""
     endings = tuple(f"/{path}" for path in paths if not any(sign in path.lower() for sign in _HOLDS_SECRETS))
     transcript = next((file for an_id, file in host.transcripts() if an_id == session), None) if endings else None
+    lines = _lines_naming(transcript, endings, start, end) if transcript else ()
+    found = chain(host.edits_between(session, start, end) if endings else (), *map(host.edits_in, lines))
     edits = [
         [line.strip()[:_LONGEST_LINE] for line in mask_secrets("\n".join(added)).split("\n") if _says_something(line)]
-        for line in (_lines_naming(transcript, endings, start, end) if transcript else ())
-        for path, added in host.edits_in(line)
+        for path, added in found
         if f"/{path}".replace("\\", "/").endswith(endings) and len(added) <= _LONGEST_EDIT
     ]
     chosen = [*dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*edits))))][:_MOST_LINES]
@@ -39,8 +40,8 @@ def _lines_naming(transcript: "os.PathLike[str]", paths: Sequence[str], start: f
 
 def added_by_replacement(arguments: Fields) -> list[str]:
     """The new lines of a call that writes a file, or replaces one text in it with another."""
-    before = set(map(str.strip, "".join(arguments.texts("old_string")).splitlines()))
-    after = "".join(arguments.texts("new_string", "content")).splitlines()
+    before = set(map(str.strip, "".join(arguments.texts("old_string", "old_text")).splitlines()))
+    after = "".join(arguments.texts("new_string", "new_text", "content")).splitlines()
     return [line for line in after if line.strip() not in before]
 
 

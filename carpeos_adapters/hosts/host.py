@@ -147,7 +147,13 @@ class Host:
     timeout = 10
     """In the host's own unit. Codex's trust covers it, so it must never change."""
     groups_handlers = True
-    allows_comments = False
+    allows_comments = allows_trailing_commas = False
+    server_table = ""
+    """The key of the MCP file's servers, where it is not the usual one for that kind of file."""
+    server_environment = "env"
+    """The key of the variables in our MCP entry."""
+    server_defaults: Mapping[str, object] = {}
+    """For our MCP entry when it is first written. The person may change them."""
     server_keys: Mapping[str, object] = {}
     """For our MCP entry, beside `command` and `args`."""
     approval_keys: Mapping[str, object] = {}
@@ -156,6 +162,10 @@ class Host:
     """For `permissions.allow` in the hooks' file, in the same case."""
     server_settings: Mapping[str, object] = {}
     """For the top of the MCP file, unless the person has set them. They are taken out again by their value."""
+
+    def server_command(self, program: str, arguments: list[str]) -> dict[str, object]:
+        """How our MCP entry says what to start."""
+        return {"command": program, "args": arguments}
 
     @property
     def folder(self) -> Path:
@@ -205,6 +215,14 @@ class Host:
 
     def transcripts(self) -> Iterable[tuple[str, Path]]:
         """The file of each session that the host still keeps, with the session's id."""
+        return ()
+
+    def latest_turns(self, payload: Payload) -> list[Turn] | None:
+        """The end of the payload's session, for a host that keeps all its sessions in one database."""
+        return None
+
+    def edits_between(self, session: str, start: float, end: float) -> Iterable[tuple[str, list[str]]]:
+        """For the same kind of host, in place of `edits_in`. The times are in epoch seconds."""
         return ()
 
     resumes_with: Sequence[str] = ()

@@ -10,7 +10,12 @@ from carpeos.domain.turn import Place
 from carpeos_adapters.transcripts.fields import Fields
 from carpeos_adapters.transcripts.speech import without_blocks
 
-_STATES: dict[str, StepState] = {"inprogress": "begun", "completed": "done", "deleted": "dropped"}
+_STATES: dict[str, StepState] = {
+    "inprogress": "begun",
+    "completed": "done",
+    "deleted": "dropped",
+    "cancelled": "dropped",
+}
 
 
 class Commands:
@@ -38,6 +43,14 @@ def edit_of(paths: Iterable[str], place: Place | None) -> Edit | None:
     folder = place.path if place else ""
     whole = (path if ntpath.isabs(path) else posixpath.join(folder, path) for path in paths)
     return Edit(distinct) if (distinct := tuple(dict.fromkeys(whole))) else None
+
+
+def place_of(folder: str | None, session: Place | None) -> Place | None:
+    """A command that ran outside the session's folder belongs to that other folder, and falls under its rules."""
+    if not (folder and session) or ntpath.splitdrive(folder)[0]:
+        return session
+    folder = posixpath.normpath(posixpath.join(session.path, folder))
+    return session if f"{folder}/".startswith(f"{session.path.rstrip('/')}/") else Place(path=folder)
 
 
 def step_of(item: Fields, key: str = "") -> Step:

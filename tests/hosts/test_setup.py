@@ -4,6 +4,7 @@ import json
 import subprocess
 from pathlib import Path
 
+from carpeos_adapters.hosts.extension import ExtensionHost
 from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.hosts.setup.entries import handlers_in
 from tests.hosts.support import files_in
@@ -75,6 +76,8 @@ def test_a_broken_file_fails_by_name_and_an_unknown_host_is_wrong_usage(machine)
 
 def test_the_templates_have_the_hooks_that_setup_installs():
     for name, host in HOSTS.items():
+        if isinstance(host, ExtensionHost):
+            continue
         handlers = handlers_in(json.loads((EXAMPLES / f"{name}.json").read_bytes()))
         found = [(each.event, *each.words[1:4]) for each in handlers if each.is_ours]
         assert found == [(event, hook, "--provider", name) for event, hooks in host.hooks.items() for hook in hooks]

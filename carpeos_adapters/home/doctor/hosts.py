@@ -86,6 +86,8 @@ def _hooks_of(wiring: Wiring, launcher: Launcher) -> Check:
     if wiring.missing_events:
         missing = ", ".join(wiring.missing_events)
         return Check(name, "warning", f"{path} lacks ours for {missing}. Run setup again to add them.", fix)
+    if wiring.is_outdated:
+        return Check(name, "warning", f"{path} is from another version of CarpeOS, or was edited.", fix)
     if others := {_home_in(each.words) for each in wiring.hooks} - {launcher.home}:
         return Check(name, "warning", f"They use another home: {min(others)}.", fix)
     aside = " The plugin's stand aside for them." if wiring.plugin_hooks else ""

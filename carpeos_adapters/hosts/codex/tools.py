@@ -15,7 +15,7 @@ from carpeos.domain.tool_record import ToolRecord
 from carpeos.domain.turn import Place
 from carpeos_adapters.transcripts.fields import Fields, parsed
 from carpeos_adapters.transcripts.session import derived_id
-from carpeos_adapters.transcripts.tool_calls import Commands, edit_of, plan_of
+from carpeos_adapters.transcripts.tool_calls import Commands, edit_of, place_of, plan_of
 
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
 _PATCHED = lazy_regex(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
@@ -109,9 +109,7 @@ def _command_in(given: Fields) -> str:
 
 
 def _place_of(given: Fields, session: Place | None) -> Place | None:
-    """A command that ran outside the session's folder belongs to that other folder, and falls under its rules."""
     folder = given.label("workdir", "cwd") or ""
     if folder.startswith("file://"):
         folder = unquote(folder.removeprefix("file://"))
-    is_elsewhere = session and folder.startswith("/") and not f"{folder}/".startswith(f"{session.path}/")
-    return Place(path=folder) if is_elsewhere else session
+    return place_of(folder, session)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from carpeos.errors import InvalidInput
+from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.storage.files import read_or_none, unavailable
 
 Table = MutableMapping[str, Any]
@@ -17,6 +18,7 @@ Edit = Callable[[Table], None]
 
 _STRING, _COMMENT = r'"(?:[^"\\]|\\.)*"', r"//[^\n]*\n?|/\*[\s\S]*?\*/"
 _STRING_OR_COMMENT = re.compile(f"{_STRING}|({_COMMENT})")
+_STRING_OR_TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*[]}}])")
 _GAP_AND_TOKEN = re.compile(rf"((?:\s|{_COMMENT})*+)({_STRING}|[\w.+-]+|\S|\Z)")
 
 
@@ -27,23 +29,31 @@ class Misshapen(ValueError):
 class Document:
     """`content` is None for a file that does not exist. Raises InvalidInput, naming it, for one that does not parse."""
 
-    def __init__(self, path: Path, content: bytes | None, *, allows_comments: bool = False) -> None:
+    def __init__(
+        self, path: Path, content: bytes | None, *, allows_comments: bool = False, allows_trailing_commas: bool = False
+    ) -> None:
         self.path = path
         self.content = content
         self.is_toml = path.suffix == ".toml"
         try:
             self._text = (content or b"").decode("utf-8-sig").replace("\r\n", "\n")
-            plain = _blank_comments(self._text) if allows_comments else self._text
+            plain = _blanked(_STRING_OR_COMMENT, self._text) if allows_comments else self._text
+            plain = _blanked(_STRING_OR_TRAILING_COMMA, plain) if allows_trailing_commas else plain
             self.data = tomllib.loads(self._text) if self.is_toml else _parse_json(plain)
         except (ValueError, RecursionError) as error:
             raise self._refusal(f"is not valid {'TOML' if self.is_toml else 'JSON'} ({error})") from error
 
     @classmethod
-    def read(cls, path: Path, *, allows_comments: bool = False) -> "Document":
+    def read(cls, path: Path, **leniency: bool) -> "Document":
         try:
-            return cls(path, read_or_none(str(path)), allows_comments=allows_comments)
+            return cls(path, read_or_none(str(path)), **leniency)
         except OSError as error:
             raise unavailable("read", str(path), error) from error
+
+    @classmethod
+    def of(cls, host: Host, path: Path) -> "Document":
+        """As leniently as that host reads it."""
+        return cls.read(path, allows_comments=host.allows_comments, allows_trailing_commas=host.allows_trailing_commas)
 
     @property
     def comments(self) -> list[str]:
@@ -89,9 +99,9 @@ class Document:
         return InvalidInput(f"{self.path} {cause}. It was left alone; mend it and try again.")
 
 
-def _blank_comments(text: str) -> str:
+def _blanked(string_or_other: re.Pattern[str], text: str) -> str:
     """Lines and columns stay, for the parser's messages."""
-    return _STRING_OR_COMMENT.sub(lambda found: re.sub(r"\S", " ", found[0]) if found[1] else found[0], text)
+    return string_or_other.sub(lambda found: re.sub(r"\S", " ", found[0]) if found[1] else found[0], text)
 
 
 def _with_comments(before: str, after: str) -> str:

@@ -14,6 +14,7 @@ from carpeos_adapters.hosts.setup.launcher import ENDINGS, Launcher, carried_env
 
 SERVER = "carpeos"
 _SERVER_TABLES = {".json": "mcpServers", ".toml": "mcp_servers"}
+_EVERY_SERVER_TABLE = (*_SERVER_TABLES.values(), *filter(None, (host.server_table for host in HOSTS.values())))
 
 
 @attrs.frozen
@@ -77,10 +78,12 @@ def remove_hooks(data: Table, which: Callable[[Handler], bool] = lambda handler:
 
 def server_in(data: Mapping[str, Any]) -> list[str] | None:
     """The command line of our MCP server, where it is registered."""
-    for table in _SERVER_TABLES.values():
+    for table in _EVERY_SERVER_TABLE:
         entry = servers.get(SERVER) if isinstance(servers := data.get(table), Mapping) else None
-        if isinstance(entry, Mapping) and isinstance(arguments := entry.get("args"), list) and arguments[:1] == ["mcp"]:
-            return [str(word) for word in (entry.get("command"), *arguments)]
+        command, arguments = (entry.get("command"), entry.get("args")) if isinstance(entry, Mapping) else (None, None)
+        words = [command, *arguments] if isinstance(arguments, list) else command
+        if isinstance(words, list) and words[1:2] == ["mcp"]:
+            return [*map(str, words)]
     return None
 
 
@@ -88,11 +91,13 @@ def add_server(data: Table, host: Host, launcher: Launcher, is_approved: bool = 
     """Other keys in an existing entry, such as the person's tool approvals, are kept."""
     for key, value in host.server_settings.items():
         data.setdefault(key, value)
-    wanted = {"command": str(launcher.program), "args": launcher.mcp_arguments(), **host.server_keys}
+    wanted = {**host.server_command(str(launcher.program), launcher.mcp_arguments()), **host.server_keys}
     wanted |= host.approval_keys if is_approved else {}
     # Made whole, since tomlkit loses what is added later to a new table among scattered ones.
-    new = {**wanted, "env": carried_environment()} if carried_environment() else wanted
-    entry = _part(_part(data, _SERVER_TABLES[host.mcp_file.suffix], dict, {SERVER: new}), SERVER, dict, new)
+    new = {**wanted, **host.server_defaults}
+    new |= {host.server_environment: carried_environment()} if carried_environment() else {}
+    table = host.server_table or _SERVER_TABLES[host.mcp_file.suffix]
+    entry = _part(_part(data, table, dict, {SERVER: new}), SERVER, dict, new)
     if server_in(data) is None and isinstance(environment := entry.get("env"), MutableMapping):
         # The Node.js CarpeOS tied its server to one folder and one zone with these.
         for name in [name for name in environment if name.startswith("CARPEOS_MCP_")]:
@@ -101,14 +106,14 @@ def add_server(data: Table, host: Host, launcher: Launcher, is_approved: bool = 
         if entry.get(key) != value:
             entry[key] = value
     for name, value in carried_environment().items():
-        _part(entry, "env", dict)[name] = value
+        _part(entry, host.server_environment, dict)[name] = value
 
 
 def remove_server(data: Table, *, whoever_wrote_it: bool = False) -> None:
     for key, value in (setting for host in HOSTS.values() for setting in host.server_settings.items()):
         if data.get(key) == value:
             del data[key]
-    for table in _SERVER_TABLES.values():
+    for table in _EVERY_SERVER_TABLE:
         if (
             isinstance(servers := data.get(table), Mapping)
             and SERVER in servers

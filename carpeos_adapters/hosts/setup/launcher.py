@@ -66,8 +66,11 @@ class Launcher:
         return not _is_ours_to_write(path) and path.resolve() != installed_program().resolve()
 
     def hook_command(self, hook: str, provider: str) -> str:
-        line = command_line([str(self.program), hook, "--provider", provider, *self._home_flag()])
+        line = command_line([str(self.program), hook, *self.hook_arguments(provider)])
         return line + (_WINDOWS_ENDING if is_windows() else _POSIX_ENDING)
+
+    def hook_arguments(self, provider: str) -> list[str]:
+        return ["--provider", provider, *self._home_flag()]
 
     def mcp_arguments(self) -> list[str]:
         return ["mcp", *self._home_flag()]

@@ -10,10 +10,12 @@ from typing import Any, Literal
 import attrs
 
 from carpeos.errors import CarpeOSError
+from carpeos_adapters.hosts.extension import ExtensionHost
 from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.hosts.setup import entries
 from carpeos_adapters.hosts.setup.changes import Change, backup_of
 from carpeos_adapters.hosts.setup.documents import Document, Edit, Table
+from carpeos_adapters.hosts.setup.extension_file import ExtensionFile
 from carpeos_adapters.hosts.setup.launcher import Launcher
 from carpeos_adapters.storage.files import read_or_none
 
@@ -21,6 +23,8 @@ from carpeos_adapters.storage.files import read_or_none
 _FRAME: dict[str, tuple[object, ...]] = {
     "hooks": (None, {}),
     "mcpServers": (None, {}),
+    "mcp": (None, {}),
+    "$schema": ("https://opencode.ai/config.json",),  # OpenCode adds it to any file that it reads.
     "mcp_servers": ({},),
     "permissions": ({}, {"allow": []}),
     "version": (1,),
@@ -59,22 +63,40 @@ def plan_install(
             entries.remove_hooks(data, lambda handler: handler.is_originals)
         entries.add_hooks(data, host, launcher)
 
-    wishes: list[_Wish] = [(host, "hooks", partial(add_hooks, host)) for host in hooks]
+    wishes: list[_Wish] = [(host, "hooks", partial(add_hooks, host)) for host in _with_commands(hooks)]
     wishes += [
         (host, "MCP", partial(entries.add_server, host=host, launcher=launcher, is_approved=allow_tools))
         for host in mcp
     ]
     wishes += _on_permissions(entries.add_permission, mcp if allow_tools else ())
     plan = _plan(wishes, _installing)
+    _add_extensions(plan, hooks, lambda file: file.installing(launcher))
     plan.changes[:0] = launcher.wrappers_to_write()
     return plan
 
 
 def plan_uninstall(hooks: Sequence[Host], mcp: Sequence[Host]) -> Plan:
-    wishes: list[_Wish] = [(host, "hooks", entries.remove_hooks) for host in hooks]
+    wishes: list[_Wish] = [(host, "hooks", entries.remove_hooks) for host in _with_commands(hooks)]
     wishes += [(host, "MCP", entries.remove_server) for host in mcp]
     wishes += _on_permissions(entries.remove_permission, mcp)
-    return attrs.evolve(_plan(wishes, _uninstalling), unchanged=[])
+    plan = _plan(wishes, _uninstalling)
+    _add_extensions(plan, hooks, ExtensionFile.uninstalling)
+    return attrs.evolve(plan, unchanged=[])
+
+
+def _with_commands(hosts: Sequence[Host]) -> list[Host]:
+    return [host for host in hosts if not isinstance(host, ExtensionHost)]
+
+
+def _add_extensions(plan: Plan, hosts: Sequence[Host], make_change: Callable[[ExtensionFile], Change | None]) -> None:
+    for host in (each for each in hosts if isinstance(each, ExtensionHost)):
+        try:
+            if change := make_change(ExtensionFile(host)):
+                plan.changes.append(change)
+            else:
+                plan.unchanged.append((host.hooks_file, f"{host.title} hooks"))
+        except CarpeOSError as error:
+            plan.problems.append(str(error))
 
 
 def _on_permissions(edit: Callable[[Table, Host], None], hosts: Sequence[Host]) -> list[_Wish]:
@@ -93,7 +115,7 @@ def _plan(wishes: list[_Wish], make_change: Callable[[Document, Edit, str], Chan
     for (host, path), edits in sorted(by_file.items(), key=lambda each: each[0][0].title):
         purpose, edit = f"{host.title} {' and '.join(edits)}", partial(_each, list(edits.values()))
         try:
-            document = Document.read(path, allows_comments=host.allows_comments)
+            document = Document.of(host, path)
             if document.after(edit) == document.data:
                 plan.unchanged.append((path, purpose))
             else:
@@ -118,7 +140,8 @@ def _uninstalling(document: Document, edit: Edit, purpose: str) -> Change:
     """If the person has changed nothing else since, they get the very bytes back, or the absence of the file."""
     if not _holds_ours(document.after(edit)):
         with suppress(CarpeOSError, OSError):
-            before = Document(document.path, read_or_none(str(backup_of(document.path))), allows_comments=True)
+            content = read_or_none(str(backup_of(document.path)))
+            before = Document(document.path, content, allows_comments=True, allows_trailing_commas=True)
             if not _holds_ours(before.data) and _theirs(before, edit) == _theirs(document, edit):
                 return Change(path=document.path, purpose=purpose, content=before.content, spends_backup=True)
     return Change(path=document.path, purpose=purpose, content=document.rendered(edit))

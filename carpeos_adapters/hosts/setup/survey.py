@@ -8,10 +8,12 @@ import attrs
 
 from carpeos.errors import CarpeOSError
 from carpeos_adapters.hosts.claude import PLUGINS_ONLY
+from carpeos_adapters.hosts.extension import ExtensionHost
 from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.hosts.setup.documents import Document
 from carpeos_adapters.hosts.setup.entries import Handler, handlers_in, server_in
+from carpeos_adapters.hosts.setup.extension_file import ExtensionFile
 from carpeos_adapters.hosts.setup.plugin import plugin_hooks
 from carpeos_adapters.transcripts.fields import Fields
 
@@ -23,6 +25,8 @@ class Wiring:
     plugin_hooks: list[Handler] = attrs.Factory(list)
     """They stand aside wherever `hooks` has the same."""
     hooks_file_keys: frozenset[str] = frozenset()
+    is_outdated: bool = False
+    """Our extension is not the one that this version writes."""
     server: list[str] | None = None
     """The MCP server's command line."""
     hooks_problem: str | None = None
@@ -44,13 +48,17 @@ class Wiring:
 def wiring_of(host: Host) -> Wiring:
     wiring = Wiring(host, plugin_hooks=plugin_hooks(host))
     try:
-        data = Document.read(host.hooks_file, allows_comments=host.allows_comments).data
-        wiring.hooks = [handler for handler in handlers_in(data) if handler.is_ours]
-        wiring.hooks_file_keys = frozenset(data)
+        if isinstance(host, ExtensionHost):
+            file = ExtensionFile(host)
+            wiring.hooks, wiring.is_outdated = file.handlers, file.is_outdated
+        else:
+            data = Document.of(host, host.hooks_file).data
+            wiring.hooks = [handler for handler in handlers_in(data) if handler.is_ours]
+            wiring.hooks_file_keys = frozenset(data)
     except CarpeOSError as error:
         wiring.hooks_problem = str(error)
     try:
-        wiring.server = server_in(Document.read(host.mcp_file, allows_comments=host.allows_comments).data)
+        wiring.server = server_in(Document.of(host, host.mcp_file).data)
     except CarpeOSError as error:
         wiring.server_problem = str(error)
     return wiring
