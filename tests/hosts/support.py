@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 
 from tests.support import open_zone
 
@@ -39,6 +41,13 @@ def told(machine, event="SessionStart", **options):
 
 def reminded(machine, prompt, **options):
     return told(machine, "UserPromptSubmit", prompt=prompt, **options)
+
+
+def database_of(dump, path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(dump.read_text())
+    return path
 
 
 def files_in(folder):

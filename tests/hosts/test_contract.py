@@ -17,7 +17,7 @@ from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.hosts.setup.launcher import Launcher
 from carpeos_adapters.hosts.setup.plan import plan_install, plan_uninstall
 from carpeos_adapters.hosts.setup.survey import obstacles_to, wiring_of
-from tests.hosts.support import files_in
+from tests.hosts.support import database_of, files_in
 from tests.intake.samples import read_file
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -64,13 +64,14 @@ def test_other_events_give_no_turn(host):
         assert captured(host, name) == []
 
 
-def test_its_history_has_the_turns_that_its_hooks_gave(host):
-    assert bool(host.formats()) == bool(host.history()) == (SAMPLES / host.name / "history.jsonl").exists()
+def test_its_history_has_the_turns_that_its_hooks_gave(host, tmp_path):
+    history = next((SAMPLES / host.name).glob("history.*"), None)
+    assert bool(host.formats()) == bool(host.history()) == bool(history)
     if host.formats():
-        turns, problems = read_file(SAMPLES / host.name / "history.jsonl")
+        turns, problems = read_file(database_of(history, tmp_path / "db") if history.suffix == ".sql" else history)
         assert problems == []
         assert {identity(*captured(host, name)) for name in ("prompt", "reply")} <= set(map(identity, turns))
-        assert {turn.mark for turn in turns if turn.speaker == "human"} == {"script"}, "they were recorded headless"
+        assert not any("INJECTED" in turn.text for turn in turns), "what a hook printed is no evidence"
 
 
 def test_it_is_told_the_brief_if_it_listens(host, patient):

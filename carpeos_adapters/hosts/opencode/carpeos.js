@@ -82,7 +82,8 @@ export const CarpeOS = async ({ client, directory }) => {
       const texts = parts.filter((part) => part.type === "text");
       const typed = texts.filter((part) => !part.synthetic && !part.ignored).map((part) => part.text);
       const mark = session.isScripted ? "script" : session.command ? "template" : typed.length ? "" : "host";
-      const note = noteOn(sessionID, mark);
+      // The message is dated before the brief was made. "Off the record" reaches back only a moment from the hook.
+      const note = { ...noteOn(sessionID, mark), time: Date.now() };
       const prompt = { prompt: typed.join("\n"), mark, arguments: session.command?.arguments, turn_id: note.id };
       if (texts.length) texts[0].metadata = { ...texts[0].metadata, carpeos: note };
       Object.assign(session, { note, isWorking: true, command: undefined, reply: undefined });

@@ -112,6 +112,7 @@ class _Conversation:
             for is_added in (False, True)
         )
         note = next(filter(None, (part.child("metadata").child("carpeos") for part in parts)), Fields())
+        time = time_or_none(note.get("time")) or time
         mark: Mark | None = "host"
         if (typed or note) and not message.is_a_subagents:
             mark = self._prompts.begin(session, self._id, origin, note, typed)
