@@ -30,7 +30,7 @@ _OVERFLOW_BYTES, _LINK_BYTES = 4096, 8
 # In the write-ahead log, a column is this field's number, a count, and then each string after its length.
 _LOGGED_COLUMN = re.compile(rb"f\x00")
 _LOGGED_NULL, _LOGGED_END = b"\x80", b"\xff\xff"
-_CONVINCING = 16
+_CONVINCING, _NOISY = 16, 8
 _WRAPPED_BYTES = NONCE_BYTES + KEY_BYTES + TAG_BYTES
 _NEARBY = 32
 
@@ -149,10 +149,15 @@ def _logged_runs(data: bytes) -> Iterator[Run]:
     at = 0
     while at < len(data):
         run, end = _chain(data, at)
-        is_column = len(run) >= _CONVINCING or (run and data.startswith(_LOGGED_END, end))
-        at = end if is_column else at + 1
-        if is_column:
+        if len(run) >= _CONVINCING or (run and data.startswith(_LOGGED_END, end)):
             yield run
+            # Noise may have led into the column, over its first strings.
+            starts = range(at + 1, at + sum(map(len, run[:_NOISY])) + 1)
+            chains = (_chain(data, start) for start in starts)
+            yield from (other[:_CONVINCING] for other, reached in chains if reached == end)
+            at = end
+        else:
+            at += 1
 
 
 def _chain(data: bytes, at: int) -> tuple[Run, int]:

@@ -2,6 +2,7 @@
 
 import json
 from random import Random
+from unittest.mock import patch
 
 import pytest
 
@@ -19,7 +20,10 @@ def entries_of(count, random):
         body = {"ids": "x" * (300_000 if number == 7 else 9000 if number % 500 == 3 else random.randrange(200, 300))}
         length = random.randrange(1900, 90_000) if number % 197 == 5 else random.randrange(150, 500)
         words = None if number % 9 == 0 else json.dumps({"text": "é" * (length // 2)}, ensure_ascii=False).encode()
-        yield NaClVault(KEY).seal(f"evt_{random.randbytes(12).hex()}", json.dumps(body).encode(), words)
+        # The scan guesses from the ciphertext, so keys and nonces are seeded too.
+        with patch("os.urandom", random.randbytes):
+            entry = NaClVault(KEY).seal(f"evt_{random.randbytes(12).hex()}", json.dumps(body).encode(), words)
+        yield entry
 
 
 @pytest.fixture(scope="module")
@@ -62,8 +66,9 @@ def test_a_lost_sector_costs_what_lay_in_it(stored):
     assert lost(data[:at] + bytes(4096) + data[at + 4096 :], entries) <= 4096 // 72 + 2
 
 
-def test_a_write_ahead_log_is_read_past_its_damage(tmp_path):
-    store, entries = DuckDBEventStore(tmp_path / "events.duckdb"), list(entries_of(600, Random(3)))
+@pytest.mark.parametrize("seed", range(3))
+def test_a_write_ahead_log_is_read_past_its_damage(tmp_path, seed):
+    store, entries = DuckDBEventStore(tmp_path / "events.duckdb"), list(entries_of(600, Random(seed)))
     with store.locked():
         store.append(entries[:200])
         store.append(entries[200:])
@@ -72,4 +77,4 @@ def test_a_write_ahead_log_is_read_past_its_damage(tmp_path):
     for part in (entries[20].record, entries[30].wrapped_key, entries[40].value):
         at = data.index(part)
         data[at - 25 : at + 25] = bytes(50)
-    assert lost(data, set(entries), is_wal=True) <= 12
+    assert lost(data, set(entries), is_wal=True) <= 8
