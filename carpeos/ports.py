@@ -180,6 +180,9 @@ class Routing(Protocol):
     def excluded(self, places: Collection[Place]) -> frozenset[Place]:
         """Those of the places whose words no agent may be told."""
 
+    def stamp(self) -> str:
+        """Changes whenever the folder rules do."""
+
     def is_silent(self, place: Place) -> bool:
         """Whether an agent that works there is told nothing, and may store nothing."""
 

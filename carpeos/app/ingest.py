@@ -1,6 +1,5 @@
 """Turns become evidence: checked, dated, and stored once each."""
 
-import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import partial
@@ -17,7 +16,7 @@ from carpeos.app.zone import Zone
 from carpeos.domain.evidence import Evidence, origin_of, repair, session_of, sight
 from carpeos.domain.policies.tool_use import condensed
 from carpeos.domain.record import Record
-from carpeos.domain.tool_record import Edit, parse
+from carpeos.domain.tool_record import less_excluded
 from carpeos.domain.turn import Mark, Speaker, Turn
 from carpeos.errors import IdempotencyConflict, InvalidInput, Unauthorized
 from carpeos.ports import Routing, Spool
@@ -163,14 +162,9 @@ class Recorder:
         return sightings
 
     def _less_excluded(self, turn: Turn) -> Turn:
-        """A session may edit files in an excluded folder without ever working in it."""
-        edit = parse(turn.text) if turn.is_tool_record else None
-        if not (isinstance(edit, Edit) and self._routing and turn.place):
+        if not (turn.is_tool_record and self._routing and turn.place):
             return turn
-        places = {path: attrs.evolve(turn.place, folder=posixpath.dirname(path)) for path in edit.paths}
-        excluded = self._routing.excluded(set(places.values()))
-        kept = tuple(path for path in edit.paths if places[path] not in excluded)
-        return attrs.evolve(turn, text=Edit(kept).text if kept else "")
+        return attrs.evolve(turn, text=less_excluded(turn.text, turn.place, self._routing.excluded))
 
     def _sight(self, turn: Turn, session: str, via: str, future: tuple[datetime, datetime] | None) -> Evidence:
         stamp = self._author.as_recorder(via)

@@ -28,9 +28,11 @@ def lesson_rows(zone: Zone, filters: Filters) -> Iterator[tuple[Lesson, ViewRow]
     read_filter, as_of = ReadFilter(zone, filters), filters.get("as_of")
     ledger, projects = zone.ledger(), read_filter.view.projects
     moment = Moment(ledger=ledger, projects=projects, as_of=as_of)
-    for learned in current_lessons(zone):
+    lessons = current_lessons(zone)
+    withheld = zone.withheld({place for each in lessons for place in each.places})
+    for learned in lessons:
         place = learned.places[0]
-        if not read_filter.admits_place(place) or not read_filter.withheld.isdisjoint(learned.places):
+        if not read_filter.admits_place(place) or not withheld.isdisjoint(learned.places):
             continue
         lesson = _repeatable(zone, learned)
         retraction = moment.retraction(ledger.about([lesson.evidence_id], Correction))

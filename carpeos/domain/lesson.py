@@ -25,7 +25,7 @@ class Lesson:
     evidence_ids: tuple[str, ...]
     """The tool records and the assistant's turns that it was made from."""
     places: tuple[Place, ...]
-    """Of all its turns, the failure's first."""
+    """Of all its turns and edited files, the failure's first."""
     said_at: datetime
     """When the error came."""
     tried_from: datetime

@@ -7,14 +7,16 @@ A tool record is ordinary evidence, with the speaker `tool` and the name `TOOL_R
     FAILED test_rounding                                     [ ] Write the webhook     [ ] #2 Write the webhook
 """
 
+import posixpath
 import re
+from collections.abc import Callable, Collection
 from typing import Literal
 
 import attrs
 
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.regexes import lazy_regex
-from carpeos.domain.turn import TOOL_RECORD
+from carpeos.domain.turn import TOOL_RECORD, Place
 
 StepState = Literal["open", "begun", "done", "dropped"]
 _BOXES: dict[StepState, str] = {"open": " ", "begun": ">", "done": "x", "dropped": "-"}
@@ -78,6 +80,20 @@ def tool_record_in(turn: Evidence) -> ToolRecord | None:
     """None for a prompt or a capture, whatever its text looks like: only a host's transcript gives the name."""
     is_named = turn.words is not None and turn.words.name == TOOL_RECORD
     return parse(turn.text) if is_named and turn.speaker == "tool" else None
+
+
+def place_of(path: str, session: Place) -> Place:
+    """A session may edit files in a folder without ever working in it."""
+    return attrs.evolve(session, folder=posixpath.dirname(path))
+
+
+def less_excluded(text: str, session: Place, excluded: Callable[[Collection[Place]], Collection[Place]]) -> str:
+    """A tool record's text, without the edited paths that lie in an excluded folder. Empty if none is left."""
+    if not isinstance(edit := parse(text), Edit):
+        return text
+    hidden = excluded({place_of(path, session) for path in edit.paths})
+    kept = tuple(path for path in edit.paths if place_of(path, session) not in hidden)
+    return Edit(kept).text if kept else ""
 
 
 def parse(text: str) -> ToolRecord | None:

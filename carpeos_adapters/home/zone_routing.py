@@ -39,6 +39,9 @@ class ZoneRouting:
         routes = self.routes()
         return frozenset(place for place in places if routes.excludes(*_on_disk(place), *_within(place)))
 
+    def stamp(self) -> str:
+        return repr(Settings(self._folder.home).folder_rules())
+
     def is_silent(self, place: Place) -> bool:
         return self.routes().route(*self._folders(place)) is None
 

@@ -143,12 +143,8 @@ def test_a_command_that_got_further_is_the_fix_of_the_first_error(machine):
 
 
 def test_an_edit_is_quoted_from_the_transcript_and_never_stored(machine):
-    edits = [
-        edited("shop/a.py", "def wombat() -> None:"),
-        edited(".env", "SHOP=heron"),
-        edited("diary/b.py", "kiwi = 1"),
-    ]
-    work(machine, failed("mypy", LINT.format("a")), *edits[:2], ran("mypy"))
+    edits = edited("shop/a.py", "def wombat() -> None:"), edited(".env", "SHOP=heron")
+    work(machine, failed("mypy", LINT.format("a")), *edits, ran("mypy"))
     reminder = meets(machine, LINT.format("b"))
     assert ("def wombat() -> None:" in reminder, "heron" in reminder) == (True, False)
     assert b"wombat" not in machine.run("export").stdout
@@ -157,10 +153,18 @@ def test_an_edit_is_quoted_from_the_transcript_and_never_stored(machine):
     reminder = meets(machine, LINT.format("b"), session="after an erasure")
     assert ("edited shop/a.py" in reminder, "wombat" in reminder) == (True, False)
 
-    Settings(str(machine.home)).save({"folders": [{"path": str(machine.cwd / "diary"), "exclude": True}]})
-    work(machine, failed("pytest", LOCKED), edits[2], ran("pytest"))
-    reminder = meets(machine, LOCKED)
-    assert ("What worked" in reminder, "kiwi" in reminder) == (True, False)
+
+def test_a_folder_that_was_excluded_since_is_in_no_lesson_and_no_handoff(patient):
+    (patient.cwd / "diary").mkdir()
+    fix = failed("pytest", LOCKED), edited("diary/b.py", "kiwi = 1"), ran("pytest")
+    work(patient, edited("shop/a.py"), *fix)
+    assert "kiwi" in meets(patient, LOCKED)
+    assert "diary" in patient.ask("last", "--all-projects")["text"]
+    patient.ask("config", "exclude", patient.cwd / "diary")
+    patient.run("catch-up")
+    assert meets(patient, LOCKED, session="later") == ""
+    last = patient.ask("last", "--all-projects")["text"]
+    assert ("shop/a.py" in last, "diary" in last) == (True, False)
 
 
 def test_a_tool_cannot_close_the_block_or_fill_the_context(machine):

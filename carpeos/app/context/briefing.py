@@ -93,5 +93,4 @@ class Briefing:
         return [row for row in rows if row.place not in excluded]
 
     def _handoffs(self, *, all_projects: bool = False) -> HandOffs:
-        excluded = self._routing.excluded(self._zone.ledger().places) if self._routing else ()
-        return HandOffs(self._zone, {"project": self._project, "all_projects": all_projects}, excluded)
+        return HandOffs(self._zone, {"project": self._project, "all_projects": all_projects}, self._routing)

@@ -1,10 +1,12 @@
 """Finds the sessions that are worth a hand-off. Each is cached until its session or the memories change."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any
+
+import attrs
 
 from carpeos.app.batches import batches
 from carpeos.app.context.handoff import MENTIONED_FOR, HandOff, latest
@@ -15,7 +17,8 @@ from carpeos.app.zone import Zone
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ids import derive_id
 from carpeos.domain.record import IN_FORCE
-from carpeos.domain.turn import Place
+from carpeos.domain.tool_record import less_excluded, tool_record_in
+from carpeos.ports import Routing
 
 _CACHE = "handoffs-2"
 _MOST_CACHED = 1000
@@ -25,12 +28,12 @@ _FIRST_PROMPTS, _LAST_TURNS = 6, 1000
 
 
 class HandOffs:
-    """Of the sessions that the filters admit, less the turns in `excluded` places. Use it under the store's lock."""
+    """Of the sessions that the filters admit, less what lies in excluded folders. Use it under the store's lock."""
 
-    def __init__(self, zone: Zone, filters: Filters, excluded: Collection[Place]) -> None:
-        self._zone = zone
+    def __init__(self, zone: Zone, filters: Filters, routing: Routing | None) -> None:
+        self._zone, self._routing = zone, routing
         self._filter = ReadFilter(zone, filters)
-        self._hidden = {*excluded, *self._filter.withheld}
+        self._hidden = {*(routing.excluded(zone.ledger().places) if routing else ()), *self._filter.withheld}
         self._cached: dict[str, list[Any] | None] = json.loads(zone.cache.load(_CACHE) or b"{}")
         self._saved = len(self._cached)
         withdrawn = (row.record for row in zone.view().rows if row.record.private or row.record.status not in IN_FORCE)
@@ -38,6 +41,7 @@ class HandOffs:
             "state",
             *(f"{each.id} {each.status}" for each in withdrawn if each.private or each.status != "held"),
             *sorted(map(repr, self._hidden)),
+            routing.stamp() if routing else "",
             repr(zone.ledger().tombstones.latest),
         )
 
@@ -93,7 +97,14 @@ class HandOffs:
         positions, opening = self._zone.catalog().distinct_in(end.session), outline.prompts[:_FIRST_PROMPTS]
         wanted = [*(at for at in positions[:-_LAST_TURNS] if at in opening), *positions[-_LAST_TURNS:]]
         turns = self._zone.turns(wanted).values()
-        return [turn for turn in turns if turn.words and turn.place not in self._hidden and turn.said_at <= end.said_at]
+        told = (turn for turn in turns if turn.place not in self._hidden and turn.said_at <= end.said_at)
+        return [turn for turn in map(self._less_excluded, told) if turn.text]
+
+    def _less_excluded(self, turn: Evidence) -> Evidence:
+        if not (self._routing and turn.words and tool_record_in(turn)):
+            return turn
+        text = less_excluded(turn.text, turn.words.place, self._routing.excluded)
+        return attrs.evolve(turn, words=attrs.evolve(turn.words, text=text))
 
 
 def _branch_of(turn: Evidence) -> str | None:

@@ -9,7 +9,7 @@ from carpeos.domain.erasure import Erasure
 from carpeos.domain.lesson import Lesson, newest_first
 
 # A release that finds or words lessons otherwise takes the next number, and so derives them all again.
-_NAME = "lessons-2"
+_NAME = "lessons-3"
 _known: WeakKeyDictionary[Zone, tuple[str, list[Lesson]]] = WeakKeyDictionary()
 
 

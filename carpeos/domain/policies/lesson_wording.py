@@ -8,6 +8,8 @@ from carpeos.domain.evidence import Evidence
 from carpeos.domain.lesson import NOTE, Lesson
 from carpeos.domain.policies.discretion import has_any, is_in_confidence, private_names
 from carpeos.domain.policies.fixes import Fix, Step, fixes_in
+from carpeos.domain.tool_record import place_of
+from carpeos.domain.turn import Place
 
 _FAILED_COMMAND, _ERROR, _IN_VAIN, _REMEDY = 120, 200, 220, 480
 _MOST_PATHS, _MOST_COMMANDS = 3, 3
@@ -28,12 +30,18 @@ def lessons_in(turns: Sequence[Evidence]) -> Iterator[Lesson]:
             edited=_paths(fix.remedy),
             source=attrs.evolve(failure.cite(fix.failure.errors[0].line), speaker="assistant", name=None),
             evidence_ids=tuple(step.turn.evidence_id for step in fix.steps if step.turn.speaker != "human"),
-            places=tuple(dict.fromkeys(step.turn.place for step in fix.steps if step.turn.place)),
+            places=tuple(dict.fromkeys(_places(fix.steps))),
             said_at=failure.said_at,
             tried_from=fix.last_failure.turn.said_at,
             fixed_at=fix.remedy[-1].turn.said_at,
             recorded_at=failure.recorded_at,
         )
+
+
+def _places(steps: Sequence[Step]) -> Iterator[Place]:
+    for step in steps:
+        if place := step.turn.place:
+            yield from (place, *(place_of(path, place) for path in step.paths))
 
 
 def _answers_a_confidence(fix: Fix, prompts: Sequence[Evidence]) -> bool:

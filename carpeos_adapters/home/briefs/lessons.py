@@ -1,13 +1,11 @@
 """A project's lessons, kept sealed beside its brief in the form that a hook reads without opening the store."""
 
 import json
-import os
 
 from carpeos.app.context.brief import Item, Told
 from carpeos_adapters.crypto.keys import Keyring
 from carpeos_adapters.home.briefs.ready import cache_name
 from carpeos_adapters.home.briefs.sessions import Session
-from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.storage.cache import SealedCache
 
 TYPE_CHECKING = False
@@ -24,19 +22,13 @@ class ReadyLessons:
     def __init__(self, cache: SealedCache, keyring: Keyring, address: str) -> None:
         self._cache, self._name = cache, cache_name(_PREFIX, address, keyring)
 
-    def save(self, lessons: "Sequence[Lesson]", state: list[object], routes: Routes) -> None:
+    def save(self, lessons: "Sequence[Lesson]", state: list[object]) -> None:
         """`state` is the log's head and the folder rules. They hold at no other, since any event may retract one."""
-
-        def quotable(lesson: "Lesson") -> list[str]:
-            roots = filter(None, (lesson.places[0].worktree, lesson.places[0].path))
-            is_hidden = any(routes.excludes(os.path.join(root, path)) for root in roots for path in lesson.edited)
-            return [] if is_hidden else list(lesson.edited)
-
         rows = [
             {
                 "item": (each.id, "lesson", each.said_at.timestamp(), each.statement, "", each.source.session_id),
                 "errors": each.errors,
-                "edits": (each.source.provider, quotable(each), each.tried_from.timestamp(), each.fixed_at.timestamp()),
+                "edits": (each.source.provider, each.edited, each.tried_from.timestamp(), each.fixed_at.timestamp()),
             }
             for each in lessons[:_MOST_LESSONS]
         ]

@@ -19,7 +19,6 @@ from carpeos_adapters.home.briefs.ready import (
     load_ready,
     refs_version_of,
 )
-from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.zone_storage import ZoneStorage
 from carpeos_adapters.rule_files.checkouts import FINDINGS
@@ -130,6 +129,6 @@ def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | 
             news=briefing.news(),
         )
         lessons = briefing.lessons()
-        ReadyLessons(storage.cache, storage.keyring, address).save(lessons, [head.stamp, rules], Routes(settings))
+        ReadyLessons(storage.cache, storage.keyring, address).save(lessons, [head.stamp, rules])
         storage.cache.save(cache_name(PREFIX, address, storage.keyring), ready.content)
     return ready
