@@ -20,6 +20,7 @@ AMBIENT = (
     "GROK_",
     "CURSOR_",
     "GEMINI_",
+    "QWEN_",
     "XDG_",
     "OPENCODE_",
     "PI_",

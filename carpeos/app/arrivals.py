@@ -54,6 +54,7 @@ class Arrivals:
         self._sightings: dict[str, list[Evidence]] = defaultdict(list)
         self._first_places: dict[str, Place | None] = {}
         self._erased: dict[str | None, list[Evidence]] = {}
+        self._aliases: dict[str | None, set[str]] = {}
         self._places = set(self._ledger.places)
         self._known_projects: Projects | None = None
 
@@ -70,7 +71,7 @@ class Arrivals:
             self._intake.erased += 1
             return sighting
         stored = self._stored_as(prompt) if prompt else []
-        if stored:
+        if stored or self._is_stored_in_parts(turn, sighting):
             self._intake.duplicates += 1
         else:
             stored = [sighting] if self._add(sighting) and sighting.speaker == "human" else []
@@ -114,6 +115,15 @@ class Arrivals:
             if each.sighting_id == prompt.sighting_id
             or (abs(each.said_at - prompt.said_at) < _SAME_PROMPT and not (_turn_id(each) and _turn_id(prompt)))
         ]
+
+    def _is_stored_in_parts(self, turn: Turn, whole: Evidence) -> bool:
+        """A hook may be told where a paste lies in a prompt, and the transcript not."""
+        if turn.speaker != "human" or turn.mark or turn.message or self._is_known("evidence", whole.evidence_id):
+            return False
+        if turn.origin_id and whole.session not in self._aliases:
+            stored = self._zone.turns(self._catalog.session(whole.session)).values()
+            self._aliases[whole.session] = {alias for each in stored for alias in each.aliases}
+        return whole.evidence_id in self._aliases.get(whole.session, ())
 
     def _disown(self, stored: Evidence, turn: Turn) -> None:
         earlier = {each.sighting_id for each in self._ledger.attributions_of(stored.evidence_id)}

@@ -63,11 +63,21 @@ def turns_of(
         for turn in (_latest_turns(Path(payload.transcript)) if latest is None else latest)
         if turn.said_at is None or turn.said_at <= received_at + _WRITE_DELAY
     ]
-    return list(_unknown_to_hooks(recovered)) if reply and moment == "reply" else recovered, [*prompt, *reply]
+    if not (reply and moment == "reply"):
+        return recovered, [*prompt, *reply]
+    if prompt and (exchange := _exchange_ending_in(reply[0], recovered)):
+        # The payload repeats the prompt, and runs the replies together. The transcript has each at its own time.
+        return [*_unknown_to_hooks(recovered[: recovered.index(exchange[0])]), *exchange], []
+    return list(_unknown_to_hooks(recovered)), [*prompt, *reply]
 
 
 def prompt_turns(host: Host, payload: Payload, blank: Turn, blocks: Sequence[str]) -> list[Turn]:
     return host.prompts(payload, turns_in(attrs.evolve(blank, mark=host.mark_of(payload)), blocks))
+
+
+def _exchange_ending_in(reply: Turn, turns: Sequence[Turn]) -> list[Turn]:
+    last = next((turn for turn in reversed(turns) if turn.speaker == "assistant"), None)
+    return [turn for turn in turns if turn.turn_id == last.turn_id] if last and reply.text.endswith(last.text) else []
 
 
 def _unknown_to_hooks(turns: Sequence[Turn]) -> Iterator[Turn]:

@@ -56,6 +56,8 @@ class Host:
     """Other hosts may run the hooks in its file, so its name on a hook's command line is only a claim."""
     takes_context = True
     """Whether it passes on what a hook prints."""
+    keeps_brief = True
+    """Whether a resumed session still has what it was told when it started."""
     shares_environment = False
     """Whether a hook may get the variables of another session than its own."""
 
@@ -80,6 +82,10 @@ class Host:
     def prompts(self, payload: Payload, turns: list[Turn]) -> list[Turn]:
         """A prompt's turns, for a host that can tell more about its parts than their text does."""
         return turns
+
+    def compacted_at(self, payload: Payload) -> float:
+        """When the session's history was last compacted, for a host that reports no new start after that."""
+        return 0
 
     def answers_itself(self) -> bool:
         """Whether it has our recall hook in its own file, so that another host's need not answer it."""

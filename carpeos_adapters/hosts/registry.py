@@ -9,9 +9,12 @@ from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.hosts.opencode import OpenCode
 from carpeos_adapters.hosts.payload import Payload
 from carpeos_adapters.hosts.pi import Pi
+from carpeos_adapters.hosts.qwen import Qwen
 from carpeos_adapters.transcripts.fields import plain
 
-HOSTS: dict[str, Host] = {host.name: host for host in (Claude(), Codex(), Grok(), Gemini(), Cursor(), OpenCode(), Pi())}
+HOSTS: dict[str, Host] = {
+    host.name: host for host in (Claude(), Codex(), Grok(), Gemini(), Qwen(), Cursor(), OpenCode(), Pi())
+}
 
 # Their payloads are like Claude Code's, but no document says where their hooks go.
 WIRED_BY_HAND = ("gjc", "deepcode", "reasonix", "deepseek_build")

@@ -54,7 +54,9 @@ def place_of(folder: str | None, session: Place | None) -> Place | None:
 
 
 def step_of(item: Fields, key: str = "") -> Step:
-    return Step("".join(item.texts("content", "step", "subject")), _STATES.get(item.kind("status"), "open"), key)
+    return Step(
+        "".join(item.texts("content", "step", "subject", "description")), _STATES.get(item.kind("status"), "open"), key
+    )
 
 
 def plan_of(items: Iterable[Fields]) -> Plan:

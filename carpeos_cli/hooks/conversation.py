@@ -35,6 +35,8 @@ def respond(occasion: Occasion) -> None:
     is_attended = not host.mark_of(payload)
     if occasion.moment == "start":
         context = briefer.at_start(payload.kind("source"))
+    elif briefer.began_before(host.compacted_at(payload)):
+        context = briefer.at_start("compact")
     else:
         context = briefer.on_prompt(_typed(payload) if is_attended else "", occasion.sent)
         # The whole prompt, since an error is most often pasted.

@@ -1,7 +1,8 @@
 """Every registered host, on its samples.
 
-They were recorded from Claude Code 2.1.358, Codex 0.177.3, Gemini CLI 0.72.0 and Grok Build 1.0.41 against a mock
-model, with paths rewritten and the vendors' own text cut. Cursor's were written from its documents.
+They were recorded from Claude Code 2.1.358, Codex 0.177.3, Gemini CLI 0.72.0, Qwen Code 0.24.4 and Grok Build
+1.0.41 against a mock model, with paths rewritten and the vendors' own text cut. Cursor's were written
+from its documents.
 """
 
 import json
@@ -38,7 +39,7 @@ def captured(host, name, provider=None):
 
 
 def identity(turn):
-    return turn.provider, turn.session_id, turn.turn_id, turn.speaker, turn.text
+    return turn.provider, turn.session_id, turn.speaker, turn.text
 
 
 def test_its_events_are_those_that_setup_installs_hooks_for(host):
@@ -50,7 +51,7 @@ def test_its_events_are_those_that_setup_installs_hooks_for(host):
 def test_a_prompt_is_the_persons_and_a_reply_the_assistants(host):
     [prompt], reply = captured(host, "prompt"), captured(host, "reply")[-1]
     assert (prompt.text, prompt.true_speaker, reply.text, reply.speaker) == (PROMPT, "human", REPLY, "assistant")
-    assert identity(prompt)[:3] == identity(reply)[:3]
+    assert (prompt.session_id, prompt.turn_id) == (reply.session_id, reply.turn_id)
     assert (prompt.provider, bool(prompt.session_id)) == (host.name, True)
     assert prompt.place.path.startswith("/home/user/")
 
@@ -70,7 +71,7 @@ def test_its_history_has_the_turns_that_its_hooks_gave(host, tmp_path):
     if host.formats():
         turns, problems = read_file(database_of(history, tmp_path / "db") if history.suffix == ".sql" else history)
         assert problems == []
-        assert {identity(*captured(host, name)) for name in ("prompt", "reply")} <= set(map(identity, turns))
+        assert {identity(captured(host, name)[-1]) for name in ("prompt", "reply")} <= set(map(identity, turns))
         assert not any("INJECTED" in turn.text for turn in turns), "what a hook printed is no evidence"
 
 

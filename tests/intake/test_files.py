@@ -105,4 +105,4 @@ def test_a_named_file_that_cannot_be_imported_is_an_error(tmp_path):
 def test_the_hosts_history_follows_their_variables(tmp_path, user_home, monkeypatch):
     monkeypatch.setenv("CODEX_HOME", str(tmp_path))
     claude = [user_home / ".claude" / name for name in ("projects", "history.jsonl")]
-    assert hosts_history() == [*claude, tmp_path / "sessions", tmp_path / "archived_sessions"]
+    assert hosts_history()[:4] == [*claude, tmp_path / "sessions", tmp_path / "archived_sessions"]

@@ -52,7 +52,7 @@ class Briefer:
 
     def at_start(self, source: str) -> str:
         self._session.source = source
-        if source != "resume":
+        if source != "resume" or not self._host.keeps_brief:
             self._session.begin_afresh()
         open_turns.collect(self._folder, self._settings, self._keyring, self._cwd)
         ready = self._trusted()
@@ -61,6 +61,10 @@ class Briefer:
         told = Told() if ready is None else self._opening(ready)
         self._session.record(told.ids, owed_brief=ready is None)
         return told.text
+
+    def began_before(self, moment: float) -> bool:
+        """Whether the session has had no start since then, in epoch seconds."""
+        return self._session.began_at < moment
 
     def on_prompt(self, prompt: str, payload: bytes) -> str:
         """The capture of this very prompt is left for the turn's end."""

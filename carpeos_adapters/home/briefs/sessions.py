@@ -22,22 +22,22 @@ class Session:
         self._name = cache_name(_PREFIX, session_id, keyring)
         stored = json.loads(cache.load(self._name) or b"{}")
         self._told: set[str] = set(stored.get("told", ()))
-        self._began_at: float = stored.get("began_at", 0)
+        self.began_at: float = stored.get("began_at", 0)
         self.is_owed_brief: bool = stored.get("owed", False)
         self.source: str = stored.get("source", "")
         """Why it last started, in the host's word: `startup`, `resume` or `compact`, say."""
 
     def begin_afresh(self) -> None:
         """The agent's history is new, cleared or compacted."""
-        self._told, self._began_at = set(), time.time()
+        self._told, self.began_at = set(), time.time()
 
     def knows(self, item: Item) -> bool:
-        return item.id in self._told or (item.session == self._id and item.said_at >= self._began_at)
+        return item.id in self._told or (item.session == self._id and item.said_at >= self.began_at)
 
     def record(self, ids: list[str], *, owed_brief: bool = False) -> None:
         self._told.update(ids)
         self.is_owed_brief = owed_brief
-        state = {"told": sorted(self._told), "began_at": self._began_at, "owed": owed_brief, "source": self.source}
+        state = {"told": sorted(self._told), "began_at": self.began_at, "owed": owed_brief, "source": self.source}
         self._cache.save(self._name, json.dumps(state).encode())
 
 

@@ -34,7 +34,8 @@ def _is_of_a_transcript(record: Fields) -> bool:
     kind = record.kind("type")
     if kind in ("user", "assistant"):
         return record.child("message").has("content")
-    return kind in ("queueoperation", "filehistorysnapshot") or (bool(kind) and record.has("leafUuid", "parentUuid"))
+    is_in_the_tree = record.has("leafUuid", "parentUuid") and not record.has("message", "systemPayload")
+    return kind in ("queueoperation", "filehistorysnapshot") or (bool(kind) and is_in_the_tree)
 
 
 def _read_transcript(lines: Iterable[Line], _path: Path) -> Iterator[Turn | Problem]:

@@ -1,4 +1,4 @@
-"""Gemini CLI. Its hooks get a prompt after files and commands are expanded, and only `logs.json` has what was typed."""
+"""Gemini CLI."""
 # ruff: noqa: RUF012 (`Host` declares its mappings read-only)
 
 from __future__ import annotations
@@ -6,7 +6,7 @@ from __future__ import annotations
 import os
 
 from carpeos_adapters.hosts.host import Host, above, named, with_included
-from carpeos_adapters.transcripts.fields import Fields, lines_holding, parsed_file
+from carpeos_adapters.transcripts.fields import Fields, lines_holding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,14 +14,16 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from carpeos.domain.turn import Mark, Turn
+    from carpeos_adapters.hosts.gemini.prompt_log import PromptLog
     from carpeos_adapters.hosts.payload import Payload
+    from carpeos_adapters.transcripts.records import Format
 
 _SYSTEM_SETTINGS = (
     "/etc/gemini-cli/settings.json",
     "/Library/Application Support/GeminiCli/settings.json",
     "C:/ProgramData/gemini-cli/settings.json",
 )
-_JUST_BEFORE_SECONDS = 60
+_AFTER_A_SUMMARY = '"text":"Got it. Thanks for the additional context!"'
 
 
 class Gemini(Host):
@@ -37,9 +39,11 @@ class Gemini(Host):
     tools = {"run_shell_command": "shell", "replace": "edit", "write_file": "edit", "read_file": "read"}
     folder_arguments = ("dir_path",)
     other_events = {"PreCompress": "close"}
+    keeps_brief = False
     folder_variable = "GEMINI_CLI_HOME"  # It stands for `~`.
     timeout = 10_000
     allows_comments = True
+    approval_keys = {"trust": True}
 
     def sent(self, payload: Payload) -> bool:
         return payload.event in ("beforeagent", "afteragent", "beforetool", "aftertool")
@@ -48,10 +52,15 @@ class Gemini(Host):
         return {"decision": "deny", "reason": reason, **self.answer(event, "", notice)}
 
     def output_of(self, payload: Payload) -> str:
-        return "\n".join(payload.child("tool_response").texts("llm_content"))
+        return _outcome_of(payload)[0]
 
     def has_failed(self, payload: Payload) -> bool:
-        return "\nExit Code: " in self.output_of(payload)
+        return _outcome_of(payload)[1] != 0
+
+    def edits_in(self, line: Fields) -> Iterable[tuple[str, list[str]]]:
+        from carpeos_adapters.hosts.gemini.tools import edits_by
+
+        return edits_by(line.children("toolCalls"))
 
     def mark_of(self, payload: Payload) -> Mark | None:
         typed = _typed(payload)
@@ -59,14 +68,16 @@ class Gemini(Host):
             return "script"
         return "template" if typed.startswith("/") else None
 
-    def prompts(self, payload: Payload, turns: list[Turn]) -> list[Turn]:
-        """The words after a command are the person's, though its template is not."""
-        import attrs
+    def compacted_at(self, payload: Payload) -> float:
+        from carpeos_adapters.hosts.gemini.prompt_log import seconds_of
 
-        arguments = "".join((_typed(payload) or "").split(maxsplit=1)[1:])
-        if not (arguments and turns and turns[0].mark == "template"):
-            return turns
-        return [*turns, attrs.evolve(turns[0], text=arguments, mark=None, message=turns[0].text)]
+        lines = lines_holding(payload.transcript, _AFTER_A_SUMMARY, '"type":"gemini"')
+        return max((seconds_of(line.label("timestamp")) for line in lines), default=0)
+
+    def prompts(self, payload: Payload, turns: list[Turn]) -> list[Turn]:
+        from carpeos_adapters.hosts.gemini.chat import as_typed
+
+        return as_typed(turns, _typed(payload) or "")
 
     @property
     def folder(self) -> Path:
@@ -78,6 +89,14 @@ class Gemini(Host):
         if any(self.folder.glob("antigravity*")) and not self.is_on_path and not any(self.folder.glob("tmp/*/chats")):
             return f"Only Antigravity uses {self.folder}. It runs no hooks of Gemini CLI, so nothing is captured there."
         return None
+
+    def history(self) -> list[Path]:
+        return sorted(self.folder.glob("tmp/*/chats")) or [self.folder / "tmp" / "*" / "chats"]
+
+    def formats(self) -> Sequence[Format]:
+        from carpeos_adapters.hosts.gemini.history import SESSION
+
+        return (SESSION,)
 
     def transcripts(self) -> Iterable[tuple[str, Path]]:
         for path in self.folder.glob("tmp/*/chats/session-*.jsonl"):
@@ -101,32 +120,21 @@ class Gemini(Host):
         }
 
 
-def _typed(payload: Payload) -> str | None:
-    """The command that the prompt was expanded from. Empty for any other typed prompt, and None if nobody typed it."""
-    from contextlib import suppress
-    from datetime import datetime
+def log_beside(transcript: str) -> PromptLog | None:
+    """The list of what was typed in a session's project. None for a file that is not where Gemini CLI wrote it."""
+    from carpeos_adapters.hosts.gemini.prompt_log import PromptLog
 
-    chats = os.path.dirname(payload.transcript)
-    if os.path.basename(chats) != "chats" or not os.path.exists(payload.transcript):
-        return ""
-    log_path = os.path.join(os.path.dirname(chats), "logs.json")
-    log = parsed_file(log_path) if os.path.exists(log_path) else []
-    if not isinstance(log, list):
-        return ""  # It is being rewritten.
-    typed, prompt = [], payload.prompt.strip()
-    for entry in (each for each in log if isinstance(each, dict)):
-        text, is_own = str(entry.get("message")).strip(), entry.get("sessionId") == payload.session
-        # After `/clear` or a resume the log may go on under an earlier id of the session.
-        if is_own or (text and prompt.startswith(text)):
-            with suppress(ValueError, OverflowError):
-                age = payload.received_at - datetime.fromisoformat(str(entry.get("timestamp"))).timestamp()
-                if age > -1 and (is_own or age < _JUST_BEFORE_SECONDS):
-                    typed.append(text)
-    if not typed:
-        return None
-    if prompt in typed or prompt.startswith(typed[-1]):
-        return ""
-    if typed[-1].startswith("/"):
-        return typed[-1]
-    # A script may resume a typed session. What is typed is rewritten only from its first file or placeholder on.
-    return "" if typed[-1].partition("@")[0].partition("[")[0].strip() in prompt else None
+    chats = os.path.dirname(transcript)
+    is_in_place = os.path.basename(chats) == "chats" and os.path.exists(transcript)
+    return PromptLog(os.path.dirname(chats)) if is_in_place else None
+
+
+def _typed(payload: Payload) -> str | None:
+    log = log_beside(payload.transcript)
+    return log.typed(payload.session, payload.prompt, payload.received_at) if log else ""
+
+
+def _outcome_of(payload: Payload) -> tuple[str, int]:
+    from carpeos_adapters.hosts.gemini.tools import outcome_in
+
+    return outcome_in("".join(payload.child("tool_response").texts("llm_content"))) or ("", 0)
