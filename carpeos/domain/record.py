@@ -8,6 +8,7 @@ import attrs
 from carpeos.domain.candidate import Kind, Scope, Writer
 from carpeos.domain.guarding import Guard, Trigger
 from carpeos.domain.turn import Reach, Speaker
+from carpeos.domain.undated import UNDATED, is_undated
 
 RecordKind = Kind | Literal["claim", "evidence", "lesson"]
 Status = Literal[
@@ -33,11 +34,11 @@ def iso(moment: datetime) -> str:
 
 def local_day(moment: datetime) -> str:
     """For people, by their time zone's rules as of that moment."""
-    return f"{moment.astimezone():%Y-%m-%d}"
+    return UNDATED if is_undated(moment.timestamp()) else f"{moment.astimezone():%Y-%m-%d}"
 
 
 def local_time(moment: datetime) -> str:
-    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+    return UNDATED if is_undated(moment.timestamp()) else f"{moment.astimezone():%Y-%m-%d %H:%M}"
 
 
 @attrs.frozen(kw_only=True)

@@ -2,14 +2,14 @@
 
 from datetime import datetime
 
-from carpeos.domain.record import Record, Source
+from carpeos.domain.record import Record, Source, local_day
 from carpeos_adapters.exports.markdown import inline
 from carpeos_adapters.exports.speakers import is_agents_claim, speaker_named, suspected_source
 
 
 def day(moment: datetime) -> str:
     """The person's own, by their time zone's rules as of that moment, so that summer time changes no file."""
-    return moment.astimezone().date().isoformat()
+    return local_day(moment)
 
 
 def kind_of(record: Record) -> str:

@@ -7,6 +7,8 @@ import time
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
+from carpeos.domain.undated import UNDATED, is_undated
+
 # Codex cuts the middle out of more than 10,000 bytes.
 MAX_BYTES = 9_500
 _LONGEST_STATEMENT = 500
@@ -129,7 +131,7 @@ def _line(item: Item) -> str:
 
 
 def day_of(seconds: float) -> str:
-    return time.strftime("%Y-%m-%d", time.localtime(seconds))
+    return UNDATED if is_undated(seconds) else time.strftime("%Y-%m-%d", time.localtime(seconds))
 
 
 def short_id(an_id: str) -> str:
