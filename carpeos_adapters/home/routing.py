@@ -7,6 +7,9 @@ from carpeos_adapters.home.layout import READER_FOLDER, checked_zone
 from carpeos_adapters.home.session_switch import SessionSwitch
 from carpeos_adapters.home.settings import Settings, comparable
 
+NO_FOLDER = "(no folder)"
+"""Starts the path of a session whose host did not record its folder. Any folder rule may be meant for it."""
+
 
 class Routes:
     """As the settings stood when they were read. A folder in a linked worktree is also ruled by the main checkout."""
@@ -24,18 +27,24 @@ class Routes:
             return None
         return self.zone_for(*folders)
 
-    def is_paused(self, said_at: float | None = None, session: str | None = None) -> bool:
+    def is_paused(self, said_at: float | None = None, session: str | None = None, until: float = 0) -> bool:
+        """With `until`, whether it was at any moment from `said_at` to then."""
         if session and session not in self._switches:
             self._switches[session] = SessionSwitch(os.path.dirname(self.settings.path), session)
         switch = self._switches.get(session or "")
         if said_at is None:
             return self.settings.flag("paused") or bool(switch and switch.is_off_by_request)
-        if self.settings.flag("paused") and said_at >= self._pauses[-1][0]:
+        until = max(until, said_at)
+        if self.settings.flag("paused") and until >= self._pauses[-1][0]:
             return True
-        return any(start <= said_at < end for start, end in self._pauses) or bool(switch and switch.was_off_at(said_at))
+        was_paused = any(start <= until and said_at < end for start, end in self._pauses)
+        return was_paused or bool(switch and switch.was_off_between(said_at, until))
 
     def excludes(self, *folders: str | None) -> bool:
         is_our_own_call = any(os.path.basename(each).startswith(READER_FOLDER) for each in folders if each)
+        is_unknown = any(each.startswith(NO_FOLDER) for each in folders if each)
+        if is_unknown and any(rule.get("exclude") or rule.get("zone") for rule in self.settings.folder_rules()):
+            return True
         return is_our_own_call or self._ruled("exclude", folders) is True
 
     def zone_for(self, *folders: str | None) -> str:

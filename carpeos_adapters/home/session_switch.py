@@ -37,8 +37,8 @@ class SessionSwitch:
     def is_off(self) -> bool:
         return bool(self._stretches) and self._stretches[-1][1] is None
 
-    def was_off_at(self, seconds: float) -> bool:
-        return any((start or 0) <= seconds and (end is None or seconds < end) for start, end in self._stretches)
+    def was_off_between(self, first: float, last: float) -> bool:
+        return any((start or 0) <= last and (end is None or first < end) for start, end in self._stretches)
 
     def follow(self, prompt: str, *, is_silenced: bool) -> None:
         """Called at each event of the session. `is_silenced` is by a pause or by CARPEOS_CAPTURE."""

@@ -8,7 +8,7 @@ import attrs
 from carpeos.domain.turn import Place, Turn
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.places import PlaceFinder
-from carpeos_adapters.home.routing import Routes
+from carpeos_adapters.home.routing import NO_FOLDER, Routes
 from carpeos_adapters.home.settings import Settings
 
 
@@ -58,6 +58,8 @@ def _within(place: Place) -> tuple[str, ...]:
 
 
 def _on_disk(place: Place | None) -> tuple[str, ...]:
-    """A program may give a project a mere name."""
+    """A program may give a project a mere name. An unknown folder may be any on the disk."""
     named = (place.path, place.worktree) if place else ()
-    return tuple(each for each in named if each and os.path.isabs(os.path.expanduser(each)))
+    return tuple(
+        each for each in named if each and (os.path.isabs(os.path.expanduser(each)) or each.startswith(NO_FOLDER))
+    )
