@@ -14,11 +14,11 @@ from carpeos.domain.candidate import Finding
 from carpeos.domain.policies.reasons import deciding, explain
 from carpeos.domain.record import Record, Source, local_day, local_time
 from carpeos_adapters.exports.speakers import is_agents_claim, speaker_named, suspected_source
-from carpeos_adapters.hosts.registry import HOSTS, host_named
+from carpeos_adapters.hosts.registry import ALL_HOSTS, host_named
 from carpeos_cli.output import one_line, plain
 
 _COLOURS = {"active": "green", "accepted": "green", "held": "yellow", "draft": "yellow", "conflicted": "red"}
-_HOSTS = {name: host.title for name, host in HOSTS.items()}
+_HOSTS = {name: host.title for name, host in ALL_HOSTS.items()}
 _SHORT_ID_DIGITS = 8
 
 

@@ -19,6 +19,8 @@ AMBIENT = (
     "CODEX_",
     "GROK_",
     "CURSOR_",
+    "CLINE_",
+    "APPDATA",
     "GEMINI_",
     "QWEN_",
     "XDG_",

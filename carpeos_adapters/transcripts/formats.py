@@ -3,7 +3,7 @@
 from itertools import islice
 from pathlib import Path
 
-from carpeos_adapters.hosts.registry import HOSTS
+from carpeos_adapters.hosts.registry import ALL_HOSTS
 from carpeos_adapters.transcripts import aider, generic, specstory
 from carpeos_adapters.transcripts.database import is_database, tables_in
 from carpeos_adapters.transcripts.lines import Line, lines_of
@@ -16,7 +16,9 @@ _LONGEST_DOCUMENT_LINES = 500_000
 
 def format_of(path: Path, *, named: bool = True) -> Format | None:
     """None when it is in no known format. A file that nobody `named` has to show more."""
-    formats = [each for host in HOSTS.values() for each in host.formats()]
+    formats = [each for host in ALL_HOSTS.values() for each in host.formats()]
+    if by_name := next((each for each in formats if each.file_for(path)), None):
+        return by_name
     if is_database(path):
         tables = tables_in(path)
         return next((each for each in formats if each.tables and each.tables <= tables), None)

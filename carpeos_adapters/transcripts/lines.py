@@ -40,7 +40,7 @@ class Line(NamedTuple):
     """With one, the text only shows the file's structure, and must not be stored."""
 
 
-def lines_of(path: Path, start: int = 0) -> Iterator[Line]:
+def lines_of(path: Path, start: int = 0, *, longest: int = MAX_LINE) -> Iterator[Line]:
     """The lines from that byte on, without their endings."""
     number = 0
     with _unpacked(path) as file:
@@ -50,7 +50,7 @@ def lines_of(path: Path, start: int = 0) -> Iterator[Line]:
                 file.seek(start)
             stream = io.TextIOWrapper(file, encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
             for number, chunk in enumerate(iter(lambda: stream.readline(_CHUNK), ""), 1):
-                yield _line(number, _long_line(chunk, stream) if _continues(chunk) else chunk)
+                yield _line(number, _long_line(chunk, stream, longest) if _continues(chunk) else chunk)
         except (zstd.ZstdError, zlib.error, EOFError):
             yield Line(number + 1, "", Problem(number + 1, "the compressed data is damaged from here on"))
 
@@ -73,14 +73,14 @@ def _continues(chunk: str) -> bool:
     return len(chunk) == _CHUNK and not chunk.endswith("\n")
 
 
-def _long_line(chunk: str, stream: TextIO) -> str | None:
+def _long_line(chunk: str, stream: TextIO, longest: int) -> str | None:
     """Pasted screenshots make a prompt's line huge, so base64 is dropped on the way. None if it is still too long."""
     parts = []
     size = 0
     while True:
-        if size <= MAX_LINE:
+        if size <= longest:
             parts.append(_EMBEDDED_DATA.sub(r"\1", chunk))
             size += len(parts[-1])
         if not _continues(chunk):
-            return "".join(parts) if size <= MAX_LINE else None
+            return "".join(parts) if size <= longest else None
         chunk = stream.readline(_CHUNK)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +32,12 @@ class Format(NamedTuple):
     """A host's list of prompts, which tells less about each than its transcripts did."""
     tables: frozenset[str] = frozenset()
     """For SQLite: those that show this format. See `database_format`."""
+    file_for: Callable[[Path], Path | None] = lambda _: None
+    """For a path whose name shows this format: the file to read, which may be a fuller one beside it."""
+    has_own_ids: bool = False
+    """Hooks, or the host's other store, give the same turns under other ids. So they are matched by their words."""
+    time_step: timedelta = timedelta(0)
+    """A turn may have been said this much later than its time."""
 
 
 def records_of(lines: Iterable[Line]) -> Iterator[Record | Problem]:

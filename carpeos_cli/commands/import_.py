@@ -29,8 +29,8 @@ _SHOWN_SKIPS = 10
 def command(invocation: Invocation, paths: tuple[str, ...], unfollow: bool) -> None:
     """Read past sessions and rule files, and show the decisions in them.
 
-    Takes files or folders with histories of Claude Code, Codex, SpecStory or aider, or generic turns in JSON Lines.
-    With no path it reads Claude Code's and Codex's own history. Safe to repeat and to interrupt.
+    Takes files or folders with a coding agent's history, SpecStory's or aider's, or generic turns in JSON Lines.
+    With no path it reads the history of every agent that it knows. Safe to repeat and to interrupt.
 
     A rule file that you name, such as CLAUDE.md, AGENTS.md, .cursor/rules or an ADR, is followed from then on: its
     lines are in force while the file has them.
@@ -49,7 +49,9 @@ def command(invocation: Invocation, paths: tuple[str, ...], unfollow: bool) -> N
         rule_files.unfollow(named)
         return
     places = rule_files.take(named) if named else hosts_history()
-    sources = find_sources(places if paths else [place for place in places if place.exists()])
+    sources = find_sources(
+        places if paths else [place for place in places if place.exists()], by_the_person=bool(paths)
+    )
     rule_files.start_following()
     report = imported(invocation, sources)
     nothing = f"No history found in {plain(', '.join(map(str, places)))}."
@@ -86,6 +88,7 @@ def _data(report: Report) -> dict[str, object]:
     return attrs.asdict(report.intake) | {
         "skipped": [attrs.asdict(skip) for skip in report.skipped],
         "skipped_count": report.skipped_count,
+        "unplaced": report.unplaced,
         "files": report.files,
         "unchanged_files": report.unchanged_files,
         "trust_zones": report.zones,
@@ -108,7 +111,8 @@ def summary(report: Report, own_zone: str) -> str:
     asides = {
         "already stored": intake.duplicates,
         "erased before and left out": intake.erased,
-        "left out by a folder rule or a pause": intake.excluded,
+        "left out by a folder rule or a pause": intake.excluded - report.unplaced,
+        "left out, as a folder rule may hold and the host did not record the folder": report.unplaced,
         "dated more than a day ahead, and left out until then": intake.postdated,
         "cut to the length limit": intake.cut,
     }

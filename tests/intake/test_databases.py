@@ -10,7 +10,7 @@ import pytest
 
 from carpeos.domain.turn import Place
 from carpeos_adapters.hosts.host import Host
-from carpeos_adapters.hosts.registry import HOSTS
+from carpeos_adapters.hosts.registry import ALL_HOSTS
 from carpeos_adapters.transcripts import database
 from carpeos_adapters.transcripts.database import Database, UnreadableDatabase, database_format
 from carpeos_adapters.transcripts.session import Session
@@ -71,7 +71,7 @@ def path(tmp_path, monkeypatch):
         def formats(self):
             return [database_format("sample", ["said"], read)]
 
-    monkeypatch.setitem(HOSTS, "sample", Sample("sample"))
+    monkeypatch.setitem(ALL_HOSTS, "sample", Sample("sample"))
     monkeypatch.setattr(database, "WAIT_SECONDS", 0)
     return path
 

@@ -20,6 +20,7 @@ from carpeos_adapters.home.importer.receipts import Receipt, Receipts
 from carpeos_adapters.home.importer.sources import Skip, Source
 from carpeos_adapters.home.importer.stored import disown_once
 from carpeos_adapters.home.importer.zones import Destinations
+from carpeos_adapters.home.routing import NO_FOLDER
 from carpeos_adapters.transcripts.lines import Line, Problem, lines_of
 
 MAX_LISTED_SKIPS = 1000
@@ -46,6 +47,8 @@ class Report:
     """The new ones that are in force, newest first."""
     held: int = 0
     unembedded: int = 0
+    unplaced: int = 0
+    """Those of the excluded turns whose folder is not known."""
 
     def add(self, zone: str, intake: Intake) -> None:
         self.intake = Intake(*map(sum, zip(attrs.astuple(self.intake), attrs.astuple(intake), strict=True)))
@@ -156,25 +159,36 @@ class _Reader:
         turns = excluded = unlisted = 0
         is_placed, is_timely, now = True, True, datetime.now(UTC)
         for item in source.format.read(self._lines(source), source.path):
-            if isinstance(item, Problem) and len(problems) < MAX_LISTED_SKIPS:
-                problems.append(item)
-            elif isinstance(item, Problem):
-                unlisted += 1
-            elif not (zone := self._zones.zone_of(item)):
+            if isinstance(item, Problem):
+                if len(problems) < MAX_LISTED_SKIPS:
+                    problems.append(item)
+                else:
+                    unlisted += 1
+                continue
+            zone, turn = self._zones.routed(item, source)
+            if not zone:
                 excluded += 1
-            elif source.format.repeats_transcripts and self._zones.named(zone).turns.has_one_at(item):
+                report.unplaced += turn.place is not None and turn.place.path.startswith(NO_FOLDER)
+                continue
+            turns += 1
+            is_placed &= turn.place is not None
+            is_timely &= turn.said_at is None or turn.said_at < now + LONGEST_SKEW
+            if self._is_known(turn, zone, source):
                 report.intake.duplicates += 1
             else:
-                turns += 1
-                is_placed &= item.place is not None
-                is_timely &= item.said_at is None or item.said_at < now + LONGEST_SKEW
-                yield zone, item
+                yield zone, turn
         report.skip(source.path, problems)
         report.unlisted_skips += unlisted
         report.intake.excluded += excluded
         if is_timely and not (excluded or unlisted or source.format.repeats_transcripts):
             stamp = stamp if is_placed else self._receipts.in_this_project(stamp)
             self._receipts.add(source.path, Receipt(stamp, turns, problems))
+
+    def _is_known(self, turn: Turn, zone: str, source: Source) -> bool:
+        """For turns that the store cannot know by their ids."""
+        if source.format.repeats_transcripts:
+            return self._zones.named(zone).turns.has_one_at(turn)
+        return source.format.has_own_ids and self._zones.named(zone).turns.has_the_words(turn, source.path)
 
     def _lines(self, source: Source) -> Iterator[Line]:
         done = 0

@@ -7,7 +7,7 @@ from pathlib import Path
 import attrs
 
 from carpeos.errors import InvalidInput, NotFound
-from carpeos_adapters.hosts.registry import HOSTS
+from carpeos_adapters.hosts.registry import ALL_HOSTS
 from carpeos_adapters.transcripts import database
 from carpeos_adapters.transcripts.formats import format_of
 from carpeos_adapters.transcripts.records import Format
@@ -21,6 +21,10 @@ class Source:
     path: Path
     format: Format
     size: int
+    is_named: bool = False
+    """The person named this very file."""
+    is_a_copy: bool = False
+    """It does not lie where its host keeps it."""
 
 
 @attrs.frozen
@@ -38,20 +42,20 @@ class Skip:
 
 def hosts_history() -> list[Path]:
     """Where the hosts keep their sessions, whether or not anything is there."""
-    return [path for host in HOSTS.values() for path in host.history()]
+    return [path for host in ALL_HOSTS.values() for path in host.history()]
 
 
-def find_sources(paths: Sequence[Path]) -> list[Source | Skip]:
+def find_sources(paths: Sequence[Path], *, by_the_person: bool = True) -> list[Source | Skip]:
     """Each transcript once. Raises for a named path that is missing, unreadable or in no known format.
 
     A host's own file is only reported then, so that one host's trouble does not keep the others' history out.
     """
     found: dict[str, Source | Skip] = {}
-    usual = hosts_history()
+    usual = set(hosts_history())
     for path in paths:
         try:
             path = Path(os.path.abspath(path))
-            for item in _walk(path) if path.is_dir() else [_named(path, is_usual=path in usual)]:
+            for item in _walk(path) if path.is_dir() else [_named(path, usual, by_the_person)]:
                 found.setdefault(os.path.realpath(item.path), item)
         except (FileNotFoundError, NotADirectoryError) as error:
             raise NotFound(f"There is no file or folder {path}. Nothing was imported.") from error
@@ -62,27 +66,30 @@ def find_sources(paths: Sequence[Path]) -> list[Source | Skip]:
     return list(found.values())
 
 
-def _named(path: Path, *, is_usual: bool) -> Source | Skip:
+def _named(path: Path, usual: set[Path], by_the_person: bool) -> Source | Skip:
     path.stat()
     if not path.is_file():
         raise InvalidInput(f"{path} is a pipe or a device. Save what it gives to a file, and import that.")
     if source := _source(path, named=True):
-        return source
-    if is_usual:
+        is_a_copy = usual.isdisjoint([source.path, *source.path.parents])
+        return attrs.evolve(source, is_named=by_the_person, is_a_copy=is_a_copy)
+    if path in usual:
         return Skip(str(path), 0, "in no format that this version of CarpeOS knows")
     if database.is_database(path):
         raise InvalidInput(f"{path} is a database, but holds no history that CarpeOS knows. Nothing was imported.")
     raise InvalidInput(
         f"{path} is in no known format. Nothing was imported. CarpeOS reads the histories of "
-        f"{', '.join(host.title for host in HOSTS.values() if host.formats())}, "
+        f"{', '.join(host.title for host in ALL_HOSTS.values() if host.formats())}, "
         'SpecStory and aider, and JSON Lines with a "text" in each line, in UTF-8, UTF-16 or UTF-32. '
         "It follows rule files, such as CLAUDE.md, AGENTS.md, those in .cursor/rules, and ADRs in a folder `adr`."
     )
 
 
 def _source(path: Path, *, named: bool) -> Source | None:
-    format = format_of(path, named=named)
-    return Source(path, format, path.stat().st_size) if format else None
+    if not (format := format_of(path, named=named)):
+        return None
+    path = format.file_for(path) or path
+    return Source(path, format, path.stat().st_size)
 
 
 def _walk(root: Path) -> Iterator[Source | Skip]:

@@ -1,6 +1,6 @@
 """Sets the hosts' histories beside the turns that a zone holds already."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -30,6 +30,9 @@ class StoredTurns:
 
     def __init__(self, storage: ZoneStorage, memory: Memory) -> None:
         self._times: dict[str, list[datetime]] = {}
+        self._words: dict[str, Counter[int]] = {}
+        self._met: Counter[int] = Counter()
+        self._file: Path | None = None
         self._zone = Zone(
             name=memory.zone,
             log=Log(storage.store, storage.vault),
@@ -50,12 +53,41 @@ class StoredTurns:
             self._times[session] = [each.said_at for each in stored]
         return any(turn.said_at and abs(time - turn.said_at) < _SAME_MOMENT for time in self._times[session])
 
+    def has_the_words(self, turn: Turn, file: Path) -> bool:
+        """Whether its session has these words as often as that file has now given them. If not, they count as stored.
+
+        A marked prompt is never known, since its mark may be news.
+        """
+        if turn.mark or turn.is_tool_record:
+            return False
+        if file != self._file:
+            self._file, self._met = file, Counter()
+        session = ids.session_key(turn.provider, turn.session_id)
+        if session not in self._words:
+            self._words[session] = Counter(_key(session, each.speaker, each.text) for each in self._standing(session))
+        key, known = _key(session, turn.speaker, admit(turn.text)), self._words[session]
+        self._met[key] += 1
+        is_known = self._met[key] <= known[key]
+        known[key] += not is_known
+        return is_known
+
+    def _standing(self, session: str) -> Iterator[Evidence]:
+        """Words that were rewound may be said anew."""
+        ledger = self._zone.ledger()
+        for each in self._zone.turns(self._zone.catalog().session(session)).values():
+            if all(other.sighting_id != each.sighting_id for other in ledger.attributions_of(each.evidence_id)):
+                yield each
+
     def cited(self) -> list[Evidence]:
         """The person's turns that memories were formed from."""
         cited = {each.evidence_id for each in self._zone.ledger().of_type(Observation)}
         catalog = self._zone.catalog()
         turns = self._zone.turns([position for an_id in cited for position in catalog.sightings_of(an_id)])
         return [each for each in turns.values() if each.speaker == "human"]
+
+
+def _key(session: str, speaker: str, text: str) -> int:
+    return hash((session, speaker, ids.normalise(text)))
 
 
 def disown_once(storage: ZoneStorage, memory: Memory) -> None:

@@ -1,12 +1,34 @@
 """Cursor, from its documents. It runs the hooks in Claude Code's settings beside its own."""
 # ruff: noqa: RUF012 (`Host` declares its mappings read-only)
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping, Sequence
 
 from carpeos_adapters.hosts.host import RECALL, Host, named
 from carpeos_adapters.hosts.payload import Payload
 from carpeos_adapters.storage.files import read_or_none
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from carpeos.domain.turn import Mark
+    from carpeos_adapters.transcripts.records import Format
+
+_OWN_OPENINGS = (
+    "Briefly inform the user about the task result",
+    "Perform any necessary follow-up actions",
+    "You are the forked subagent",
+    "Execute the selected diff-tab",
+)
+_AFTER_A_PLANS_TITLE = "Implement the plan as specified, it is attached for your reference"
+
+
+def is_cursors_own(prompt: str) -> bool:
+    """It sends these as the person's when a background task ends, or a button is pressed."""
+    return prompt.lstrip().startswith(_OWN_OPENINGS) or f"\n{_AFTER_A_PLANS_TITLE}" in f"\n{prompt}"
 
 
 class Cursor(Host):
@@ -23,6 +45,19 @@ class Cursor(Host):
         return payload.has("cursor_version", "generation_id") or (
             "CURSOR_VERSION" in payload.environment and not is_claudes
         )
+
+    def mark_of(self, payload: Payload) -> Mark | None:
+        return "host" if is_cursors_own(payload.prompt) else None
+
+    def history(self) -> list[Path]:
+        from carpeos_adapters.hosts.cursor.history import places
+
+        return places(self.folder)
+
+    def formats(self) -> Sequence[Format]:
+        from carpeos_adapters.hosts.cursor.history import DATABASE, TRANSCRIPT
+
+        return DATABASE, TRANSCRIPT
 
     def answers_itself(self) -> bool:
         return RECALL.encode() in (read_or_none(os.path.expanduser("~/.cursor/hooks.json")) or b"")
