@@ -192,3 +192,27 @@ def test_the_gate_is_total_and_its_findings_lie_apart_inside_the_turn(text, prev
         assert 0 <= finding.span.start < finding.span.end <= len(text)
         assert finding.confidence is None or 0 <= finding.confidence <= 1
         assert all(explain(code) != code for code in finding.reasons)
+
+
+@pytest.mark.parametrize(
+    ("question", "is_joined"),
+    [
+        ("Should the port numbers live in settings.py?", True),
+        ("Would you like me to verify anything else about the changes?", False),
+        ("Are there any other files that I should look at?", False),
+    ],
+)
+def test_a_closing_courtesy_is_no_question_that_a_rule_answers(question, is_joined):
+    (finding,) = point("They must always be in one place.", previous=f"I moved the handlers. {question}")
+    assert (question in finding.statement, finding.verdict == "promote") == (is_joined, is_joined)
+
+
+@pytest.mark.parametrize(
+    ("previous", "reply"),
+    [
+        ("Done. Would you like me to check any other modules against the policy?", "Yes."),
+        ("Fonts:\n1. If you prefer serif fonts, Lora is good\n2. Install Geist\n\nWhich?", "prefer serif fonts"),
+    ],
+)
+def test_neither_a_courtesy_nor_a_condition_is_approved(previous, reply):
+    assert [each.proposal for each in point(reply, previous=previous)] == [None]

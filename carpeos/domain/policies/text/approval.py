@@ -30,6 +30,7 @@ _NEXT_STEP = Pattern(
     r"(?:n?ing)?»",
     r"(?:je vais|voy a|vou|ich werde|сейчас я)»|我(?:将|来|现在)|让我",
 )
+_IF_YOU = Pattern(r"«if you(?:'d)?»")
 _NEXT_STEP_TALK = Pattern(r"«(?:first|next|start with|tackle|should i do)»(?<!the first)")
 
 
@@ -96,8 +97,8 @@ def _chosen(reply: Reply, offers: Offers) -> Offer | None:
     named_options = [option for option in offers.options if option.words.casefold() == reply.rest.casefold()] or [
         option for option in offers.options if _names(reply.rest, option.words, offers.topic)
     ]
-    # Words that still hold a choice are no option, however the offer was divided.
-    named_options = [option for option in named_options if not holds_a_choice(option.words)]
+    # Words that still hold a choice or a condition are no option, however the offer was divided.
+    named_options = [each for each in named_options if not (holds_a_choice(each.words) or _IF_YOU.within(each.words))]
     return named_options[0] if len(named_options) == 1 and offers.question else None
 
 

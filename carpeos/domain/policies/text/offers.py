@@ -40,6 +40,10 @@ _ONLY_ASKS = Pattern(
     r"よろしい|いかが|どう|進め|いい|어떨까요|어떠세요|어때요|진행\w*|할까요|될까요|괜찮\w*|可以吗|好吗|你?觉得|怎么样"
     r"|如何|[吗呢]",
 )
+_COURTESY = Pattern(
+    r"«(?:(?:anything|something) else|any(?:thing)? (?:other|more|further)|algo más|mais alguma|autre chose"
+    r"|noch etwas|что-(?:то|нибудь) ещ[её])»|还有(?:什么|其他|别的)|他に(?:何か|も)|더 필요"
+)
 _ONLY_INTRODUCES = Pattern(
     r"«(?:options|ways|choices|approaches|alternatives)\W*$|^(?:i|we) (?:can|could)(?: either)?\W*$"
 )
@@ -100,6 +104,8 @@ def offers_in(turn: str) -> Offers:
     text = _with_items_on_lines(turn)
     own = [span for span in sentences(text)[-_MOST_SENTENCES:] if span.end - span.start <= _LONGEST]
     asked = next((span for span in reversed(own[-2:]) if _asks(span.of(text))), None)
+    # "Anything else?" offers nothing, and what follows it is a new subject.
+    asked = None if asked and _COURTESY.within(asked.of(text)) else asked
     options, topic = _listed(text, own)
     if not options:
         options, topic = _inline(text, own[-3:])
