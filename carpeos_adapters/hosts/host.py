@@ -154,6 +154,8 @@ class Host:
     """In the host's own unit. Codex's trust covers it, so it must never change."""
     groups_handlers = True
     allows_comments = allows_trailing_commas = False
+    windows_keys: Mapping[str, object] = {}
+    """For each hook on Windows, where the host would not run it in PowerShell or Git Bash by itself."""
     server_table = ""
     """The key of the MCP file's servers, where it is not the usual one for that kind of file."""
     server_environment = "env"

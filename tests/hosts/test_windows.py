@@ -81,10 +81,11 @@ def test_a_program_that_fails_or_is_gone_does_not_stop_its_host(program, program
 
 
 def test_setup_knows_its_hooks_again_and_writes_no_wrapper(program, user_home):
-    hosts = [HOSTS[name] for name in ("claude", "codex", "cursor", "gemini")]
+    hosts = list(HOSTS.values())
     plan_install(Launcher(find_home()), hosts, hosts).apply()
     assert plan_install(Launcher(find_home()), hosts, hosts).changes == []
     assert {handler.words[0] for host in hosts for handler in wiring_of(host).hooks} == {str(program)}
+    assert '"shell": "powershell"' in HOSTS["qwen"].hooks_file.read_text()
     plan_uninstall(hosts, hosts).apply()
     assert files_in(user_home) == {}
 

@@ -32,6 +32,7 @@ class Claude(Host):
     resumes_with = ("claude", "--resume")
     variables = ("CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_ENTRYPOINT")
     events = {**Host.events, "PreCompact": "close", "SessionEnd": "close"}
+    tools = {**Host.tools, "PowerShell": "shell"} if os.name == "nt" else Host.tools
     lends_its_hooks = True
     folder_variable = "CLAUDE_CONFIG_DIR"
     tool_permission = "mcp__carpeos"

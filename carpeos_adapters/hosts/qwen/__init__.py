@@ -46,6 +46,7 @@ class Qwen(Host):
     keeps_brief = False
     folder_variable = "QWEN_HOME"
     allows_comments = True
+    windows_keys = {"shell": "powershell"}  # Its default is cmd.exe.
     approval_keys = {"trust": True}
 
     def event_of(self, payload: Payload) -> tuple[str, Moment | None]:

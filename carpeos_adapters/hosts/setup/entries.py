@@ -11,6 +11,7 @@ from carpeos_adapters.hosts.host import CAPTURE, RECALL, Host
 from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.hosts.setup.documents import Misshapen, Table
 from carpeos_adapters.hosts.setup.launcher import ENDINGS, Launcher, carried_environment
+from carpeos_adapters.hosts.setup.quoting import is_windows
 
 SERVER = "carpeos"
 _SERVER_TABLES = {".json": "mcpServers", ".toml": "mcp_servers"}
@@ -60,7 +61,8 @@ def add_hooks(data: Table, host: Host, launcher: Launcher) -> None:
                 _members(groups[handler.position[0]])[handler.position[1]]["command"] = command
             continue
         _remove(groups, ours)
-        entries = [{"command": command, "timeout": host.timeout} for command in commands]
+        keys = host.windows_keys if is_windows() else {}
+        entries = [{"command": command, "timeout": host.timeout, **keys} for command in commands]
         matcher = {"matcher": tools} if (tools := host.matchers.get(host.events[event])) else {}
         group = {**matcher, "hooks": [{"type": "command"} | entry for entry in entries]}
         groups += [group] if host.groups_handlers else entries
