@@ -86,3 +86,13 @@ def test_a_claim_made_from_a_memory_is_retracted_and_restored_with_it(memory):
     assert memory.list() == []
     memory.restore(rule.id)
     assert {each.status for each in memory.list()} == {"active", "accepted"}
+
+
+def test_an_accepted_memory_keeps_its_limits_and_its_end(memory):
+    ending, limited = memory.remember("Never deploy.", until=day(40_000)), memory.remember("Never use lodash.")
+    claims = [memory.decide_claim(each.id) for each in (ending, limited)]
+    memory.rescope(limited.id, path="apps/web")
+    assert memory.get(claims[0].id).valid_until == ending.valid_until
+    assert memory.get(claims[1].id).applies_to.path == "apps/web"
+    assert memory.brief().count("lodash") == 1
+    assert "Never deploy." not in statements(memory.list(as_of=day(40_001)))

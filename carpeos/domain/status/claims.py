@@ -56,6 +56,7 @@ def _row(claim: Claim, memories: dict[str, ViewRow], moment: Moment) -> ViewRow:
     source = words.source if words else Source(speaker="assistant")
     labels = moment.ledger.about([claim.claim_id], Labelling)
     private = labelled(labels, "private")
+    restated = memories.get(_restated_by(claim) or "") if words else None
     record = Record(
         id=claim.claim_id,
         kind="claim",
@@ -72,7 +73,8 @@ def _row(claim: Claim, memories: dict[str, ViewRow], moment: Moment) -> ViewRow:
         reviewed_at=max((each.recorded_at for each in decisions), default=None),
         retracted_at=retraction.recorded_at if retraction else None,
         valid_from=claim.valid_from,
-        valid_until=claim.valid_until,
+        valid_until=restated.record.valid_until if restated else claim.valid_until,
+        applies_to=restated.record.applies_to if restated else None,
         worktree=words.place.worktree if words else None,
         branch=words.place.branch if words else None,
     )
@@ -93,11 +95,16 @@ def _rests_on_private_words(claim: Claim, memories: dict[str, ViewRow], moment: 
     return any(each.private for an_id in cited for each in moment.ledger.attributions_of(an_id))
 
 
+def _restated_by(claim: Claim) -> str | None:
+    """The memory that the claim was drafted from, whose wording, reach and end it follows."""
+    return next((each.ref_id for each in claim.support if claim.claim_id == claim_id_for(each.ref_id)), None)
+
+
 def _wording(claim: Claim, memories: dict[str, ViewRow]) -> ClaimWording | None:
     """A claim that restates a memory follows the person's rewording of it. Any other is in an agent's words."""
     if claim.words is None:
         return None
-    restated = next((each.ref_id for each in claim.support if claim.claim_id == claim_id_for(each.ref_id)), None)
+    restated = _restated_by(claim)
     if restated is None:
         return attrs.evolve(claim.words, source=attrs.evolve(claim.words.source, speaker="assistant"))
     for each in memories[restated].judgements if restated in memories else ():
