@@ -51,6 +51,11 @@ class Session:
     def branch(self) -> str | None:
         return self.place.branch
 
+    @property
+    def is_a_remember(self) -> bool:
+        """`remember` stores its words as a session of one turn, which nobody had with an agent."""
+        return self.provider == "carpeos"
+
     def to_json(self) -> dict[str, Any]:
         return {
             "id": self.id,
@@ -76,7 +81,8 @@ def sessions(zone: Zone, filters: Filters) -> Iterator[Session]:
         opened = zone.turns([at for positions in wanted for at in positions])
         for positions in wanted:
             turns = [opened[at] for at in positions if at in opened and opened[at].words]
-            if session := summary_of(zone, [turn for turn in turns if turn.place not in read_filter.withheld]):
+            session = summary_of(zone, [turn for turn in turns if turn.place not in read_filter.withheld])
+            if session and not session.is_a_remember:
                 yield session
 
 

@@ -55,3 +55,8 @@ def test_a_turn_that_a_hook_and_a_transcript_both_gave_is_there_once(memory):
     memory.ingest([said("Step one is done.", speaker="assistant", said_at=day(1) + timedelta(seconds=61))])
     turns = turns_of(memory._zone, memory.sessions()[0].id)
     assert [turn.text for turn in turns] == ["go on", "Step one is done.", "go on", "Step two is done."]
+
+
+def test_what_is_stated_with_remember_is_no_session(memory):
+    memory.remember("Prices are stored in cents.")
+    assert memory.sessions() == []
