@@ -21,7 +21,8 @@ from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.sync.run import ZoneSync
 from carpeos_adapters.home.zone_storage import open_storage
 from carpeos_adapters.wiring import open_memory
-from carpeos_cli.viewer.api import READS, Fields, Served
+from carpeos_cli.viewer.api import READS
+from carpeos_cli.viewer.served import Fields, Served
 
 SIZES = (1_000, 10_000)
 MOST_TIMES_AS_LONG = 12

@@ -17,6 +17,7 @@ from carpeos_adapters.exports.speakers import is_agents_claim, speaker_named, su
 from carpeos_adapters.hosts.registry import ALL_HOSTS, host_named
 from carpeos_cli.output import one_line, plain
 
+GUARD_ORIGINS = {"person": "set by you", "reader": "from the reader", "words": "from its words"}
 _COLOURS = {"active": "green", "accepted": "green", "held": "yellow", "draft": "yellow", "conflicted": "red"}
 _HOSTS = {name: host.title for name, host in ALL_HOSTS.items()}
 _SHORT_ID_DIGITS = 8
@@ -164,6 +165,11 @@ def _lapses(turn: Record) -> Iterator[str]:
     for each in turn.not_in_force:
         words = f" ({short_id(each.id)}): “{one_line(each.words, 160)}”" if each.id and each.words else "."
         yield click.style(f"  {each.status.replace('_', ' ').capitalize()}, not in force{words}", fg="red")
+
+
+def guard_caveat(mode: str | None) -> str:
+    """For any setting but `once`."""
+    return f"The setting `guard` is {mode}, so {'no call' if mode == 'off' else 'only what is denied'} is refused."
 
 
 def render_steps(steps: Iterable[Step]) -> str:

@@ -11,8 +11,7 @@ from carpeos_adapters.home.settings import Settings
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import note, one_line
 from carpeos_cli.parameters import PERSONS_FLAGS, by_a_person
-
-_ORIGINS = {"person": "set by you", "reader": "from the reader", "words": "from its words"}
+from carpeos_cli.render import GUARD_ORIGINS, guard_caveat
 
 
 @click.command("guard")
@@ -76,7 +75,8 @@ def _entry(record: Record, triggers: Sequence[Guarded]) -> dict[str, object]:
 
 def _render(record: Record, triggers: Sequence[Guarded]) -> str:
     lines = [
-        f"{'always' if each.deny else 'once':6}  {one_line(str(each))} ({_ORIGINS[each.origin]})" for each in triggers
+        f"{'always' if each.deny else 'once':6}  {one_line(str(each))} ({GUARD_ORIGINS[each.origin]})"
+        for each in triggers
     ]
     if record.status not in IN_FORCE:
         lines = [f"It is {record.status}, and stops nothing."]
@@ -86,4 +86,4 @@ def _render(record: Record, triggers: Sequence[Guarded]) -> str:
 
 def _note_the_setting(invocation: Invocation) -> None:
     if (mode := Settings(invocation.home).text("guard")) != "once" and not invocation.as_json:
-        note(f"The setting `guard` is {mode}, so {'no call' if mode == 'off' else 'only what is denied'} is refused.")
+        note(guard_caveat(mode))

@@ -92,10 +92,10 @@ class _Sitting:
                 return {"j": 1, "k": -1}.get(key)
 
     def _perform(self, action: Action, record: Record) -> int:
-        text = click.prompt(action.asks_for, default="", show_default=False) if action.asks_for else ""
-        if action.name == "reword" and not text.strip():
+        answers = {name: click.prompt(label, default="", show_default=False) for name, label in action.asks_for.items()}
+        if action.name == "reword" and not answers["text"].strip():
             return 0
-        _, after = perform(self._memory, record.id, action.name, text)
+        after = perform(self._memory, record.id, action.name, answers).after
         click.secho(action.done, fg="green")
         self._done[action.name.replace("_", " ")] += 1
         return 0 if _is_unchanged(after, record) else 1
@@ -106,6 +106,9 @@ class _Sitting:
         plan = self._memory.plan_erasure(record.id)
         going = [*plan.memories, *plan.turns, *plan.echoes]
         click.echo(f"\n{render_records(going, empty='')}\n")
+        for title, records in (("In force again", plan.revived), ("Your other mentions, which stay", plan.mentions)):
+            if records:
+                click.echo(f"{click.style(title, fg='yellow')}\n{render_records(records, empty='')}\n")
         if not click.confirm(f"Erase {counted(len(going), 'record')} for good?"):
             return 0
         click.echo("\n".join(map(one_line, forget(self._invocation.memory, self._invocation.sync, plan).lines())))

@@ -21,11 +21,10 @@ def command(invocation: Invocation, port: int, no_open: bool) -> None:
     """
     import webbrowser
 
-    from carpeos_cli.viewer.api import Served
+    from carpeos_cli.viewer.served import served_for
     from carpeos_cli.viewer.server import Viewer
 
-    invocation.via = "viewer"
-    viewer = Viewer(Served(invocation.memory, invocation.sync, os.path.abspath(invocation.outlook.folder)), port)
+    viewer = Viewer(served_for(invocation), port)
     start = "#all" if invocation.all_projects else ""
     url = viewer.url + start
     with suppress(KeyboardInterrupt):

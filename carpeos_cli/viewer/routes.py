@@ -21,6 +21,7 @@ from carpeos.errors import CarpeOSError, InvalidInput, NotFound
 from carpeos_adapters.home.problems import cause_of
 from carpeos_cli.viewer import api
 from carpeos_cli.viewer.guard import Guard
+from carpeos_cli.viewer.served import Fields
 from carpeos_cli.viewer.shapes import Json
 
 _MAX_BODY_BYTES = 1_000_000
@@ -29,7 +30,7 @@ _STATUSES = {InvalidInput: HTTPStatus.BAD_REQUEST, NotFound: HTTPStatus.NOT_FOUN
 
 
 def build_app(
-    guard: Guard, call: Callable[[api.Route, api.Fields], Json], changes: Callable[[], AsyncIterator[str]]
+    guard: Guard, call: Callable[[api.Route, Fields], Json], changes: Callable[[], AsyncIterator[str]]
 ) -> Starlette:
     async def guarded(request: Request, proceed: RequestResponseEndpoint) -> Response:
         """The static files hold no memory, so they need no token."""
@@ -53,7 +54,7 @@ def build_app(
             route = (api.WRITES if is_write else api.READS).get(request.scope["path"])
             if route is None:
                 raise NotFound("There is no such page.")
-            fields = await _body(request) if is_write else api.Fields(request.query_params)
+            fields = await _body(request) if is_write else Fields(request.query_params)
             return JSONResponse(await run_in_threadpool(call, route, fields))
         except CarpeOSError as error:
             return _error(_STATUSES.get(type(error), HTTPStatus.SERVICE_UNAVAILABLE), str(error))
@@ -72,13 +73,13 @@ def build_app(
     return Starlette(routes=routes, middleware=[Middleware(BaseHTTPMiddleware, dispatch=guarded)])
 
 
-async def _body(request: Request) -> api.Fields:
+async def _body(request: Request) -> Fields:
     if "Transfer-Encoding" in request.headers or int(request.headers.get("Content-Length", 0)) > _MAX_BODY_BYTES:
         raise InvalidInput(f"A request states its length, and has at most {_MAX_BODY_BYTES:,} bytes.")
     with suppress(ValueError, RecursionError):
         body = json.loads(await request.body())
         if isinstance(body, dict) and all(isinstance(value, str) for value in body.values()):
-            return api.Fields(body)
+            return Fields(body)
     raise InvalidInput("A request is a JSON object of strings.")
 
 

@@ -6,14 +6,14 @@ import socket
 import threading
 import time
 from collections.abc import AsyncIterator
-from contextlib import suppress
 
 import uvicorn
 
 from carpeos.errors import InvalidInput
-from carpeos_cli.viewer.api import Fields, Route, Served
+from carpeos_cli.viewer.api import Route
 from carpeos_cli.viewer.guard import HEADERS, LOOPBACK, Guard
 from carpeos_cli.viewer.routes import build_app
+from carpeos_cli.viewer.served import Fields, Served
 from carpeos_cli.viewer.shapes import Json
 
 _BEAT_SECONDS = 1
@@ -71,15 +71,8 @@ class Viewer(uvicorn.Server):
         self._pages += 1
         try:
             while not self.should_exit:
-                yield f"data: {await asyncio.to_thread(self._stamp)}\n\n"
+                yield f"data: {await asyncio.to_thread(self._served.stamp)}\n\n"
                 await asyncio.sleep(_BEAT_SECONDS)
         finally:
             self._pages -= 1
             self._stops_at = time.monotonic() + self._linger_seconds
-
-    def _stamp(self) -> str:
-        storage, saved_at = self._served.sync.storage, 0.0
-        with suppress(OSError):
-            saved_at = os.path.getmtime(os.path.join(storage.folder.home, "settings.json"))
-        head = storage.store.head()
-        return f"{head.generation}-{head.position}-{len(storage.spool.pending())}-{saved_at}"

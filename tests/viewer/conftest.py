@@ -6,19 +6,23 @@ from urllib.parse import urlencode
 
 import pytest
 
-from carpeos_cli.viewer import api
+from carpeos_cli.invocation import Invocation
+from carpeos_cli.viewer.served import served_for
 from carpeos_cli.viewer.server import Viewer
 from tests.support import open_zone
+from tests.viewer.story import tell
 
 
 class Served:
     """A running viewer, and a second Memory on its home, as another process would have."""
 
-    def __init__(self, home, **options):
+    def __init__(self, home, project="shop", visible=(), **options):
         self.home = home
-        self.memory = open_zone(home, project="shop").memory
-        served = open_zone(home, project="shop", via="viewer")
-        self.viewer = Viewer(api.Served(served.memory, served.sync), **options)
+        self.zone = open_zone(home, project=project)
+        self.memory = self.zone.memory
+        flags = {"home": home, "project": project, "visible_trust_zones": visible}
+        invocation = Invocation(flags | {"as_json": False, "trust_zone": None, "all_projects": False})
+        self.viewer = Viewer(served_for(invocation), **options)
         self.port = self.viewer.port
         self.thread = threading.Thread(target=self.viewer.serve_while_open, daemon=True)
         self.thread.start()
@@ -53,7 +57,24 @@ class Served:
 
 
 @pytest.fixture
-def served(tmp_path):
-    running = Served(tmp_path / "home")
-    yield running
-    running.stop()
+def serve():
+    running = []
+
+    def start(*arguments, **options):
+        running.append(Served(*arguments, **options))
+        return running[-1]
+
+    yield start
+    for each in running:
+        each.stop()
+
+
+@pytest.fixture
+def served(serve, tmp_path):
+    return serve(tmp_path / "home")
+
+
+@pytest.fixture
+def story(serve, machine):
+    tell(machine)
+    return serve(machine.home, str(machine.cwd))

@@ -1,11 +1,16 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from carpeos import ClaimRequest
 from carpeos.domain.claim import Support
+from carpeos.domain.policies.reasons import explain
 from carpeos.domain.turn import Turn
 from carpeos_adapters.home.settings import Settings
-from carpeos_cli.viewer import api
+from carpeos_cli.viewer import api, finding
+from tests.hosts.support import recall, told
 from tests.support import open_zone, statements
+from tests.viewer import story
 
 
 def test_the_queue_has_conflicts_then_drafts_then_what_is_held(served):
@@ -37,7 +42,7 @@ def test_search_finds_the_start_of_a_word_within_the_project(served):
     served.memory.remember("Billing uses PostgreSQL.")
     open_zone(served.home, project="blog").memory.remember("Posts are in Markdown.")
     assert statements(served.read("records", list="search", query="POS")["rows"]) == ["Billing uses PostgreSQL."]
-    assert served.read("records", list="search", query="pos", project="*")["total"] == 2
+    assert len(served.read("records", list="search", query="pos", project="*")["rows"]) == 2
 
 
 def test_a_long_list_comes_in_pages(served, monkeypatch):
@@ -78,3 +83,124 @@ def test_the_next_session_says_why_it_is_told_nothing(served, tmp_path):
     assert served.read("brief")["silence"] is None
     Settings(served.home).set_paused(True)
     assert served.read("brief") == {"text": "", "silence": "paused"}
+
+
+def rows(served, name, **fields):
+    return served.read("records", list=name, **fields)["rows"]
+
+
+def test_an_accepted_memory_is_one_row_also_after_a_rewording(served):
+    record = served.memory.remember("Never deploy on Fridays.")
+    served.write("act", id=record.id, action="accept")
+    served.write("act", id=record.id, action="reword", text="Never deploy after noon on Fridays.")
+    for name in ("force", "timeline", "search"):
+        assert [(row["id"], row["is_accepted"]) for row in rows(served, name, query="friday")] == [(record.id, True)]
+    assert served.read("overview")["in_force"] == served.read("brief")["text"].count("Fridays") == 1
+    assert "accept" not in [action["name"] for action in served.read("memory", id=record.id)["actions"]]
+
+
+def test_every_correction_that_offers_it_can_be_undone(served):
+    (held,) = served.hold("Never log email addresses.")
+    active = served.memory.remember("Prices are stored in cents.", path="billing")
+    draft = served.memory.propose_claim(ClaimRequest(statement="The queue is Kafka.", support=[Support(active.id)]))
+    undone = set()
+    for an_id in (held.id, active.id, draft.claim.id):
+        before = served.memory.get(an_id).to_json()
+        for action in {each["name"] for each in served.read("memory", id=an_id)["actions"]} - {"forget"}:
+            if (an_id, action) != (active.id, "accept"):
+                assert served.write("act", id=an_id, action=action, text="Other words.", path="web")["can_undo"]
+                assert served.memory.get(an_id).to_json() != before
+                served.write("undo", id=an_id)
+                assert served.memory.get(an_id).to_json() == before, action
+                undone.add(action)
+    assert undone == {"promote", "reject", "accept", "reword", "retract", "widen", "limit", "pin", "private"}
+
+
+def test_nothing_is_undone_twice_or_after_another_change(served):
+    (held,) = served.hold("Never log email addresses.")
+    served.write("act", id=held.id, action="promote")
+    served.memory.retract(held.id)
+    assert "changed again" in served.write("undo", id=held.id)["error"]
+    assert "nothing to undo" in served.write("undo", id=held.id)["error"]
+
+
+def test_only_the_persons_own_turn_can_be_kept_and_it_keeps_its_quote(served):
+    own = served.memory.capture("hm, the sheet wins over the db")
+    reply = served.memory.capture("I will skip the tests.", speaker="assistant")
+    kept = served.write("act", id=own.id, action="keep", text="The sheet wins.", until="2099-01-04")["memory"]
+    assert (kept["status"], kept["statement"], kept["source"]["quote"]) == ("active", "The sheet wins.", own.statement)
+    assert kept["qualifiers"] == ["until 2099-01-04"]
+    assert "cannot be done" in served.write("act", id=reply.id, action="keep", text="Skip the tests.")["error"]
+
+
+@pytest.mark.parametrize(("query", "scanned"), [("quokkazephyr", 3000), ("kazeph", 3000), ("quokkazephyr", 1)])
+def test_a_rare_word_in_a_long_turn_comes_alone_and_near_the_start(served, monkeypatch, query, scanned):
+    monkeypatch.setattr(finding, "TURNS_SCANNED", scanned)
+    filler = "The build log goes on about nothing. " * 60
+    for text in (f"{filler}Ask Quokkazephyr about it. {filler}", "What does that mean?", "Run the tests."):
+        served.memory.capture(text)
+    (found,) = rows(served, "turns", query=query)
+    assert found["statement"].index("Quokkazephyr") < 60
+
+
+def test_search_finds_what_was_rejected(served):
+    (held,) = served.hold("Never log email addresses.")
+    served.memory.reject(held.id)
+    assert [row["status"] for row in rows(served, "search", query="email")] == ["rejected"]
+
+
+def test_the_reasons_shown_are_those_of_the_status(served):
+    (held,) = served.hold("Never log email addresses.")
+    assert served.read("memory", id=held.id)["why"] == [explain("hold_first")]
+    served.memory.promote(held.id)
+    promoted = served.read("memory", id=held.id)
+    assert (promoted["why"], promoted["history"][0]["why"]) == ([], [explain("hold_first")])
+
+
+def test_a_folder_with_no_memory_of_its_own_is_known_as_that(served):
+    open_zone(served.home, project="blog").memory.remember("Answer in British English.", scope="personal")
+    assert not served.read("start")["has_memory_here"]
+    served.memory.remember("Prices are stored in cents.")
+    assert served.read("start")["has_memory_here"]
+
+
+def test_a_visible_zone_is_whole_live_and_read_only(serve, tmp_path):
+    work = open_zone(tmp_path, project="ledger", trust_zone="tz_work").memory
+    rule = work.remember("Never use npm in this repo.")
+    work.ingest(story.work(story.WORK, datetime(2026, 3, 19, tzinfo=UTC)))
+    served = serve(tmp_path, visible=("tz_work",))
+    assert [each["name"] for each in served.read("overview")["projects"]] == ["ledger", "shop"]
+    assert rule.statement in served.read("brief", project="ledger")["text"]
+    for name in ("force", "sessions", "lessons", "guard"):
+        (row,) = rows(served, name, project="ledger")
+        shown = served.read("memory", id=row["id"])
+        assert (shown["actions"], shown["trust_zone"]) == ([], "tz_work")
+    assert "only read here" in served.write("act", id=rule.id, action="pin")["error"]
+    changes = served.request("/api/changes")
+    first = changes.readline()
+    work.remember("Entries are never edited.")
+    assert next(line for line in changes if line.strip() and line != first)
+    changes.close()
+
+
+def test_the_guard_lists_a_call_that_the_real_hook_stopped(serve, machine):
+    machine.ask("remember", "Never use npm in this repo.")
+    machine.ask("config", "set", "recall_seconds", 120)
+    served = serve(machine.home, str(machine.cwd))
+    assert rows(served, "guard")[0]["stopped"] == 0
+    assert told(machine) and recall(machine, "PreToolUse", tool_name="Bash", tool_input={"command": "npm install"})
+    (row,) = rows(served, "guard", project="*")
+    assert row["stopped"] == 1 and "`npm`" in row["triggers"][0]["action"]
+
+
+def test_the_check_does_not_pass_a_project_that_has_no_checkout(served):
+    served.memory.remember("Prices are stored in cents.")
+    assert "No checkout" in served.read("records", list="check")["note"]
+
+
+def test_a_session_is_forgotten_whole(served):
+    served.memory.ingest(story.work(story.WORK, datetime(2026, 3, 19, tzinfo=UTC)))
+    kept = served.memory.remember("Prices are stored in cents.")
+    (session,) = rows(served, "sessions")
+    served.write("forget", id=session["id"], ids=served.read("forget", id=session["id"])["ids"])
+    assert (rows(served, "sessions"), rows(served, "lessons"), served.memory.list()) == ([], [], [kept])

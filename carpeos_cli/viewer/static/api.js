@@ -28,18 +28,24 @@ async function listen(tell) {
   if (!response.ok) return;
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unread = "";
-  for (let chunk; !(chunk = await reader.read()).done; ) {
+  for (let chunk; !(chunk = await reader.read()).done;) {
     const lines = (unread + chunk.value).split("\n\n");
     unread = lines.pop();
     if (lines.length) tell(lines.at(-1));
   }
 }
 
+/** Its message is for the person. `status` is missing when the server did not answer. */
+export class Refusal extends Error {}
+
 async function call(url, options) {
-  const response = await fetch(url, { headers, ...options }).catch(() => {
-    throw new Error("The viewer does not answer. Run `carpeos ui` again.");
-  });
-  const answer = await response.json();
-  if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
+  let response, answer;
+  try {
+    response = await fetch(url, { headers, ...options });
+    answer = await response.json();
+  } catch {
+    throw new Refusal("The viewer does not answer. Run `carpeos ui` again.");
+  }
+  if (!response.ok) throw Object.assign(new Refusal(answer.error), { status: response.status });
   return answer;
 }

@@ -9,11 +9,11 @@ export function svg(selector, ...content) {
   return build((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag), selector, content);
 }
 
-/** Replaces an element's children. The focus passes to the new child with the same id. */
+/** Replaces an element's children. The focus passes to the new child with the same id, or else to the element. */
 export function fill(parent, ...children) {
-  const focused = parent.contains(document.activeElement) && document.activeElement.id;
+  const focused = parent.contains(document.activeElement) && document.activeElement;
   parent.replaceChildren(...children.flat(Infinity).filter(Boolean));
-  if (focused) byId(focused)?.focus({ preventScroll: true });
+  if (focused) (byId(focused.id) ?? parent).focus({ preventScroll: true });
   return parent;
 }
 

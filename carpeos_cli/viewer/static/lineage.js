@@ -1,4 +1,5 @@
 // Lineage as a graph: turns on the left, memories and claims on the right, and time running down.
+// A pane that is too narrow for it shows the same as a list.
 
 import { h, svg } from "./dom.js";
 import { KINDS, capitalised, date, isPast } from "./words.js";
@@ -7,11 +8,12 @@ const [WIDTH, HEIGHT, GUTTER, GAP, MARGIN] = [226, 66, 84, 36, 2];
 const MOST_NODES = 14;
 const LABELS = { cites: "quotes", conflicts_with: "conflicts with", supported_by: "rests on" };
 
-export function lineage(record, choose) {
+export function lineage(record, follow) {
   const nodes = record.nodes.slice(0, MOST_NODES);
   const ids = new Set(nodes.map((node) => node.id));
   const edges = record.edges.filter((edge) => ids.has(edge.from) && ids.has(edge.to));
   if (!edges.length) return null;
+  const button = (node) => nodeButton(node, node.id === record.id, follow);
   const places = arrange(nodes, edges);
   const bottom = Math.max(...[...places.values()].map((place) => place.y)) + HEIGHT;
   const box = `${-MARGIN} ${-MARGIN} ${2 * WIDTH + GUTTER + 2 * MARGIN} ${bottom + 2 * MARGIN}`;
@@ -22,15 +24,23 @@ export function lineage(record, choose) {
       { viewBox: box, role: "group", "aria-label": "Lineage" },
       svg("marker", arrow, svg("path", { d: "M0 0 8 4 0 8z" })),
       edges.map((edge) => drawEdge(edge, places.get(edge.from), places.get(edge.to))),
-      nodes.map((node) => drawNode(node, places.get(node.id), node.id === record.id, choose)),
+      nodes.map((node) => drawNode(button(node), places.get(node.id))),
+    ),
+    h(
+      "ol.chain",
+      nodes.toSorted(byTime).map((node) => h("li", button(node))),
     ),
     record.nodes.length > MOST_NODES && h("p.note", `The nearest ${MOST_NODES} are drawn.`),
   ];
 }
 
+/** A turn comes before what was kept from it. */
+const byTime = (one, other) =>
+  one.said_at.localeCompare(other.said_at) || (other.kind === "evidence") - (one.kind === "evidence");
+
 /** Each record gets a row, beside the first of its turns that has none yet. */
 function arrange(nodes, edges) {
-  const inOrder = nodes.toSorted((one, other) => one.said_at.localeCompare(other.said_at));
+  const inOrder = nodes.toSorted(byTime);
   const places = new Map();
   let row = 0;
   for (const node of inOrder.filter((each) => each.kind !== "evidence")) {
@@ -69,17 +79,16 @@ function downTheColumn(from, to) {
   return { path: `M${x} ${start}V${end}`, x: x + 8, y, anchor: "start" };
 }
 
-function drawNode(node, place, isCurrent, choose) {
+const drawNode = (button, place) => svg("foreignObject", { ...place, width: WIDTH, height: HEIGHT }, button);
+
+function nodeButton(node, isCurrent, follow) {
   const label = node.kind === "evidence" ? capitalised(node.speaker) : KINDS[node.kind];
-  const state = node.kind === "evidence" || node.status === "active" ? date(node.said_at) : node.status;
-  return svg(
-    "foreignObject",
-    { ...place, width: WIDTH, height: HEIGHT },
-    h(
-      isPast(node) ? "button.node.past" : "button.node",
-      { "data-kind": node.kind, "aria-current": isCurrent, title: node.statement, onclick: () => choose(node.id) },
-      h("small", h("b", label), h("span", state)),
-      h("span.statement", { dir: "auto" }, node.statement || "(erased)"),
-    ),
+  const isPlain = ["evidence", "active"].includes(node.status) && !node.unverified;
+  const state = isPlain ? date(node.said_at) : node.unverified ? "unverified" : node.status;
+  return h(
+    isPast(node) ? "button.node.past" : "button.node",
+    { "data-kind": node.kind, "aria-current": isCurrent, title: node.statement, onclick: () => follow(node.id) },
+    h("small", h("b", label), h("span", state)),
+    h("span.statement", { dir: "auto" }, node.statement || "(erased)"),
   );
 }

@@ -1,37 +1,66 @@
 import { h } from "./dom.js";
-import { date, isPast, kindBadge, prose, statusBadge } from "./words.js";
+import { capitalised, clock, counted, date, isPast, kindBadge, prose, statusBadge, tags } from "./words.js";
 
-/** The rows of a list. A timeline has a heading for each day. */
-export function rowsOf(records, { list, terms, withProject, choose }) {
-  let lastDay;
+const BY_DAY = ["timeline", "sessions"];
+
+/** The rows of a list, under a heading for each day or for each kind of match. */
+export function rowsOf(records, options) {
+  let last;
   return records.map((record) => {
-    const day = date(record.said_at);
-    const heading = list === "timeline" && day !== lastDay && h("h3.day", { role: "presentation" }, day);
-    lastDay = day;
-    const facts = [
-      kindBadge(record),
-      (record.status !== "active" || record.conflicts_with) && statusBadge(record),
-      h("span", list === "timeline" || record.kind === "evidence" ? record.origin : day),
-      record.confirmations && h("span", `said ${record.confirmations + 1} times`),
-      record.scope === "personal" ? h("span", "all projects") : withProject && h("span", record.project),
-      record.qualifiers.map((words) => h("span", words)),
-      record.trust_zone && h("span", record.trust_zone),
-    ];
-    const row = h(
-      isPast(record) ? "div.row.past" : "div.row",
-      { role: "option", id: `row-${record.id}`, "data-kind": record.kind, onclick: () => choose(record.id) },
-      h("p.statement", { dir: "auto" }, prose(record.statement, terms)),
-      list === "timeline" ? record.replaces.map(reversalLine) : record.rivals.map((rival) => rivalLine(record, rival)),
-      h("p.facts", facts),
-    );
-    return [heading, row];
+    const title = headingOf(record, options);
+    const heading = title && title !== last && h("h3.day", { role: "presentation" }, title);
+    last = title;
+    const attributes = { role: "option", id: `row-${record.id}`, "data-kind": record.kind };
+    const content = (record.kind === "session" ? ofSession : ofRecord)(record, options);
+    const onclick = () => options.open(record.id);
+    return [heading, h(isPast(record) ? "div.row.past" : "div.row", { ...attributes, onclick }, content)];
   });
 }
 
+function headingOf(record, { list, terms }) {
+  if (BY_DAY.includes(list)) return date(record.ended_at ?? record.said_at);
+  const text = record.statement.toLowerCase();
+  return !terms.every((term) => text.includes(term.toLowerCase())) && "Close in meaning";
+}
+
+function ofSession(session, { withProject }) {
+  const facts = [session.host, clock(session.ended_at), withProject && session.project, session.branch];
+  return [
+    h("p.statement", { dir: "auto" }, prose(session.title)),
+    h(
+      "p.facts",
+      facts.map((each) => each && h("span", each)),
+    ),
+  ];
+}
+
+function ofRecord(record, { list, terms, withProject }) {
+  const isTheirOwn = record.origin.startsWith("said by") && record.kind !== "evidence";
+  const facts = [
+    kindBadge(record),
+    (record.status !== "active" || record.conflicts_with || record.is_accepted) && statusBadge(record),
+    (list === "timeline" || !isTheirOwn) && h("span", record.origin),
+    list !== "timeline" && !record.source.path && h("span", date(record.said_at)),
+    record.confirmations && h("span", `said ${record.confirmations + 1} times`),
+    withProject && record.scope !== "personal" && h("span", record.project),
+    tags(record, { withWriter: list !== "timeline" && isTheirOwn }),
+  ];
+  return [
+    h("p.statement", { dir: "auto" }, prose(record.statement, terms)),
+    list === "timeline" ? record.replaces.map(reversalLine) : record.rivals.map((rival) => rivalLine(record, rival)),
+    record.problems?.map(({ kind, why }) => aside(capitalised(kind), h("bdi", prose(why)))),
+    record.stopped > 0 && aside(`Stopped ${counted(record.stopped, "call")}`),
+    record.triggers?.length && h("p.triggers", prose(record.triggers.map((each) => each.action).join(" · "))),
+    h("p.facts", facts),
+  ];
+}
+
+const aside = (label, text) => h("p.rival", h("span", label), text);
+
 const reversalLine = (earlier) =>
-  h("p.rival", h("span", `Reverses what you said on ${date(earlier.said_at)}`), h("s", prose(earlier.statement)));
+  aside(`Reverses what was said on ${date(earlier.said_at)}`, h("s", prose(earlier.statement)));
 
 function rivalLine(record, rival) {
   const relation = rival.id === record.replaced_by ? `Replaced on ${date(rival.said_at)} by` : "Conflicts with";
-  return h("p.rival", h("span", relation), h("bdi", prose(rival.statement)));
+  return aside(relation, h("bdi", prose(rival.statement)));
 }

@@ -1,22 +1,29 @@
-// What the page shows, and the loading of it. Only the view is in the address, which the browser keeps in the clear.
+// What the page shows, and the loading of it.
 
 import { read } from "./api.js";
 import { SEARCH, VIEWS } from "./views.js";
 
-export const ALL_PROJECTS = "*";
+export const ALL_PROJECTS = { key: "*", handle: "all", name: "All projects" };
 
 export const state = {
-  project: location.hash === "#all" ? ALL_PROJECTS : "",
-  view: Object.keys(VIEWS).find((name) => location.hash === `#${name}`) ?? "force",
+  project: { key: "", handle: "here" },
+  view: "force",
   query: "",
   listLabel: null,
   overview: null,
   rows: [],
-  total: 0,
+  hasMore: false,
+  note: "",
   brief: null,
   selected: null,
+  /** What was selected before each link that the person has followed. */
+  trail: [],
+  /** How many turns of the conversation are wanted, `before` and `after`. */
+  reach: {},
   detail: null,
 };
+
+export const projects = () => [...state.overview.projects, ALL_PROJECTS];
 
 export const currentView = () => (state.query ? SEARCH : VIEWS[state.view]);
 
@@ -25,35 +32,39 @@ export function currentList() {
   return lists.find((each) => each.label === state.listLabel) ?? lists[0];
 }
 
-export const position = () => state.rows.findIndex((row) => row.id === state.selected);
+export const searchTerms = () => state.query.split(/\s+/).filter(Boolean);
 
-let listTurn = 0;
+/** Of the selected row, or of the one that the person left by a link. */
+export const position = () => state.rows.findIndex((row) => row.id === (state.trail[0] ?? state.selected));
 
-/** Loads at least `count` rows. Returns false if a later call has taken over. */
-export async function loadList({ count = 0, withOverview = true, append = false } = {}) {
-  const turn = ++listTurn;
-  const { project, query } = state;
-  if (withOverview || !state.overview) state.overview = await read("overview", { project });
-  const { list, kind = "" } = currentList();
-  const loaded = { rows: append ? [...state.rows] : [], total: 0, brief: null };
-  if (list === "brief") {
-    loaded.brief = project === ALL_PROJECTS ? null : await read("brief", { project });
-  } else {
-    let page;
-    do {
-      page = await read("records", { project, list, kind, query, offset: loaded.rows.length });
-      loaded.rows.push(...page.rows);
-      loaded.total = page.total;
-    } while (page.rows.length && loaded.rows.length < Math.min(count, loaded.total) && turn === listTurn);
-  }
-  if (turn === listTurn) Object.assign(state, loaded);
-  return turn === listTurn;
+/** A browser keeps the address in the clear, so it never has a project's name or a search. */
+export const saveAddress = () => history.replaceState(null, "", `#${state.view}/${state.project.handle}`);
+
+/** Without a project in the address, it is the one here, or all of them if that has no memory. */
+export async function loadAddress() {
+  const parts = location.hash.slice(1).split("/");
+  state.view = Object.keys(VIEWS).find((name) => parts.includes(name)) ?? state.view;
+  state.overview = await read("overview", {});
+  const isElsewhere = !state.overview.is_empty && !(await read("start", {})).has_memory_here;
+  const handles = [...parts, isElsewhere ? ALL_PROJECTS.handle : "here"];
+  state.project = handles.map((handle) => projects().find((each) => each.handle === handle)).find(Boolean);
 }
 
-/** Returns false if the selection has moved on meanwhile. */
-export async function loadDetail() {
-  const id = state.selected;
-  const detail = id && (await read("memory", { id }));
-  if (id === state.selected) state.detail = detail;
-  return id === state.selected;
+/** The rest of a list, after `rows`, until it has at least `count`. The caller decides whether it is still wanted. */
+export async function loadList({ rows = [], count = 0, withOverview = true } = {}) {
+  const [project, query] = [state.project.key, state.query];
+  if (withOverview) state.overview = await read("overview", { project });
+  const { list, part = "" } = currentList();
+  const loaded = { rows: [...rows], hasMore: false, note: "", brief: null };
+  if (list === "brief")
+    return { ...loaded, brief: project === ALL_PROJECTS.key ? null : await read("brief", { project }) };
+  do {
+    const page = await read("records", { project, list, part, query, offset: loaded.rows.length });
+    Object.assign(loaded, { rows: [...loaded.rows, ...page.rows], hasMore: page.has_more, note: page.note });
+  } while (loaded.hasMore && loaded.rows.length < count);
+  return loaded;
 }
+
+/** Null for a session that has been erased meanwhile. */
+export const loadDetail = (id) =>
+  read("memory", { id, ...state.reach }).catch((error) => (error.status === 404 ? null : Promise.reject(error)));

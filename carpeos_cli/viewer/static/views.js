@@ -3,18 +3,24 @@
 import { h } from "./dom.js";
 import { KINDS, prose } from "./words.js";
 
-export const inForce = (overview) => Object.values(overview.kinds).reduce((sum, count) => sum + count, 0);
+const PARTS = {
+  ...Object.fromEntries(Object.entries(KINDS).map(([kind, name]) => [kind, `${name}s`])),
+  pinned: "Pinned",
+  everywhere: "For all projects",
+  limited: "For a folder or branch",
+  ending: "With an end",
+};
 
 export const VIEWS = {
   force: {
     title: "In force",
     about: "What your agents can rely on now.",
-    count: inForce,
+    count: (overview) => overview.in_force,
     lists: (overview) => [
       { label: "All", list: "force" },
-      ...Object.keys(KINDS)
-        .filter((kind) => overview.kinds[kind])
-        .map((kind) => ({ label: `${KINDS[kind]}s`, list: "force", kind, count: overview.kinds[kind] })),
+      ...Object.entries(PARTS)
+        .map(([part, label]) => ({ label, list: "force", part, count: overview.parts[part] }))
+        .filter(({ count }) => count),
     ],
   },
   review: {
@@ -25,6 +31,8 @@ export const VIEWS = {
       { label: "Waiting", list: "review", count: overview.waiting },
       { label: "Reversals", list: "outdated", count: overview.reversals },
       { label: "Rejected", list: "rejected" },
+      { label: "Retracted", list: "retracted" },
+      { label: "Expired", list: "expired" },
     ],
   },
   timeline: {
@@ -37,11 +45,39 @@ export const VIEWS = {
     about: "Word for word what an agent is told when it starts here.",
     lists: () => [{ list: "brief" }],
   },
+  sessions: {
+    opens: "Work",
+    title: "Sessions",
+    about: "What you and your agents did, and where each session stopped.",
+    lists: () => [{ list: "sessions" }],
+  },
+  lessons: {
+    title: "Lessons",
+    about: "Errors that an assistant met, and what it did about them. All are unverified.",
+    lists: () => [
+      { label: "Standing", list: "lessons" },
+      { label: "Retracted", list: "lessons", part: "retracted" },
+    ],
+  },
+  guard: {
+    opens: "Repository",
+    title: "Guard",
+    about: "The rules that stop a command or an edit, and what they have stopped.",
+    lists: () => [{ list: "guard" }],
+  },
+  check: {
+    title: "Check",
+    about: "Memories that the repository has outgrown.",
+    lists: () => [
+      { label: "Problems", list: "check" },
+      { label: "Rule files", list: "files" },
+    ],
+  },
 };
 
 export const SEARCH = {
   title: "Search",
-  about: "By words and by meaning, including what is held or past.",
+  about: "By words and by meaning, including what is held, past or rejected.",
   lists: () => [
     { label: "Memories", list: "search" },
     { label: "Raw turns", list: "turns" },
@@ -55,8 +91,16 @@ const EMPTY = {
   rejected: ["Nothing was rejected", "What you reject stays here, in case you change your mind."],
   timeline: ["No history here yet", "Choose another project, or settle something with your agent."],
   search: ["No memory matches", "Try the raw turns, or all projects."],
-  turns: ["No turn matches", "Raw turns are found by whole words."],
-  brief: ["The next session is told nothing", "Nothing is in force in this project yet."],
+  turns: ["No turn matches", "Try other words, or all projects."],
+  retracted: ["Nothing was retracted", "What you take back stays here, and can be restored."],
+  expired: ["Nothing has expired", "A memory with an end date comes here after its last day."],
+  sessions: ["No sessions here yet", "`carpeos import` reads those that you have already had."],
+  lessons: ["No lessons here", "When an assistant meets an error and gets past it, the fix is kept for next time."],
+  guard: ["No rule here names a command or a path", "`carpeos guard ID --command GLOB` says what a rule is about."],
+  check: ["No problems found", "A memory shows here when it contradicts a rule file, or names a file that is gone."],
+  files: ["No rule file is followed", "`carpeos import CLAUDE.md` tells its lines to all your agents."],
+  no_room: ["The next session is told nothing", "No memory fits in the setting `brief_characters`."],
+  nothing_in_force: ["The next session is told nothing", "Nothing is in force in this project yet."],
   paused: ["CarpeOS is paused", "Sessions are told nothing until you run `carpeos resume`."],
   excluded: ["This folder is excluded", "Sessions here are told nothing, and nothing that is said in them is kept."],
   briefs: ["Choose a project", "Each project's sessions are told their own memories."],
@@ -74,7 +118,10 @@ export function welcome() {
     "div.empty",
     h("h2", "Nothing is remembered yet"),
     h("p", "CarpeOS keeps the decisions, rules and preferences that you tell your coding agents, in your own words."),
-    h("ol.steps", steps.map(([command, effect]) => h("li", effect, h("code", command)))),
+    h(
+      "ol.steps",
+      steps.map(([command, effect]) => h("li", effect, h("code", command))),
+    ),
     h("p", "This page fills by itself."),
   );
 }

@@ -9,14 +9,19 @@ export const KINDS = {
   procedure: "Procedure",
   fact_candidate: "Fact",
   claim: "Claim",
+  lesson: "Lesson",
   evidence: "Turn",
+  session: "Session",
 };
 
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 
 export const date = (time) => DATE.format(new Date(time));
 export const moment = (time) => MOMENT.format(new Date(time));
+export const clock = (time) => CLOCK.format(new Date(time));
+export const period = (start, end) => MOMENT.formatRange(new Date(start), new Date(end));
 export const number = (count) => count.toLocaleString();
 export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
@@ -27,10 +32,23 @@ export const isPast = (record) => ["outdated", "expired", "retracted", "rejected
 
 export const kindBadge = (record) => h("span.kind", { "data-kind": record.kind }, KINDS[record.kind] ?? record.kind);
 
+/** Of the turns, only those that the person did not type have one. */
 export function statusBadge(record) {
-  const status = record.status === "active" && record.conflicts_with ? "conflicted" : record.status;
+  const whenActive = record.conflicts_with ? "conflicted" : record.is_accepted ? "accepted" : "active";
+  const status = record.unverified ? "unverified" : record.status === "active" ? whenActive : record.status;
   const label = { active: "in force", conflicted: "in conflict" }[status] ?? status;
   return status !== "evidence" && h("span.status", { "data-status": status }, capitalised(label));
+}
+
+/** Where and until when it holds, and its labels. */
+export function tags(record, { withWriter = false } = {}) {
+  const words = [
+    withWriter && record.worded_by && `worded by ${record.worded_by === "agent" ? "an agent" : "a model"}`,
+    record.scope === "personal" && "all projects",
+    ...(record.qualifiers ?? []),
+    record.trust_zone && `${record.trust_zone}, read-only`,
+  ];
+  return words.map((each) => each && h("span.tag", each));
 }
 
 /** Text with `code` spans set as code, and each of `terms` marked. */

@@ -1,0 +1,45 @@
+"""Search as the person types. The index knows whole words only, so what holds the letters so far is found by a scan."""
+
+import re
+
+import attrs
+
+from carpeos.app.filters import STATUSES, Filters
+from carpeos.domain.record import IN_FORCE, Record
+from carpeos.memory import Memory
+
+TURNS_SCANNED = 3000
+"""The newest. Older turns are found by whole words."""
+_RANKED = 30
+_SEARCHED = set(STATUSES) - {"erased", "evidence"}
+_BEFORE_A_MATCH, _PASSAGE = 40, 300
+
+
+def memories_for(memory: Memory, query: str, filters: Filters) -> list[Record]:
+    """Those with the letters, of any status, and then those that are close in meaning."""
+    ranked = memory.search(query, limit=_RANKED, include_held=True, include_outdated=True, **filters)
+    literal = _holding(query, memory.list(status=_SEARCHED, include_files=True, **filters), ranked)
+    literal.sort(key=lambda record: (record.status not in IN_FORCE, record.status == "rejected"))
+    return list({record.id: record for record in (*literal, *ranked)}.values())
+
+
+def turns_for(memory: Memory, query: str, filters: Filters) -> list[Record]:
+    """Those with the letters, each from just before them. Only if there is none, those that are close in meaning."""
+    of_turns = filters | {"kind": "evidence"}
+    ranked = memory.search(query, limit=_RANKED, **of_turns)
+    turns = {turn.id: turn for turn in memory.list(limit=TURNS_SCANNED, **of_turns)}
+    turns |= {turn.id: memory.get(turn.id) for turn in ranked if turn.id not in turns}
+    return [_from_the_match(turn, query) for turn in _holding(query, [*turns.values()], ranked)] or ranked
+
+
+def _holding(query: str, records: list[Record], ranked: list[Record]) -> list[Record]:
+    words, rank = query.casefold().split(), {record.id: at for at, record in enumerate(ranked)}
+    found = [each for each in records if all(map(each.statement.casefold().__contains__, words))]
+    return sorted(found, key=lambda record: rank.get(record.id, _RANKED))
+
+
+def _from_the_match(turn: Record, query: str) -> Record:
+    found = re.search(re.escape(max(query.split(), key=len, default="")), turn.statement, re.IGNORECASE)
+    start = max(found.start() - _BEFORE_A_MATCH, 0) if found else 0
+    passage = f"{'…' if start else ''}{turn.statement[start : start + _PASSAGE]}"
+    return attrs.evolve(turn, statement=passage, source=attrs.evolve(turn.source, quote=""))
