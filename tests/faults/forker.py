@@ -23,7 +23,7 @@ ADAPTERS = (
     "exports.managed",
     "home.sync.run",
 )
-COMMANDS = ("catch-up", "forget", "import", "memory", "remember", "sync", "verify")
+COMMANDS = ("catch-up", "forget", "import", "memory", "remember", "repair", "sync", "verify")
 
 
 def warm_up():

@@ -13,6 +13,8 @@ from tests.support import files_holding, open_zone
 
 SECRET = "Never mention Zanzibarqux in the release notes."
 DECISIONS = [f"We decided to use {choice} as the database." for choice in ("MongoDB", "PostgreSQL")]
+HEADERS = 3 * 4096
+"""The bytes at the start of a DuckDB file without which DuckDB refuses it."""
 
 
 class Site:
@@ -191,4 +193,29 @@ class Sync(Erasure):
         return state
 
 
-JOBS = [Capture, CatchUp, Import, Erasure, Sync]
+class Repair(Job):
+    """The database has lost its headers. A conflicted copy beside it has the only record of one capture."""
+
+    def prepare(self):
+        site, database = self.site, self.site.zone / "events.duckdb"
+        site.save()
+        site.types(DECISIONS[1])
+        site.state()
+        copy = database.read_bytes()
+        site.put_back()
+        site.types("Never deploy on Fridays.")
+        site.state()
+        database.with_name("events.sync-conflict-20260101.duckdb").write_bytes(copy)
+        database.write_bytes(bytes(HEADERS) + database.read_bytes()[HEADERS:])
+        site.types("Please look at ticket 1.")
+        return site.call("repair")
+
+    def expect_sound(self):
+        """A session may read the half-repaired zone before the person runs `repair` again."""
+        read = self.site.run(self.site.call("list"))
+        assert read.status == 0 or "carpeos repair" in read.answer["error"]["message"], read
+        assert self.site.ask("repair")["lost"] == 0
+        return super().expect_sound()
+
+
+JOBS = [Capture, CatchUp, Import, Erasure, Sync, Repair]

@@ -7,10 +7,8 @@ from itertools import count
 import pytest
 
 from carpeos_adapters.storage.duckdb_store import DuckDBEventStore
-from tests.faults.jobs import DECISIONS, SECRET, Erasure, Import
+from tests.faults.jobs import DECISIONS, HEADERS, SECRET, Erasure, Import
 from tests.support import files_holding
-
-HEADERS = 3 * 4096
 
 
 def flip(path, *parts):
