@@ -24,6 +24,10 @@ class Checkout:
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
 
     @property
+    def head_log(self) -> str:
+        return _text(os.path.join(self._git_folder, "logs", "HEAD"))
+
+    @property
     def remote(self) -> str | None:
         """That of `origin`, else the first."""
         urls: dict[str, str] = {}

@@ -16,11 +16,13 @@ from carpeos.domain.record import Record
 from carpeos.domain.turn import Turn
 from carpeos.memory import Memory
 from carpeos.ports import Progress
+from carpeos_adapters.home.importer.past_branches import PastBranches
 from carpeos_adapters.home.importer.receipts import Receipt, Receipts
 from carpeos_adapters.home.importer.sources import Skip, Source
 from carpeos_adapters.home.importer.stored import disown_once
 from carpeos_adapters.home.importer.zones import Destinations
 from carpeos_adapters.home.routing import NO_FOLDER
+from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.transcripts.lines import Line, Problem, lines_of
 
 MAX_LISTED_SKIPS = 1000
@@ -131,6 +133,7 @@ class _Reader:
         self._zones = zones
         self._receipts = receipts
         self._progress = progress
+        self._branches = PastBranches()
         self._done = self._total = 0
 
     def routed_turns(self, sources: Sequence[Source | Skip]) -> Iterator[tuple[str, Turn]]:
@@ -176,7 +179,7 @@ class _Reader:
             if self._is_known(turn, zone, source):
                 report.intake.duplicates += 1
             else:
-                yield zone, turn
+                yield zone, self._branches.placed(turn) if turn.provider in HOSTS else turn
         report.skip(source.path, problems)
         report.unlisted_skips += unlisted
         report.intake.excluded += excluded
