@@ -18,7 +18,8 @@ Edit = Callable[[Table], None]
 
 _STRING, _COMMENT = r'"(?:[^"\\]|\\.)*"', r"//[^\n]*\n?|/\*[\s\S]*?\*/"
 _STRING_OR_COMMENT = re.compile(f"{_STRING}|({_COMMENT})")
-_STRING_OR_TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*[]}}])")
+_TEXT_OR_TRAILING_COMMA = re.compile(rf"{_STRING}|{_COMMENT}|(,)(?=(?:\s|{_COMMENT})*+[]}}])")
+_REMARK = re.compile(r"[ \t]*//.*")
 _GAP_AND_TOKEN = re.compile(rf"((?:\s|{_COMMENT})*+)({_STRING}|[\w.+-]+|\S|\Z)")
 
 
@@ -37,8 +38,8 @@ class Document:
         self.is_toml = path.suffix == ".toml"
         try:
             self._text = (content or b"").decode("utf-8-sig").replace("\r\n", "\n")
-            plain = _blanked(_STRING_OR_COMMENT, self._text) if allows_comments else self._text
-            plain = _blanked(_STRING_OR_TRAILING_COMMA, plain) if allows_trailing_commas else plain
+            plain = _blank_comments(self._text) if allows_comments else self._text
+            plain = _without_trailing_commas(plain) if allows_trailing_commas else plain
             self.data = tomllib.loads(self._text) if self.is_toml else _parse_json(plain)
         except (ValueError, RecursionError) as error:
             raise self._refusal(f"is not valid {'TOML' if self.is_toml else 'JSON'} ({error})") from error
@@ -99,17 +100,25 @@ class Document:
         return InvalidInput(f"{self.path} {cause}. It was left alone; mend it and try again.")
 
 
-def _blanked(string_or_other: re.Pattern[str], text: str) -> str:
+def _blank_comments(text: str) -> str:
     """Lines and columns stay, for the parser's messages."""
-    return string_or_other.sub(lambda found: re.sub(r"\S", " ", found[0]) if found[1] else found[0], text)
+    return _STRING_OR_COMMENT.sub(lambda found: re.sub(r"\S", " ", found[0]) if found[1] else found[0], text)
+
+
+def _without_trailing_commas(text: str) -> str:
+    return _TEXT_OR_TRAILING_COMMA.sub(lambda found: "" if found[1] else found[0], text)
 
 
 def _with_comments(before: str, after: str) -> str:
     """The tokens of `after`. Those that `before` has too keep the space and comments that led up to them."""
-    old, new = _GAP_AND_TOKEN.findall(before), _GAP_AND_TOKEN.findall(after)
+    old, new = _GAP_AND_TOKEN.findall(_without_trailing_commas(before)), _GAP_AND_TOKEN.findall(after)
     changes = SequenceMatcher(None, [token for _, token in old], [token for _, token in new], autojunk=False)
     pieces: list[str] = []
     for change, old_start, old_end, new_start, new_end in changes.get_opcodes():
+        if change == "insert" and new[new_start][1] == "," and (remark := _REMARK.match(old[old_start][0])):
+            # It stays on the line that it is about, and does not end up after what we add.
+            new[new_start] = ("", f",{remark[0]}")
+            old[old_start] = (old[old_start][0][remark.end() :], old[old_start][1])
         if change != "equal":
             pieces += [gap for gap, _ in old[old_start:old_end] if gap.strip()]
         pieces += map("".join, old[old_start:old_end] if change == "equal" else new[new_start:new_end])
