@@ -49,6 +49,12 @@ def collect(folder: ZoneFolder, settings: Settings, keyring: "Keyring", cwd: str
                 continue
             envelope, payload = unseal_capture(read_or_none(path) or b"", keyring)
             is_here = here in (None, envelope.get("worktree") or envelope.get("checkout") or envelope["cwd"])
-            if is_here and (written_at := os.path.getmtime(json.loads(payload)["transcript_path"])) > read_at:
+            if is_here and (written_at := _written_at(json.loads(payload)["transcript_path"])) > read_at:
                 deliver(folder.home, settings, envelope | {"received_at": time.time()}, payload)
                 os.utime(path, (written_at + 1e-3,) * 2)
+
+
+def _written_at(transcript: str) -> float:
+    """A database's latest rows are in its write-ahead log."""
+    log = f"{transcript}-wal"
+    return max(os.path.getmtime(transcript), os.path.getmtime(log) if os.path.exists(log) else 0)

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 
-/** Runs `capture-hook` or `recall-hook`, and gives what it printed. Gives {} if it fails, is missing or takes too long. */
+/** Runs `capture-hook` or `recall-hook`, and gives what it printed, or {} if it fails or takes too long. */
 function run(hook, payload) {
   return new Promise((resolve, reject) => {
     const input = JSON.stringify({ host: SETUP.host, ...payload });
@@ -21,7 +21,7 @@ function run(hook, payload) {
     child.stdin.on("error", () => {}); // It may exit before it has read everything.
     child.stdin.end(input);
   })
-    .then(JSON.parse)
+    .then((printed) => JSON.parse(printed) ?? {})
     .catch(() => ({}));
 }
 

@@ -4,7 +4,8 @@ import { resolve } from "node:path";
 // OpenCode takes every export for a plugin.
 export const CarpeOS = async ({ client, directory }) => {
   const { XDG_DATA_HOME, OPENCODE_DB } = process.env;
-  const database = resolve(XDG_DATA_HOME || resolve(homedir(), ".local/share"), "opencode", OPENCODE_DB || "opencode.db");
+  const data = XDG_DATA_HOME || resolve(homedir(), ".local/share");
+  const database = resolve(data, "opencode", OPENCODE_DB || "opencode.db");
   const isRunning = (...commands) => process.argv.some((word) => commands.includes(word));
   const notify = (message) => client.tui.showToast({ body: { message, variant: "info" } });
 
@@ -22,7 +23,7 @@ export const CarpeOS = async ({ client, directory }) => {
       const info = created ?? (await client.session.get({ path: { id }, signal })).data;
       const parent = info.parentID && (await sessionOf(info.parentID));
       const cannotAsk = info.permission?.some((rule) => rule.permission === "question" && rule.action === "deny");
-      const own = { session_id: id, transcript_path: database, cwd: info.directory ?? directory };
+      const own = { session_id: id, transcript_path: database, cwd: directory };
       const session = {
         where: parent ? { ...parent.where, agent_id: id } : own,
         isSubagent: Boolean(parent),
@@ -41,12 +42,14 @@ export const CarpeOS = async ({ client, directory }) => {
     const source = session.start;
     session.start = undefined;
     const event = session.isSubagent ? "SubagentStart" : "SessionStart";
-    if (source) session.brief = (await ask(event, session, { source, mark: session.isScripted ? "script" : "" })).context;
+    const mark = session.isScripted ? "script" : "";
+    if (source) session.brief = (await ask(event, session, { source, mark })).context;
   }
 
   const check = harmless(async ({ tool, sessionID, callID }, { args }) => {
     if (!SETUP.tools[tool]) return;
-    const { context, refusal } = await ask("PreToolUse", await sessionOf(sessionID), { tool_name: tool, tool_input: args });
+    const call = { tool_name: tool, tool_input: args };
+    const { context, refusal } = await ask("PreToolUse", await sessionOf(sessionID), call);
     if (context) warnings.set(callID, context);
     return refusal;
   });

@@ -89,7 +89,16 @@ class _Conversation:
         starts = [number for number, each in enumerate(messages) if _is_a_prompt(each) and not each.is_a_subagents]
         first = starts[-last_prompts] if last_prompts and len(starts) > last_prompts else 0
         undone = next((number for number, each in enumerate(messages) if each.id == self._undone_from), len(messages))
+        # A session can be continued in another folder. Only a reply says where it was, and it names its prompt.
+        folders = {
+            an_id: folder
+            for each in messages
+            if (folder := each.fields.child("path").label("cwd"))
+            for an_id in (each.id, each.fields.label("parentID"))
+        }
         for number, message in enumerate(messages[first:], first):
+            if message.id in folders:
+                self._session.place = Place(path=folders[message.id])
             rows = self._database.rows("SELECT data FROM part WHERE message_id = ? ORDER BY id", message.id)
             parts = [_fields(data) for (data,) in rows]
             if not (message.fields and all(parts)):

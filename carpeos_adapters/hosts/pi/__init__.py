@@ -40,7 +40,7 @@ class Pi(ExtensionHost):
 
         for given in (call.child("arguments") for call in line.child("message").children("content")):
             for edit in given.children("edits") or [given]:
-                yield given.label("path") or "", added_by_replacement(edit)
+                yield (given.label("path") or "").removeprefix("@"), added_by_replacement(edit)
 
     @property
     def folder(self) -> Path:
@@ -53,7 +53,8 @@ class Pi(ExtensionHost):
 
         settings = Fields(parsed_file(str(self.folder / "settings.json")))
         moved = filter(None, (os.environ.get("PI_CODING_AGENT_SESSION_DIR"), settings.label("sessionDir")))
-        return [self.folder / "sessions", *(Path(each).expanduser().absolute() for each in moved)]
+        # A relative one is another folder in each project.
+        return [self.folder / "sessions", *map(Path, filter(os.path.isabs, map(os.path.expanduser, moved)))]
 
     def formats(self) -> Sequence[Format]:
         from carpeos_adapters.hosts.pi.history import SESSION
@@ -67,3 +68,11 @@ class Pi(ExtensionHost):
         """One file from each folder, the first of `_RULE_FILES` that is there."""
         found = [path for name in reversed(_RULE_FILES) for path in above(named(includes, name), folder)]
         return set({os.path.dirname(path): path for path in found}.values())
+
+    def settings_files(self, project: Path) -> list[Path]:
+        return [self.folder / "settings.json"]
+
+    def switches(self, settings: Fields) -> Mapping[str, bool | None]:
+        """`pi config` writes such an entry."""
+        entries = settings.texts("extensions")
+        return {"extensions": any(each[:1] in ("-", "!") and "carpeos.js" in each for each in entries) or None}

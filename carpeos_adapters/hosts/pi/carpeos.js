@@ -84,7 +84,8 @@ export default function (pi) {
     const lesson = SETUP.tools[result.toolName] === "shell" && (await ask(event, ctx, call)).context;
     const text = joined(warnings.get(result.toolCallId), lesson);
     warnings.delete(result.toolCallId);
-    if (text) return { content: [...result.content, { type: "text", text }], structuredContent: result.structuredContent };
+    const { content, structuredContent } = result; // pi drops the second unless it is given back.
+    if (text) return { content: [...content, { type: "text", text }], structuredContent };
   });
 
   on("agent_end", async ({ messages }, ctx) => {
