@@ -140,6 +140,15 @@ def test_commands_edits_and_patches_are_recorded_unless_they_did_not_run(history
     assert lines_added(OPENCODE, "s", ["app.py", "new.py"], 0, 2e9) == ["import yaml", "size = 3"]
 
 
+def test_a_shell_command_that_the_person_typed_is_not_kept(history):
+    history.session("s")
+    history.message(
+        "s", "user", text_block("The following tool was executed by the user") | {"synthetic": True}, name="m"
+    )
+    history.message("s", "assistant", tool("bash", {"command": "make"}), parentID="m")
+    assert history.turns() == []
+
+
 def test_answers_and_reasons_for_a_refusal_are_the_persons(history):
     feedback = "The user rejected permission to use this specific tool call with the following feedback: Use pnpm."
     history.session("s")

@@ -27,6 +27,7 @@ _BUILT_IN_TEMPLATES = (
     "You are a code reviewer. Your job is to review code changes and provide actionable feedback.",
 )
 _BEFORE_REASON = "The user rejected permission to use this specific tool call with the following feedback:"
+_BEFORE_A_TYPED_COMMAND = "The following tool was executed by the user"
 _STOPPED = "<shell_metadata>\nUser aborted the command"
 
 
@@ -88,6 +89,7 @@ class _Conversation:
         messages = self._messages()
         starts = [number for number, each in enumerate(messages) if _is_a_prompt(each) and not each.is_a_subagents]
         first = starts[-last_prompts] if last_prompts and len(starts) > last_prompts else 0
+        typed_commands = set()
         undone = next((number for number, each in enumerate(messages) if each.id == self._undone_from), len(messages))
         # A session can be continued in another folder. Only a reply says where it was, and it names its prompt.
         folders = {
@@ -103,7 +105,9 @@ class _Conversation:
             parts = [_fields(data) for (data,) in rows]
             if not (message.fields and all(parts)):
                 yield Problem(0, f"the message {message.id} is not valid JSON")
-            else:
+            elif parts and parts[0].flag("synthetic") and parts[0].texts("text") == [_BEFORE_A_TYPED_COMMAND]:
+                typed_commands.add(message.id)
+            elif message.fields.label("parentID") not in typed_commands:
                 turns = self._prompt(message, parts) if _is_a_prompt(message) else self._reply(message, parts)
                 yield from map(rewound, turns) if number >= undone else turns
 

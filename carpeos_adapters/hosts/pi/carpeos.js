@@ -2,6 +2,7 @@ export default function (pi) {
   let start; // Why the brief is due, until it has been given.
   let inputs = []; // What was submitted and has not reached the model yet.
   let note; // On the latest prompt.
+  let queued; // A brief that is on its way into the session.
   const warnings = new Map(); // By tool call. They can only be given with its result.
 
   const on = (event, handler) => pi.on(event, harmless(handler));
@@ -48,7 +49,17 @@ export default function (pi) {
     start = "compact";
     // In the middle of a run, no prompt comes that the brief could wait for.
     const content = !ctx.isIdle() && (await brief(ctx));
-    if (content) pi.sendMessage({ customType: "carpeos", content, display: false }, { triggerTurn: false });
+    queued = content && { customType: "carpeos", content, display: false };
+    if (queued) pi.sendMessage(queued, { triggerTurn: false });
+  });
+
+  // pi adds that message only after the next request, which would go without the rules.
+  on("context", ({ messages }) => {
+    const message = queued;
+    queued = undefined;
+    if (message && !messages.some(({ content }) => content === message.content)) {
+      return { messages: [...messages, { ...message, role: "custom", timestamp: Date.now() }] };
+    }
   });
 
   on("input", ({ text, source }) => void inputs.push({ text, source }));
