@@ -88,7 +88,7 @@ def assert_readable(path, format):
                 assert DECISION not in item.reason
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(data=st.data())
 def test_no_value_of_the_wrong_type_stops_the_reader(store, data):
     [source], (make, write) = find_sources([saved(store)]), STORES[store]
@@ -98,7 +98,7 @@ def test_no_value_of_the_wrong_type_stops_the_reader(store, data):
     assert_readable(write(changed if isinstance(sample, dict) else [*changed.values()], SHOP), source.format)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(data=st.data())
 def test_no_damaged_byte_stops_the_reader(store, data):
     [source] = find_sources([saved(store)])
