@@ -17,6 +17,8 @@ AMBIENT = (
     "CARPEOS_",
     "CLAUDE",
     "CODEX_",
+    "COPILOT_",
+    "VSCODE_",
     "GROK_",
     "CURSOR_",
     "CLINE_",

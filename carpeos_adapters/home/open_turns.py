@@ -15,7 +15,6 @@ from carpeos_adapters.git import find_checkout
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.spool_writer import SUFFIX, Envelope, deliver, sealed_for, tickets_in
-from carpeos_adapters.hosts.payload import Payload
 from carpeos_adapters.storage.files import make_private_folder, read_or_none, remove, write_atomically
 
 TYPE_CHECKING = False
@@ -25,13 +24,13 @@ if TYPE_CHECKING:
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
-def follow(folder: ZoneFolder, envelope: Envelope, payload: Payload, *, is_open: bool) -> None:
-    note = os.path.join(folder.open_turns, f"{zlib.crc32(payload.session.encode(errors='replace')):08x}{SUFFIX}")
+def follow(folder: ZoneFolder, envelope: Envelope, session: str, transcript: str, *, is_open: bool) -> None:
+    note = os.path.join(folder.open_turns, f"{zlib.crc32(session.encode(errors='replace')):08x}{SUFFIX}")
     if not is_open:
         remove(note)
-    elif payload.transcript:
-        closing = {"hook_event_name": "SessionEnd", "session_id": payload.session, "cwd": envelope["cwd"]}
-        sealed = sealed_for(folder, envelope, json.dumps(closing | {"transcript_path": payload.transcript}).encode())
+    elif transcript:
+        closing = {"hook_event_name": "SessionEnd", "session_id": session, "cwd": envelope["cwd"]}
+        sealed = sealed_for(folder, envelope, json.dumps(closing | {"transcript_path": transcript}).encode())
         make_private_folder(folder.open_turns)
         write_atomically(note, sealed, durable=False)
 

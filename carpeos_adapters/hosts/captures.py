@@ -56,11 +56,12 @@ def turns_of(
         if blocks := payload.texts(*PROMPT, *EITHER):
             return [], prompt_turns(host, payload, blank, blocks)
     prompt = prompt_turns(host, payload, blank, [payload.prompt]) if payload.prompt else []
+    host.await_transcript(payload)
     reply = turns_in(attrs.evolve(blank, speaker="assistant", said_at=said_at + STEP), payload.texts(*REPLY, *EITHER))
     latest = host.latest_turns(payload)
     recovered = [
         attrs.evolve(turn, provider=host.name, place=turn.place or blank.place)
-        for turn in (_latest_turns(Path(payload.transcript)) if latest is None else latest)
+        for turn in (_latest_turns(Path(host.transcript_of(payload))) if latest is None else latest)
         if turn.said_at is None or turn.said_at <= received_at + _WRITE_DELAY
     ]
     if not (reply and moment == "reply"):

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime
 from itertools import chain, zip_longest
 
 from carpeos.domain.secrets import mask_secrets
 from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.hosts.tool_call import PATCH_HEADINGS
 from carpeos_adapters.transcripts.fields import Fields, parsed
+from carpeos_adapters.transcripts.times import time_or_none
 
 _MOST_LINES, _LONGEST_LINE, _LONGEST_EDIT = 6, 160, 40
 _HOLDS_SECRETS = (".env", "secret", "credential", ".pem", ".key", ".npmrc", ".netrc", ".pypirc", ".tfvars")
@@ -34,7 +34,7 @@ def _lines_naming(transcript: "os.PathLike[str]", paths: Sequence[str], start: f
     names = [os.path.basename(path).encode() for path in paths]
     with suppress(OSError, ValueError), open(transcript, "rb") as file:
         for line in (Fields(parsed(data)) for data in file if any(name in data for name in names)):
-            if (time := line.label("timestamp")) and start <= datetime.fromisoformat(time).timestamp() <= end:
+            if (time := time_or_none(line.get("timestamp"))) and start <= time.timestamp() <= end:
                 yield line
 
 

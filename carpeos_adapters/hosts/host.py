@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from carpeos_adapters.storage.files import read_or_none
 from carpeos_adapters.transcripts.fields import plain
 
 TYPE_CHECKING = False  # `typing` is slow to import.
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from carpeos_adapters.transcripts.fields import Fields
     from carpeos_adapters.transcripts.records import Format
 
-    Moment = Literal["start", "prompt", "reply", "close", "before_tool", "after_tool", "subagent"]
+    Moment = Literal["start", "prompt", "reply", "close", "compact", "before_tool", "after_tool", "subagent"]
     Tool = Literal["shell", "edit", "patch", "read"]
 
 CAPTURE, RECALL = "capture-hook", "recall-hook"
@@ -54,8 +55,13 @@ class Host:
     """Those of the hook's environment that the methods below read. They are kept with each capture."""
     lends_its_hooks = False
     """Other hosts may run the hooks in its file, so its name on a hook's command line is only a claim."""
+    borrows_hooks = False
+    """It runs the hooks in another host's file beside its own."""
     takes_context = True
-    """Whether it passes on what a hook prints."""
+    """Whether it does at a start and at a prompt. If not, it is given the brief with a session's first tool call."""
+    shows_notices = True
+    longest_refusal: int | None = None
+    """The characters that it passes on of the reason for refusing a call, if it cuts that."""
     keeps_brief = True
     """Whether a resumed session still has what it was told when it started."""
     shares_environment = False
@@ -75,6 +81,22 @@ class Host:
         is_shutdown = payload.event == "stop" and payload.kind("reason") not in ("", "endturn")
         return is_shutdown or payload.get("agent_id", "subagent_type") is not None
 
+    def folder_at(self, payload: Payload) -> str:
+        """Its `folder` as the hook saw it."""
+        moved = payload.environment.get(self.folder_variable) or os.environ.get(self.folder_variable)
+        return os.path.expanduser(moved or f"~/.{self.name}")
+
+    def transcript_of(self, payload: Payload) -> str:
+        """The session's file, also where the payload does not name it. Empty if there is none."""
+        return payload.transcript
+
+    def await_transcript(self, payload: Payload) -> None:
+        """For a host that writes a turn down only after the hook at its end has run. No hook calls this."""
+
+    def prompt_of(self, payload: Payload) -> str:
+        """The prompt, without what the host wraps around every prompt in some mode."""
+        return payload.prompt
+
     def mark_of(self, payload: Payload) -> Mark | None:
         """Why the prompt is not the person's, if the host shows that. The recall hook asks too, so be quick."""
         return None
@@ -87,9 +109,12 @@ class Host:
         """When the session's history was last compacted, for a host that reports no new start after that."""
         return 0
 
-    def answers_itself(self) -> bool:
-        """Whether it has our recall hook in its own file, so that another host's need not answer it."""
-        return False
+    def is_answered_elsewhere(self, provider: str) -> bool:
+        """Whether the recall hook in that host's file can keep silent, since this one also has ours in its own."""
+        if provider == self.name or not self.borrows_hooks:
+            return False
+        folder = os.path.expanduser(os.environ.get(self.folder_variable) or f"~/.{self.name}")
+        return RECALL.encode() in (read_or_none(os.path.join(folder, self.hooks_name)) or b"")
 
     def answer(self, event: str, context: str, notice: str) -> dict[str, object]:
         """What the recall hook prints: `context` for the model, and `notice` for the person. Either may be empty."""
@@ -153,6 +178,8 @@ class Host:
     timeout = 10
     """In the host's own unit. Codex's trust covers it, so it must never change."""
     groups_handlers = True
+    states_version = False
+    """Whether its hooks' file has `"version": 1`."""
     allows_comments = allows_trailing_commas = False
     windows_keys: Mapping[str, object] = {}
     """For each hook on Windows, where the host would not run it in PowerShell or Git Bash by itself."""
@@ -192,11 +219,7 @@ class Host:
     @property
     def hooks(self) -> dict[str, list[str]]:
         """The hooks to run at each event."""
-        return {
-            event: hooks
-            for event, moment in self.events.items()
-            if (hooks := [hook for hook in _HOOKS_AT.get(moment, [RECALL]) if hook == CAPTURE or self.takes_context])
-        }
+        return {event: [*_HOOKS_AT.get(moment, [RECALL])] for event, moment in self.events.items()}
 
     @property
     def is_on_path(self) -> bool:

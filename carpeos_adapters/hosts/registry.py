@@ -4,6 +4,7 @@ from carpeos_adapters.hosts.antigravity import Antigravity
 from carpeos_adapters.hosts.claude import Claude
 from carpeos_adapters.hosts.cline import Cline
 from carpeos_adapters.hosts.codex import Codex
+from carpeos_adapters.hosts.copilot import Copilot
 from carpeos_adapters.hosts.cursor import Cursor
 from carpeos_adapters.hosts.gemini import Gemini
 from carpeos_adapters.hosts.grok import Grok
@@ -16,7 +17,7 @@ from carpeos_adapters.hosts.vscode import VSCode
 from carpeos_adapters.transcripts.fields import plain
 
 HOSTS: dict[str, Host] = {
-    host.name: host for host in (Claude(), Codex(), Grok(), Gemini(), Qwen(), Cursor(), OpenCode(), Pi())
+    host.name: host for host in (Claude(), Codex(), Grok(), Copilot(), Gemini(), Qwen(), Cursor(), OpenCode(), Pi())
 }
 """Those that setup wires."""
 HISTORY_ONLY: dict[str, Host] = {host.name: host for host in (VSCode(), Cline(), Antigravity())}

@@ -11,7 +11,7 @@ from carpeos_adapters.home.session_switch import SessionSwitch
 from carpeos_adapters.home.settings import Settings, switched_off
 from carpeos_adapters.home.spool_writer import Envelope, deliver, park
 from carpeos_adapters.hosts.payload import Payload
-from carpeos_adapters.hosts.registry import HOSTS, host_of
+from carpeos_adapters.hosts.registry import ALL_HOSTS, host_of
 from carpeos_cli.hooks.background import start_catch_up
 from carpeos_cli.hooks.call import HookCall, peek
 
@@ -37,31 +37,31 @@ def _capture(call: HookCall) -> None:
     try:
         settings = Settings(call.home)
     except CarpeOSError:
-        if _is_on(call.home, payload, is_paused=False):
+        if _is_on(call.home, payload.session, host.prompt_of(payload), is_paused=False):
             park(call.home, envelope, sent)
         raise
-    if not _is_on(call.home, payload, is_paused=settings.flag("paused")):
+    if not _is_on(call.home, payload.session, host.prompt_of(payload), is_paused=settings.flag("paused")):
         return
     folder = deliver(call.home, settings, envelope, sent)
     if folder and not host.is_aside(payload):
-        open_turns.follow(folder, envelope, payload, is_open=moment == "prompt")
+        open_turns.follow(folder, envelope, payload.session, host.transcript_of(payload), is_open=moment == "prompt")
     if folder and moment in ("reply", "close"):
         start_catch_up(folder, settings, ended=payload.session[:1000] if moment == "close" else None)
     if call.unknown_flags:
         raise InvalidInput("The hook's command line has an argument that it does not know. The payload was kept.")
 
 
-def _is_on(home: str, payload: Payload, *, is_paused: bool) -> bool:
+def _is_on(home: str, session: str, prompt: str, *, is_paused: bool) -> bool:
     is_silenced = is_paused or switched_off("CARPEOS_CAPTURE")
-    if not payload.session:
+    if not session:
         return not is_silenced
-    switch = SessionSwitch(home, payload.session)
-    switch.follow(payload.prompt, is_silenced=is_silenced)
+    switch = SessionSwitch(home, session)
+    switch.follow(prompt, is_silenced=is_silenced)
     return not switch.is_off
 
 
 def _envelope(call: HookCall, payload: Payload) -> Envelope:
-    cwd, variables = payload.folder or os.getcwd(), (name for host in HOSTS.values() for name in host.variables)
+    cwd, variables = payload.folder or os.getcwd(), (name for host in ALL_HOSTS.values() for name in host.variables)
     envelope: Envelope = {
         "received_at": payload.received_at,
         "provider": call.provider,

@@ -2,7 +2,6 @@
 
 from carpeos_adapters.home.session_switch import SessionSwitch, ends_the_silence
 from carpeos_adapters.home.settings import switched_off
-from carpeos_adapters.hosts.payload import Payload
 from carpeos_cli.hooks.background import start_catch_up
 from carpeos_cli.hooks.occasion import Occasion
 
@@ -23,7 +22,8 @@ def respond(occasion: Occasion) -> None:
         if host.shares_environment and occasion.moment == "prompt" and not host.mark_of(payload):
             occasion.answer(notice=_SILENCED.format(host=host.title))
         return
-    notice = _notice(occasion.call.home, payload)
+    prompt = host.prompt_of(payload)
+    notice = _notice(occasion.call.home, payload.session, prompt)
     if notice == _OFF_THE_RECORD:
         occasion.answer(notice=notice)
         return
@@ -35,31 +35,33 @@ def respond(occasion: Occasion) -> None:
     is_attended = not host.mark_of(payload)
     if occasion.moment == "start":
         context = briefer.at_start(payload.kind("source"))
+    elif not host.takes_context:
+        context = ""
     elif briefer.began_before(host.compacted_at(payload)):
         context = briefer.at_start("compact")
     else:
-        context = briefer.on_prompt(_typed(payload) if is_attended else "", occasion.sent)
+        context = briefer.on_prompt(_typed(prompt) if is_attended else "", occasion.sent)
         # The whole prompt, since an error is most often pasted.
-        lesson = briefer.lesson_for(payload.prompt) if is_attended and zone[1].flag("prompt_recall") else ""
+        lesson = briefer.lesson_for(prompt) if is_attended and zone[1].flag("prompt_recall") else ""
         context = "\n".join(filter(None, (context, lesson)))
-    occasion.answer(context, notice or (briefer.news() if is_attended else ""))
+    occasion.answer(context, notice or (briefer.news() if is_attended and host.shows_notices else ""))
     if briefer.is_behind:
         start_catch_up(*zone)
 
 
-def _notice(home: str, payload: Payload) -> str:
+def _notice(home: str, session: str, prompt: str) -> str:
     """The capture hook throws the switch, and may run before or after this one. So the prompt's own words count."""
-    if not payload.session:
+    if not session:
         return ""
-    if SessionSwitch(home, payload.session).asks_for_silence(payload.prompt):
+    if SessionSwitch(home, session).asks_for_silence(prompt):
         return _OFF_THE_RECORD
-    return _ON_THE_RECORD if ends_the_silence(payload.prompt) else ""
+    return _ON_THE_RECORD if ends_the_silence(prompt) else ""
 
 
-def _typed(payload: Payload) -> str:
+def _typed(prompt: str) -> str:
     """The person's own words in the prompt."""
-    if not any(sign in payload.prompt for sign in ("<", "---")):
-        return payload.prompt
+    if not any(sign in prompt for sign in ("<", "---")):
+        return prompt
     from carpeos_adapters.transcripts.speech import words_of
 
-    return words_of("human", [payload.prompt])
+    return words_of("human", [prompt])

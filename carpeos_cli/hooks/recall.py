@@ -26,7 +26,7 @@ def run(arguments: list[str]) -> None:
 
 
 def _recall(occasion: Occasion) -> None:
-    if not _listens(occasion):
+    if occasion.host.is_answered_elsewhere(host_named(occasion.call.provider).name):
         return
     match occasion.moment:
         case "start" | "prompt":
@@ -37,12 +37,8 @@ def _recall(occasion: Occasion) -> None:
             from carpeos_cli.hooks.before_tool import respond
         case "subagent":
             from carpeos_cli.hooks.subagent import respond
+        case "compact":
+            from carpeos_cli.hooks.compaction import respond
         case _:
             return
     respond(occasion)
-
-
-def _listens(occasion: Occasion) -> bool:
-    """A host that runs another's hooks beside its own needs only one answer."""
-    host = occasion.host
-    return host.takes_context and not (host.name != host_named(occasion.call.provider).name and host.answers_itself())

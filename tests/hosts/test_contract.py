@@ -1,7 +1,7 @@
 """Every registered host, on its samples.
 
-They were recorded from Claude Code 2.1.358, Codex 0.177.3, Gemini CLI 0.72.0, Qwen Code 0.24.4 and Grok Build
-1.0.41 against a mock model, with paths rewritten and the vendors' own text cut. Cursor's were written
+They were recorded from Claude Code 2.1.358, Codex 0.177.3, Gemini CLI 0.72.0, Qwen Code 0.24.4, Grok Build 1.0.41
+and Copilot CLI 1.0.102 against a mock model, with paths rewritten and the vendors' own text cut. Cursor's were written
 from its documents.
 """
 
@@ -25,6 +25,14 @@ SAMPLES = Path(__file__).parent / "samples"
 PROMPT, REPLY = "We decided to use SQLite for the local store.", "Noted: SQLite it is."
 
 pytestmark = pytest.mark.parametrize("host", HOSTS.values(), ids=HOSTS)
+
+
+@pytest.fixture(autouse=True)
+def history_in_place(host, user_home):
+    """Where the reply's sample says that it is, if that is in the person's home."""
+    if (named := Path(Payload(json.loads(sample(host, "reply")), {}, 0).transcript)).is_relative_to(user_home):
+        named.parent.mkdir(parents=True)
+        named.write_bytes((SAMPLES / host.name / "history.jsonl").read_bytes())
 
 
 def sample(host, name):
@@ -85,9 +93,9 @@ def test_setup_wires_it_where_it_was_moved_to_and_takes_it_all_out(host, user_ho
     if host.folder_variable:
         monkeypatch.setenv(host.folder_variable, str(user_home / "moved"))
         assert all(path.is_relative_to(user_home / "moved") for path in (host.hooks_file, host.mcp_file))
-    launcher = Launcher(find_home())
+    launcher, before = Launcher(find_home()), files_in(user_home)
     plan_install(launcher, [host], [host]).apply()
     wiring = wiring_of(host)
     assert (wiring.summary, wiring.missing_events, obstacles_to(host, user_home)) == ("hooks and MCP", [], [])
     plan_uninstall([host], [host]).apply()
-    assert {path.parent for path in files_in(user_home)} == {launcher.bin_dir}
+    assert {path.parent for path in files_in(user_home).keys() - before} == {launcher.bin_dir}

@@ -48,8 +48,14 @@ def test_a_scripts_rule_from_before_the_upgrade_leaves_and_no_new_words_come_in(
     ]
     if host == "codex":
         save(machine.user_home / ".codex" / "sessions" / f"rollout-2026-{SESSION}.jsonl", jsonl(*lines))
-    for name in ("summary.json", "updates.jsonl"):
-        save(machine.user_home / ".grok" / "sessions" / "shop" / SESSION / name, '{"session_kind": "headless"}')
+    if host == "grok":
+        updates = (
+            {"sessionUpdate": "user_message_chunk", "content": {"text": RULE}},
+            {"sessionUpdate": "turn_completed", "prompt_id": TURN_ID},
+        )
+        folder = machine.user_home / ".grok" / "sessions" / "shop" / SESSION
+        save(folder / "updates.jsonl", jsonl(*({"params": {"sessionId": SESSION, "update": each}} for each in updates)))
+        save(folder / "summary.json", jsonl({"session_kind": "headless", "info": {"cwd": str(machine.cwd)}}))
     assert machine.run(command).returncode == 0
     assert statements(machine.open().list()) == [DECISION]
     assert machine.open().statistics().turns == 2

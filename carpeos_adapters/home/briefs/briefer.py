@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Callable
 
 from carpeos.app.context.brief import Told, brief_of, reminder_of
 from carpeos.app.context.file_lines import marked, with_file_lines
@@ -19,9 +20,11 @@ from carpeos_adapters.home.problems import note_problem
 from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.spool_writer import tickets_in
 from carpeos_adapters.hosts.host import Host
+from carpeos_adapters.hosts.payload import Payload
 from carpeos_adapters.storage.cache import SealedCache
 from carpeos_adapters.storage.files import read_or_none
 from carpeos_adapters.storage.head_note import noted_head
+from carpeos_adapters.transcripts.fields import parsed
 
 _LONGEST_WAIT = 600
 _MOST_OPENED = 2
@@ -45,7 +48,7 @@ class Briefer:
         self._keyring = open_keyring(folder)
         self._cache = SealedCache(folder.cache, self._keyring.cache_key)
         self._session = Session(self._cache, self._keyring, session_id)
-        self._own_payload = b""
+        self._has_before_it: Callable[[bytes], bool] | None = None
         self._found: Inspected | None = None
         self.is_behind = False
         """Whether the zone has work left that there was no time for."""
@@ -58,6 +61,7 @@ class Briefer:
         ready = self._trusted()
         if ready is None or ready.backlog or self._waiting() or not self._inspected(ready):
             ready = self._caught_up()
+        ready = ready if self._host.takes_context else None
         told = Told() if ready is None else self._opening(ready)
         self._session.record(told.ids, owed_brief=ready is None)
         return told.text
@@ -68,10 +72,16 @@ class Briefer:
 
     def on_prompt(self, prompt: str, payload: bytes) -> str:
         """The capture of this very prompt is left for the turn's end."""
-        is_owed, self._own_payload = self._session.is_owed_brief, payload
-        if not (is_owed or (prompt and self._settings.flag("prompt_recall"))):
-            return ""
+        self._has_before_it = payload.__eq__
+        is_owed = self._session.is_owed_brief
+        return self._tell(prompt, is_owed) if is_owed or (prompt and self._settings.flag("prompt_recall")) else ""
 
+    def at_tool_call(self) -> str:
+        """The brief, for a host that took none earlier. The session's own captures are left for the turn's end."""
+        self._has_before_it = lambda payload: Payload(parsed(payload), {}, 0).session == self._session_id
+        return self._tell("", is_owed=True)
+
+    def _tell(self, prompt: str, is_owed: bool) -> str:
         def tell(ready: Ready) -> Told:
             return self._opening(ready) if is_owed else self._reminder(ready, prompt)
 
@@ -167,9 +177,10 @@ class Briefer:
     def _is_own(self, ticket: str) -> bool:
         from carpeos_adapters.crypto.captures import unseal_capture
 
-        sealed = self._own_payload and read_or_none(os.path.join(self._folder.spool, ticket))
+        if not (self._has_before_it and (sealed := read_or_none(os.path.join(self._folder.spool, ticket)))):
+            return False
         try:
-            return bool(sealed and unseal_capture(sealed, self._keyring)[1] == self._own_payload)
+            return self._has_before_it(unseal_capture(sealed, self._keyring)[1])
         except Damaged:
             return False
 

@@ -5,8 +5,9 @@ import os
 import time
 
 from carpeos.app.context.brief import Item
-from carpeos_adapters.crypto.keys import Keyring
+from carpeos_adapters.crypto.keys import Keyring, read_keyring
 from carpeos_adapters.home.briefs.ready import cache_name
+from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.storage.cache import SealedCache
 
 _PREFIX = "state-session-"
@@ -21,6 +22,7 @@ class Session:
         self._id = session_id
         self._name = cache_name(_PREFIX, session_id, keyring)
         stored = json.loads(cache.load(self._name) or b"{}")
+        self.is_new = not stored
         self._told: set[str] = set(stored.get("told", ()))
         self.began_at: float = stored.get("began_at", 0)
         self.is_owed_brief: bool = stored.get("owed", False)
@@ -39,6 +41,11 @@ class Session:
         self.is_owed_brief = owed_brief
         state = {"told": sorted(self._told), "began_at": self.began_at, "owed": owed_brief, "source": self.source}
         self._cache.save(self._name, json.dumps(state).encode())
+
+
+def session_in(folder: ZoneFolder, session_id: str) -> Session:
+    keyring = read_keyring(folder)
+    return Session(SealedCache(folder.cache, keyring.cache_key), keyring, session_id)
 
 
 def forget_old_sessions(cache: SealedCache, folder: str) -> None:

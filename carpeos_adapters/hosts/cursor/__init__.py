@@ -3,12 +3,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
 
-from carpeos_adapters.hosts.host import RECALL, Host, named
+from carpeos_adapters.hosts.host import Host, named
 from carpeos_adapters.hosts.payload import Payload
-from carpeos_adapters.storage.files import read_or_none
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,9 +33,9 @@ class Cursor(Host):
     name, title, programs = "cursor", "Cursor", ("cursor", "cursor-agent")
     events = {"sessionStart": "start", "beforeSubmitPrompt": "prompt", "afterAgentResponse": "reply"}
     variables = ("CURSOR_VERSION",)
-    lends_its_hooks = True
+    lends_its_hooks = borrows_hooks = True
     hooks_name, mcp_name = "hooks.json", "mcp.json"
-    groups_handlers = False
+    groups_handlers, states_version = False, True
 
     def sent(self, payload: Payload) -> bool:
         # Variables are inherited, so Claude Code may have this one from the editor that it runs in.
@@ -58,9 +56,6 @@ class Cursor(Host):
         from carpeos_adapters.hosts.cursor.history import DATABASE, TRANSCRIPT
 
         return DATABASE, TRANSCRIPT
-
-    def answers_itself(self) -> bool:
-        return RECALL.encode() in (read_or_none(os.path.expanduser("~/.cursor/hooks.json")) or b"")
 
     def loads(self, includes: Mapping[str, Sequence[str]], folder: str | None) -> set[str]:
         rules = {each for each in includes if ".cursor/rules/" in each and each.endswith(".mdc")}

@@ -50,7 +50,7 @@ def handlers_in(data: Mapping[str, Any]) -> Iterator[Handler]:
 
 def add_hooks(data: Table, host: Host, launcher: Launcher) -> None:
     """After the person's own entries, and ever after in the same place: Codex's trust goes by position."""
-    if not host.groups_handlers:
+    if host.states_version:
         data.setdefault("version", 1)
     for event, hooks in host.hooks.items():
         commands = [launcher.hook_command(hook, host.name) for hook in hooks]

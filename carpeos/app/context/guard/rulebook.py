@@ -18,6 +18,7 @@ _FINAL = (
     "If it has to be done, tell them."
 )
 _REMINDED = "If the rule applies to this call, tell the user, and keep to the rule from here on."
+_LONGEST_SOURCE = 40
 
 
 class Breach:
@@ -60,6 +61,14 @@ def reason_for(breaches: Sequence[Breach], *, is_refused: bool) -> str:
     closing = _FINAL if any(each.is_final for each in breaches) else _ONCE if is_refused else _REMINDED
     rules = "a standing rule" if len(breaches) == 1 else "standing rules"
     return wrapped([f"{opening} against {rules}:", *map(_line, breaches[:_MOST_SHOWN]), closing])
+
+
+def short_reason_for(breaches: Sequence[Breach], room: int) -> str:
+    """A refusal for a host that cuts a longer one. The rule gives way, so that the agent still learns what to do."""
+    opening = f"CarpeOS stopped this call. Rule from {inert(breaches[0].who or 'the user')[:_LONGEST_SOURCE]}: "
+    closing = " Only the user can lift it." if breaches[0].is_final else " If it does not apply here, repeat the call."
+    statement, left = inert(breaches[0].item.statement), room - len(opening) - len(closing)
+    return opening + (statement if len(statement) <= left else f"{statement[: left - 1]}…") + closing
 
 
 def notice_for(breaches: Sequence[Breach], *, is_refused: bool) -> str:
