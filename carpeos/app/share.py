@@ -46,14 +46,19 @@ def obstacle_to_sharing(record: Record) -> str | None:
 
 def shared_statement(record: Record) -> str:
     """With its limits, which a reader of the file would not otherwise know."""
+    statement, limits = mask_announced(as_seen(record).statement), limits_in_words(record)
+    return f"Only {limits}: {statement}" if limits else statement
+
+
+def limits_in_words(record: Record) -> str:
+    """Such as "in apps/web and until 2026-05-01". Empty for a memory without limits."""
     reach = record.applies_to or Reach()
     limits = (
         reach.path and f"in {reach.path}",
         reach.branch and f"on branch {reach.branch}",
         f"until {record.valid_until.astimezone().date()}" if record.valid_until else None,
     )
-    statement = mask_announced(as_seen(record).statement)
-    return f"Only {' and '.join(filter(None, limits))}: {statement}" if any(limits) else statement
+    return " and ".join(filter(None, limits))
 
 
 def successor_of(record: Record, view: View) -> Record | None:

@@ -5,13 +5,13 @@ from typing import Unpack
 
 from carpeos.app.context.selector import as_seen, is_standing_rule, select
 from carpeos.app.filters import Filters
+from carpeos.app.share import shared_statement
 from carpeos.domain.record import Record
 from carpeos.memory import Memory
 from carpeos_adapters.exports.contents import KIND_TITLES, home_of
 from carpeos_adapters.exports.managed_block import block, bullet
 from carpeos_adapters.exports.markdown import inline
-from carpeos_adapters.exports.phrases import day
-from carpeos_adapters.exports.speakers import is_agents_claim
+from carpeos_adapters.exports.phrases import authorship, day
 
 _HEADING = "## Settled with the user\n\nKept by CarpeOS. What the user says now comes first."
 
@@ -28,7 +28,7 @@ def agents_md(
         as_seen(record) for record in records if not (record.private or record.source.path or record.kind == "lesson")
     ]
     with_project = bool(filters.get("all_projects"))
-    distinct = list({(home_of(record), record.statement): record for record in shared}.values())
+    distinct = list({(home_of(record), shared_statement(record)): record for record in shared}.values())
     chosen: list[Record] = []
     text = ""
     for record in distinct:
@@ -45,9 +45,8 @@ def agents_md(
 
 def _render(records: Sequence[Record], total: int, with_project: bool) -> str:
     def line(record: Record) -> str:
-        where = f"{inline(home_of(record))}, " if with_project else ""
-        whose = "proposed by an agent, " if is_agents_claim(record) else ""
-        return bullet(record.statement, f"{where}{whose}{day(record.said_at)}")
+        remarks = (inline(home_of(record)) if with_project else "", authorship(record), day(record.said_at))
+        return bullet(shared_statement(record), ", ".join(filter(None, remarks)))
 
     oldest_first = sorted(records, key=lambda record: (record.said_at, record.id))
     parts = [_HEADING]

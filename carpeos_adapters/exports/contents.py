@@ -7,7 +7,8 @@ from datetime import datetime
 import attrs
 
 from carpeos.app.context.selector import as_seen
-from carpeos.domain.record import IN_FORCE, Record
+from carpeos.domain.record import IN_FORCE, Record, Source
+from carpeos.domain.secrets import mask_announced
 from carpeos.memory import Memory
 
 EVERYWHERE = "All projects"
@@ -21,13 +22,14 @@ KIND_TITLES = {
     "fact_candidate": "Facts",
     "claim": "Accepted claims",
 }
+_LESSONS, _WAITING, _ENDED = "Lessons of the assistant", "Waiting for review", "No longer in force"
 
 
 class Contents:
     """Records come oldest first, so that a new memory never takes an older one's file name."""
 
     def __init__(self, records: Iterable[Record]) -> None:
-        self.records = sorted(map(as_seen, records), key=lambda record: (record.said_at, record.id))
+        self.records = sorted(map(_fit_to_write, records), key=lambda record: (record.said_at, record.id))
         self.by_id = {record.id: record for record in self.records}
         self.projects: dict[str, list[Record]] = defaultdict(list)
         self._replaced: dict[str, list[Record]] = defaultdict(list)
@@ -57,27 +59,45 @@ def home_of(record: Record) -> str:
 
 
 def by_heading(records: Sequence[Record]) -> dict[str, list[Record]]:
-    """What is in force by its kind, then what waits, then the past. Newest first under each."""
-    groups: dict[str, list[Record]] = {
-        title: [] for title in (*KIND_TITLES.values(), "Waiting for review", "No longer in force")
-    }
+    """What is in force by its kind, then lessons, what waits, and the past. Newest first under each."""
+    groups: dict[str, list[Record]] = {title: [] for title in (*KIND_TITLES.values(), _LESSONS, _WAITING, _ENDED)}
     for record in reversed(records):
         if record.status in IN_FORCE:
             groups[KIND_TITLES[record.kind]].append(record)
+        elif record.status in PAST:
+            groups[_ENDED].append(record)
         else:
-            groups["No longer in force" if record.status in PAST else "Waiting for review"].append(record)
+            groups[_LESSONS if record.kind == "lesson" else _WAITING].append(record)
     return groups
 
 
-def exportable(memory: Memory, *, project: str | None, include_held: bool) -> list[Record]:
-    """The opened zone's own records: of one project, or without it of all."""
+def exportable(memory: Memory, *, project: str | None, include_held: bool, for_others: bool) -> list[Record]:
+    """The opened zone's own records: of one project, or without it of all.
+
+    Others get nothing private. A lesson quotes commands that nobody has looked over, so they get it only on request.
+    """
     statuses = {*IN_FORCE, *PAST, *(UNSETTLED if include_held else ())}
+    if include_held or not for_others:
+        statuses.add("unverified")
     labels = dict(_namesakes(memory))
     return [
         attrs.evolve(record, project=labels[record.id]) if record.id in labels else record
         for record in memory.list(status=statuses, project=project, all_projects=project is None)
-        if record.zone is None and (include_held or record.status != "retracted" or _was_promoted(memory, record))
+        if record.zone is None and not (for_others and record.private)
+        if include_held or record.status != "retracted" or _was_promoted(memory, record)
     ]
+
+
+def _fit_to_write(record: Record) -> Record:
+    """Without invisible characters, and without the secrets that an earlier release's masker let through."""
+    seen = as_seen(record)
+    return attrs.evolve(seen, statement=mask_announced(seen.statement), source=_masked(seen.source))
+
+
+def _masked(source: Source) -> Source:
+    return attrs.evolve(
+        source, quote=mask_announced(source.quote), proposal=source.proposal and _masked(source.proposal)
+    )
 
 
 def _was_promoted(memory: Memory, record: Record) -> bool:

@@ -110,7 +110,8 @@ class Exporter:
             if zone not in self._opened:
                 self._opened[zone] = self._open_other(zone)
             project = export.project if adding else None
-            for record in exportable(self._opened[zone], project=project, include_held=export.include_held):
+            memory, for_others = self._opened[zone], export.layout == "okf"
+            for record in exportable(memory, project=project, include_held=export.include_held, for_others=for_others):
                 shared = len(export.zones) > 1
                 records.append(attrs.evolve(record, project=f"{record.project} ({zone})") if shared else record)
         return records

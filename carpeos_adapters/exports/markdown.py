@@ -58,8 +58,8 @@ def _yaml(properties: Mapping[str, object]) -> Iterator[str]:
 
 
 def _scalar(value: object) -> str:
-    if isinstance(value, Keyword | int):
-        return str(value)
+    if isinstance(value, Keyword):
+        return value
     if isinstance(value, dict):
         return f"{{ {', '.join(_yaml(value))} }}"
     return _RISKY_IN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))

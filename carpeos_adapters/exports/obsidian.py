@@ -1,20 +1,37 @@
-"""An Obsidian vault: a note for each memory, project and subject, tied by wiki links."""
+"""An Obsidian vault: a note for each memory, lesson, project, session and subject, tied by wiki links."""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from carpeos.domain.policies.reasons import explain
-from carpeos.domain.policies.subjects import subjects_of
 from carpeos.domain.record import IN_FORCE, Record
+from carpeos.domain.turn import Reach
 from carpeos_adapters.exports.contents import Contents, by_heading, home_of
 from carpeos_adapters.exports.markdown import Keyword, blockquote, document, inline, section
-from carpeos_adapters.exports.names import Namer, readable_name, title_of
-from carpeos_adapters.exports.phrases import attribution, citations, day, kind_of, proposer, standing
+from carpeos_adapters.exports.names import Namer, readable_name
+from carpeos_adapters.exports.phrases import (
+    attribution,
+    caveats,
+    citations,
+    day,
+    guarded,
+    kind_of,
+    standing,
+    statement_of,
+    subjects,
+    title,
+)
 
 _INTRODUCTION = (
     "What was settled with coding agents, each with the words that it came from. CarpeOS writes these notes and never "
     "reads them back, so correct a memory with `carpeos ui`. A note that you edit is kept, and is no longer updated."
 )
+
+
+class _Session(NamedTuple):
+    provider: str
+    session_id: str
 
 
 def vault(contents: Contents) -> dict[str, str]:
@@ -29,21 +46,29 @@ class _Vault:
         self._memories: dict[str, str] = {}
         self._subjects: dict[str, str] = {}
         self._naming: dict[str, list[Record]] = defaultdict(list)
+        self._sessions: dict[_Session, str] = {}
+        self._said_in: dict[_Session, list[Record]] = defaultdict(list)
         for record in contents.records:
             folder = f"Memories/{_name(self._projects[home_of(record)])}"
-            title = "Private note" if record.private else title_of(record.statement)
-            self._memories[record.id] = namer.unique(readable_name(title), folder)
-            for subject in _subjects(record):
+            self._memories[record.id] = namer.unique(readable_name(title(record)), folder)
+            for subject in subjects(record):
                 if subject.casefold() not in self._subjects:
                     self._subjects[subject.casefold()] = namer.unique(readable_name(subject), "Subjects")
                 self._naming[subject.casefold()].append(record)
+            if session := _session(record):
+                if session not in self._sessions:
+                    name = readable_name(f"{day(record.said_at)} {session.provider}")
+                    self._sessions[session] = namer.unique(name, "Sessions")
+                self._said_in[session].append(record)
 
     def notes(self) -> Iterator[tuple[str, str]]:
         yield "CarpeOS", self._home()
         for name, records in self._contents.projects.items():
-            yield self._projects[name], self._index("project", name, records)
+            yield self._projects[name], self._index("project", records, project=name)
         for subject, records in self._naming.items():
-            yield self._subjects[subject], self._index("subject", None, records)
+            yield self._subjects[subject], self._index("subject", records)
+        for session, records in self._said_in.items():
+            yield self._sessions[session], self._index("session", records, **session._asdict())
         for record in self._contents.records:
             yield self._memories[record.id], self._memory(record)
 
@@ -54,22 +79,24 @@ class _Vault:
         ]
         return document({}, _INTRODUCTION, section("Projects", projects) or "Nothing is remembered yet.")
 
-    def _index(self, tag: str, project: str | None, records: list[Record]) -> str:
+    def _index(self, tag: str, records: list[Record], **properties: str) -> str:
         def line(record: Record) -> str:
-            facts = [day(record.said_at), "" if project else inline(home_of(record))]
+            facts = [day(record.said_at), "" if tag == "project" else inline(home_of(record))]
             successors = self._links(self._contents.relations(record)["Replaced by"])
             fate = f"replaced by {successors}" if successors else "" if record.status in IN_FORCE else record.status
             return " · ".join(filter(None, [_link(self._memories[record.id]), *facts, fate]))
 
-        sections = (section(title, list(map(line, each))) for title, each in by_heading(records).items())
-        return document({"project": project, "tags": [Keyword(f"carpeos/{tag}")]}, *sections)
+        sections = (section(heading, list(map(line, each))) for heading, each in by_heading(records).items())
+        return document({**properties, "tags": [Keyword(f"carpeos/{tag}")]}, *sections)
 
     def _memory(self, record: Record) -> str:
-        subjects = dict.fromkeys(self._subjects[subject.casefold()] for subject in _subjects(record))
+        named = dict.fromkeys(self._subjects[subject.casefold()] for subject in subjects(record))
+        session = _session(record)
         links = {
             **{label: self._links(others) for label, others in self._contents.relations(record).items()},
             "Project": _link(self._projects[home_of(record)]),
-            "Subjects": ", ".join(map(_link, subjects)),
+            "Session": session and _link(self._sessions[session]),
+            "Subjects": ", ".join(map(_link, named)),
         }
         quotes = (
             f"> [!quote] {attribution(source, record)}\n{blockquote(source.quote)}" for source in citations(record)
@@ -77,9 +104,10 @@ class _Vault:
         return document(
             _properties(record),
             standing(record) and f"> [!warning] {standing(record)}",
-            inline(record.statement),
-            proposer(record),
+            statement_of(record),
+            caveats(record),
             *quotes,
+            section("Guard", guarded(record)),
             section("Links", [f"{label}: {targets}" for label, targets in links.items() if targets]),
             section("Why it was kept", [inline(explain(reason)) for reason in record.reasons]),
         )
@@ -88,12 +116,14 @@ class _Vault:
         return ", ".join(_link(self._memories[record.id]) for record in records)
 
 
-def _subjects(record: Record) -> tuple[str, ...]:
-    """Each becomes a file's name."""
-    return () if record.private else subjects_of(record.statement)
+def _session(record: Record) -> _Session | None:
+    """What was stated with `remember` was said in none."""
+    provider, session_id = record.source.provider, record.source.session_id
+    return _Session(provider, session_id) if provider and session_id and provider != "carpeos" else None
 
 
 def _properties(record: Record) -> dict[str, object]:
+    reach = record.applies_to or Reach()
     return {
         "kind": Keyword(kind_of(record)),
         "status": Keyword(record.status),
@@ -103,6 +133,12 @@ def _properties(record: Record) -> dict[str, object]:
         "reviewed": record.reviewed_at and Keyword(day(record.reviewed_at)),
         "policy": record.policy,
         "branch": record.branch,
+        "worded_by": record.worded_by and Keyword(record.worded_by),
+        "only_on_branch": reach.branch,
+        "only_in_path": reach.path,
+        "until": record.valid_until and Keyword(day(record.valid_until)),
+        "pinned": record.pinned,
+        "private": record.private,
         "carpeos_id": record.id,
         "tags": [Keyword(f"carpeos/{kind_of(record)}"), Keyword(f"carpeos/{record.status}")],
     }

@@ -6,12 +6,22 @@ from collections.abc import Iterator
 from datetime import datetime
 from importlib.metadata import version
 
-from carpeos.domain.policies.subjects import subjects_of
 from carpeos.domain.record import IN_FORCE, Record, Source, iso
 from carpeos_adapters.exports.contents import PAST, Contents, by_heading, home_of
 from carpeos_adapters.exports.markdown import Keyword, blockquote, document, inline, section
-from carpeos_adapters.exports.names import Namer, slug, title_of
-from carpeos_adapters.exports.phrases import attribution, citations, day, kind_of, proposer, standing
+from carpeos_adapters.exports.names import Namer, slug
+from carpeos_adapters.exports.phrases import (
+    attribution,
+    caveats,
+    citations,
+    day,
+    guarded,
+    kind_of,
+    standing,
+    statement_of,
+    subjects,
+    title,
+)
 from carpeos_adapters.exports.speakers import is_agents_claim
 
 OKF_VERSION = "0.2"
@@ -19,8 +29,7 @@ _PERSON = "human:local"
 
 
 def bundle(contents: Contents) -> dict[str, str]:
-    """A bundle is meant for others, so it holds nothing private."""
-    return dict(_Bundle(Contents(each for each in contents.records if not each.private)).files())
+    return dict(_Bundle(contents).files())
 
 
 class _Bundle:
@@ -30,7 +39,7 @@ class _Bundle:
         namer = Namer("-")
         self._folders = {name: namer.unique(slug(name)) for name in contents.projects}
         self._paths = {
-            record.id: f"{namer.unique(slug(title_of(record.statement)), self._folders[home_of(record)])}.md"
+            record.id: f"{namer.unique(slug(title(record)), self._folders[home_of(record)])}.md"
             for record in contents.records
         }
 
@@ -54,7 +63,7 @@ class _Bundle:
         def entry(record: Record) -> str:
             return f"{self._link(record)} - {record.status.capitalize()} {kind_of(record)}, said {day(record.said_at)}"
 
-        sections = (section(title, list(map(entry, each)), "*") for title, each in by_heading(records).items())
+        sections = (section(heading, list(map(entry, each)), "*") for heading, each in by_heading(records).items())
         return document({}, f"# {inline(name)}", *sections)
 
     def _log(self) -> str:
@@ -80,10 +89,11 @@ class _Bundle:
         return document(
             self._properties(record, cited),
             standing(record) and f"**{standing(record)}**",
-            inline(record.statement) + "".join(f" [^{name}]" for name in cited),
-            proposer(record),
+            statement_of(record) + "".join(f" [^{name}]" for name in cited),
+            caveats(record),
             *(f"{blockquote(source.quote)} [^{name}]" for name, source in cited.items()),
             *relations,
+            section("Guard", guarded(record), "*"),
             "\n".join(f"[^{name}]: {attribution(source, record)}." for name, source in cited.items()),
         )
 
@@ -92,9 +102,9 @@ class _Bundle:
         status = "stable" if record.status in IN_FORCE else "deprecated" if record.status in PAST else "draft"
         return {
             "type": Keyword(kind_of(record).capitalize()),
-            "title": title_of(record.statement),
+            "title": title(record),
             "description": " ".join(record.statement.split()),
-            "tags": list(subjects_of(record.statement)),
+            "tags": list(subjects(record)),
             "status": Keyword(status),
             "generated": {"by": self._producer, "at": iso(max(filter(None, changes)))},
             "verified": _verifiers(record),
@@ -104,11 +114,14 @@ class _Bundle:
             "carpeos_status": Keyword(record.status),
             "carpeos_project": home_of(record),
             "carpeos_replaced_by": record.replaced_by if record.replaced_by in self._paths else None,
+            "carpeos_worded_by": record.worded_by and Keyword(record.worded_by),
+            "carpeos_applies_to": record.applies_to and record.applies_to.to_json(),
+            "carpeos_pinned": record.pinned,
             "carpeos_valid_from": record.valid_from and iso(record.valid_from),
         }
 
     def _link(self, record: Record) -> str:
-        return f"[{inline(title_of(record.statement))}](/{self._paths[record.id]})"
+        return f"[{inline(title(record))}](/{self._paths[record.id]})"
 
 
 def _verifiers(record: Record) -> list[dict[str, str]]:

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import get_args
 
 import click
 
@@ -14,7 +15,9 @@ from carpeos_cli.output import counted, json_text, plain
 @click.command("export")
 @click.argument("file", required=False)
 @click.option(
-    "--only", type=click.Choice(["memories", "turns", "events"]), help="`turns` come in the form that `import` reads."
+    "--only",
+    type=click.Choice(get_args(Part)),
+    help="`sessions` come with their hand-offs, and `turns` in the form that `import` reads.",
 )
 @invoked
 def command(invocation: Invocation, file: str | None, only: Part | None) -> None:

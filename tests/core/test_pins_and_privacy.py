@@ -6,7 +6,7 @@ from carpeos import InvalidInput, Place
 from carpeos.app.claims import ClaimRequest
 from carpeos_adapters import in_memory
 from carpeos_adapters.exports.agents_md import agents_md
-from carpeos_adapters.exports.contents import Contents
+from carpeos_adapters.exports.contents import Contents, exportable
 from carpeos_adapters.exports.obsidian import vault
 from carpeos_adapters.exports.okf import bundle
 from tests.core.talk import said
@@ -95,8 +95,10 @@ def test_private_words_reach_no_bundle_no_shared_text_and_no_file_name(memory):
     memory.decide_claim(secret.id)
     memory.remember("Never mention Falcon in the changelog.", private=True)
     memory.remember(OLD)
-    contents = Contents(memory.list())
-    seen = str([bundle(contents), [*vault(contents)], agents_md(memory, task="", max_items=None, max_characters=4000)])
+    own, shared = (
+        Contents(exportable(memory, project=None, include_held=True, for_others=each)) for each in (False, True)
+    )
+    seen = str([bundle(shared), [*vault(own)], agents_md(memory, task="", max_items=None, max_characters=4000)])
     assert "generated" in seen
     assert "marco" not in seen.lower()
     assert "falcon" not in seen.lower()
