@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-_HOST_VARIABLES = ("CLAUDE_PROJECT_DIR", "CURSOR_PROJECT_DIR", "GEMINI_PROJECT_DIR")
+from carpeos_adapters.hosts.registry import HOSTS
 
 
 def working_folders(cwd: str, roots: Sequence[str]) -> tuple[str, ...]:
@@ -17,7 +17,7 @@ def working_folders(cwd: str, roots: Sequence[str]) -> tuple[str, ...]:
 
 
 def _named_by_the_host() -> tuple[str, ...]:
-    for folder in map(os.environ.get, _HOST_VARIABLES):
+    for folder in (os.environ.get(host.project_variable) for host in HOSTS.values()):
         if folder and os.path.isdir(folder):
             return (folder,)
     # Cursor lists a window's folders.

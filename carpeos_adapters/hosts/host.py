@@ -1,4 +1,4 @@
-"""What CarpeOS needs to know of a host. The hooks import every host, so whatever is slow to load is imported on use."""
+"""What CarpeOS needs to know of a host. The hooks import its module, so what is slow to load is imported on use."""
 
 from __future__ import annotations
 
@@ -191,6 +191,8 @@ class Host:
     """For our MCP entry when it is first written. The person may change them."""
     server_keys: Mapping[str, object] = {}
     """For our MCP entry, beside `command` and `args`."""
+    project_variable = ""
+    """Names the project's folder to an MCP server that is started somewhere else."""
     approval_keys: Mapping[str, object] = {}
     """For our MCP entry, if the person lets the agent use our tools without asking."""
     tool_permission: str | None = None
@@ -270,6 +272,9 @@ class Host:
         return f"cd {shlex.quote(folder)} && {resume}" if os.path.isabs(folder) and folder.isprintable() else resume
 
     # Rule files
+
+    rule_files: Sequence[str] = ()
+    """Its usual ones, by their paths in a checkout. They are looked for even where git ignores them."""
 
     def loads(self, includes: Mapping[str, Sequence[str]], folder: str | None) -> set[str]:
         """Which of a checkout's rule files it reads by itself, in a session that starts in that folder of it.

@@ -1,37 +1,61 @@
 """The hosts that CarpeOS knows, and which of them ran a hook."""
 
-from carpeos_adapters.hosts.antigravity import Antigravity
-from carpeos_adapters.hosts.claude import Claude
-from carpeos_adapters.hosts.cline import Cline
-from carpeos_adapters.hosts.codex import Codex
-from carpeos_adapters.hosts.copilot import Copilot
-from carpeos_adapters.hosts.cursor import Cursor
-from carpeos_adapters.hosts.gemini import Gemini
-from carpeos_adapters.hosts.grok import Grok
+from collections.abc import Iterator, Mapping
+from functools import cache
+
 from carpeos_adapters.hosts.host import Host
-from carpeos_adapters.hosts.opencode import OpenCode
 from carpeos_adapters.hosts.payload import Payload
-from carpeos_adapters.hosts.pi import Pi
-from carpeos_adapters.hosts.qwen import Qwen
-from carpeos_adapters.hosts.vscode import VSCode
 from carpeos_adapters.transcripts.fields import plain
 
-HOSTS: dict[str, Host] = {
-    host.name: host for host in (Claude(), Codex(), Grok(), Copilot(), Gemini(), Qwen(), Cursor(), OpenCode(), Pi())
-}
+
+class _Hosts(Mapping[str, Host]):
+    """Given each module's class. A module is imported on first use, so a hook pays for its own host alone."""
+
+    def __init__(self, **classes: str) -> None:
+        self.classes = classes
+
+    def __getitem__(self, name: str) -> Host:
+        return _load(name, self.classes[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.classes)
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+
+@cache
+def _load(module: str, name: str) -> Host:
+    host: Host = getattr(__import__(f"{__package__}.{module}", fromlist=[name]), name)()
+    return host
+
+
+HOSTS = _Hosts(
+    claude="Claude",
+    codex="Codex",
+    grok="Grok",
+    copilot="Copilot",
+    gemini="Gemini",
+    qwen="Qwen",
+    cursor="Cursor",
+    opencode="OpenCode",
+    pi="Pi",
+)
 """Those that setup wires."""
-HISTORY_ONLY: dict[str, Host] = {host.name: host for host in (VSCode(), Cline(), Antigravity())}
-ALL_HOSTS = HOSTS | HISTORY_ONLY
+HISTORY_ONLY = _Hosts(vscode="VSCode", cline="Cline", antigravity="Antigravity")
+ALL_HOSTS = _Hosts(**HOSTS.classes, **HISTORY_ONLY.classes)
 
 # Their payloads are like Claude Code's, but no document says where their hooks go.
 WIRED_BY_HAND = ("gjc", "deepcode", "reasonix", "deepseek_build")
-_OTHER_NAMES = {plain(host.title): name for name, host in HOSTS.items()} | {"gajae": "gjc", "dsb": "deepseek_build"}
+_OTHER_NAMES = {"gajae": "gjc", "dsb": "deepseek_build"}
 
 
 def host_named(name: str) -> Host:
-    """A name that is not known here stands as it is."""
-    name = _OTHER_NAMES.get(plain(name), name.strip().lower())
-    return HOSTS.get(name) or Host(name)
+    """By its name or its title. A name that is not known here stands as it is."""
+    if host := HOSTS.get(name := name.strip().lower()):
+        return host
+    titled = (host for host in HOSTS.values() if plain(host.title) == plain(name))
+    return next(titled, Host(_OTHER_NAMES.get(plain(name), name)))
 
 
 def host_of(payload: Payload, provider: str) -> Host:

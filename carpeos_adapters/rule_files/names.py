@@ -9,10 +9,7 @@ from carpeos_adapters.hosts.registry import HOSTS
 
 Layout = Literal["rules", "decision", "notes"]
 
-USUAL = (
-    *("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "GEMINI.md"),
-    *(".cursorrules", ".github/copilot-instructions.md"),
-)
+USUAL = tuple(dict.fromkeys(("AGENTS.md", *(path for host in HOSTS.values() for path in host.rule_files))))
 """These are looked for even where git ignores them."""
 _NAMED = lazy_regex(
     r"(?:agents?|claude|gemini|qwen|grok|codex|crush|warp)(?:\.(?:local|override))?\.md"
@@ -34,7 +31,7 @@ def layout_of(path: str) -> Layout | None:
     name = PurePosixPath(path).name
     if any(host.is_notes(path) for host in HOSTS.values()):
         return "notes"
-    if _NAMED.fullmatch(name) or _IN_A_RULES_FOLDER.search(path):
+    if path in USUAL or _NAMED.fullmatch(name) or _IN_A_RULES_FOLDER.search(path):
         return "rules"
     is_decision = _IN_A_DECISIONS_FOLDER.search(path) or _A_DECISION.fullmatch(name)
     return "decision" if is_decision and not _NO_DECISION.fullmatch(name) else None

@@ -10,8 +10,9 @@ from carpeos_adapters.home.problems import note_problem
 from carpeos_adapters.home.session_switch import SessionSwitch
 from carpeos_adapters.home.settings import Settings, switched_off
 from carpeos_adapters.home.spool_writer import Envelope, deliver, park
+from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.hosts.payload import Payload
-from carpeos_adapters.hosts.registry import ALL_HOSTS, host_of
+from carpeos_adapters.hosts.registry import host_of
 from carpeos_cli.hooks.background import start_catch_up
 from carpeos_cli.hooks.call import HookCall, peek
 
@@ -33,7 +34,7 @@ def _capture(call: HookCall) -> None:
     # These say nothing, and a capture that waits would send the next session start down its slow path.
     if payload.event and moment not in ("prompt", "reply", "close"):
         return
-    envelope = _envelope(call, payload)
+    envelope = _envelope(call, host, payload)
     try:
         settings = Settings(call.home)
     except CarpeOSError:
@@ -60,13 +61,13 @@ def _is_on(home: str, session: str, prompt: str, *, is_paused: bool) -> bool:
     return not switch.is_off
 
 
-def _envelope(call: HookCall, payload: Payload) -> Envelope:
-    cwd, variables = payload.folder or os.getcwd(), (name for host in ALL_HOSTS.values() for name in host.variables)
+def _envelope(call: HookCall, host: Host, payload: Payload) -> Envelope:
+    cwd = payload.folder or os.getcwd()
     envelope: Envelope = {
         "received_at": payload.received_at,
         "provider": call.provider,
         "zone": call.flags.get("--trust-zone") or os.environ.get("CARPEOS_TRUST_ZONE"),
-        "environment": {name: os.environ[name] for name in variables if name in os.environ},
+        "environment": {name: os.environ[name] for name in host.variables if name in os.environ},
         "cwd": cwd,
     }
     if checkout := find_checkout(cwd):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from carpeos.domain.policies.failures import reads_as_failure
 from carpeos_adapters.home.layout import find_home
 from carpeos_adapters.hosts.captures import turns_of
 from carpeos_adapters.hosts.payload import Payload
@@ -18,6 +19,7 @@ from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.hosts.setup.launcher import Launcher
 from carpeos_adapters.hosts.setup.plan import plan_install, plan_uninstall
 from carpeos_adapters.hosts.setup.survey import obstacles_to, wiring_of
+from carpeos_adapters.hosts.tool_call import ToolCall
 from tests.hosts.support import database_of, files_in
 from tests.intake.samples import read_file
 
@@ -44,6 +46,16 @@ def captured(host, name, provider=None):
         sample(host, name), provider=provider or host.name, environment={}, received_at=datetime.now(UTC)
     )
     return [*recovered, *live]
+
+
+def commands(host, moment):
+    """Its samples of a shell command, if setup gives it a hook at that moment. Each as it was sent, and as read."""
+    if moment not in map(host.events.get, host.hooks):
+        pytest.skip("it has no such hook")
+    for path in sorted((SAMPLES / host.name).glob("silent-*.json")):
+        payload = Payload(json.loads(path.read_bytes()), {}, 0)
+        if host.event_of(payload)[1] == moment and (command := ToolCall(host, payload).command):
+            yield path.read_text(), command, payload
 
 
 def identity(turn):
@@ -87,6 +99,32 @@ def test_it_is_told_the_brief_if_it_listens(host, patient):
     patient.open().remember("Answer me in British English.", scope="personal")
     done = patient.run("recall-hook", "--provider", host.name, stdin=sample(host, "start"))
     assert ("British English" in json.dumps(json.loads(done.stdout or "{}"))) == host.takes_context
+
+
+def test_a_command_that_breaks_a_rule_is_refused(host, patient):
+    sent, command, _ = next(commands(host, "before_tool"))
+    patient.open().remember("Never use npm.", scope="personal")
+    allowed, refused = (
+        patient.run("recall-hook", "--provider", host.name, stdin=sent.replace(command, each).encode()).stdout
+        for each in ("pnpm install", "npm install")
+    )
+    assert (b'"deny"' in allowed, b'"deny"' in refused, b"Never use npm." in refused) == (False, True, True)
+
+
+def test_a_failed_command_shows_its_error(host):
+    assert any(
+        (output := host.output_of(payload)) and (host.has_failed(payload) or reads_as_failure(command, output))
+        for _, command, payload in commands(host, "after_tool")
+    )
+
+
+def test_its_hooks_import_nothing_heavy(host, patient):
+    patient.open().remember("Answer me in British English.", scope="personal")
+    patient.run("recall-hook", "--provider", host.name, stdin=sample(host, "start"))
+    for hook, heavy in (("capture-hook", {"attrs", "pathlib", "typing"}), ("recall-hook", {"attrs"})):
+        done = patient.run(hook, "--provider", host.name, stdin=sample(host, "prompt"), PYTHONPROFILEIMPORTTIME="1")
+        imported = set(done.stderr.decode().split())
+        assert ("carpeos_adapters.hosts.host" in imported, heavy & imported) == (True, set())
 
 
 def test_setup_wires_it_where_it_was_moved_to_and_takes_it_all_out(host, user_home, monkeypatch):

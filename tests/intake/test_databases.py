@@ -71,7 +71,8 @@ def path(tmp_path, monkeypatch):
         def formats(self):
             return [database_format("sample", ["said"], read)]
 
-    monkeypatch.setitem(ALL_HOSTS, "sample", Sample("sample"))
+    hosts = [*ALL_HOSTS.values(), Sample("sample")]
+    monkeypatch.setattr(ALL_HOSTS, "values", lambda: hosts)
     monkeypatch.setattr(database, "WAIT_SECONDS", 0)
     return path
 

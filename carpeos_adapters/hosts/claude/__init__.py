@@ -29,8 +29,10 @@ _SCHEDULING_TOOLS = ("CronCreate", "ScheduleWakeup")
 
 class Claude(Host):
     name, title, programs = "claude", "Claude Code", ("claude",)
+    rule_files = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
+    project_variable = "CLAUDE_PROJECT_DIR"
     resumes_with = ("claude", "--resume")
-    variables = ("CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_ENTRYPOINT")
+    variables = ("CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID")
     events = {**Host.events, "PreCompact": "close", "SessionEnd": "close"}
     tools = {**Host.tools, "PowerShell": "shell"} if os.name == "nt" else Host.tools
     lends_its_hooks = True
@@ -38,12 +40,16 @@ class Claude(Host):
     tool_permission = "mcp__carpeos"
     server_keys = {"type": "stdio"}
 
+    def sent(self, payload: Payload) -> bool:
+        """A host that it has started inherits the variable, but has a session of its own."""
+        return bool(payload.session) and payload.environment.get("CLAUDE_CODE_SESSION_ID") == payload.session
+
     def mark_of(self, payload: Payload) -> Mark | None:
         """The transcript knows best, but gets the prompt's line only after the hooks have run."""
         for line in lines_holding(payload.transcript, payload.turn_id) if payload.turn_id else ():
             if line.label("promptId") == payload.turn_id and line.has("promptSource", "turnOrigin"):
                 return mark_of_line(line)
-        attended, entrypoint = (plain(payload.environment.get(name, "")) for name in self.variables)
+        attended, entrypoint, _ = (plain(payload.environment.get(name, "")) for name in self.variables)
         is_unattended = attended == "0" or (not attended and entrypoint.startswith(_SCRIPTS))
         if not entrypoint.startswith(_APPS) and (is_unattended or payload.kind("source") == "sdk"):
             return "script"

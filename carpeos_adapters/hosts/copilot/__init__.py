@@ -32,6 +32,7 @@ _OWN_PROMPTS: Mapping[str, Mark] = {
 
 class Copilot(Host):
     name, title, programs = "copilot", "Copilot CLI", ("copilot",)
+    rule_files = (".github/copilot-instructions.md",)
     resumes_with = ("copilot", "--resume")
     variables = ("COPILOT_HOME", "COPILOT_PROJECT_DIR")
     events = {event: moment for event, moment in Host.events.items() if event != "PostToolUseFailure"}

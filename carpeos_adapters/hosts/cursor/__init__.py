@@ -31,6 +31,8 @@ def is_cursors_own(prompt: str) -> bool:
 
 class Cursor(Host):
     name, title, programs = "cursor", "Cursor", ("cursor", "cursor-agent")
+    rule_files = (".cursorrules",)
+    project_variable = "CURSOR_PROJECT_DIR"
     events = {"sessionStart": "start", "beforeSubmitPrompt": "prompt", "afterAgentResponse": "reply"}
     variables = ("CURSOR_VERSION",)
     lends_its_hooks = borrows_hooks = True

@@ -28,6 +28,8 @@ _AFTER_A_SUMMARY = '"text":"Got it. Thanks for the additional context!"'
 
 class Gemini(Host):
     name, title, programs = "gemini", "Gemini CLI", ("gemini",)
+    rule_files = ("GEMINI.md",)
+    project_variable = "GEMINI_PROJECT_DIR"
     resumes_with = ("gemini", "--resume")
     events = {
         "SessionStart": "start",

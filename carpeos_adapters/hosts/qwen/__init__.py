@@ -31,6 +31,7 @@ _JUST_BEFORE_SECONDS = 10
 
 class Qwen(Host):
     name, title, programs = "qwen", "Qwen Code", ("qwen",)
+    rule_files = ("QWEN.md", ".qwen/QWEN.local.md")
     resumes_with = ("qwen", "--resume")
     events = {**Host.events, "PreCompact": "close", "SessionEnd": "close"}
     tools = {
@@ -43,7 +44,7 @@ class Qwen(Host):
     }
     other_tools = {"grep_search": "read"}
     folder_arguments = ("directory",)
-    keeps_brief = False
+    keeps_brief = shows_notices = False
     folder_variable = "QWEN_HOME"
     allows_comments = True
     windows_keys = {"shell": "powershell"}  # Its default is cmd.exe.

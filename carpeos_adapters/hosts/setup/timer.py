@@ -13,6 +13,7 @@ import attrs
 
 from carpeos.errors import CarpeOSError, InvalidInput, StorageUnavailable
 from carpeos_adapters.home.layout import find_home
+from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.hosts.setup.changes import Change
 from carpeos_adapters.hosts.setup.launcher import carried_environment, installed_program
 from carpeos_adapters.hosts.setup.quoting import is_windows, powershell_text
@@ -51,8 +52,9 @@ _RECORDED = (
     *("ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "all_proxy", "https_proxy", "http_proxy", "no_proxy"),
     *("AWS_PROFILE", "AWS_DEFAULT_PROFILE", "AWS_REGION", "AWS_DEFAULT_REGION"),
     *("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "AWS_CA_BUNDLE"),
-    *("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"),
-    *("ANTHROPIC_VERTEX_PROJECT_ID", "ANTHROPIC_FOUNDRY_RESOURCE", "CLOUD_ML_REGION", "CODEX_HOME"),
+    *("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"),
+    *("ANTHROPIC_VERTEX_PROJECT_ID", "ANTHROPIC_FOUNDRY_RESOURCE", "CLOUD_ML_REGION"),
+    *(host.folder_variable for host in HOSTS.values() if host.folder_variable),
 )
 _ADDRESS_ENDINGS = ("_BASE_URL", "_API_BASE")
 _LOGIN_IN_URL = re.compile(r"(?<=://)[^/\s]*@|^[^/\s]*@")
