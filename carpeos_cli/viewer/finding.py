@@ -1,6 +1,7 @@
 """Search as the person types. The index knows whole words only, so what holds the letters so far is found by a scan."""
 
 import re
+from typing import NamedTuple
 
 import attrs
 
@@ -15,21 +16,29 @@ _SEARCHED = set(STATUSES) - {"erased", "evidence"}
 _BEFORE_A_MATCH, _PASSAGE = 40, 300
 
 
-def memories_for(memory: Memory, query: str, filters: Filters) -> list[Record]:
-    """Those with the letters, of any status, and then those that are close in meaning."""
+class Found(NamedTuple):
+    literal: list[Record]
+    close: list[Record]
+    """In meaning."""
+
+
+def memories_for(memory: Memory, query: str, filters: Filters) -> Found:
+    """Of any status, with the lessons and the lines of rule files."""
     ranked = memory.search(query, limit=_RANKED, include_held=True, include_outdated=True, **filters)
     literal = _holding(query, memory.list(status=_SEARCHED, include_files=True, **filters), ranked)
     literal.sort(key=lambda record: (record.status not in IN_FORCE, record.status == "rejected"))
-    return list({record.id: record for record in (*literal, *ranked)}.values())
+    ids = {record.id for record in literal}
+    return Found(literal, [record for record in ranked if record.id not in ids])
 
 
-def turns_for(memory: Memory, query: str, filters: Filters) -> list[Record]:
-    """Those with the letters, each from just before them. Only if there is none, those that are close in meaning."""
+def turns_for(memory: Memory, query: str, filters: Filters) -> Found:
+    """Each from just before the match. The index also ranks a match's neighbours, so it is only a fallback."""
     of_turns = filters | {"kind": "evidence"}
     ranked = memory.search(query, limit=_RANKED, **of_turns)
     turns = {turn.id: turn for turn in memory.list(limit=TURNS_SCANNED, **of_turns)}
     turns |= {turn.id: memory.get(turn.id) for turn in ranked if turn.id not in turns}
-    return [_from_the_match(turn, query) for turn in _holding(query, [*turns.values()], ranked)] or ranked
+    literal = [_from_the_match(turn, query) for turn in _holding(query, [*turns.values()], ranked)]
+    return Found(literal, [] if literal else ranked)
 
 
 def _holding(query: str, records: list[Record], ranked: list[Record]) -> list[Record]:

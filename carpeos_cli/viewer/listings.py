@@ -51,9 +51,9 @@ def listing(served: Served, fields: Fields) -> Listing:
         case "lessons":
             return Listing(memory.list(status=part or "unverified", **filters | {"kind": "lesson"}))
         case "search":
-            return folded(finding.memories_for(memory, fields["query"], filters))
+            return _searched(finding.memories_for(memory, fields["query"], filters))
         case "turns":
-            return Listing(finding.turns_for(memory, fields["query"], filters))
+            return _searched(finding.turns_for(memory, fields["query"], filters))
         case "guard":
             return _guarded(served, fields)
         case "check":
@@ -68,6 +68,12 @@ def folded(records: Sequence[Record]) -> Listing:
     hidden = {claim.id for claim in twins.values()}
     remarks = {an_id: {"is_accepted": claim.status == "accepted"} for an_id, claim in twins.items()}
     return Listing([each for each in records if each.id not in hidden], remarks)
+
+
+def _searched(found: finding.Found) -> Listing:
+    whole = folded([*found.literal, *found.close])
+    close = {each.id: whole.remarks.get(each.id, {}) | {"is_close": True} for each in found.close}
+    return attrs.evolve(whole, remarks={**whole.remarks, **close})
 
 
 def _guarded(served: Served, fields: Fields) -> Listing:

@@ -3,7 +3,8 @@
 import { fill, h } from "./dom.js";
 import { capitalised, counted, moment, prose, statusBadge } from "./words.js";
 
-const [ROOM_BESIDE_A_QUOTE, ROOM] = [140, 600];
+// How many characters of a turn are shown, before and after a quote or in all.
+const [LITTLE, MUCH] = [140, 600];
 
 /** A run of tool records is folded, unless they are what it is about. Long turns open on request. */
 export function conversation(record, { follow, readOn }, terms) {
@@ -22,7 +23,7 @@ export function conversation(record, { follow, readOn }, terms) {
       isCited(turn) ? "div.turn.cited" : "div.turn",
       { "data-speaker": turn.source.speaker },
       h("p.speaker", speaker, statusBadge(turn), h("time", moment(turn.said_at))),
-      speech(turn.statement, quote),
+      speech(turn.statement, quote, isCited(turn) || ["session", "lesson"].includes(record.kind)),
       turn.not_in_force?.map(lapse),
     );
   };
@@ -53,17 +54,18 @@ function lapse({ status, words }) {
   return h("p.lapse", `${capitalised(status.replace("_", " "))}, not in force`, words && [": ", h("q", words)]);
 }
 
-function speech(text, quote) {
+/** A turn that is only context is kept short, so that the cited one stays in view. */
+function speech(text, quote, isWanted) {
   const start = quote ? text.indexOf(quote) : -1;
   const before = text.slice(0, Math.max(start, 0));
   const mark = start >= 0 && h("mark", quote);
   const after = text.slice(mark ? start + quote.length : 0);
   const body = h("p.speech", { dir: "auto", tabindex: -1 });
   const showAll = () => fill(body, prose(before), mark, prose(after));
-  const room = mark ? ROOM_BESIDE_A_QUOTE : ROOM;
+  const room = isWanted && !mark ? MUCH : LITTLE;
   const lead = before.length > room ? `…${before.slice(-room).replace(/^\S{0,20}\s/, "")}` : before;
   const tail = after.length > room ? `${after.slice(0, room).replace(/\s\S{0,20}$/, "")}…` : after;
   if (lead === before && tail === after) return showAll();
-  const shown = (part) => prose(part.toWellFormed().replace(/\n\s*\n/g, "\n"));
+  const shown = (part) => prose(part.toWellFormed().replace(...(isWanted ? [/\n\s*\n/g, "\n"] : [/\s+/g, " "])));
   return fill(body, shown(lead), mark, shown(tail), " ", h("button.link", { onclick: showAll }, "Show all"));
 }

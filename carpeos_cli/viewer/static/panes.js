@@ -54,7 +54,7 @@ function drawFrame(current, chosen) {
     return h("button", attributes, label, count && h("span", number(count)));
   };
   const lists = current.lists(overview);
-  const about = h("p", current.about, note && [" ", prose(note)]);
+  const about = h("p", chosen.about ?? current.about, note && [" ", prose(note)]);
   const [zone, ...readOnly] = overview.zones;
   fill(byId("views"), Object.entries(VIEWS).map(link));
   fill(byId("heading"), h("h1", current.title), about, lists.length > 1 && h("div.chips", lists.map(chip)));

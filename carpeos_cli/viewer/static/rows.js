@@ -17,11 +17,8 @@ export function rowsOf(records, options) {
   });
 }
 
-function headingOf(record, { list, terms }) {
-  if (BY_DAY.includes(list)) return date(record.ended_at ?? record.said_at);
-  const text = record.statement.toLowerCase();
-  return !terms.every((term) => text.includes(term.toLowerCase())) && "Close in meaning";
-}
+const headingOf = (record, { list }) =>
+  BY_DAY.includes(list) ? date(record.ended_at ?? record.said_at) : record.is_close && "Close in meaning";
 
 function ofSession(session, { withProject }) {
   const facts = [session.host, clock(session.ended_at), withProject && session.project, session.branch];

@@ -70,7 +70,7 @@ export const VIEWS = {
     about: "Memories that the repository has outgrown.",
     lists: () => [
       { label: "Problems", list: "check" },
-      { label: "Rule files", list: "files" },
+      { label: "Rule files", list: "files", about: "The lines of the rule files that you follow." },
     ],
   },
 };
