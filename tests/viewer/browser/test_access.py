@@ -21,7 +21,7 @@ def test_typing_a_search_in_a_narrow_window_runs_no_command(page, served):
     page.locator(".row").click()
     press(page, "/", on="sql")
     page.keyboard.type("sql")
-    expect(page.locator(".row mark")).to_have_text("sql")
+    expect(page.locator(".row mark")).to_have_text(["sql"])
     assert len(served.memory.trace(record.id).history) == 1
 
 

@@ -44,7 +44,7 @@ def test_a_memory_is_retracted_restored_and_forgotten(page, served):
     show(page, served)
     page.keyboard.press("/")
     page.keyboard.type("quokk")
-    expect(page.locator(".row mark")).to_have_text("Quokk")
+    expect(page.locator(".row mark")).to_have_text(["Quokk"])
     page.keyboard.press("Enter")
     press(page, "r", on="Quokkazephyr")
     page.get_by_role("dialog").get_by_role("button", name="Retract").click()

@@ -24,7 +24,7 @@ def test_markup_in_a_memory_is_text_everywhere(page, served):
     page.get_by_role("button", name="Cancel").click()
     page.get_by_role("searchbox").fill("<script>(")
     page.get_by_role("searchbox").fill("<script")
-    expect(page.locator(".row mark")).to_have_text("<script")
+    expect(page.locator(".row mark")).to_have_text(["<script"])
     assert page.title() == "CarpeOS"
 
 
