@@ -6,6 +6,7 @@ import os
 import pytest
 
 from carpeos import InvalidInput
+from carpeos_adapters.home.settings import Settings
 from tests.hosts.support import told
 from tests.rule_files.support import CONFIRMED, commit, lines, write
 from tests.support import files_holding, statements
@@ -15,6 +16,7 @@ VENDOR, JEST = "Never edit files in vendor/.", "Use Jest for tests."
 
 @pytest.fixture
 def following(machine):
+    Settings(str(machine.home)).save({"recall_seconds": 120})
     write(machine.cwd, "CLAUDE.md", f"# Rules\n\n- {JEST}\n- {VENDOR}\n")
     commit(machine)
     machine.ask("import", "CLAUDE.md")
