@@ -92,6 +92,16 @@ def _text_of(part: object) -> object:
     return block.get("text") if block.kind("type") in ("", "text", "inputtext", "outputtext") else None
 
 
+def seconds_of(timestamp: object) -> float:
+    """An ISO 8601 time, since the epoch. 0 for anything else."""
+    import datetime
+
+    try:
+        return datetime.datetime.fromisoformat(str(timestamp)).timestamp()
+    except (ValueError, OverflowError):
+        return 0
+
+
 def parsed(data: str | bytes) -> object:
     """None for what is not JSON. A stray byte costs only its own character."""
     try:

@@ -50,6 +50,15 @@ def records_of(lines: Iterable[Line]) -> Iterator[Record | Problem]:
             yield from _objects_in([line, *rest] if _OPENS_A_DOCUMENT.fullmatch(line.text) else [line])
 
 
+def feed(lines: Iterable[Line], take: Callable[[Fields], object]) -> Iterator[Problem]:
+    """Hands each object to a reader that needs the whole file before it can give a turn, and gives the problems."""
+    for record in records_of(lines):
+        if isinstance(record, Problem):
+            yield record
+        else:
+            take(record.fields)
+
+
 def _objects_in(lines: list[Line]) -> Iterator[Record | Problem]:
     text = "\n".join(line.text for line in lines)
     start = end = row = 0

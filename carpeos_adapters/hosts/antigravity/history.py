@@ -14,7 +14,7 @@ from carpeos_adapters.hosts.antigravity.conversations import LOGS, Conversation
 from carpeos_adapters.transcripts.chats import clock_from, number_in, question_in, taken_back, used
 from carpeos_adapters.transcripts.fields import Fields, parsed
 from carpeos_adapters.transcripts.lines import Line, Problem
-from carpeos_adapters.transcripts.records import Format, records_of
+from carpeos_adapters.transcripts.records import Format, feed
 from carpeos_adapters.transcripts.session import Session, answer_of
 from carpeos_adapters.transcripts.speech import without_blocks
 from carpeos_adapters.transcripts.times import time_or_none
@@ -54,11 +54,7 @@ def _read(lines: Iterable[Line], path: Path) -> Iterator[Turn | Problem]:
     if conversation and conversation.is_a_subagents:
         return
     steps = _Steps(Session(provider=Antigravity.name, id=conversation_id, clock=clock_from(path)))
-    for record in records_of(lines):
-        if isinstance(record, Problem):
-            yield record
-        else:
-            steps.add(record.fields)
+    yield from feed(lines, steps.add)
     prompts = [turn for turn in steps.turns if turn.speaker == "human"]
     place = place_of(conversation.folders(prompts) if conversation else [], steps.session_id)
     is_scripted = conversation and conversation.is_scripted(prompts)

@@ -18,7 +18,7 @@ from carpeos_adapters.hosts.edits import added_by_patch
 from carpeos_adapters.hosts.payload import Payload
 from carpeos_adapters.transcripts.fields import Fields, lines_holding
 from carpeos_adapters.transcripts.lines import Line, Problem, lines_of
-from carpeos_adapters.transcripts.records import Format, records_of
+from carpeos_adapters.transcripts.records import Format, feed
 from carpeos_adapters.transcripts.session import Session, answer_of, derived_id, question_of, turns_in
 from carpeos_adapters.transcripts.times import time_or_none
 from carpeos_adapters.transcripts.tool_calls import Commands, edit_of
@@ -78,11 +78,7 @@ def _is_a_start(record: Fields) -> bool:
 
 def _read(lines: Iterable[Line], _path: Path) -> Iterator[Turn | Problem]:
     transcript = _Transcript()
-    for record in records_of(lines):
-        if isinstance(record, Problem):
-            yield record
-        else:
-            transcript.take(record.fields)
+    yield from feed(lines, transcript.take)
     yield from transcript.turns
 
 

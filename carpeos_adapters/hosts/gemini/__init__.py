@@ -6,7 +6,7 @@ from __future__ import annotations
 import os
 
 from carpeos_adapters.hosts.host import Host, above, named, with_included
-from carpeos_adapters.transcripts.fields import Fields, lines_holding
+from carpeos_adapters.transcripts.fields import Fields, lines_holding, seconds_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,10 +71,8 @@ class Gemini(Host):
         return "template" if typed.startswith("/") else None
 
     def compacted_at(self, payload: Payload) -> float:
-        from carpeos_adapters.hosts.gemini.prompt_log import seconds_of
-
         lines = lines_holding(payload.transcript, _AFTER_A_SUMMARY, '"type":"gemini"')
-        return max((seconds_of(line.label("timestamp")) for line in lines), default=0)
+        return max((seconds_of(line.get("timestamp")) for line in lines), default=0)
 
     def prompts(self, payload: Payload, turns: list[Turn]) -> list[Turn]:
         from carpeos_adapters.hosts.gemini.chat import as_typed

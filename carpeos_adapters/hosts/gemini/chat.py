@@ -40,7 +40,7 @@ class Chat:
             self.turns += self.session.uses(record, at, origin, place)
         elif call.label("name") in _DELEGATORS and response.has("output"):
             for text in (given.texts("prompt"), response.texts("output")):
-                self.turns += self.session.says("tool", text, at, origin)
+                self.reply("".join(text), at, origin)
 
     def answer(self, form: Fields, answer: Sequence[str], at: datetime | None, origin: str | None) -> None:
         """To a question that the agent put in a form."""

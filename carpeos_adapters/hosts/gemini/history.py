@@ -12,7 +12,7 @@ from carpeos_adapters.hosts.gemini.chat import Chat, text_of
 from carpeos_adapters.hosts.gemini.prompt_log import PromptLog, is_a_command, opening_of
 from carpeos_adapters.transcripts.fields import Fields, parsed, parsed_file
 from carpeos_adapters.transcripts.lines import Line, Problem
-from carpeos_adapters.transcripts.records import Format, records_of
+from carpeos_adapters.transcripts.records import Format, feed
 from carpeos_adapters.transcripts.session import rewound
 from carpeos_adapters.transcripts.speech import whole_of, without_blocks
 from carpeos_adapters.transcripts.times import time_or_none
@@ -34,11 +34,7 @@ def _is_a_header(record: Fields) -> bool:
 
 def _read(lines: Iterable[Line], path: Path) -> Iterator[Turn | Problem]:
     log = _Changes()
-    for record in records_of(lines):
-        if isinstance(record, Problem):
-            yield record
-        else:
-            log.take(record.fields)
+    yield from feed(lines, log.take)
     # What a subagent was asked and what it reported are in its parent's session.
     if log.header.kind("kind") == "subagent":
         return

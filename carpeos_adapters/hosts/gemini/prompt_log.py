@@ -4,9 +4,8 @@ Their hooks get a prompt after files and commands are expanded, and alike whethe
 """
 
 import os
-from datetime import datetime
 
-from carpeos_adapters.transcripts.fields import parsed_file
+from carpeos_adapters.transcripts.fields import parsed_file, seconds_of
 
 _JUST_BEFORE_SECONDS = 60
 
@@ -45,14 +44,6 @@ class PromptLog:
             return typed[-1]
         # A script may resume a typed session.
         return "" if opening_of(typed[-1]) in prompt else None
-
-
-def seconds_of(timestamp: object) -> float:
-    """Since the epoch. 0 for what is not a time."""
-    try:
-        return datetime.fromisoformat(str(timestamp)).timestamp()
-    except (ValueError, OverflowError):
-        return 0
 
 
 def opening_of(typed: str) -> str:

@@ -7,7 +7,7 @@ import os
 
 from carpeos_adapters.hosts.host import Host, above, named
 from carpeos_adapters.storage.files import read_or_none
-from carpeos_adapters.transcripts.fields import Fields, lines_holding, parsed_file
+from carpeos_adapters.transcripts.fields import Fields, lines_holding, parsed_file, seconds_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -140,14 +140,10 @@ class Launches:
         self._latest = Fields(parsed_file(os.path.join(folder, "prompt_context.json")))
 
     def was_headless(self, seconds: float, *, is_first_prompt: bool = False) -> bool:
-        from datetime import datetime
-
         first, latest = self.summary.kind("session_kind") == "headless", self._latest.get("is_non_interactive")
         if latest in (first, None) or is_first_prompt:
             return first
-        try:
-            began_at = datetime.fromisoformat(self._latest.label("build_timestamp_utc") or "").timestamp()
-        except ValueError:
+        if not (began_at := seconds_of(self._latest.get("build_timestamp_utc"))):
             return first
         # Between the two nothing tells, and a person's words must not be taken from them on a guess.
         return latest is True and seconds >= began_at

@@ -15,7 +15,7 @@ from carpeos.domain.turn import Mark, Place, Turn
 from carpeos_adapters.hosts.grok import Grok, Launches, output_in, session_folder, typed_in
 from carpeos_adapters.transcripts.fields import Fields
 from carpeos_adapters.transcripts.lines import Line, Problem
-from carpeos_adapters.transcripts.records import Format, records_of
+from carpeos_adapters.transcripts.records import Format, feed
 from carpeos_adapters.transcripts.session import Session, answer_of, derived_id, question_of, rewound
 from carpeos_adapters.transcripts.times import time_or_none
 from carpeos_adapters.transcripts.tool_calls import Commands, edit_of, plan_of
@@ -34,11 +34,7 @@ def _read(lines: Iterable[Line], path: Path) -> Iterator[Turn | Problem]:
     if Launches(str(path.parent)).summary.kind("session_kind").startswith("subagent"):
         return
     transcript = _Transcript(path.absolute())
-    for record in records_of(lines):
-        if isinstance(record, Problem):
-            yield record
-        else:
-            transcript.take(_Update.of(record.fields))
+    yield from feed(lines, lambda line: transcript.take(_Update.of(line)))
     yield from transcript.turns()
 
 

@@ -13,7 +13,7 @@ from carpeos_adapters.hosts.extension.history import Prompts, templates_among
 from carpeos_adapters.hosts.pi import Pi
 from carpeos_adapters.transcripts.fields import Fields
 from carpeos_adapters.transcripts.lines import Line, Problem
-from carpeos_adapters.transcripts.records import Format, records_of
+from carpeos_adapters.transcripts.records import Format, feed
 from carpeos_adapters.transcripts.session import Session, derived_id, rewound, turns_in
 from carpeos_adapters.transcripts.times import time_or_none
 from carpeos_adapters.transcripts.tool_calls import Commands, edit_of
@@ -28,11 +28,7 @@ def _is_the_header(record: Fields) -> bool:
 
 def _read(lines: Iterable[Line], _path: Path) -> Iterator[Turn | Problem]:
     tree = _Tree()
-    for record in records_of(lines):
-        if isinstance(record, Problem):
-            yield record
-        else:
-            tree.take(record.fields)
+    yield from feed(lines, tree.take)
     yield from tree.turns()
 
 

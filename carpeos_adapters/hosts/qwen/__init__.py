@@ -6,7 +6,7 @@ from __future__ import annotations
 import os
 
 from carpeos_adapters.hosts.host import Host, above, named, with_included
-from carpeos_adapters.transcripts.fields import Fields, lines_holding, parsed_file
+from carpeos_adapters.transcripts.fields import Fields, lines_holding, parsed_file, seconds_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -136,8 +136,6 @@ def _submitted(payload: Payload) -> str:
 
 def _is_from_an_editor(payload: Payload) -> bool:
     """Only a prompt that an editor sends is in the transcript before the hooks run."""
-    from carpeos_adapters.hosts.gemini.prompt_log import seconds_of
-
     return any(
         0 <= payload.received_at - seconds_of(line.get("timestamp")) < _JUST_BEFORE_SECONDS
         and line.child("message").texts("parts") == [payload.prompt]
