@@ -1,8 +1,7 @@
 """Every registered host, on its samples.
 
-They were recorded from Claude Code 2.1.358, Codex 0.177.3, Gemini CLI 0.72.0, Qwen Code 0.24.4, Grok Build 1.0.41
-and Copilot CLI 1.0.102 against a mock model, with paths rewritten and the vendors' own text cut. Cursor's were written
-from its documents.
+They were recorded from the real clients against a mock model, with paths rewritten and the vendors' own text cut.
+`docs/hosts.md` has the versions. Cursor's were written from its documents.
 """
 
 import json
