@@ -356,7 +356,6 @@ class Memory:
         include_held: bool = False,
         include_outdated: bool = False,
         include_evidence: bool = False,
-        rerank: bool = False,
         widen: bool = False,
         **filters: Unpack[Filters],
     ) -> Records:
@@ -375,7 +374,6 @@ class Memory:
                 limit=limit,
                 statuses=statuses,
                 evidence=include_evidence,
-                rerank=rerank,
                 with_files=True,
             )
             return trace.widen(zone, hits, filters, limit=limit, statuses=statuses) if widen else hits

@@ -283,7 +283,7 @@ class SearchIndex(Protocol):
     def enrich(self, limit: int | None = None, progress: Progress | None = None, *, shelf: Shelf | None = None) -> int:
         """Do the slow part (embedding) for up to `limit` documents, memories first. Returns how many still wait."""
 
-    def search(self, query: str, selection: Selection, limit: int, *, rerank: bool = False) -> list[Match]:
+    def search(self, query: str, selection: Selection, limit: int) -> list[Match]:
         """Best first, and nothing that is unrelated. A query is words, never syntax."""
 
     def clear(self) -> None: ...

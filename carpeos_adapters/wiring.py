@@ -43,11 +43,11 @@ class _LazyIndex:
 
     @cached_property
     def _index(self) -> SearchIndex:
-        from carpeos_adapters.search.embedders import open_embedder, open_reranker
+        from carpeos_adapters.search.embedders import open_embedder
         from carpeos_adapters.search.index import HybridIndex
 
         embedder = open_embedder(self._settings.text("embedder_model"), self._settings.text("embedder_api_base"))
-        return HybridIndex(self._cache, embedder, open_reranker())
+        return HybridIndex(self._cache, embedder)
 
     def __getattr__(self, name: str) -> object:
         return getattr(self._index, name)

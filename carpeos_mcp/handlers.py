@@ -117,7 +117,6 @@ def _search(memory: Memory, call: tools.Search, caller: Caller) -> Json:
         include_held=call.include_held,
         include_outdated=call.include_outdated,
         include_evidence=call.include_evidence,
-        rerank=call.rerank,
         **_filters(call),
     )
     found = _listed(records, budget, call)

@@ -115,7 +115,6 @@ class Search(FilteredRead):
     kind: Kind | None = None
     include_outdated: bool = Field(default=False, description="Also what the person later reversed.")
     include_evidence: bool = Field(default=False, description="Also raw turns, with assistants' replies and commands.")
-    rerank: bool = Field(default=False, description="A slower second opinion on the order.")
     branch: str | None = Field(default=None, max_length=1000)
 
 

@@ -46,7 +46,6 @@ def search(
     limit: int,
     statuses: Collection[str],
     evidence: bool = False,
-    rerank: bool = False,
     with_files: bool = False,
 ) -> list[Record]:
     query = _checked(query)
@@ -59,7 +58,7 @@ def search(
     if not query.strip() or not (field.records or evidence):
         return []
     # Twice as many, since a memory and its turn may both match and then count once.
-    matches = _matches(zone, index, query, field.selection, limit * 2 if evidence else limit, rerank=rerank)
+    matches = _matches(zone, index, query, field.selection, limit * 2 if evidence else limit)
     return _results(zone, query, matches, field, read_filter, limit)
 
 
@@ -81,13 +80,11 @@ def _checked(query: str) -> str:
     return repair(query)
 
 
-def _matches(
-    zone: Zone, index: SearchIndex, query: str, selection: Selection, limit: int, *, rerank: bool = False
-) -> list[Match]:
+def _matches(zone: Zone, index: SearchIndex, query: str, selection: Selection, limit: int) -> list[Match]:
     # Damage may show only once a search reads the part. That shelf then reads as empty, and is filled again.
     for _ in range(2):
         _update_index(zone, index, selection.evidence)
-        matches = index.search(query, selection, limit, rerank=rerank)
+        matches = index.search(query, selection, limit)
         if index.stamp("memories") and (not selection.evidence or index.stamp("evidence")):
             break
     return matches

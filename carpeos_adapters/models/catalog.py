@@ -44,13 +44,7 @@ MULTILINGUAL_EMBEDDER = ModelSpec(
     repository="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 )
-RERANKER = ModelSpec(
-    name="ms-marco-minilm-l6-int8-1",
-    purpose="reranking",
-    repository="cross-encoder/ms-marco-MiniLM-L6-v2",
-    revision="233902d25c440f23af6f7d6e94d2946bac0bee0a",
-)
-MODELS = (ENCODER, EMBEDDER, MULTILINGUAL_EMBEDDER, RERANKER)
+MODELS = (ENCODER, EMBEDDER, MULTILINGUAL_EMBEDDER)
 
 
 def missing() -> list[str]:

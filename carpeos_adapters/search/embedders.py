@@ -1,4 +1,4 @@
-"""The embedders and the reranker, and the choice among them. No model is loaded before its first use."""
+"""The embedders, and the choice among them. No model is loaded before its first use."""
 
 import time
 from collections.abc import Sequence
@@ -48,23 +48,6 @@ class LocalEmbedder:
     def _alignment(self) -> Floats:
         rotation: Floats = np.load(ALIGNMENT).astype(np.float32)
         return rotation
-
-
-class CrossEncoder:
-    """Reads the query together with each text, which is slow and sometimes more exact."""
-
-    def __init__(self, spec: ModelSpec) -> None:
-        self._model = LocalModel(spec, MAX_TOKENS)
-
-    def score(self, query: str, texts: Sequence[str]) -> list[float]:
-        return self._model.run([(query, text) for text in texts], self._verdict)
-
-    def _verdict(self, states: Floats) -> float:
-        head = self._model.head
-        summary = np.tanh(head["pooler.dense.weight"] @ states[0] + head["pooler.dense.bias"])
-        logit = (head["classifier.weight"] @ summary + head["classifier.bias"])[0]
-        # Its logits run from about -11 to 11, and the low ones still order the texts.
-        return float(1 / (1 + np.exp(-logit / 4)))
 
 
 def pooled(states: Floats) -> Floats:
@@ -146,8 +129,3 @@ def open_embedder(model: str | None = None, api_base: str | None = None) -> Embe
     return LocalEmbedder(
         catalog.EMBEDDER, catalog.MULTILINGUAL_EMBEDDER if catalog.MULTILINGUAL_EMBEDDER.is_ready else None
     )
-
-
-def open_reranker() -> CrossEncoder | None:
-    """None until it is downloaded."""
-    return CrossEncoder(catalog.RERANKER) if catalog.RERANKER.is_ready else None

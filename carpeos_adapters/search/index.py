@@ -3,9 +3,7 @@
 import logging
 import threading
 from collections.abc import Collection, Mapping, Sequence
-from typing import Protocol, get_args
-
-import attrs
+from typing import get_args
 
 from carpeos.errors import ModelUnavailable
 from carpeos.ports import Cache, Document, Embedder, Match, Progress, Selection, Shelf
@@ -18,12 +16,6 @@ from carpeos_adapters.search.shelf import ShelfStore
 from carpeos_adapters.search.vectors import model_tag
 
 MAX_QUERY_CHARACTERS = 4000
-RERANKED, RERANKER_SHARE = 20, 0.2
-
-
-class Reranker(Protocol):
-    def score(self, query: str, texts: Sequence[str]) -> Sequence[float]:
-        """How well each text answers the query, between 0 and 1. May raise ModelUnavailable."""
 
 
 class HybridIndex:
@@ -32,10 +24,9 @@ class HybridIndex:
     The first failure of a model is logged as a warning.
     """
 
-    def __init__(self, cache: Cache, embedder: Embedder | None = None, reranker: Reranker | None = None) -> None:
+    def __init__(self, cache: Cache, embedder: Embedder | None = None) -> None:
         self._shelves: dict[Shelf, ShelfStore] = {shelf: ShelfStore(cache, shelf) for shelf in get_args(Shelf)}
         self._embedder = embedder
-        self._reranker = reranker
         self._graphs = hnsw.GraphStore(cache)
         self._corpora: dict[bool, Corpus] = {}
         self._space: Space | None = None
@@ -96,23 +87,16 @@ class HybridIndex:
                 self._graphs.build_missing(store, model_tag(self._embedder.name))
         return waiting()
 
-    def search(self, query: str, selection: Selection, limit: int, *, rerank: bool = False) -> list[Match]:
+    def search(self, query: str, selection: Selection, limit: int) -> list[Match]:
         query = query.strip()[:MAX_QUERY_CHARACTERS]
         if limit < 1 or not any(character.isalnum() for character in query):
             return []
-        reranker = self._reranker if rerank else None
         with self._lock:
             subset = self._corpus(selection.evidence).subset(selection)
             if not subset.size:
                 return []
-            meaning, count = self._meaning(query, subset), max(limit, RERANKED) if reranker else limit
-            ranked = rank(query, subset, meaning, count, strict=selection.strict)
-        matches = [subset.corpus.match(row, score) for row, score in ranked]
-        try:
-            return _reranked(query, matches, reranker)[:limit] if reranker else matches
-        except ModelUnavailable as error:
-            self._warn(error)
-            return matches[:limit]
+            ranked = rank(query, subset, self._meaning(query, subset), limit, strict=selection.strict)
+        return [subset.corpus.match(row, score) for row, score in ranked]
 
     def _warn(self, error: ModelUnavailable) -> None:
         if not self._has_warned:
@@ -150,14 +134,3 @@ class HybridIndex:
         if self._space is None or self._space.subset is not subset or self._space.parts != set(loaded):
             self._space = Space(subset, loaded)
         return Meaning(vector, self._space, self._graphs if long_lived else None)
-
-
-def _reranked(query: str, matches: list[Match], reranker: Reranker) -> list[Match]:
-    """The reranker's verdict is only mixed in, since it cannot see speakers, dates or neighbouring turns."""
-    verdicts = [*reranker.score(query, [match.text for match in matches[:RERANKED]])]
-    verdicts += [0.0] * (len(matches) - len(verdicts))
-    blended = [
-        attrs.evolve(match, score=(1 - RERANKER_SHARE) * match.score + RERANKER_SHARE * verdict)
-        for match, verdict in zip(matches, verdicts, strict=True)
-    ]
-    return sorted(blended, key=lambda match: -match.score)

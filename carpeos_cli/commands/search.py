@@ -19,7 +19,6 @@ search_options = stacked(
     include_held,
     click.option("--include-outdated", is_flag=True, help="Also what you later reversed."),
     click.option("--include-evidence", is_flag=True, help="Also the raw turns."),
-    click.option("--rerank", is_flag=True, help="Have a second, slower model weigh the order."),
     filtered,
 )
 

@@ -108,12 +108,12 @@ class NeverRemoves(HybridIndex):
 
 
 class SearchesEveryPlace(HybridIndex):
-    def search(self, query, selection, limit, *, rerank=False):
+    def search(self, query, selection, limit):
         return super().search(query, Selection(memories=selection.memories, evidence=selection.evidence), limit)
 
 
 class WildScores(HybridIndex):
-    def search(self, query, selection, limit, *, rerank=False):
+    def search(self, query, selection, limit):
         return [attrs.evolve(each, score=each.score + 1) for each in super().search(query, selection, limit)]
 
 

@@ -7,7 +7,7 @@ from carpeos_cli.main import cli
 
 COMMON = "--project --all-projects --trust-zone --visible-trust-zone --home --json"
 FILTERS = "--kind --branch --worktree --since --until --as-of"
-SEARCH = f"--query --limit --include-held --include-outdated --include-evidence --rerank {FILTERS}"
+SEARCH = f"--query --limit --include-held --include-outdated --include-evidence {FILTERS}"
 PERSON = "--decided-by --human-confirmed"
 MODEL = "--allow-network --model --api-base --spend-cap-usd"
 BOUNDS = "--limit --pull-limit --max-pages --max-seconds --url --credential-file --sync-key-file"

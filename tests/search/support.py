@@ -42,8 +42,8 @@ def documents(*texts, **fields):
     return [document(text, text, **fields) for text in texts]
 
 
-def found(index, query, selection=EVIDENCE, limit=10, **options):
-    return [match.id for match in index.search(query, selection, limit, **options)]
+def found(index, query, selection=EVIDENCE, limit=10):
+    return [match.id for match in index.search(query, selection, limit)]
 
 
 def all_bytes(cache):

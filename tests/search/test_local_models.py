@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from carpeos_adapters.search.embedders import open_embedder, open_reranker
+from carpeos_adapters.search.embedders import open_embedder
 from carpeos_adapters.search.index import HybridIndex
 from tests.search.support import documents, found
 
@@ -20,7 +20,7 @@ ANSWERS = {
 
 @pytest.fixture
 def filled(cache):
-    index = HybridIndex(cache, open_embedder(), open_reranker())
+    index = HybridIndex(cache, open_embedder())
     index.update("evidence", "1", documents(*ANSWERS.values()))
     index.enrich()
     return index
@@ -33,11 +33,6 @@ def test_other_words_and_other_languages_find_the_answer(filled):
 @pytest.mark.parametrize("query", ["how tall is mount everest", "banana bread recipe", "富士山の高さは？"])
 def test_an_unrelated_query_gets_nothing(filled, query):
     assert found(filled, query) == []
-
-
-def test_the_reranker_prefers_the_text_that_answers():
-    answers, mentions = open_reranker().score("what port does redis use?", ["Redis is on 6380.", "Restart redis."])
-    assert 1 > answers > mentions > 0
 
 
 def test_embedding_imports_no_download_or_training_library():

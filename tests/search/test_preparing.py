@@ -18,7 +18,7 @@ from carpeos_adapters.models.onnx.checkpoint import Checkpoint, read_checkpoint
 from carpeos_adapters.models.onnx.runtime import LocalModel
 from carpeos_adapters.models.onnx.spec import GRAPH, ModelSpec
 from carpeos_adapters.models.onnx.tokenizer import Splitter
-from carpeos_adapters.search.embedders import LocalEmbedder, open_embedder, open_reranker
+from carpeos_adapters.search.embedders import LocalEmbedder, open_embedder
 from carpeos_adapters.search.index import HybridIndex
 from carpeos_cli.commands.model import command
 from tests.search.support import documents, found
@@ -111,7 +111,7 @@ def test_a_result_does_not_depend_on_its_batch(source):
 @pytest.mark.parametrize("text", ["Use Redis", "ログ is red", "unknown 🙂", "is <0xff> <0xFF>", ""])
 def test_a_narrowed_vocabulary_gives_the_same_ids(source, text):
     catalog.download_all(source)
-    assert Splitter(TINY.folder, 64).split(text)[0].tolist() == original_ids(source, text)
+    assert Splitter(TINY.folder, 64).split(text).tolist() == original_ids(source, text)
 
 
 def test_trained_tensors_can_be_merged_in(source, monkeypatch):
@@ -201,4 +201,4 @@ def test_a_download_goes_through_a_socks_proxy(machine, variable, scheme):
 
 
 def test_there_is_no_local_model_before_a_download():
-    assert (open_embedder(), open_reranker()) == (None, None)
+    assert open_embedder() is None

@@ -2,9 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from carpeos.errors import ModelUnavailable
 from carpeos.ports import Selection
-from carpeos_adapters.search.index import HybridIndex
 from tests.search.support import EVIDENCE, MARCH, document, documents, found
 
 
@@ -70,22 +68,3 @@ def test_what_only_looks_like_a_date_is_no_hint(index, query):
 def test_a_large_limit_is_filled(index):
     index.update("evidence", "1", documents(*(f"ticket {n}" for n in range(500))))
     assert len(index.search("ticket", EVIDENCE, 400)) == 400
-
-
-class Prefers:
-    def __init__(self, word):
-        self.word = word
-
-    def score(self, query, texts):
-        if self.word is None:
-            raise ModelUnavailable("The model is down.")
-        return [float(self.word in text) for text in texts]
-
-
-def test_the_reranker_is_used_on_request_and_its_failure_is_harmless(cache):
-    HybridIndex(cache).update("evidence", "1", documents("redis", "redis for sessions"))
-    assert found(HybridIndex(cache, reranker=Prefers("sessions")), "redis", limit=1) == ["redis"]
-    assert found(HybridIndex(cache, reranker=Prefers("sessions")), "redis", limit=1, rerank=True) == [
-        "redis for sessions"
-    ]
-    assert found(HybridIndex(cache, reranker=Prefers(None)), "redis", limit=1, rerank=True) == ["redis"]

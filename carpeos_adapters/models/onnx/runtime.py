@@ -14,7 +14,7 @@ from carpeos.errors import ModelUnavailable
 from carpeos_adapters.models.onnx.spec import GRAPH, HEAD, WORDS, ModelSpec
 
 if TYPE_CHECKING:
-    from carpeos_adapters.models.onnx.tokenizer import Splitter, Text
+    from carpeos_adapters.models.onnx.tokenizer import Splitter
 
     Engine = tuple[Splitter, NDArray[Any], Any]
 
@@ -30,13 +30,13 @@ class LocalModel:
         self._folder = spec.folder
         self._max_tokens = max_tokens
 
-    def run(self, texts: Sequence[Text], reduce: Callable[[NDArray[np.float32]], Result]) -> list[Result]:
-        """For each text or pair, `reduce` of its last layer's states, which are [tokens, width]."""
+    def run(self, texts: Sequence[str], reduce: Callable[[NDArray[np.float32]], Result]) -> list[Result]:
+        """For each text, `reduce` of its last layer's states, which are [tokens, width]."""
         if not texts:
             return []
         engine = self._engine
 
-        def one(text: Text) -> Result:
+        def one(text: str) -> Result:
             return reduce(_states(engine, text))
 
         if len(texts) < MAX_THREADS:
@@ -99,10 +99,10 @@ def load_failure(spec: ModelSpec) -> str | None:
     return None
 
 
-def _states(engine: Engine, text: Text) -> NDArray[np.float32]:
+def _states(engine: Engine, text: str) -> NDArray[np.float32]:
     splitter, words, session = engine
-    ids, types = splitter.split(text)
+    ids = splitter.split(text)
     rows = words[ids]
-    inputs = {"words": (rows["codes"] * rows["scale"][:, None])[None], "types": types[None]}
+    inputs = {"words": (rows["codes"] * rows["scale"][:, None])[None], "types": np.zeros_like(ids)[None]}
     states: NDArray[np.float32] = session.run(None, inputs)[0][0]
     return states

@@ -16,9 +16,7 @@ from tokenizers import Tokenizer
 
 from carpeos_adapters.models.onnx.spec import TOKENIZER
 
-Text = str | tuple[str, str]
-Tokens = tuple[NDArray[np.int64], NDArray[np.int64]]
-"""Ids, and for each whether it belongs to the first or second text of a pair."""
+Tokens = NDArray[np.int64]
 
 _PIECES, _PIECE_FACTS = "pieces.npy", "piece-facts.npy"
 # The templates name the start and end marks by id, so the first ids keep their places in every small vocabulary.
@@ -66,17 +64,14 @@ class Splitter:
         else:
             self._encode = _encoder(definition, max_tokens)
 
-    def split(self, text: Text) -> Tokens:
+    def split(self, text: str) -> Tokens:
         # The library refuses lone surrogates.
-        parts = [
-            part[: self._most_characters].encode(errors="replace").decode()
-            for part in ((text,) if isinstance(text, str) else text)
-        ]
+        text = text[: self._most_characters].encode(errors="replace").decode()
         if self._is_narrowed:
-            return self._split_narrowed([bytes(self._spell(part).ids).decode() for part in parts])
-        return _tokens(self._encode(*parts))
+            return self._split_narrowed(bytes(self._spell(text).ids).decode())
+        return np.array(self._encode(text).ids, np.int64)
 
-    def _split_narrowed(self, normalised: list[str]) -> Tokens:
+    def _split_narrowed(self, normalised: str) -> Tokens:
         found, model = self._pieces_in(normalised), self._definition["model"]
         facts = self._facts[found]
         pieces = zip(map(bytes.decode, self._pieces[found].tolist()), facts["score"].tolist(), strict=True)
@@ -85,11 +80,11 @@ class Splitter:
             "pre_tokenizer": _AT_WORD_STARTS,
             "model": model | {"vocab": [*model["vocab"], *pieces]},
         }
-        ids, types = _tokens(_encoder(json.dumps(self._definition | narrowed), self._max_tokens)(*normalised))
-        return np.concatenate([np.arange(_RESERVED_IDS), facts["id"]])[ids], types
+        ids: list[int] = _encoder(json.dumps(self._definition | narrowed), self._max_tokens)(normalised).ids
+        return np.concatenate([np.arange(_RESERVED_IDS), facts["id"]])[ids]
 
-    def _pieces_in(self, normalised: list[str]) -> NDArray[np.intp]:
-        words = {_WORD_START + word for text in normalised for word in text.split(_WORD_START)}
+    def _pieces_in(self, normalised: str) -> NDArray[np.intp]:
+        words = {_WORD_START + word for word in normalised.split(_WORD_START)}
         spans = {
             word[start:end].encode()
             for word in words
@@ -102,18 +97,14 @@ class Splitter:
         return found.compress(self._facts["id"][found] >= _RESERVED_IDS)
 
 
-def _encoder(definition: str, max_tokens: int | None) -> Callable[..., Any]:
-    """Encodes one text or two. tokenizers 1.0 has a new interface, and litellm still requires the old one."""
+def _encoder(definition: str, max_tokens: int | None) -> Callable[[str], Any]:
+    """tokenizers 1.0 has a new interface, and litellm still requires the old one."""
     tokenizer: Any = Tokenizer.from_str(definition)
     if not hasattr(tokenizer, "compile"):
         tokenizer.no_padding()
         tokenizer.enable_truncation(max_tokens) if max_tokens else tokenizer.no_truncation()
-        return lambda *texts: tokenizer.encode(*texts)
+        return lambda text: tokenizer.encode(text)
     tokenizer.padding = None
     tokenizer.truncation = tokenizers.Truncation(max_tokens) if max_tokens else None
     compiled = tokenizer.compile()
-    return lambda *texts: compiled.encode(texts if len(texts) > 1 else texts[0])
-
-
-def _tokens(encoding: Any) -> Tokens:
-    return np.array(encoding.ids, np.int64), np.array(encoding.type_ids, np.int64)
+    return lambda text: compiled.encode(text)
