@@ -1,4 +1,4 @@
-"""The real Claude Code and Codex, offline. $CLIENTS is the npm prefix that holds them."""
+"""The real clients, offline. $CLIENTS is the npm prefix that holds them."""
 
 import json
 import os
@@ -10,32 +10,47 @@ from pathlib import Path
 
 import pytest
 
-from tests.hosts.support import zone_of
-from tests.support import PROGRAM
+from carpeos_adapters import open_memory
+from tests.hosts.rig.clients import CLIENTS
+from tests.support import PROGRAM, statements
 
 pytestmark = pytest.mark.hosts
 
 SYSTEM_PATH = os.environ["PATH"]
 OFFLINE = [shutil.which("unshare") or "unshare", "-n" if os.geteuid() == 0 else "-rn"]
+RULE, REPLY = "From now on always run migrations with Alembic.", "It feeds the lemurcascade queue."
+
+
+def wire(machine, programs, *hosts):
+    """Puts those clients on the machine's PATH, and sets them up."""
+    assert os.environ.get("CLIENTS"), "Set CLIENTS, or run `make test-hosts`."
+    modules = Path(os.environ["CLIENTS"], "node_modules")
+    places = {host: CLIENTS[host].program or f".bin/{host}" for host in hosts} | {"node": "node-linux-*/bin/node"}
+    for name, place in places.items():
+        (programs.folder / name).symlink_to(min(modules.glob(place)).resolve())
+    for name in ("sh", "bash", "env", "ps", "uname"):
+        (programs.folder / name).symlink_to(shutil.which(name, path=SYSTEM_PATH))
+    private = machine.user_home / "tmp"
+    private.mkdir(mode=0o700)
+    machine.env = {name: machine.env[name] for name in ("HOME", "PATH", "HF_HOME", "CARPEOS_BACKGROUND")}
+    machine.env |= dict.fromkeys(("TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"), str(private))
+    machine.env |= {"LANG": "C.UTF-8", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+    assert machine.ask("setup", "run", "--apply", "--no-models")["hosts"] == [*hosts]
+    return machine
 
 
 @pytest.fixture
 def wired(patient, programs):
-    assert os.environ.get("CLIENTS"), "Set CLIENTS, or run `make test-hosts`."
-    modules = Path(os.environ["CLIENTS"], "node_modules")
-    # Claude Code's entry in `.bin` is a stub unless npm ran its install script.
-    claude = next(modules.glob("@anthropic-ai/claude-code-*/claude"), modules / ".bin" / "claude")
-    for name, program in (("claude", claude), ("codex", modules / ".bin" / "codex")):
-        (programs.folder / name).symlink_to(program.resolve(strict=True))
-    for name in ("node", "sh", "bash"):
-        (programs.folder / name).symlink_to(shutil.which(name, path=SYSTEM_PATH))
-    private = patient.user_home / "tmp"
-    private.mkdir(mode=0o700)
-    patient.env = {name: patient.env[name] for name in ("HOME", "PATH", "HF_HOME", "CARPEOS_BACKGROUND")}
-    patient.env |= dict.fromkeys(("TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"), str(private))
-    patient.env |= {"LANG": "C.UTF-8", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
-    assert patient.ask("setup", "run", "--apply", "--no-models")["hosts"] == ["claude", "codex"]
-    return patient
+    return wire(patient, programs, "claude", "codex")
+
+
+@pytest.fixture(params=CLIENTS)
+def host(request, patient, programs):
+    """Each of the eight, wired on the `patient` machine. Some unpack hundreds of megabytes into its home."""
+    wire(patient, programs, request.param)
+    yield request.param
+    for unpacked in (".cache", ".grok/bin"):
+        shutil.rmtree(patient.user_home / unpacked, ignore_errors=True)
 
 
 def offline(machine, *command, stdin=""):
@@ -46,53 +61,65 @@ def offline(machine, *command, stdin=""):
 
 
 def turn(machine, host, prompt, **options):
-    """Each request that the model got, as text."""
+    """Each request that the model got for the agent, as text."""
     order = json.dumps({"host": host, "prompt": prompt, "cwd": str(machine.cwd), **options})
     return list(map(json.dumps, offline(machine, sys.executable, "-m", "tests.hosts.rig", stdin=order)))
 
 
-def test_a_headless_agent_is_told_the_rules_and_its_prompt_is_kept_as_a_scripts(wired):
-    wired.ask("remember", "The ledger service is named quokkazephyr.")
-    for host in ("claude", "codex"):
-        assert "quokkazephyr" in turn(wired, host, "From now on always run migrations with Alembic.")[0]
-    memory = zone_of(wired).memory
-    found = memory.search("Alembic", include_evidence=True, include_held=True)
-    assert {(each.source.provider, each.source.speaker) for each in found} == {("claude", "tool"), ("codex", "tool")}
-    assert (len(memory.list()), wired.ask("import")["human_turns"]) == (1, 0)
+def said(memory):
+    """Each stored turn but the rules that were given to `remember`."""
+    turns = ((each.source.provider, each.source.speaker, each.statement) for each in memory.list(kind="evidence"))
+    return sorted(turn for turn in turns if turn[0] != "carpeos")
 
 
-@pytest.mark.parametrize("host", ["claude", "codex"])
-def test_the_agent_can_search(wired, host):
-    wired.ask("config", "set", "brief_characters", "0")
-    wired.ask("remember", "The ledger service is named quokkazephyr.")
-    first, *_, last = turn(wired, host, "Hello.", call=("mcp__carpeos__memory_search", {"query": "ledger service"}))
+def test_a_typed_turn_is_told_the_rules_and_is_stored_once_as_the_persons(patient, host):
+    patient.ask("remember", "The ledger service is named quokkazephyr.")
+    (patient.cwd / "run_tests").write_text("echo FAILED test_rounding; exit 1")
+    last = turn(patient, host, RULE, reply=REPLY, shell=["sh run_tests"], typed=True)[-1]
+    assert last.count("quokkazephyr") == 1
+    failure = "$ sh run_tests\n=> failed\nFAILED test_rounding"
+    expected = [(host, "assistant", REPLY), (host, "human", RULE), (host, "tool", failure)]
+    assert said(patient.open()) == expected
+    assert patient.ask("import")["turns"] == 0
+    assert [each.confirmed_at for each in patient.open().list() if each.statement == RULE] == [()]
+    patient.ask("import", "--home", patient.root / "fresh")
+    assert said(open_memory(patient.root / "fresh", project=patient.cwd)) == expected
+
+
+def test_a_headless_turn_is_a_scripts_and_is_stopped_from_breaking_a_rule(patient, programs, host):
+    patient.ask("remember", "Never use npm in this repo.")
+    # By their paths, since Grok Build's login shell has a PATH of its own.
+    commands = [f"{programs.add('make')} build", f"{programs.add('npm')} install left-pad"]
+    last = turn(patient, host, RULE, shell=commands)[-1]
+    assert programs.calls("make") == ["build"]
+    assert not (programs.folder / "npm.calls").exists()
+    assert re.search("CarpeOS stopped this call.{0,200}Never use npm in this repo", last)
+    assert [turn for turn in said(patient.open()) if turn[2] == RULE] == [(host, "tool", RULE)]
+    assert patient.ask("import")["turns"] == 0
+    assert statements(patient.open().list()) == ["Never use npm in this repo."]
+
+
+def test_the_agent_can_search(patient, host):
+    patient.ask("config", "set", "brief_characters", "0")
+    patient.ask("remember", "The ledger service is named quokkazephyr.")
+    first, *_, last = turn(patient, host, "Hello.", search="ledger service")
     assert "quokkazephyr" not in first
     assert "quokkazephyr" in last
 
 
-@pytest.mark.parametrize("host", ["claude", "codex"])
-def test_a_broken_home_does_not_break_the_host(wired, host):
-    for path in filter(Path.is_file, wired.home.rglob("*")):
+def test_a_broken_home_does_not_break_the_host(patient, host):
+    patient.ask("remember", RULE)
+    for path in filter(Path.is_file, patient.home.rglob("*")):
         path.write_bytes(b"damaged")
-    requests = turn(wired, host, "Say marker41x.")
+    requests = turn(patient, host, "Say marker41x.")
     assert "marker41x" in requests[0]
     assert len(requests) <= 2
-
-
-@pytest.mark.parametrize(
-    ("host", "tool", "argument"), [("claude", "Bash", "command"), ("codex", "exec_command", "cmd")]
-)
-def test_a_command_that_goes_against_a_rule_does_not_run(wired, host, tool, argument):
-    wired.ask("remember", "Never create ran.txt.")
-    last = turn(wired, host, "Hello.", call=(tool, {argument: "echo a > ran.txt"}))[-1]
-    assert "CarpeOS stopped this call" in last
-    assert not (wired.cwd / "ran.txt").exists()
 
 
 def test_codex_is_told_what_claude_code_left_half_done(wired):
     (wired.cwd / "run_tests").write_text("echo FAILED test_quokka_rounding; exit 1")
     reply = "The endpoint is in. Remaining: the zephyr webhook."
-    turn(wired, "claude", "Add partial refunds.", call=("Bash", {"command": "sh run_tests"}), reply=reply, typed=True)
+    turn(wired, "claude", "Add partial refunds.", shell=["sh run_tests"], reply=reply, typed=True)
     first = turn(wired, "codex", "Where was I?")[0]
     assert all(each in first for each in ("Add partial refunds.", "test_quokka_rounding", "zephyr webhook"))
 

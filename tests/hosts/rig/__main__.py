@@ -11,10 +11,9 @@ import threading
 from pathlib import Path
 
 from carpeos_adapters.home.doctor.rpc import peer
-from tests.hosts.rig.model import ScriptedModel
-from tests.hosts.rig.terminal import sit_at_claude
-
-CODEX = ["codex", "-c", "analytics.enabled=false", "-c", "check_for_update_on_startup=false"]
+from tests.hosts.rig.clients import CLIENTS, CODEX, Turn
+from tests.hosts.rig.model import ScriptedModel, is_the_agents
+from tests.hosts.rig.terminal import sit_at
 
 
 def bring_up_loopback():
@@ -34,13 +33,6 @@ def trust_codex_hooks():
         )
 
 
-def command_of(host, url):
-    if host == "claude":
-        return ["claude", "-p", "--allowedTools=mcp__carpeos"]
-    provider = f'model_providers.mock={{name="mock",base_url="{url}/v1",env_key="ANTHROPIC_API_KEY"}}'
-    return [*CODEX, "exec", "-c", 'model="mock-model"', "-c", 'model_provider="mock"', "-c", provider]
-
-
 def point_codex_at(url):
     """In the person's own configuration, which is where the reader looks."""
     config = Path.home() / ".codex" / "config.toml"
@@ -48,26 +40,31 @@ def point_codex_at(url):
     config.write_text(f'model = "mock-model"\nmodel_provider = "mock"\n{config.read_text()}\n{provider}')
 
 
-def run_turn(host, prompt, cwd, reply="Done.", call=None, trust=True, instead=None, typed=False):
-    """`instead` is a command of ours that starts the clients itself. `typed` is for Claude Code."""
+def run_turn(host, prompt, cwd, reply="Done.", call=None, shell=(), search=None, instead=None, typed=False):
+    """The model makes `call`, runs each command in `shell`, and calls `memory_search` for `search`.
+
+    `instead` is a command of ours that starts Claude Code and Codex itself.
+    """
     os.chdir(cwd)
     bring_up_loopback()
-    if host == "codex" and trust:
+    if host == "codex":
         trust_codex_hooks()
-    with ScriptedModel(reply, call) as model:
+    client = CLIENTS[host]
+    calls = [*filter(None, [call]), *((client.shell, client.shell_arguments(each)) for each in shell)]
+    calls += [*client.before_search, (client.search, client.search_arguments(search))] if search else []
+    with ScriptedModel(reply, calls) as model:
         threading.Thread(target=model.serve_forever, daemon=True).start()
-        environment = os.environ | {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": "dummy"}
-        command = instead or [*command_of(host, model.url), "--", prompt]
+        command, variables = CLIENTS["claude" if instead else host].launch(Turn(model.url, prompt, typed))
+        environment = os.environ | variables | {"PWD": cwd}
         if instead:
             point_codex_at(model.url)
         if typed:
-            sit_at_claude(prompt, environment, lambda: "tool_result" in json.dumps(model.requests))
+            sit_at(command, environment, model.has_replied.is_set)
         else:
-            subprocess.run(
-                command, env=environment, stdin=subprocess.DEVNULL, stdout=sys.stderr, timeout=240, check=True
-            )
+            streams = {"stdin": subprocess.DEVNULL, "stdout": sys.stderr}
+            subprocess.run(instead or command, env=environment, timeout=240, check=True, **streams)
         model.shutdown()
-    return model.requests
+    return [each for each in model.requests if instead or is_the_agents(each)]
 
 
 print(json.dumps(run_turn(**json.load(sys.stdin))))

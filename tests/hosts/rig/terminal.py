@@ -1,35 +1,48 @@
-"""Runs Claude Code's terminal interface, in which a prompt counts as the person's."""
+"""Runs a client's terminal interface, in which a prompt counts as the person's."""
 
-import json
+import fcntl
 import os
+import re
 import select
+import signal
 import subprocess
 import termios
 import time
-from pathlib import Path
 
-STILL_SECONDS = 5
+STILL_SECONDS, LONGEST_SECONDS = 6, 240
+# Clients ask for the cursor's position and the terminal's kind, and wait for the answers.
+QUERIES = {b"\x1b[6n": b"\x1b[1;1R", b"\x1b[c": b"\x1b[?62c"}
+ESCAPES = re.compile(rb"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\s")
 
 
-def sit_at_claude(prompt, environment, is_answered):
-    """Sends the prompt, waits for the turn and its hooks to end, and kills the client."""
-    settings = Path.home() / ".claude.json"
-    first_run_answers = {
-        "hasCompletedOnboarding": True,
-        "customApiKeyResponses": {"approved": [environment["ANTHROPIC_API_KEY"]], "rejected": []},
-        "projects": {os.getcwd(): {"hasTrustDialogAccepted": True}},
-    }
-    settings.write_text(json.dumps(json.loads(settings.read_text()) | first_run_answers))
+def sit_at(command, environment, has_replied):
+    """The command carries the prompt. Waits for the turn and its hooks to end, and kills the client."""
     ours, theirs = os.openpty()
     termios.tcsetwinsize(theirs, (40, 140))
-    command = ["claude", "--allowedTools=Bash", "--permission-mode=default", "--", prompt]
-    client = subprocess.Popen(command, env=environment, stdin=theirs, stdout=theirs, stderr=theirs)
-    deadline, drawn = time.monotonic() + 240, b""
+    client = subprocess.Popen(
+        command,
+        env=environment | {"TERM": "xterm-256color"},
+        stdin=theirs,
+        stdout=theirs,
+        stderr=theirs,
+        start_new_session=True,
+        preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+    )
+    started = changed = time.monotonic()
+    screen = b""
     try:
         # A spinner turns for as long as a hook runs.
-        while (is_drawing := select.select([ours], [], [], STILL_SECONDS)[0]) or not is_answered():
-            drawn += os.read(ours, 65536) if is_drawing else b""
-            assert time.monotonic() < deadline, drawn[-2000:]
+        while time.monotonic() < changed + STILL_SECONDS:
+            drawn = os.read(ours, 65536) if select.select([ours], [], [], 0.2)[0] else b""
+            for query in filter(drawn.__contains__, QUERIES):
+                os.write(ours, QUERIES[query])
+            screen += (text := ESCAPES.sub(b"", drawn))
+            if text or not has_replied():
+                changed = time.monotonic()
+            assert client.poll() is None and changed < started + LONGEST_SECONDS, screen[-2000:].decode(
+                errors="replace"
+            )
     finally:
-        client.kill()
+        if client.poll() is None:
+            os.killpg(client.pid, signal.SIGKILL)
         client.wait()
