@@ -33,6 +33,8 @@ class Host:
 
     name = "generic"
     title = "Any other host"
+    tested_with = ""
+    """The release of its real client that CarpeOS was run with, if any."""
 
     def __init__(self, name: str | None = None) -> None:
         self.name = name or self.name

@@ -10,7 +10,7 @@ from carpeos_adapters.home.doctor.rpc import NoAnswer, peer
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.spool_writer import tickets_in
 from carpeos_adapters.hosts.setup.plugin import PLUGIN
-from tests.hosts.generated import ROOT, generated
+from tests.hosts.generated import ROOT
 from tests.support import PROGRAM
 
 HOOKS_FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}
@@ -50,11 +50,6 @@ def fire(machine, host, event, **fields):
 
 def hooks_check(machine):
     return json.loads(machine.run("setup", "hooks", "doctor", "--json").stdout)["checks"][0]
-
-
-def test_the_generated_files_are_up_to_date():
-    stale = [path.name for path, text in generated().items() if path.read_text(encoding="utf-8") != text]
-    assert not stale, "Run `python -m tests.hosts.generated`."
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ _SCHEDULING_TOOLS = ("CronCreate", "ScheduleWakeup")
 
 class Claude(Host):
     name, title, programs = "claude", "Claude Code", ("claude",)
+    tested_with = "2.1.358"
     rule_files = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
     project_variable = "CLAUDE_PROJECT_DIR"
     resumes_with = ("claude", "--resume")

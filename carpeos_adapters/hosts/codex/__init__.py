@@ -33,6 +33,7 @@ _UUID_LENGTH = 36
 
 class Codex(Host):
     name, title, programs = "codex", "Codex", ("codex",)
+    tested_with = "0.177.3"
     rule_files = ("AGENTS.md", "AGENTS.override.md")
     resumes_with = ("codex", "resume")
     events = {event: moment for event, moment in Host.events.items() if event != "PostToolUseFailure"}

@@ -32,6 +32,7 @@ _OWN_PROMPTS: Mapping[str, Mark] = {
 
 class Copilot(Host):
     name, title, programs = "copilot", "Copilot CLI", ("copilot",)
+    tested_with = "1.0.102"
     rule_files = (".github/copilot-instructions.md",)
     resumes_with = ("copilot", "--resume")
     variables = ("COPILOT_HOME", "COPILOT_PROJECT_DIR")

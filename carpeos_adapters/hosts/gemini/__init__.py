@@ -28,6 +28,7 @@ _AFTER_A_SUMMARY = '"text":"Got it. Thanks for the additional context!"'
 
 class Gemini(Host):
     name, title, programs = "gemini", "Gemini CLI", ("gemini",)
+    tested_with = "0.72.0"
     rule_files = ("GEMINI.md",)
     project_variable = "GEMINI_PROJECT_DIR"
     resumes_with = ("gemini", "--resume")

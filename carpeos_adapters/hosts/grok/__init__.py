@@ -27,6 +27,7 @@ _RULE_FILES = ("AGENTS.md", "AGENT.md", "Agents.md", "CLAUDE.md", "CLAUDE.local.
 
 class Grok(Host):
     name, title, programs = "grok", "Grok Build", ("grok",)
+    tested_with = "1.0.41"
     resumes_with = ("grok", "--resume")
     variables = ("GROK_HOOK_EVENT", "GROK_HOME")
     events = {

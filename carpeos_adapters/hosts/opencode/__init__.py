@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 class OpenCode(ExtensionHost):
     name, title, programs = "opencode", "OpenCode", ("opencode",)
+    tested_with = "1.19.5"
     resumes_with = ("opencode", "--session")
     tools = {"bash": "shell", "edit": "edit", "write": "edit", "apply_patch": "patch", "read": "read"}
     # OPENCODE_CONFIG_DIR only adds a folder. This one is read all the same.

@@ -23,6 +23,7 @@ _RULE_FILES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
 
 class Pi(ExtensionHost):
     name, title, programs = "pi", "pi", ("pi",)
+    tested_with = "1.11.0"
     resumes_with = ("pi", "--session")
     events = {event: moment for event, moment in ExtensionHost.events.items() if moment != "subagent"}
     tools = {"bash": "shell", "powershell": "shell", "edit": "edit", "write": "edit", "read": "read"}

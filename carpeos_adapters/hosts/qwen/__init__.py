@@ -31,6 +31,7 @@ _JUST_BEFORE_SECONDS = 10
 
 class Qwen(Host):
     name, title, programs = "qwen", "Qwen Code", ("qwen",)
+    tested_with = "0.24.4"
     rule_files = ("QWEN.md", ".qwen/QWEN.local.md")
     resumes_with = ("qwen", "--resume")
     events = {**Host.events, "PreCompact": "close", "SessionEnd": "close"}
