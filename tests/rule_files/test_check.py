@@ -4,6 +4,7 @@ import pytest
 
 from carpeos.domain.policies.dependencies import dependencies_of
 from carpeos.domain.policies.disagreement import disagreements
+from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.rule_files.statements import lines_in
 from tests.hosts.support import told
 from tests.rule_files.support import commit, lines, problems, write
@@ -87,6 +88,7 @@ def remember(machine, *texts, **options):
 
 
 def test_a_file_that_is_only_present_is_checked_and_not_taken_in(machine):
+    Settings(str(machine.home)).save({"recall_seconds": 120})
     write(
         machine.cwd, "docs/adr/0001-tests.md", "# Tests\n\nStatus: superseded\n\n## Decision\n\nUse Jest for tests.\n"
     )

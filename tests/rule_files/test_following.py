@@ -101,6 +101,7 @@ def test_the_persons_rules_get_the_room_first(following):
 
 
 def test_a_host_is_told_what_it_does_not_load(machine):
+    Settings(str(machine.home)).save({"recall_seconds": 120})
     texts = {
         "CLAUDE.md": "- Alpha is fine.\n- Both is fine.\n\n@docs/style.md\n",
         "AGENTS.md": "- Bravo is fine.\n- Both is fine.\n",
@@ -182,6 +183,7 @@ def test_folder_rules_and_pauses_hold(following):
 
 
 def test_an_assistants_notes_are_unverified_and_stay_with_their_project(machine):
+    Settings(str(machine.home)).save({"recall_seconds": 120})
     blog = machine.repository("blog")
     own = machine.user_home / ".claude" / "projects" / "".join(c if c.isalnum() else "-" for c in str(blog))
     write(own, "s1.jsonl", json.dumps({"type": "system", "cwd": str(blog)}) + "\n")
