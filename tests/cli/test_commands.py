@@ -42,8 +42,12 @@ def ask(carpeos):
     return call
 
 
-def test_the_demo_finds_the_reversal_and_not_the_suggestion(ask, machine):
-    answers = ask("demo")["answers"]
+def test_the_demo_shows_a_rule_a_reversal_a_handoff_and_the_guard(ask, machine):
+    shown = ask("demo")
+    answers = shown["answers"]
+    assert "Never log customer email addresses." in shown["brief"] and "Always use npm" not in shown["brief"]
+    assert "Edited: src/billing/refunds.ts\nStill failing: `pnpm test refunds`" in shown["brief"]
+    assert "stopped this call" in shown["refusal"] and "use pnpm instead of npm" in shown["refusal"]
     assert [(each["status"], "pnpm" in each["statement"]) for each in answers["npm"]] == [
         ("active", True),
         ("outdated", False),

@@ -43,8 +43,11 @@ def test_the_wheel_the_sdist_and_a_git_url_each_run_the_demo(sources, python, tm
     assert len(sources) == 3
     for source in sources:
         run(programs / "pip", "install", "--quiet", source, cwd=tmp_path, env=INSTALLING)
-        found = json.loads(run(programs / "carpeos", "demo", "--json", cwd=tmp_path))["answers"]["billing database"]
-        assert "PostgreSQL" in found[0]["statement"]
+        shown = json.loads(run(programs / "carpeos", "demo", "--json", cwd=tmp_path))
+        assert "PostgreSQL" in shown["answers"]["billing database"][0]["statement"]
+        assert [each["status"] for each in shown["answers"]["npm"]] == ["active", "outdated"]
+        assert "Never log customer email addresses." in shown["brief"] and "Still failing" in shown["brief"]
+        assert "use pnpm instead of npm" in shown["refusal"]
         run(programs / "carpeos", "agentic", "golden", cwd=tmp_path)
         run(programs / "pip", "uninstall", "--yes", "carpeos", env=INSTALLING)
 
