@@ -20,12 +20,13 @@ _UNMARKED_EXPORT = (
     r"(?:(?:### \w+(?: claims)?|- .*\d\)|.* more: `carpeos search.*|Nothing is settled yet\.|)(?:\n|\Z))*"
 )
 _SHARED_LINE = lazy_regex(
-    r"^[ \t]*[-*+] +(?P<markdown>.+) \(by (?P<author>[^()\n]+), \d{4}-\d\d-\d\d\)"
+    r"^[ \t]*[-*+] +(?P<markdown>[^ \n].*) \(by (?P<author>[^()\n]+), \d{4}-\d\d-\d\d\)"
     r" *<!-- (?P<id>(?:obs|claim)_[0-9a-f]{8,24}) -->[ \t]*(?=\r?$)",
     re.MULTILINE,
 )
 _HEADING, _INTRODUCTION = "## Shared decisions", "Settled by members of the team, and added with `carpeos share`."
-_EXPORT = rf"{_MARKER.format('export', 'begin')}(?s:.*?){_MARKER.format('export', 'end')}"
+_BEGIN, _END = (_MARKER.format("export", side) for side in ("begin", "end"))
+_EXPORT = rf"{_BEGIN}(?s:(?!{_BEGIN}).)*?{_END}"
 OUR_LINES = lazy_regex(
     "|".join([_EXPORT, _UNMARKED_EXPORT, _SHARED_LINE.pattern, f"^{_HEADING}$", f"^{re.escape(_INTRODUCTION)}$"]),
     re.MULTILINE,

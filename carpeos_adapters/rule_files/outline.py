@@ -146,7 +146,7 @@ def _in_paragraph(
 def _continues(before: str, line: str, is_wrapped: bool) -> bool:
     if before.endswith(_COLONS):
         return False
-    if line[:1].islower() or _GOES_ON.search(before) or dangles(line):
+    if line[:1].islower() or _GOES_ON.search(before[-_WRAPPED_WIDTH:]) or dangles(line):
         return True
     return not before.endswith(_SENTENCE_ENDS) and (is_wrapped or len(before) > _WRAPPED_WIDTH) and ":" not in line[:20]
 

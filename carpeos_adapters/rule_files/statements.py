@@ -26,7 +26,7 @@ _SAYS_NOTHING = Pattern(
 _BOILERPLATE = Pattern(r"this (?:file|document) (?:provides|contains|gives) (?:guidance|instructions|guidelines)")
 _NUMBERING = re.compile(r"^(?:adr[ _-]?\d+\W*|\d+(?:\.\d+)*[.):]? +)", re.IGNORECASE)
 _INCLUDE = re.compile(r"(?<![\w`\\])@([~\w./-]+\.(?:mdc?|markdown|txt))\b")
-_GLOB = re.compile(r"(?:\{[^}]*\}|[^\s,\"'\[\]])+")
+_GLOB = re.compile(r"(?:\{[^{}]*\}|[^\s,\"'\[\]])+")
 _EVERY_FILE = frozenset({"*", "**", "**/*", "*.*", "**/*.*", "**/**"})
 
 _BANNING = Pattern(
@@ -49,11 +49,11 @@ _DECISION = Pattern(r"\W*(?:\d+\W+)?(?:the )?(?:decisions?(?: outcome| made)?|ou
 _STATUS = Pattern(r"\W*(?:\d+\W+)?(?:status|state|ステータス|状态|상태)\W*")
 _AFTERMATH = Pattern(r"«(?:consequences|confirmation|rationale|alternatives?|pros|cons|rejected|why)»")
 _SUPERSEDED = Pattern(r"«(?:super[sc]e+ded|deprecated|obsolete|replaced by|retired)»|廃止|置換|已?废弃|取代|대체|폐기")
-_IN_PART = Pattern(r"«(?:partially|partly|not) \w+|\w+ in part»|«superse\w+ by\W*(?:n/a|none|$|(?=status|superse))")
+_IN_PART = Pattern(r"«(?:partially|partly|not) \w+|«\w+ in part»|«superse\w+ by\W*(?:n/a|none|$|(?=status|superse))")
 _STATES_A_STATUS = Pattern(
     r"(?:^|: )\W*status[:;] ", r"^\W*(?:note\W+)?(?:this \w+ (?:is|was|has been) )?(?:super[sc]e+ded|deprecated)»"
 )
-_SUPERSEDES = re.compile(r"(?im)^(?:\W*|.*accepted\W+)super[sc]edes\b(.*)")
+_SUPERSEDES = re.compile(r"(?im)^(?:[^\w\n]*|.*accepted\W+)super[sc]edes\b(.*)")
 _RECORD_NUMBER = re.compile(r"(?i)(?:^\W*|\badr[ _-]?|\[)(\d{1,5})\b(?!-\d)")
 _UNDECIDED = Pattern(r"«(?:proposed|proposal|draft|rejected|withdrawn|on hold|pending|in review)»|提案|提议|却下|제안")
 
@@ -176,7 +176,7 @@ def _record_of(passage: Passage, part: Pattern) -> tuple[str, ...] | None:
     for depth, heading in reversed(list(enumerate(passage.headings))):
         if part.covers(heading) and (depth or len(passage.headings) == 1):
             return passage.headings[:depth]
-    labels = (*passage.leads, *re.findall(r"(?:^|[.;|] |\d )([^:：.;|]+)[:：;]", passage.text)[:4])
+    labels = (*passage.leads, *re.findall(r"(?:^|[.;|] |\d )([^:：.;|]{1,80})[:：;]", passage.text)[:4])
     return passage.headings if any(map(part.covers, labels)) else None
 
 

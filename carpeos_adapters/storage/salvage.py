@@ -33,6 +33,8 @@ _LOGGED_NULL, _LOGGED_END = b"\x80", b"\xff\xff"
 _CONVINCING, _NOISY = 16, 8
 _WRAPPED_BYTES = NONCE_BYTES + KEY_BYTES + TAG_BYTES
 _NEARBY = 32
+# A stretch of small numbers belongs to one segment. Only foreign data in a block gives more than a few ends.
+_MOST_ENDS = 16
 
 
 def scan(
@@ -135,6 +137,7 @@ def _segment(block: bytes, first: int, numbers: list[int], *, is_sound: bool) ->
         for at, (size, end, row) in enumerate(zip(numbers, numbers[1:], numbers[2:], strict=False))
         if 0 < size < end and row <= min(PART_BYTES, size) and last_seen[size] > at + 1
     }
+    ends = set(sorted(ends)[:_MOST_ENDS])
     if not is_sound:
         # The strings follow the distances at once, or else fill the block from its end.
         ends |= {4 * (first + len(numbers)) + numbers[-1], *([_BLOCK_DATA] if first < 2 else [])}

@@ -18,7 +18,7 @@ _LOOKS_AT_GIT = lazy_regex(
     r"git(?: -C \S+| --no-pager)* (?:(?:status|log|diff|show|blame|grep|ls-files|ls-tree|rev-parse|cat-file)(?:\s|$)"
     r"|(?:branch|remote)(?: (?:-[avr]+|--show-current|--list))*$)"
 )
-_WRITES = lazy_regex(r">|\$\(|`|\bsed\b[^|;&]* (?:-\w*i|--in-place)|\s-(?:delete|exec)\b")
+_WRITES = lazy_regex(r">|\$\(|`|\bsed\b(?:(?!\bsed\b)[^|;&])* (?:-\w*i|--in-place)|\s-(?:delete|exec)\b")
 
 # How compilers, test runners, shells and package managers begin or end a line that reports a failure.
 _FAILS = lazy_regex(

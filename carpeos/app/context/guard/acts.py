@@ -9,6 +9,8 @@ from carpeos.app.context.guard import programs, shell
 from carpeos.app.context.guard.line import Line, program_of
 
 _DEEPEST = 8
+_LONGEST_EXPANSION = 4096
+_ARGUMENTS_OF_A_TARGET = 20
 _RUNS_NO_FILE = {"python": (), "node": ("-e", "--check"), "ruby": ("-e",), "perl": ("-e",), "php": ("-l", "-r")}
 _OPENED = r"""(?:open|Path|(?:write|append|read)File(?:Sync)?)\(\s*['"]([^'"\n]+)['"]\s*(,\s*['"][wa]|\)\.write)?"""
 
@@ -96,7 +98,8 @@ class _Walk:
         if "$" not in word:
             return word
         known = self._variables | {"PWD": self._site.folder}
-        return re.sub(r"\$\{?(\w+)\}?", lambda found: known.get(found[1], found[0]), word)
+        # Each `a=$a$a` would double a value.
+        return re.sub(r"\$\{?(\w+)\}?", lambda found: known.get(found[1], found[0])[:_LONGEST_EXPANSION], word)
 
     def _run(self, words: list[str], command: shell.Command, through: tuple[Line, ...]) -> Iterator[Act]:
         count = next((n for n, word in enumerate(words) if not _is_assignment(word)), len(words))
@@ -189,7 +192,8 @@ def _as_meant(line: Line, site: Site) -> Line:
     specs = line.operands[2:] or ([] if line.has("--tags") else ["HEAD"])
     implied = [option for mark, option in (("+", "--force"), (":", "--delete")) if any(s[:1] == mark for s in specs)]
     targets = [spec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/") for spec in specs]
-    kept = [word for word in line.words if word not in line.operands[2:]]
+    named = set(line.operands[2:])
+    kept = [word for word in line.words if word not in named]
     return Line([*kept, *implied, *((site.branch or each) if each == "HEAD" else each for each in targets)])
 
 
@@ -216,7 +220,8 @@ def _jobs(line: Line, command: shell.Command) -> Iterator[tuple[str, list[str]]]
     if kind := programs.TASKS.get(line.program):
         named = [each for each in operands if each not in ("run", "task")]
         for number, task in enumerate(named if kind == ["all"] else named[:1]):
-            yield "task", [task.rpartition(":")[2] if task[:1] == ":" else task, *named[number + 1 :], *options]
+            arguments = named[number + 1 : number + 1 + _ARGUMENTS_OF_A_TARGET] if kind == ["all"] else named[1:]
+            yield "task", [task.rpartition(":")[2] if task[:1] == ":" else task, *arguments, *options]
     elif "." in line.program[1:] or line.words[0].startswith(("./", "bin/", "script")):
         yield "task", [line.program.partition(".")[0], *line.words[1:]]
     if line.program in programs.SQL_CLIENTS:

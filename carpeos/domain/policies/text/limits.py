@@ -54,6 +54,8 @@ _END = Pattern(
 _BAN_BEFORE_A_DATE = Pattern(
     rf"(«(?:no|not|never|don'?t)»[^,.;]{{1,80}} )before (?={_MONTH} \d|\d{{4}}-\d\d-|\d\d?\w* (?:of )?{_MONTH})"
 )
+# A pattern that ignores case takes these for ASCII letters, and `lower` does not make them so.
+_AS_MATCHED = str.maketrans("İıſ", "iis")
 _DAYS_IN = {"day": 1, "week": 7, "month": 30}
 _SAYS_THAT_IT_HOLDS = Pattern(r"«(?:goes|applies|apply|holds|true|same|valid|counts|rule|only|just|btw|is|that's)»")
 _LEADING = Pattern(
@@ -129,7 +131,7 @@ def _with_ends_in_english(words: str) -> str:
 
 
 def _last_day(found: re.Match[str], today: date) -> date | None:
-    parts = {name: (value or "").lower() for name, value in found.groupdict().items()}
+    parts = {name: (value or "").translate(_AS_MATCHED).lower() for name, value in found.groupdict().items()}
     try:
         if parts["iso"]:
             return date.fromisoformat(parts["iso"])
