@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from carpeos.conformance.contracts import blobs, cache, embedder, extractor, index, judge, spool, store, vault
 from carpeos.conformance.device import Parts
-from carpeos.conformance.memories import authority, boundaries, mishaps, status
+from carpeos.conformance.memories import authority, boundaries, details, mishaps, status
 from carpeos.conformance.properties import Property, Violation
 from carpeos.domain.turn import Turn
 from carpeos.errors import CarpeOSError, InvalidInput
@@ -85,7 +85,7 @@ def checks(
     found = [check for port, factory in ports.items() for check in _checks_in(contracts[port], factory, effort)]
     needed: dict[str, Any] = {port: ports.get(port) or getattr(beside, port, None) for port in attrs.fields_dict(Parts)}
     if all(needed.values()) and not ports.keys().isdisjoint(needed):
-        for module in (status, authority, boundaries, mishaps):
+        for module in (status, details, authority, boundaries, mishaps):
             found += _checks_in(module, Parts(**needed), effort)
     return found
 

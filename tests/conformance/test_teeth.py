@@ -8,10 +8,12 @@ from carpeos.app import ingest, purge
 from carpeos.app.author import Author
 from carpeos.app.projections.ledger import LedgerSnapshot
 from carpeos.conformance import Adapters, Violation, checks
-from carpeos.domain import Actor, Ledger, Observation, Supersession, ids
+from carpeos.domain import Actor, Ledger, Observation, Supersession, ids, review
+from carpeos.domain.clause import Clause
 from carpeos.domain.erasure import Tombstones
 from carpeos.domain.events import UnknownEvent, When
-from carpeos.domain.status import claims, memories
+from carpeos.domain.guarding import Guard
+from carpeos.domain.status import claims, judgement, memories
 from carpeos.domain.status.judgement import Moment
 from tests.conformance.broken import BROKEN, Blobs, Letters, shared
 from tests.conformance.volatile import EXAMPLES, IN_MEMORY
@@ -44,6 +46,15 @@ def test_every_port_requirement_has_a_broken_adapter():
     }
     of_ports = {check.requirements[0] for check in checks(everything) if check.name not in of_memory}
     assert of_ports == {requirement for requirement, _ in BROKEN.values()}
+
+
+def test_the_suite_writes_every_type_of_event(monkeypatch):
+    written, encode = set(), codec.encode
+    monkeypatch.setattr(codec, "encode", lambda event: written.add(type(event)) or encode(event))
+    for check in checks(IN_MEMORY, examples=1):
+        if check.requirements[0].startswith(("STATUS", "EVENT")):
+            check()
+    assert {name for name, kind in codec.EVENT_TYPES.items() if kind not in written} == {"relation"}
 
 
 def drops_early_retractions(apply):
@@ -97,6 +108,10 @@ def keeps_words_in_the_body(_):
     return lambda event: (codec.dump_json(fields := codec.to_fields(event)), codec.dump_json(fields.get("words")))
 
 
+def lifted_by_any(acts, label):
+    return all(act.value for act in acts if act.label == label)
+
+
 def believes_the_agent(_):
     return ingest.Recorder._checked
 
@@ -109,6 +124,13 @@ BROKEN_CORES = {
     "no reversals": (MODEL, memories, "_mark_reversals", lambda _: lambda *_: None),
     "no retractions": (MODEL, Moment, "retraction", lambda _: lambda *_: None),
     "the latest clock decides": ("STATUS-9", claims, "unreplaced", lets_clocks_choose),
+    "a label that is lifted anywhere is lifted": ("STATUS-30", memories, "labelled", lambda _: lifted_by_any),
+    "one guard replaces the others": ("STATUS-40", review, "strictest", lambda _: lambda each: [Guard(), *each][-1]),
+    "limits are ignored": ("STATUS-19", judgement, "scope_key", lambda key: lambda *parts: key(*parts[:2], None)),
+    "nothing expires": ("STATUS-18", Clause, "valid_until", lambda _: None),
+    "keeping both does nothing": ("STATUS-15", Memory, "keep_both", lambda _: lambda *_: None),
+    "attributions are ignored": ("STATUS-13", judgement, "_as_attributed", lambda _: lambda clause, _: clause),
+    "a lesson cannot be retracted": ("EVENT-8", Moment, "retraction", lambda _: lambda *_: None),
     "ids from the raw text": ("ID-4", ids, "normalise", lambda _: lambda text: text),
     "an agent speaks as the person": ("POLICY-1", ingest.Recorder, "_as_given", believes_the_agent),
     "an agent acts as the person": (

@@ -1,15 +1,17 @@
 """The wire names come from the domain's field names, so renaming one has to fail here."""
 
 import json
+import re
 from typing import Literal, get_args, get_origin
 
 import attrs
 import pytest
 
 from carpeos import codec
-from carpeos.domain import Span
+from carpeos.domain import Span, tool_record
 from carpeos.domain.events import UnknownEvent
-from tests.spec.vectors import EVENT_SCHEMA, EVENTS, KNOWN, UNKNOWN
+from tests.spec.reader import tools
+from tests.spec.vectors import EVENT_SCHEMA, EVENTS, KNOWN, SPEC, UNKNOWN, load
 
 DEFINITIONS = EVENT_SCHEMA.schema["$defs"]
 SHARED = ("id", "recorded_at", "actor")
@@ -60,6 +62,40 @@ def test_the_schema_pins_each_name_default_and_value(kind):
 def test_the_schema_and_the_vectors_have_every_type():
     assert set(EVENT_SCHEMA.schema["properties"]["type"]["enum"]) == set(codec.EVENT_TYPES)
     assert {event["type"] for event in KNOWN.values()} == set(codec.EVENT_TYPES)
+
+
+def members_in(value):
+    """Each member that is not at its default, with None; and each member with the text that it holds."""
+    for each in value if isinstance(value, tuple) else ():
+        yield from members_in(each)
+    for field in attrs.fields(type(value)) if attrs.has(type(value)) else ():
+        held, owner = getattr(value, field.name), None if field.name == "after" else type(value)
+        if held != field.default:
+            yield owner, field.name, None
+        yield from [(owner, field.name, held)] if isinstance(held, str) else members_in(held)
+
+
+def test_the_vectors_have_every_member_and_every_value():
+    wanted = {
+        (None if name == "after" else kind, name, value)
+        for kind, (_, properties) in described_classes().items()
+        for name, member in properties.items()
+        for value in (None, *member.get("enum", ()))
+    }
+    assert wanted - set(members_in(tuple(map(codec.from_fields, KNOWN.values())))) == set()
+
+
+def test_the_pages_name_every_member():
+    pages = "\n".join(page.read_text(encoding="utf-8") for page in SPEC.glob("*.md"))
+    named = set(re.findall(r"\w+", " ".join(re.findall(r"`([\w.]+)`", pages))))
+    assert {name for _, properties in described_classes().values() for name in properties} - named == set()
+
+
+@pytest.mark.parametrize("case", load("vectors/tools"), ids=lambda case: case["text"].partition("\n")[0])
+def test_a_tool_record_reads_the_same_to_both_and_is_written_as_it_was_read(case):
+    record = tool_record.parse(case["text"])
+    assert json.loads(json.dumps(record and attrs.asdict(record))) == case["record"] == tools.tool_record(case["text"])
+    assert record is None or record.text == case["text"]
 
 
 def test_known_events_match_the_schema_and_are_written_with_the_same_members():

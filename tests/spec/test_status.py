@@ -75,6 +75,16 @@ def test_guards_match(case):
         assert view.by_id[record_id(name)].record.guard.to_json() == guard == Log(events).guard(record_id(name))
 
 
+@pytest.mark.parametrize("case", [each for each in CASES if "wordings" in each], ids=label)
+def test_wordings_match(case):
+    events = [EVENTS[name] for name in case["events"]]
+    view = derive(Ledger(map(codec.from_fields, events)))
+    for name, wording in case["wordings"].items():
+        record = view.by_id[record_id(name)].record
+        shown = {"worded_by": record.worded_by, "triggers": [*map(codec.converter.unstructure, record.triggers)]}
+        assert shown == wording == Log(events).wording(EVENTS[name])
+
+
 @pytest.mark.parametrize("case", ERASURES, ids=label)
 def test_tombstones_cover_the_same_events_in_every_order(case):
     events, wanted = [EVENTS[name] for name in case["events"]], {EVENTS[name]["id"] for name in case["covered"]}

@@ -125,6 +125,11 @@ class Log:
             "derived": next(each for each in ("deny", "once", "off") if each in derived),
         }
 
+    def wording(self, observation):
+        """STATUS-41, for a memory of one observation."""
+        event = self.clause([self.events[observation["id"]]], "").wording
+        return {"worded_by": event.get("worded_by"), "triggers": event["words"].get("triggers", [])}
+
     def kept_pairs(self):
         return [pair for act in self.of("coexistence") for pair in product(act["targets"], act["others"])]
 
