@@ -12,7 +12,7 @@ from carpeos.app.sessions import Session
 from carpeos.app.trace import Step
 from carpeos.domain.candidate import Finding
 from carpeos.domain.policies.reasons import deciding, explain
-from carpeos.domain.record import Record, Source, local_day, local_time
+from carpeos.domain.record import Record, Source, local_day, local_time, writer_named
 from carpeos_adapters.exports.speakers import is_agents_claim, speaker_named, suspected_source
 from carpeos_adapters.hosts.registry import ALL_HOSTS, host_named
 from carpeos_cli.output import one_line, plain
@@ -55,9 +55,7 @@ def origin_of(record: Record) -> str:
         return f"perhaps from {suspected}"
     if record.source.speaker != "human":
         return f"from {who}"
-    worded = (
-        f", worded by {'an' if record.worded_by == 'agent' else 'a'} {record.worded_by}" if record.worded_by else ""
-    )
+    worded = f", worded by {writer_named(record.worded_by)}" if record.worded_by else ""
     return f"{'approved' if record.source.proposal else 'said'} by {who}{worded}"
 
 

@@ -7,7 +7,7 @@ import attrs
 from carpeos.app.context.selector import as_seen
 from carpeos.app.lookup import rows_named
 from carpeos.app.zone import Zone
-from carpeos.domain.record import IN_FORCE, Record
+from carpeos.domain.record import IN_FORCE, Record, local_day
 from carpeos.domain.secrets import mask_announced
 from carpeos.domain.status.view import View
 from carpeos.domain.turn import Reach
@@ -56,7 +56,7 @@ def limits_in_words(record: Record) -> str:
     limits = (
         reach.path and f"in {reach.path}",
         reach.branch and f"on branch {reach.branch}",
-        f"until {record.valid_until.astimezone().date()}" if record.valid_until else None,
+        f"until {local_day(record.valid_until)}" if record.valid_until else None,
     )
     return " and ".join(filter(None, limits))
 

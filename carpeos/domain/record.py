@@ -1,6 +1,6 @@
 """The one shape in which memories, claims and raw turns are handed to people and programs."""
 
-from datetime import UTC, datetime
+from datetime import MAXYEAR, MINYEAR, UTC, datetime
 from typing import Any, Literal
 
 import attrs
@@ -34,11 +34,20 @@ def iso(moment: datetime) -> str:
 
 def local_day(moment: datetime) -> str:
     """For people, by their time zone's rules as of that moment."""
-    return UNDATED if is_undated(moment.timestamp()) else f"{moment.astimezone():%Y-%m-%d}"
+    return UNDATED if is_undated(moment.timestamp()) else f"{_local(moment):%Y-%m-%d}"
 
 
 def local_time(moment: datetime) -> str:
-    return UNDATED if is_undated(moment.timestamp()) else f"{moment.astimezone():%Y-%m-%d %H:%M}"
+    return UNDATED if is_undated(moment.timestamp()) else f"{_local(moment):%Y-%m-%d %H:%M}"
+
+
+def _local(moment: datetime) -> datetime:
+    """At either end of the calendar, another time zone's day may not exist."""
+    return moment.astimezone() if MINYEAR < moment.year < MAXYEAR else moment
+
+
+def writer_named(writer: Writer) -> str:
+    return "an agent" if writer == "agent" else "a model"
 
 
 @attrs.frozen(kw_only=True)

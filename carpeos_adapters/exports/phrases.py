@@ -5,7 +5,7 @@ from datetime import datetime
 from carpeos.app.share import limits_in_words
 from carpeos.domain.guarding import Guard, Trigger
 from carpeos.domain.policies.subjects import subjects_of
-from carpeos.domain.record import Record, Source, local_day
+from carpeos.domain.record import Record, Source, local_day, writer_named
 from carpeos_adapters.exports.markdown import inline
 from carpeos_adapters.exports.names import title_of
 from carpeos_adapters.exports.speakers import is_agents_claim, speaker_named, suspected_source
@@ -58,7 +58,7 @@ def authorship(record: Record) -> str:
     if is_agents_claim(record):
         return "proposed by an agent"
     if record.worded_by:
-        return "worded by an agent" if record.worded_by == "agent" else "worded by a model"
+        return f"worded by {writer_named(record.worded_by)}"
     return "proposed by the assistant and approved by the user" if record.source.proposal else ""
 
 

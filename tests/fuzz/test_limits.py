@@ -1,10 +1,11 @@
 """Where and until when a rule holds, as said in a prompt or given to `--until`."""
 
+import time
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from carpeos import Place
@@ -46,15 +47,27 @@ def test_any_words_give_the_end_of_a_day_or_none(words, said_at):
     assert until is None or (until.hour, until.utcoffset()) == (23, said_at.utcoffset())
 
 
-@given(ENDS, ZONES, made_of("spike", most=3))
-def test_any_limit_is_stored_and_told(end, zone, branch):
+@pytest.fixture(params=["WEST+8", "EAST-9"])
+def local_zone(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", request.param)
+        time.tzset()
+        yield
+    time.tzset()
+
+
+@given(ENDS, made_of("spike", most=3))
+@example("until 9999-12-31", "")
+@example("until frıday", "")
+def test_any_limit_is_stored_and_told(local_zone, end, branch):
     memory = in_memory(place=Place(path="/code/shop", branch=branch or None))
-    memory.capture(f"Never deploy the billing service {end}.", said_at=datetime(2026, 3, 2, tzinfo=zone))
+    memory.capture(f"Never deploy the billing service {end}.", said_at=datetime(2026, 3, 2, tzinfo=UTC))
     expect_told(memory)
 
 
 @given(st.builds(str.__add__, st.sampled_from(DATES), st.sampled_from(["", "T23:59", "T23:59Z", "T00:00+14:00", "x"])))
-def test_any_end_date_is_stored_and_told_or_refused(text):
+@example("9999-12-31T23:59Z")
+def test_any_end_date_is_stored_and_told_or_refused(local_zone, text):
     memory = in_memory()
     with suppress(InvalidInput):
         memory.remember("Never deploy the billing service.", until=read_time(text, end_of_day=True))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from carpeos.app.context.brief import visible
-from carpeos.domain.record import Record
+from carpeos.domain.record import Record, local_day
 from carpeos.domain.secrets import mask_announced
 from carpeos.domain.turn import Reach
 
@@ -31,7 +31,7 @@ def _sentence(record: Record, replaced: list[Record]) -> str:
         "for all projects" if record.scope == "personal" else None,
         reach.branch and f"on branch {_cut(reach.branch)}",
         reach.path and f"in {_cut(reach.path)}",
-        f"until {record.valid_until.astimezone().date()}" if record.valid_until else None,
+        f"until {local_day(record.valid_until)}" if record.valid_until else None,
         f"in place of {_quoted(replaced[0].statement)}" if replaced else None,
     )
     return " ".join(filter(None, parts))

@@ -9,7 +9,7 @@ import attrs
 
 from carpeos.app.context.brief import PINNED, Item, Limits, visible
 from carpeos.domain.guarding import Guard, strictest
-from carpeos.domain.record import Record, Source
+from carpeos.domain.record import Record, Source, local_day, writer_named
 from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.secrets import mask_announced
 from carpeos.domain.turn import Reach
@@ -53,10 +53,10 @@ def item_of(record: Record, guarded: Collection[str] = ()) -> Item:
     remarks = {
         "a claim that they accepted": record.kind == "claim",
         "a proposal that they approved": record.source.proposal is not None,
-        f"worded by {'an' if record.worded_by == 'agent' else 'a'} {record.worded_by}": record.worded_by is not None,
+        f"worded by {record.worded_by and writer_named(record.worded_by)}": record.worded_by is not None,
         f"only on branch {reach.branch}, where it comes first": reach.branch is not None,
         f"only in {reach.path}, where it comes first": reach.path is not None,
-        f"until {record.valid_until and record.valid_until.astimezone().date()}": record.valid_until is not None,
+        f"until {record.valid_until and local_day(record.valid_until)}": record.valid_until is not None,
         "private: repeat it to nobody, and in no file": record.private,
         "all projects": record.scope == "personal",
         "conflicts with another memory": bool(record.conflicts_with),

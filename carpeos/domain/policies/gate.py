@@ -7,6 +7,7 @@ does not stand alone is held.
 
 import math
 from collections.abc import Iterable, Iterator
+from datetime import MAXYEAR
 from typing import get_args
 
 import attrs
@@ -247,12 +248,14 @@ def _limited(finding: Finding, turn: _Turn, candidate: Candidate) -> Finding:
         finding = attrs.evolve(finding, verdict="hold", reasons=("unknown_branch", *finding.reasons))
     scopes = (finding.scope, *(scope_of(each.of(turn.text)) for each in riders))
     is_everywhere = limits.globally or "personal" in scopes
+    until = limits.until or candidate.valid_until
     return attrs.evolve(
         finding,
         span=Span(finding.span.start, max(each.end for each in (finding.span, *riders))),
         scope="personal" if is_everywhere and not reach and finding.proposal is None else "project",
         reach=reach,
-        valid_until=limits.until or candidate.valid_until,
+        # 9999-12-31 is how programmers write "for ever", and west of Greenwich its end cannot be stored.
+        valid_until=until if until and until.year < MAXYEAR else None,
     )
 
 
