@@ -11,19 +11,19 @@ from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.spool_writer import tickets_in
 from carpeos_adapters.hosts.setup.plugin import PLUGIN, REMOVALS
 from tests.hosts.generated import ROOT
-from tests.hosts.test_real_clients import OFFLINE, offline, turn, wired  # noqa: F401
+from tests.hosts.test_real_clients import OFFLINE, offline, turn, wire
 from tests.support import PROGRAM
 
 pytestmark = [pytest.mark.hosts, pytest.mark.parametrize("host", REMOVALS)]
 
-SHELLS = {"claude": ("Bash", "command"), "codex": ("exec_command", "cmd")}
-
 
 @pytest.fixture
-def bare(wired):  # noqa: F811
-    """The clients, without setup's entries or wrappers."""
-    wired.ask("setup", "uninstall", "--apply")
-    return wired
+def bare(patient, programs, host):
+    """The client, without setup's entries or wrappers."""
+    wire(patient, programs, host).ask("setup", "uninstall", "--apply")
+    # Or on a busy machine Claude Code's first request goes out before our server is ready.
+    patient.env["CLAUDE_CODE_MCP_STARTUP_WAIT_MS"] = "60000"
+    return patient
 
 
 def client(machine, *command):
@@ -49,13 +49,13 @@ def checks(machine, host):
 def test_everything_happens_once_whichever_came_first(bare, programs, host, steps):
     if set_up not in steps:
         (programs.folder / "carpeos").symlink_to(PROGRAM)
+    if set_up not in steps and host == "codex":
         # A plugin cannot make Codex wait for its server, as setup does.
         (bare.user_home / ".codex/config.toml").write_text("mcp_optional_startup_grace_ms = 60000\n")
     for step in steps:
         step(bare, host)
     bare.ask("remember", "Never create ran.txt.")
-    tool, argument = SHELLS[host]
-    first, *_, last = turn(bare, host, "Hello marker41x.", call=(tool, {argument: "echo a > ran.txt"}))
+    first, *_, last = turn(bare, host, "Hello marker41x.", shell=["echo a > ran.txt"])
     assert first.count("Never create ran.txt.") == 1
     assert len(set(re.findall(r"mcp__\w*carpeos", first))) == 1
     assert last.count("CarpeOS stopped this call") == 1
