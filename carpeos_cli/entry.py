@@ -1,9 +1,15 @@
 """The program's start. The hooks have a time budget, so they branch off before click is loaded."""
 
+import gc
+import os
 import sys
 
 
 def main() -> None:
+    # Loading modules and events makes many objects and no garbage, so the default spends a tenth of the time looking.
+    gc.set_threshold(500_000)
+    # Neither search nor the encoder uses BLAS threads, and starting them takes time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.argv[1:2] == ["plugin"]:
         from carpeos_cli.hooks.plugin import command_for
 
@@ -16,6 +22,7 @@ def main() -> None:
         from carpeos_cli.hooks import capture
 
         capture.run(arguments)
+        gc.freeze()  # Or the interpreter would look through every object on its way out.
     elif name == "recall-hook" and not wants_help:
         from carpeos_cli.hooks import recall
 

@@ -112,6 +112,16 @@ class Invocation:
     def close(self) -> None:
         if "memory" in vars(self):
             self.memory.close()
+            self._follow_up_deferred_turns()
+
+    def _follow_up_deferred_turns(self) -> None:
+        """A command that took them from the spool has applied the rules alone, and left the briefs behind the log."""
+        from carpeos_adapters.home.deferral import has_deferred
+        from carpeos_adapters.home.settings import Settings
+        from carpeos_cli.hooks.background import start_catch_up
+
+        if has_deferred(self.storage.folder) and not self.storage.spool.pending():
+            start_catch_up(self.storage.folder, Settings(self.home))
 
 
 _ZONE = read_by(checked_zone)

@@ -110,10 +110,6 @@ def run(arguments: list[str]) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    # Loading modules and events makes many objects and no garbage, so the default spends a tenth of the time looking.
-    gc.set_threshold(500_000)
-    # Search uses no BLAS threads, and starting them takes time.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     as_json = "--json" in arguments
     try:
         status = cli.main(arguments, prog_name="carpeos", standalone_mode=False)

@@ -3,6 +3,7 @@
 import os
 from contextlib import AbstractContextManager, nullcontext, suppress
 
+from carpeos_adapters.home import deferral
 from carpeos_adapters.home.briefs.sessions import forget_old_sessions
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.settings import Settings
@@ -54,6 +55,7 @@ def _round(folder: ZoneFolder, mid_session: bool) -> None:
         return
     with suppress(_Gone):
         storage = open_storage(folder)
+        deferral.take_over(folder)
         memory, head = whole_zone(storage), None
         disown_once(storage, memory)
         # An embedder that the person configured is reached over the network, which only their own commands may use.

@@ -42,6 +42,7 @@ class ZoneFolder:
         self.database = os.path.join(self.path, "events.duckdb")
         self.cache = os.path.join(self.path, "cache")
         self.spool = os.path.join(self.path, "spool")
+        self.deferred = os.path.join(self.path, "deferred")
         self.open_turns = os.path.join(self.path, "open-turns")
         self.set_aside = os.path.join(self.path, "set-aside")
         self.repairing = os.path.join(self.path, "repairing")

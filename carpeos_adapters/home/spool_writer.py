@@ -17,15 +17,18 @@ Envelope = dict[str, object]
 
 
 def deliver(
-    home: str, settings: Settings, envelope: Envelope, payload: bytes, said_at: float | None = None
+    home: str, settings: Settings, envelope: Envelope, payload: bytes, said_at: float | None = None, label: str = ""
 ) -> ZoneFolder | None:
-    """Returns the zone that took the capture, or None when none may. `said_at` is for one that has waited."""
+    """Returns the zone that took the capture, or None when none may. `said_at` is for one that has waited.
+
+    `label` ends the capture's name.
+    """
     routes = Routes(settings, str(envelope.get("zone") or ""))
     folders = [str(envelope[name]) for name in ("cwd", "checkout") if envelope.get(name)]
     if (zone := routes.route(*folders, said_at=said_at)) is None:
         return None
     folder = ZoneFolder(home, zone)
-    _drop(folder, folder.spool, envelope, payload)
+    _drop(folder, folder.spool, envelope, payload, label)
     return folder
 
 
@@ -46,10 +49,10 @@ def sealed_for(folder: ZoneFolder, envelope: Envelope, payload: bytes) -> bytes:
     return _seal(json.dumps(envelope).encode() + b"\n" + payload, _public_key(folder))
 
 
-def _drop(folder: ZoneFolder, spool: str, envelope: Envelope, payload: bytes) -> None:
+def _drop(folder: ZoneFolder, spool: str, envelope: Envelope, payload: bytes, label: str = "") -> None:
     sealed = sealed_for(folder, envelope, payload)
     make_private_folder(spool)
-    write_atomically(os.path.join(spool, f"{time.time_ns():020d}-{os.urandom(4).hex()}{SUFFIX}"), sealed)
+    write_atomically(os.path.join(spool, f"{time.time_ns():020d}-{os.urandom(4).hex()}{label}{SUFFIX}"), sealed)
 
 
 def _public_key(folder: ZoneFolder) -> bytes:

@@ -66,6 +66,9 @@ class Host:
     """The characters that it passes on of the reason for refusing a call, if it cuts that."""
     keeps_brief = True
     """Whether a resumed session still has what it was told when it started."""
+    interjections: Sequence[bytes] | None = None
+    """What its transcript holds where the person spoke within a turn, unseen by the hooks. With these known, routine
+    turns wait for each other, so name them only for a host that also reports the end of a session."""
     shares_environment = False
     """Whether a hook may get the variables of another session than its own."""
 

@@ -1,7 +1,8 @@
 """Looks at a checkout cheaply enough for a hook. While every probe gives what it gave, what was read from it holds."""
 
 import os
-from hashlib import blake2b
+
+from carpeos_adapters.crypto.primitives import blake2b
 
 MAX_BYTES = 1_000_000
 EXISTS, CONTENT = "exists", "content"

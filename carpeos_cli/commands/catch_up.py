@@ -25,7 +25,7 @@ _NICENESS = 10
 def command(invocation: Invocation, all_zones: bool, ended: str | None, mid_session: bool) -> None:
     """Form memories, index them and ready the briefs. If the reader is on, it then reads the idle sessions.
 
-    The end of each turn starts this by itself. It exits when no capture waits, or at once if another is running.
+    The end of a turn starts this by itself. It exits when no capture waits, or at once if another is running.
     """
     if hasattr(os, "nice"):
         os.nice(_NICENESS)

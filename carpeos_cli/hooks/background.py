@@ -10,12 +10,16 @@ from carpeos_adapters.home.settings import Settings, switched_off
 _NO_WINDOW, _OWN_GROUP, _OUTSIDE_THE_JOB = 0x08000000, 0x00000200, 0x01000000
 
 
+def works_in_background(settings: Settings) -> bool:
+    return settings.flag("background") and not switched_off("CARPEOS_BACKGROUND")
+
+
 def start_catch_up(folder: ZoneFolder, settings: Settings, ended: str | None = None) -> None:
     """Its streams go nowhere and its session is its own, so no host waits for it or ends it.
 
     `ended` is the session that is over, if one is.
     """
-    if not settings.flag("background") or switched_off("CARPEOS_BACKGROUND"):
+    if not works_in_background(settings):
         return
     # -P: the working directory is somebody's repository, and nothing may be imported from it.
     command = [

@@ -5,7 +5,7 @@ import sys
 
 from carpeos.errors import CarpeOSError, InvalidInput
 from carpeos_adapters.git import find_checkout
-from carpeos_adapters.home import open_turns
+from carpeos_adapters.home import deferral, open_turns
 from carpeos_adapters.home.problems import note_problem
 from carpeos_adapters.home.session_switch import SessionSwitch
 from carpeos_adapters.home.settings import Settings, switched_off
@@ -13,7 +13,7 @@ from carpeos_adapters.home.spool_writer import Envelope, deliver, park
 from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.hosts.payload import Payload
 from carpeos_adapters.hosts.registry import host_of
-from carpeos_cli.hooks.background import start_catch_up
+from carpeos_cli.hooks.background import start_catch_up, works_in_background
 from carpeos_cli.hooks.call import HookCall, peek
 
 
@@ -43,13 +43,30 @@ def _capture(call: HookCall) -> None:
         raise
     if not _is_on(call.home, payload.session, host.prompt_of(payload), is_paused=settings.flag("paused")):
         return
-    folder = deliver(call.home, settings, envelope, sent)
+    transcript = host.transcript_of(payload)
+    is_routine = works_in_background(settings) and _is_routine(host, payload)
+    label = deferral.routine_label(payload.session, transcript) if is_routine else ""
+    folder = deliver(call.home, settings, envelope, sent, label=label)
     if folder and not host.is_aside(payload):
-        open_turns.follow(folder, envelope, payload.session, host.transcript_of(payload), is_open=moment == "prompt")
+        open_turns.follow(folder, envelope, payload.session, transcript, is_open=moment == "prompt")
     if folder and moment in ("reply", "close"):
-        start_catch_up(folder, settings, ended=payload.session[:1000] if moment == "close" else None)
+        is_deferred = is_routine and deferral.defer(folder, payload.session, transcript, host.interjections or ())
+        if not is_deferred:
+            start_catch_up(folder, settings, ended=payload.session[:1000] if moment == "close" else None)
     if call.unknown_flags:
         raise InvalidInput("The hook's command line has an argument that it does not know. The payload was kept.")
+
+
+def _is_routine(host: Host, payload: Payload) -> bool:
+    """Whether nothing in the capture asks to be read at once."""
+    _, moment = host.event_of(payload)
+    if host.interjections is None or moment not in ("prompt", "reply"):
+        return False
+    if prompt := host.prompt_of(payload):
+        from carpeos.domain.policies.promise import is_promising
+
+        return not is_promising(prompt)
+    return moment == "reply"
 
 
 def _is_on(home: str, session: str, prompt: str, *, is_paused: bool) -> bool:

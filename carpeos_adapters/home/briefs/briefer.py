@@ -10,7 +10,7 @@ from carpeos.app.context.handoff import with_handoff
 from carpeos.errors import Damaged
 from carpeos_adapters.crypto.keys import open_keyring
 from carpeos_adapters.git import find_checkout
-from carpeos_adapters.home import open_turns
+from carpeos_adapters.home import deferral, open_turns
 from carpeos_adapters.home.briefs.inspected import Inspected, Inspections
 from carpeos_adapters.home.briefs.lessons import ReadyLessons
 from carpeos_adapters.home.briefs.ready import Ready, address_of, cache_name, load_ready
@@ -59,7 +59,7 @@ class Briefer:
             self._session.begin_afresh()
         open_turns.collect(self._folder, self._settings, self._keyring, self._cwd)
         ready = self._trusted()
-        if ready is None or ready.backlog or self._waiting() or not self._inspected(ready):
+        if ready is None or ready.backlog or self._is_owed_a_read() or not self._inspected(ready):
             ready = self._caught_up()
         ready = ready if self._host.takes_context else None
         told = Told() if ready is None else self._opening(ready)
@@ -87,7 +87,7 @@ class Briefer:
 
         ready = self._trusted()
         told = None if ready is None else tell(ready)
-        if told is None or (told.ids and self._waiting()):
+        if told is None or (told.ids and (self._waiting() if is_owed else self._may_be_reversed(told))):
             from carpeos_adapters.storage.lock import is_taken
 
             # A prompt never waits for another process, which may have been stopped.
@@ -119,7 +119,7 @@ class Briefer:
 
     def settle(self, *, is_current: bool) -> bool:
         """Catches up, unless what is ready is current and no capture waits. False if there was no time for it."""
-        return (is_current and not self._waiting()) or self._caught_up() is not None
+        return (is_current and not self._is_owed_a_read()) or self._caught_up() is not None
 
     def news(self) -> str:
         """One line for the person, once, about what was kept since they were last told."""
@@ -169,38 +169,59 @@ class Briefer:
             else None
         )
 
-    def _waiting(self) -> list[str]:
-        """The captures that may reverse a rule, and that the session does not have before it."""
-        tickets = tickets_in(self._folder.spool)
-        return [ticket for ticket in tickets[-_MOST_OPENED:] if not self._is_own(ticket)] or tickets[:-_MOST_OPENED]
+    def _is_owed_a_read(self) -> bool:
+        return bool(self._waiting()) or deferral.has_deferred(self._folder)
 
-    def _is_own(self, ticket: str) -> bool:
+    def _may_be_reversed(self, reminder: Told) -> bool:
+        """By a capture that waits. A routine one counts only if its prompt is about the same thing."""
+        from carpeos.app.context.reminder import relevant
+        from carpeos_adapters.search.words import query_terms
+
+        if self._waiting(with_routine=False):
+            return True
+        items = [item for item in self._trusted() or () if item.id in reminder.ids]
+        routine = filter(deferral.is_routine, tickets_in(self._folder.spool))
+        payloads = (each for each in map(self._payload_of, routine) if not self._is_own(each))
+        prompts = filter(None, (Payload(parsed(each), {}, 0).prompt for each in payloads))
+        return any(relevant(prompt, items, lambda _: False, query_terms) for prompt in prompts)
+
+    def _waiting(self, *, with_routine: bool = True) -> list[str]:
+        """The captures that may reverse a rule, and that the session does not have before it."""
+        tickets = [each for each in tickets_in(self._folder.spool) if with_routine or not deferral.is_routine(each)]
+        if self._has_before_it is None:
+            return tickets
+        latest, earlier = tickets[-_MOST_OPENED:], tickets[:-_MOST_OPENED]
+        return [ticket for ticket in latest if not self._is_own(self._payload_of(ticket))] or earlier
+
+    def _is_own(self, payload: bytes) -> bool:
+        return bool(payload and self._has_before_it and self._has_before_it(payload))
+
+    def _payload_of(self, ticket: str) -> bytes:
+        """Empty for a capture that is gone or damaged."""
         from carpeos_adapters.crypto.captures import unseal_capture
 
-        if not (self._has_before_it and (sealed := read_or_none(os.path.join(self._folder.spool, ticket)))):
-            return False
         try:
-            return self._has_before_it(unseal_capture(sealed, self._keyring)[1])
+            return unseal_capture(read_or_none(os.path.join(self._folder.spool, ticket)) or b"", self._keyring)[1]
         except Damaged:
-            return False
+            return b""
 
     def _caught_up(self) -> Ready | None:
         """None when there was no time for it: no brief is better than one with a rule that was just reversed."""
         import threading
 
-        waiting = set(self._waiting())
+        waiting, has_deferred = set(self._waiting()), deferral.has_deferred(self._folder)
         prepared: list[Ready] = []
-        worker = threading.Thread(target=self._prepare, args=(prepared,), daemon=True)
+        worker = threading.Thread(target=self._prepare, args=(prepared, has_deferred), daemon=True)
         worker.start()
         worker.join(max(0, self._deadline - time.monotonic()))
-        ready = prepared[0] if prepared else None
-        self.is_behind = worker.is_alive() or (ready is not None and ready.backlog > 0)
+        ready = prepared[-1] if prepared else None
+        self.is_behind = has_deferred or worker.is_alive() or (ready is not None and ready.backlog > 0)
         if not waiting.isdisjoint(tickets_in(self._folder.spool)):
             return None
         # Another process may have made it ready meanwhile.
         return self._trusted() if ready is None else ready
 
-    def _prepare(self, prepared: list[Ready]) -> None:
+    def _prepare(self, prepared: list[Ready], has_deferred: bool) -> None:
         try:
             from carpeos_adapters.home.briefs.prepare import inspect, prepare_here
             from carpeos_adapters.home.zone_storage import open_storage
@@ -208,8 +229,17 @@ class Briefer:
 
             storage = open_storage(self._folder)
             memory = memory_on(storage, Outlook(trust_zone=self._folder.zone, cwd=self._cwd), HOOK)
-            prepared.append(prepare_here(memory, storage, self._address))
-            if not self._inspected(prepared[0]):
-                inspect(memory, storage, self._address, prepared[0])
+
+            def make_ready() -> None:
+                prepared.append(prepare_here(memory, storage, self._address))
+                if not self._inspected(prepared[-1]):
+                    inspect(memory, storage, self._address, prepared[-1])
+
+            # By the rules first, so that there is a brief even if the encoder misses the deadline.
+            make_ready()
+            if has_deferred:
+                deferral.take_over(self._folder)
+                memory.form(limit=deferral.MOST_CAPTURES)
+                make_ready()
         except Exception as error:
             note_problem(self._folder.home, "recall-hook", error)

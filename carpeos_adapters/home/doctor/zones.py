@@ -9,6 +9,7 @@ from carpeos.app.statistics import Statistics
 from carpeos.domain.record import IN_FORCE, local_time
 from carpeos.memory import Memory
 from carpeos_adapters.crypto.keys import is_new, keychain_account, open_keyring
+from carpeos_adapters.home.deferral import is_routine
 from carpeos_adapters.home.doctor.check import Check, guarded
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.leftovers import awaiting_repair, kept_aside
@@ -125,6 +126,8 @@ class ZoneDoctor:
                 f"import it, then delete {self._folder.set_aside}."
             )
             yield Check("captures", "warning", message, self._launcher.typed("import"), details)
+        elif pending and pending == sum(map(is_routine, tickets_in(self._folder.spool))):
+            yield Check("captures", "ok", f"Routine captures that wait for a few more: {pending:,}.", None, details)
         elif pending:
             message = f"Captures that wait, sealed, to be taken in: {pending:,}."
             yield Check("captures", "warning", message, self._typed("catch-up"), details)

@@ -36,6 +36,7 @@ class Claude(Host):
     variables = ("CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID")
     events = {**Host.events, "PreCompact": "close", "SessionEnd": "close"}
     tools = {**Host.tools, "PowerShell": "shell"} if os.name == "nt" else Host.tools
+    interjections = (b'"queued_command"', b"the user said:", b'"AskUserQuestion"')
     lends_its_hooks = True
     folder_variable = "CLAUDE_CONFIG_DIR"
     tool_permission = "mcp__carpeos"

@@ -1,0 +1,69 @@
+"""Routine turns wait in the spool, so that one process reads several. The hooks use this, so it is light.
+
+The capture hook cannot open what it has sealed, so a routine capture's name says what the hook needs later: whose
+session it is, and how long the transcript was.
+"""
+
+import os
+import time
+import zlib
+from collections.abc import Sequence
+
+from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.home.spool_writer import SUFFIX, tickets_in
+from carpeos_adapters.storage.files import remove, write_atomically
+
+MOST_CAPTURES = 20
+"""A turn makes two."""
+LONGEST_WAIT_SECONDS = 30 * 60
+MOST_BYTES = 2_000_000
+"""Of a transcript. Well within the tail in which a capture's tool calls are looked for."""
+_ROUTINE = "-routine-"
+
+
+def routine_label(session: str, transcript: str) -> str:
+    size = os.path.getsize(transcript) if os.path.isfile(transcript) else 0
+    return f"{_label_of(session)}{size}"
+
+
+def is_routine(ticket: str) -> bool:
+    return _ROUTINE in ticket
+
+
+def defer(folder: ZoneFolder, session: str, transcript: str, interjections: Sequence[bytes]) -> bool:
+    """At the end of a turn: whether it can wait. If so, the zone is marked as having turns that the encoder is owed."""
+    tickets = tickets_in(folder.spool)
+    own = [ticket for ticket in tickets if _label_of(session) in ticket]
+    # With the reply alone, the prompt went unseen, or a read took it and left the briefs behind the log.
+    if len(own) < 2 or len(tickets) >= MOST_CAPTURES or not all(map(is_routine, tickets)):
+        return False
+    if not 0 <= time.time() - int(tickets[0].partition("-")[0]) / 1e9 < LONGEST_WAIT_SECONDS:
+        return False
+    try:
+        written = _written_since(transcript, int(own[0].removesuffix(SUFFIX).rpartition("-")[2]))
+        if len(written) > MOST_BYTES or any(sign in written for sign in interjections):
+            return False
+        write_atomically(folder.deferred, b"", durable=False)
+    except OSError:
+        return False
+    return True
+
+
+def has_deferred(folder: ZoneFolder) -> bool:
+    """Also after a read has taken the captures, since a read applies the rules alone."""
+    return os.path.exists(folder.deferred)
+
+
+def take_over(folder: ZoneFolder) -> None:
+    """For whoever runs the encoder on the deferred turns."""
+    remove(folder.deferred)
+
+
+def _label_of(session: str) -> str:
+    return f"{_ROUTINE}{zlib.crc32(session.encode(errors='replace')):08x}-"
+
+
+def _written_since(transcript: str, size: int) -> bytes:
+    with open(transcript, "rb") as file:
+        file.seek(size)
+        return file.read(MOST_BYTES + 1)
