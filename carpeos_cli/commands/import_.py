@@ -7,6 +7,7 @@ from pathlib import Path
 import attrs
 import click
 
+from carpeos_adapters.home.importer.first_look import first_look
 from carpeos_adapters.home.importer.run import Report, import_sources
 from carpeos_adapters.home.importer.sources import Skip, Source, find_sources, hosts_history
 from carpeos_adapters.home.importer.zones import Destinations
@@ -20,6 +21,7 @@ from carpeos_cli.rule_file_import import RuleFileImport
 
 _SHOWN_MEMORIES = 10
 _SHOWN_SKIPS = 10
+_FIRST_LOOK = "A first look at your newest sessions, while the whole history is read:"
 
 
 @click.command("import")
@@ -65,6 +67,8 @@ def command(invocation: Invocation, paths: tuple[str, ...], unfollow: bool) -> N
 
 def imported(invocation: Invocation, sources: Sequence[Source | Skip]) -> Report:
     zones = Destinations(invocation.storage, invocation.outlook, invocation.principal)
+    if not invocation.as_json and (first := first_look(sources, zones)):
+        click.echo(f"{_FIRST_LOOK}\n\n{render_records(first, empty='', with_project=True)}\n")
     report = import_sources(sources, zones, progress)
     if not invocation.as_json:
         _note_skips(report)

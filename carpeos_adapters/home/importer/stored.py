@@ -78,6 +78,10 @@ class StoredTurns:
             if all(other.sighting_id != each.sighting_id for other in ledger.attributions_of(each.evidence_id)):
                 yield each
 
+    def are_unjudged(self) -> bool:
+        """Whether the zone has no memory yet, and nothing was erased from it."""
+        return not (self._zone.ledger().tombstones or self._zone.view().rows)
+
     def cited(self) -> list[Evidence]:
         """The person's turns that memories were formed from."""
         cited = {each.evidence_id for each in self._zone.ledger().of_type(Observation)}

@@ -1,6 +1,7 @@
 """What, if anything, a person's reply approves in the assistant's turn before it."""
 
 import re
+from functools import lru_cache
 
 import attrs
 
@@ -61,6 +62,7 @@ class Approval:
         return is_a_step and not self.is_policy
 
 
+@lru_cache(maxsize=512)  # Several rules and then the gate ask about the same batch of turns.
 def approval_in(exchange: Exchange) -> Approval | None:
     """None unless the reply plainly agrees, and it is plain to what."""
     reply = reply_in(exchange.text) if exchange.previous else None
