@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from carpeos.domain.undated import UNDATED, is_undated
 
 # Codex cuts the middle out of more than 10,000 bytes.
 MAX_BYTES = 9_500
@@ -131,6 +130,8 @@ def _line(item: Item) -> str:
 
 
 def day_of(seconds: float) -> str:
+    from carpeos.domain.undated import UNDATED, is_undated  # Not before each tool call.
+
     return UNDATED if is_undated(seconds) else time.strftime("%Y-%m-%d", time.localtime(seconds))
 
 
