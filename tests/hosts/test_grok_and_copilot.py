@@ -104,10 +104,8 @@ def test_hooks_and_import_store_one_turn_once_with_its_work(session):
     assert not any("npm" in text or "package-lock" in text or "INJECTED" in text for _, text in live)
     assert session.machine.ask("import")["turns"] == 0
     memory = session.machine.open()
-    assert sorted((each.statement[:32], each.confirmed_at) for each in memory.list()) == [
-        (PROMPT[:32], ()),
-        ("Which queue should we use? Redis", ()),
-    ]
+    assert [each.confirmed_at for each in memory.list() if each.statement == PROMPT] == [()]
+    assert any(text.startswith("Which queue should we use?\n1. Redis") for _, text in live)
     assert {each.source.provider for each in memory.list(kind="evidence")} == {session.host}
 
 

@@ -41,6 +41,8 @@ class Client:
 
 def claude(turn):
     environment = {"ANTHROPIC_BASE_URL": turn.url, "ANTHROPIC_API_KEY": KEY}
+    # On a busy machine it would send its first request before our server has started.
+    environment["CLAUDE_CODE_MCP_STARTUP_WAIT_MS"] = "60000"
     if turn.typed:
         first_run_answers = {
             "hasCompletedOnboarding": True,
