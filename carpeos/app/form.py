@@ -16,6 +16,7 @@ from carpeos.domain.evidence import Evidence, Reading
 from carpeos.domain.observation import Observation, observe
 from carpeos.domain.policies import gate
 from carpeos.domain.policies.requests import requests_to_remember, takes_back_the_last
+from carpeos.domain.policies.rule_sets import DEFAULT_RULES
 from carpeos.domain.status.judgement import attributed
 from carpeos.errors import ModelUnavailable
 from carpeos.ports import Extractor, Progress
@@ -23,6 +24,7 @@ from carpeos.ports import Extractor, Progress
 Formation = Literal["on", "hold_first", "off"]
 Verdicts = Mapping[str, Sequence[Observation]]
 """By the turn that they are about, oldest first."""
+TRIPPED_BY_TEXT = (ArithmeticError, LookupError, RecursionError, ValueError)
 _BATCH = 500
 
 
@@ -115,7 +117,8 @@ class Former:
         for batch in batches(chosen, _BATCH):
             prompts = prompts_at(zone, batch)
             # No lock is held from here until the answers are in: an extractor may be a model or a network call.
-            answers = preview(extractor, [prompt.exchange for prompt in prompts])
+            exchanges = [prompt.exchange for prompt in prompts]
+            answers = map(_by_the_rules, exchanges) if extractor is DEFAULT_RULES else preview(extractor, exchanges)
             judged = [(prompt, found) for prompt, found in zip(prompts, answers, strict=True) if found is not None]
             with zone.store.locked():
                 disowned = disowned_among(zone, batch) if len(prompts) < len(batch) else []
@@ -243,6 +246,14 @@ def clauses_in(zone: Zone, prompt: Prompt, also: Sequence[Observation] = ()) -> 
         for clause in clauses_of(each for each in observations if each.evidence_id == prompt.turn.evidence_id)
         if any(each.sighting_id == prompt.turn.sighting_id for each in clause.observations)
     ]
+
+
+def _by_the_rules(exchange: Exchange) -> list[Finding] | None:
+    """Every read runs them first, so a turn that trips them must not fail every read. It stays as evidence."""
+    try:
+        return preview(DEFAULT_RULES, [exchange])[0]
+    except TRIPPED_BY_TEXT:
+        return []
 
 
 def preview(extractor: Extractor, exchanges: Sequence[Exchange]) -> list[list[Finding] | None]:

@@ -11,7 +11,7 @@ import attrs
 
 from carpeos.app.author import Author
 from carpeos.app.batches import batches
-from carpeos.app.form import Formation
+from carpeos.app.form import TRIPPED_BY_TEXT, Formation
 from carpeos.app.projections.tellings import Tellings
 from carpeos.app.zone import Zone
 from carpeos.domain.candidate import Policy
@@ -98,7 +98,10 @@ class Reteller:
         if turn.words is None or turn.speaker != "human":
             return {}
         if turn.id not in self._read:
-            self._read[turn.id] = tellings_in(turn)
+            try:
+                self._read[turn.id] = tellings_in(turn)
+            except TRIPPED_BY_TEXT:
+                self._read[turn.id] = {}
         return self._read[turn.id]
 
     def _observe(self, telling: Telling) -> Observation:

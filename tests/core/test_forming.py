@@ -2,6 +2,7 @@ import pytest
 
 from carpeos import ModelUnavailable
 from carpeos.domain import Policy
+from carpeos.domain.policies import gate
 from carpeos.domain.policies.rule_sets import RULE_SETS
 from carpeos_adapters import in_memory
 from tests.core.talk import Picks, day, said, standing
@@ -102,3 +103,17 @@ def test_comparing_policies_writes_nothing_and_shows_no_text(memory):
     assert (plan["classified_count"], plan["counts"]["invalidate_count"]) == (2, 1)
     assert "generated" not in str(plan)
     assert memory.statistics().events == events
+
+
+def test_a_turn_that_trips_the_rules_fails_no_read(memory, monkeypatch):
+    def limits_in(said, when, real=gate.limits_in):
+        if "wombat" in said:
+            raise OverflowError
+        return real(said, when)
+
+    monkeypatch.setattr(gate, "limits_in", limits_in)
+    memory.capture("Never deploy the wombat service on Fridays.")
+    memory.capture("Never commit to main.")
+    assert [each.statement for each in memory.list()] == ["Never commit to main."]
+    assert memory.search("wombat", include_evidence=True)
+    assert memory.backlog == 0

@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-
 # Codex cuts the middle out of more than 10,000 bytes.
 MAX_BYTES = 9_500
 _LONGEST_STATEMENT = 500
