@@ -251,6 +251,8 @@ class Selection:
     until: datetime | None = None
     speaker: Speaker | None = None
     """Narrows the evidence too."""
+    held: frozenset[str] = frozenset()
+    """Evidence that gave a memory which is held for review. It may be ranked as a memory would."""
     strict: bool = False
     """Each match has to bear on the query by itself, and not merely be near a better one."""
 

@@ -114,6 +114,7 @@ def _field(zone: Zone, read_filter: ReadFilter, statuses: frozenset[str], eviden
             for place in zone.ledger().places
             if evidence and read_filter.admits_place(place)
         }
+        held = read_filter.rows({"held"} - statuses) if evidence else []
         ends = [time for time in (read_filter.filters.get("until"), read_filter.filters.get("as_of")) if time]
         selection = Selection(
             memories=frozenset(records),
@@ -121,6 +122,7 @@ def _field(zone: Zone, read_filter: ReadFilter, statuses: frozenset[str], eviden
             places=frozenset(places),
             since=read_filter.filters.get("since"),
             until=min(ends, default=None),
+            held=frozenset(turn for each in held for turn in each.evidence_ids),
         )
         timeless = not any(each.record.valid_from or each.record.valid_until for each in read_filter.view.rows)
         known[key] = _Field(selection, records, places, timeless)

@@ -51,7 +51,7 @@ class Corpus:
         if selection not in self._subsets:
             if len(self._subsets) >= _REMEMBERED_SELECTIONS:
                 self._subsets.clear()
-            self._subsets[selection] = Subset(self, self._allowed(selection))
+            self._subsets[selection] = Subset(self, self._allowed(selection), self._lasting(selection))
         return self._subsets[selection]
 
     @cached_property
@@ -81,6 +81,11 @@ class Corpus:
         allowed[memories] = np.isin(keys, wanted, assume_unique=True)
         return allowed
 
+    def _lasting(self, selection: Selection) -> Flags:
+        lasting = np.isin(self.column("key"), fingerprints(selection.held))
+        lasting[: self.memory_count] = True
+        return lasting
+
 
 @attrs.frozen(eq=False)
 class Subset:
@@ -88,6 +93,8 @@ class Subset:
 
     corpus: Corpus
     allowed: Flags
+    lasting: Flags
+    """The memories, and the turns that gave a held one."""
 
     @cached_property
     def size(self) -> int:

@@ -15,6 +15,7 @@ from carpeos_adapters.models import catalog
 from carpeos_adapters.models.onnx.runtime import LocalModel
 from carpeos_adapters.models.onnx.spec import ModelSpec
 from carpeos_adapters.search.language import language_of
+from carpeos_adapters.search.questions import towards_answers
 
 # Rotates the multilingual model's vectors onto the English model's. `training/align_embedders.py` fits it.
 ALIGNMENT = Path(__file__).with_name("alignment.npy")
@@ -42,7 +43,7 @@ class LocalEmbedder:
                 # Of Korean or Russian, the English model sees only the letters and any English names.
                 trust = 0.4 if languages[position] == "other" else 1.0
                 vectors[position] = unit(trust * vectors[position] + np.einsum("i,ij", reading, self._alignment))
-        return [vector.tolist() for vector in vectors]
+        return [(towards_answers(vector) if as_query else vector).tolist() for vector in vectors]
 
     @cached_property
     def _alignment(self) -> Floats:

@@ -17,7 +17,8 @@ SEEDS = 150
 WORDS = 0.22
 # Stands in for the cosine of a document that has no vector yet.
 WORDS_AS_MEANING = 0.7
-MEMORY = 0.12
+# What lasts gains a fixed amount and a share of its closeness, so that it does not crowd in on other subjects.
+LASTING, LASTING_SHARE = 0.08, 0.3
 # Comes to a score of 0.3.
 STRICT_LEAST = 0.29
 SPEAKER_NAMED = 0.22
@@ -27,7 +28,7 @@ ENDS_ASKING = -0.14
 WORDS_IN_CONVERSATION = 0.15
 QUESTION_BEFORE = 0.25
 NEARBY = 0.11
-SESSION = 0.45
+SESSION = 0.35
 OPENING = 0.1
 BRIEF_TURN, FULL_TURN_TERMS = -0.12, 40
 
@@ -39,7 +40,7 @@ def rank(
     corpus = subset.corpus
     words = score_words(query, subset)
     hints = SPEAKER_NAMED * words.named + DATE_NAMED * date_closeness(query, corpus.column("time"))
-    hints[: corpus.memory_count] += MEMORY
+    hints += LASTING * subset.lasting
 
     count = max(SEEDS, 2 * limit)
     seeds = [best(np.where(words.coverage > 0, words.strength + hints, 0), count)]
@@ -53,6 +54,7 @@ def rank(
     strength = words.strength[rows]
     closeness = np.where(np.isnan(cosines), WORDS_AS_MEANING * strength, distinctive)
     scores = closeness + WORDS * strength + hints[rows] + ENDS_ASKING * corpus.column("ends_asking")[rows]
+    scores += LASTING_SHARE * closeness * subset.lasting[rows]
     scores += _conversation(rows, strength, closeness, subset)
 
     kept = related(query, subset.size, words.coverage[rows], words.familiarity, cosines, strict=strict)

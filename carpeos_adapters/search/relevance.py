@@ -13,7 +13,7 @@ from carpeos_adapters.search.language import language_of
 
 # The best cosine that chance gives grows with the number of documents. So does the bar, though far less for a
 # query whose words the store knows.
-BAR, GROWTH_IF_STRANGE, GROWTH_IF_FAMILIAR, GROWS_UNTIL = 0.18, 0.029, 0.005, 5000
+BAR, GROWTH_IF_STRANGE, GROWTH_IF_FAMILIAR, GROWS_UNTIL = 0.19, 0.029, 0.005, 5000
 SHARE_OF_BEST = 0.35
 # In a strict search each candidate has to clear the high bar, by this much, and be nearly as close as the best.
 STRICT_MARGIN, STRICT_SHARE_OF_BEST = 0.05, 0.7

@@ -23,6 +23,14 @@ def test_a_held_memorys_turn_is_a_lead_unless_the_memory_is_shown(memory):
     assert memory.leads("sheet", beside=memory.search("sheet", include_held=True)) == []
 
 
+def test_a_held_memorys_turn_goes_before_a_newer_one_that_matches_as_well(memory):
+    held, passing = "the sheet wins over the database", "the sheet loads before the database"
+    memory.ingest([said(held, session_id="one"), said(passing, 2, session_id="two")])
+    memory.form(Picks(unsure=(held,)))
+    assert statements(memory.search("sheet", include_evidence=True)) == [held, passing]
+    assert statements(memory.leads("sheet")) == [held, passing]
+
+
 @pytest.mark.parametrize("correction", ["retract", "reject"])
 def test_what_was_taken_back_is_no_lead_but_the_rest_of_its_turn_is(memory, correction):
     memory.ingest([said(f"Never deploy on Fridays. {HANGS}"), said("hm, did we not deploy on Fridays?", 2)])

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from carpeos_adapters.search.embedders import open_embedder
@@ -33,6 +34,23 @@ def test_other_words_and_other_languages_find_the_answer(filled):
 @pytest.mark.parametrize("query", ["how tall is mount everest", "banana bread recipe", "富士山の高さは？"])
 def test_an_unrelated_query_gets_nothing(filled, query):
     assert found(filled, query) == []
+
+
+def test_queries_are_moved_towards_their_answers_on_the_whole():
+    pairs = {
+        "Should I launch the emulator?": "leave the simulator to me, I keep one open",
+        "Which language should the changelog be in?": "release notes are always written in Danish",
+        "Where does the API run in production?": "we host everything on Scaleway",
+    }
+    embedder = open_embedder()
+    answers = embedder.embed([*pairs.values()])
+    as_text, as_query = (np.vecdot(embedder.embed([*pairs], as_query=each), answers) for each in (False, True))
+    assert as_query.mean() > as_text.mean() + 0.01
+
+
+def test_a_query_far_from_software_is_read_as_it_stands():
+    embedder, query = open_embedder(), ["When did my sister adopt her puppy?"]
+    assert np.allclose(embedder.embed(query, as_query=True), embedder.embed(query), atol=0.01)
 
 
 def test_embedding_imports_no_download_or_training_library():

@@ -36,6 +36,13 @@ def test_a_memory_outranks_a_turn_with_the_same_words(index):
     assert 1 > matches[0].score > matches[1].score > 0
 
 
+def test_being_held_lifts_a_turn_only_on_its_own_subject(index):
+    index.update("evidence", "1", documents("use redis", "fix redis", "use pnpm"))
+    for turn in ("use redis", "fix redis"):
+        matches = found(index, "redis", Selection(evidence=True, held=frozenset({turn, "use pnpm"})))
+        assert (matches[0], len(matches)) == (turn, 2)
+
+
 def test_the_answer_to_a_matching_question_is_found_across_other_sessions(index):
     index.update("evidence", "1", documents("Which queue should we use?", session="one", speaker="assistant"))
     index.update("evidence", "2", documents("Fix the header.", session="two"))
