@@ -12,6 +12,7 @@ import pytest
 
 from carpeos_adapters import open_memory
 from tests.hosts.rig.clients import CLIENTS
+from tests.hosts.support import Programs
 from tests.support import PROGRAM, statements
 
 pytestmark = pytest.mark.hosts
@@ -86,9 +87,10 @@ def test_a_typed_turn_is_told_the_rules_and_is_stored_once_as_the_persons(patien
     assert said(open_memory(patient.root / "fresh", project=patient.cwd)) == expected
 
 
-def test_a_headless_turn_is_a_scripts_and_is_stopped_from_breaking_a_rule(patient, programs, host):
+def test_a_headless_turn_is_a_scripts_and_is_stopped_from_breaking_a_rule(patient, host):
     patient.ask("remember", "Never use npm in this repo.")
-    # By their paths, since Grok Build's login shell has a PATH of its own.
+    # Grok Build's login shell has a PATH of its own, and Copilot CLI asks about a path outside the project.
+    programs = Programs(patient.cwd)
     commands = [f"{programs.add('make')} build", f"{programs.add('npm')} install left-pad"]
     last = turn(patient, host, RULE, shell=commands)[-1]
     assert programs.calls("make") == ["build"]
