@@ -43,8 +43,11 @@ class Claude(Host):
     server_keys = {"type": "stdio"}
 
     def sent(self, payload: Payload) -> bool:
-        """A host that it has started inherits the variable, but has a session of its own."""
-        return bool(payload.session) and payload.environment.get("CLAUDE_CODE_SESSION_ID") == payload.session
+        """A host that it has started inherits the variable, but has a session and a transcript of its own."""
+        folder, _, name = payload.transcript.replace("\\", "/").rpartition("/")
+        is_its_file = "/.claude/projects/" in folder and name == f"{payload.session}.jsonl"
+        is_its_session = bool(payload.session) and payload.environment.get("CLAUDE_CODE_SESSION_ID") == payload.session
+        return is_its_session or (is_its_file and not payload.has("timestamp", "cursor_version", "generation_id"))
 
     def mark_of(self, payload: Payload) -> Mark | None:
         """The transcript knows best, but gets the prompt's line only after the hooks have run."""
