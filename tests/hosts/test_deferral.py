@@ -19,6 +19,7 @@ from carpeos_adapters.home.spool_writer import tickets_in
 from carpeos_cli.hooks import background as starter
 from carpeos_cli.hooks import capture
 from carpeos_cli.main import cli
+from tests.core.test_reader import Model
 from tests.hosts.support import recall, reminded, told
 from tests.support import statements
 
@@ -219,6 +220,23 @@ def test_an_erasure_reaches_deferred_turns(claude):
     claude.fire("SessionEnd")
     background.catch_up(claude.folder)
     assert claude.machine.ask("search", "quokkazephyr", "--include-evidence")["results"] == []
+
+
+def test_a_session_that_is_killed_in_a_later_turn_loses_nothing(claude):
+    assert not claude.turn(WITHOUT_A_CUE)
+    claude.fire("UserPromptSubmit", prompt=TASK)
+    assert WITHOUT_A_CUE in claude.briefer().at_start("startup")
+
+
+def test_a_request_to_remember_is_read_at_once(claude):
+    assert claude.turn("Remember: the staging database is shared with the testers.")
+    assert "staging database" in told(claude.machine)
+
+
+def test_the_reader_gets_deferred_turns(claude):
+    assert not claude.turn(TASK)
+    claude.machine.open().read_sessions(model := Model())
+    assert [turn.person for excerpts, _ in model.calls for excerpt in excerpts for turn in excerpt] == [TASK]
 
 
 def test_sync_sends_deferred_turns(claude):
