@@ -56,6 +56,8 @@ def actions_for(record: Record) -> list[Action]:
         return []
     scopes = [_NARROW if record.scope == "personal" else _WIDEN, _LIMIT]
     labels = [_UNPIN if record.pinned else _PIN, _NOT_PRIVATE if record.private else _PRIVATE]
+    # To put a model's wording back by rewording would make it the person's.
+    reword = attrs.evolve(_REWORD, undo=None) if record.worded_by else _REWORD
     of_claims = {
         "draft": [_ACCEPT, _REJECT],
         "conflicted": [_ACCEPT, _REJECT, _RETRACT],
@@ -64,9 +66,9 @@ def actions_for(record: Record) -> list[Action]:
         "retracted": [_RESTORE],
     }
     of_the_rest = {
-        "held": [_PROMOTE, _REJECT, _REWORD, *scopes],
-        "active": [_REWORD, _RETRACT, *scopes, *labels, attrs.evolve(_ACCEPT, undo=None)],
-        "outdated": [_RETRACT, _REWORD],
+        "held": [_PROMOTE, _REJECT, reword, *scopes],
+        "active": [reword, _RETRACT, *scopes, *labels, attrs.evolve(_ACCEPT, undo=None)],
+        "outdated": [_RETRACT, reword],
         "rejected": [_PROMOTE],
         "retracted": [_RESTORE],
         "unverified": [_RETRACT],

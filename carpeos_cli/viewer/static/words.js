@@ -18,10 +18,12 @@ const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 
-export const date = (time) => DATE.format(new Date(time));
-export const moment = (time) => MOMENT.format(new Date(time));
+// A turn that its host did not date is stored on this day.
+const dated = (time, words) => (time.startsWith("1970-01-02") ? "undated" : words);
+export const date = (time) => dated(time, DATE.format(new Date(time)));
+export const moment = (time) => dated(time, MOMENT.format(new Date(time)));
 export const clock = (time) => CLOCK.format(new Date(time));
-export const period = (start, end) => MOMENT.formatRange(new Date(start), new Date(end));
+export const period = (start, end) => dated(start, MOMENT.formatRange(new Date(start), new Date(end)));
 export const number = (count) => count.toLocaleString();
 export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
