@@ -216,3 +216,8 @@ def test_a_closing_courtesy_is_no_question_that_a_rule_answers(question, is_join
 )
 def test_neither_a_courtesy_nor_a_condition_is_approved(previous, reply):
     assert [each.proposal for each in point(reply, previous=previous)] == [None]
+
+
+def test_a_pick_among_the_steps_that_an_assistant_announces_is_for_one_turn():
+    previous = "Voy a revisar la rama. \n1. reinicia el servidor local\n2. abre una incidencia nueva\n\n¿Cuál?"
+    assert [each.reasons[0] for each in point("reinicia el servidor", previous=previous)] == ["one_turn"]

@@ -23,13 +23,14 @@ _POLICY_TALK = Pattern(
     r"|^(?:we (?:should )?)?(?:always|never)»",
     r"今後|統一|ルール|方針|採用|規約|앞으로|통일|규칙|컨벤션|표준|도입|以后|统一|规范|约定|采用",
 )
+_ABOUT_TO = Pattern(r"(?:je vais|voy a|vou|ich werde|сейчас я)»|我(?:将|来|现在)|让我")
 _NEXT_STEP = Pattern(
     r"(?:(?:i|we)(?:'ll| will| can| could)? )?(?:also |now |go ahead and )?"
     r"(?:re-?run|run|fix|commit|push|open|add|create|update|install|show|check|look|start"
     r"|restart|delete|remove|revert|implement|continue|proceed|investigate|try|debug|write|generate|apply|merge"
     r"|deploy(?! only)|test|clean|draft|explain|bump|upgrade|kick|preview|review|patch|retry|skip|leave|undo|roll)"
     r"(?:n?ing)?»",
-    r"(?:je vais|voy a|vou|ich werde|сейчас я)»|我(?:将|来|现在)|让我",
+    _ABOUT_TO.source,
 )
 _IF_YOU = Pattern(r"«if you(?:'d)?»")
 _NEXT_STEP_TALK = Pattern(r"«(?:first|next|start with|tackle|should i do)»(?<!the first)")
@@ -59,7 +60,7 @@ class Approval:
     def is_next_step(self) -> bool:
         """Most things that people agree to are only the next step of a task."""
         is_a_step = _NEXT_STEP.opens(without_fillers(self.offered)) or _NEXT_STEP_TALK.within(self.question)
-        return is_a_step and not self.is_policy
+        return (is_a_step or _ABOUT_TO.opens(self.topic)) and not self.is_policy
 
 
 @lru_cache(maxsize=512)  # Several rules and then the gate ask about the same batch of turns.
