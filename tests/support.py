@@ -23,6 +23,12 @@ class Machine:
         self.env = os.environ | {"HOME": str(self.user_home)}
         self.cwd = self.repository("shop", "https://example.com/acme/shop.git")
 
+    def be_patient(self):
+        """Has the recall hook wait for its catch-up, however busy the test run keeps the processor."""
+        self.home.mkdir(mode=0o700, exist_ok=True)
+        (self.home / "settings.json").write_text('{"recall_seconds": 120}')
+        return self
+
     def git(self, folder, *arguments):
         identity = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com"]
         subprocess.run(

@@ -39,7 +39,7 @@ class Repository:
 
 @pytest.fixture
 def repository(machine):
-    return Repository(machine)
+    return Repository(machine.be_patient())
 
 
 @pytest.mark.parametrize(

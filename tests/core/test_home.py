@@ -118,6 +118,7 @@ def test_an_erasure_that_is_only_in_a_conflicted_copy_holds(machine, zone):
         memory.erase(memory.plan_erasure(matching="Walrus"))
     database.rename(zone / "events (conflicted copy).duckdb")
     database.write_bytes(before)
+    machine.be_patient()
     told = machine.run("recall-hook", "--provider", "claude", stdin=machine.payload("SessionStart")).stdout.decode()
     assert "Walrus" not in told
     with machine.open() as memory:
@@ -128,7 +129,7 @@ def test_an_erasure_that_is_only_in_a_conflicted_copy_holds(machine, zone):
 @pytest.mark.parametrize("more", [[], ["Prices are stored in cents."]])
 @pytest.mark.parametrize("swapped", ["events.duckdb", "events.duckdb*", "cache/*", "cache/[il]*"])
 def test_files_swapped_with_those_of_a_copy_that_grew_differently_are_noticed(machine, zone, swapped, more):
-    other = shutil.copytree(machine.home, machine.root / "laptop")
+    other = shutil.copytree(machine.be_patient().home, machine.root / "laptop")
     said = {machine.home: ["Never deploy on Fridays."], other: ["Always sign commits.", *more]}
     for home, rules in said.items():
         with open_memory(home, project=machine.cwd) as memory:

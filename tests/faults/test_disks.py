@@ -92,6 +92,7 @@ def test_a_capture_that_is_lost_on_a_full_disk_is_told_by_doctor(site):
 
 def test_reads_hide_what_was_forgotten_while_there_is_no_room_to_purge_it(site):
     job = Erasure(site)
+    site.ask("config", "set", "recall_seconds", 120)
     site.ask("catch-up")
     cramped = [
         job.call,

@@ -24,7 +24,4 @@ def machine(machine, programs):
 
 @pytest.fixture
 def patient(machine):
-    """A machine whose recall hook waits for its catch-up, however busy the test run keeps the processor."""
-    machine.home.mkdir(mode=0o700)
-    (machine.home / "settings.json").write_text('{"recall_seconds": 120}')
-    return machine
+    return machine.be_patient()

@@ -4,7 +4,6 @@ import pytest
 
 from carpeos.domain.policies.dependencies import dependencies_of
 from carpeos.domain.policies.disagreement import disagreements
-from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.rule_files.statements import lines_in
 from tests.hosts.support import told
 from tests.rule_files.support import commit, lines, problems, write
@@ -88,7 +87,7 @@ def remember(machine, *texts, **options):
 
 
 def test_a_file_that_is_only_present_is_checked_and_not_taken_in(machine):
-    Settings(str(machine.home)).save({"recall_seconds": 120})
+    machine.be_patient()
     write(
         machine.cwd, "docs/adr/0001-tests.md", "# Tests\n\nStatus: superseded\n\n## Decision\n\nUse Jest for tests.\n"
     )
@@ -140,6 +139,7 @@ def test_a_rename_says_where_it_went(project):
 
 
 def test_a_symbol_is_stale_when_its_definition_is_gone_and_not_when_it_moved(project):
+    project.be_patient()
     remember(project, "Always call fetchWithRetry.", "Always get a session from open_session.", "We use PostgreSQL.")
     assert "stale" not in told(project)
     write(project.cwd, "db/schema.py", "")
