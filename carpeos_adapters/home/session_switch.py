@@ -55,8 +55,11 @@ class SessionSwitch:
 
     def asks_for_silence(self, prompt: str) -> bool:
         """Whether the session is off the record from this prompt on."""
-        is_asked = _opening(prompt).startswith(_OFF) or _OFF in (*_clauses(prompt[:200]), *_clauses(prompt[-80:]))
-        return is_asked or (self.is_off_by_request and not ends_the_silence(prompt))
+        return begins_the_silence(prompt) or (self.is_off_by_request and not ends_the_silence(prompt))
+
+
+def begins_the_silence(prompt: str) -> bool:
+    return _opening(prompt).startswith(_OFF) or _OFF in (*_clauses(prompt[:200]), *_clauses(prompt[-80:]))
 
 
 def ends_the_silence(prompt: str) -> bool:

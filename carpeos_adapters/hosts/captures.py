@@ -17,6 +17,7 @@ from carpeos_adapters.transcripts.fields import parsed
 from carpeos_adapters.transcripts.formats import format_of
 from carpeos_adapters.transcripts.lines import lines_of
 from carpeos_adapters.transcripts.session import turns_in
+from carpeos_adapters.transcripts.silences import on_the_record
 from carpeos_adapters.transcripts.times import STEP, time_or_none
 
 TAIL_BYTES = 4_000_000
@@ -61,7 +62,7 @@ def turns_of(
     latest = host.latest_turns(payload)
     recovered = [
         attrs.evolve(turn, provider=host.name, place=turn.place or blank.place)
-        for turn in (_latest_turns(Path(host.transcript_of(payload))) if latest is None else latest)
+        for turn in on_the_record(_latest_turns(Path(host.transcript_of(payload))) if latest is None else latest)
         if turn.said_at is None or turn.said_at <= received_at + _WRITE_DELAY
     ]
     if not (reply and moment == "reply"):

@@ -20,6 +20,7 @@ from carpeos_adapters.home.places import PlaceFinder
 from carpeos_adapters.home.settings import switched_off, switched_on
 from carpeos_adapters.models.encoder.extractor import load_encoder
 from carpeos_adapters.transcripts.lines import lines_of
+from carpeos_adapters.transcripts.silences import on_the_record
 
 LONG_IMPORT_BYTES = 300_000
 SECONDS = 3
@@ -60,7 +61,8 @@ def _newest_exchanges(files: Sequence[Source], zones: Destinations, deadline: fl
 
     for source in takewhile(is_in_time, sorted(files, key=lambda each: each.path.stat().st_mtime, reverse=True)):
         read = takewhile(is_in_time, source.format.read(takewhile(is_in_time, lines_of(source.path)), source.path))
-        turns = [*deque((each for each in read if isinstance(each, Turn) and not each.is_tool_record), _LATEST_TURNS)]
+        said = on_the_record(each for each in read if isinstance(each, Turn) and not each.is_tool_record)
+        turns = [*deque(said, _LATEST_TURNS)]
         for number, turn in reversed([*enumerate(turns)]):
             if turn.speaker == "human" and is_promising(turn.text):
                 routed = (zones.routed(each, source) for each in turns[max(number - 1, 0) : number + 1])

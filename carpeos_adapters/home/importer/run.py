@@ -24,6 +24,7 @@ from carpeos_adapters.home.importer.zones import Destinations
 from carpeos_adapters.home.routing import NO_FOLDER
 from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.transcripts.lines import Line, Problem, lines_of
+from carpeos_adapters.transcripts.silences import Silences
 
 MAX_LISTED_SKIPS = 1000
 """For each file. The rest are only counted."""
@@ -159,6 +160,7 @@ class _Reader:
             report.skip(source.path, receipt.problems)
             return
         problems: list[Problem] = []
+        silences = Silences()
         turns = excluded = unlisted = 0
         is_placed, is_timely, now = True, True, datetime.now(UTC)
         for item in source.format.read(self._lines(source), source.path):
@@ -169,9 +171,9 @@ class _Reader:
                     unlisted += 1
                 continue
             zone, turn = self._zones.routed(item, source)
-            if not zone:
+            if silences.cover(turn) or not zone:
                 excluded += 1
-                report.unplaced += turn.place is not None and turn.place.path.startswith(NO_FOLDER)
+                report.unplaced += not zone and turn.place is not None and turn.place.path.startswith(NO_FOLDER)
                 continue
             turns += 1
             is_placed &= turn.place is not None
