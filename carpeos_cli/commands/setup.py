@@ -56,7 +56,8 @@ def guided(invocation: Invocation, request: Request) -> None:
     elif setup_guide.agrees_to(planned, history):
         done = _set_up(invocation, request.agreed_to())
         click.echo(f"\n{done.text()}\n")
-        click.echo(setup_guide.first_findings(invocation, history, done.launcher))
+        # Here --trust-zone has set the default zone. To an import it would mean: in spite of the folder rules.
+        click.echo(setup_guide.first_findings(invocation.in_zone(None), history, done.launcher))
         done.raise_problems()
     else:
         click.echo("Nothing was changed.")

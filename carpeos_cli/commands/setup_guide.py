@@ -36,7 +36,7 @@ def agrees_to(plan: Report, history: Sequence[Path]) -> bool:
 
 def first_findings(invocation: Invocation, history: Sequence[Path], launcher: Launcher) -> str:
     """Imports the history, and says what memory now holds."""
-    report = imported(invocation, find_sources(history))
+    report = imported(invocation, find_sources(history, by_the_person=False))
     has_read = report.files or report.unchanged_files
     parts = [summary(report, invocation.zone) if has_read else "No past sessions were found to import."]
     if report.held:

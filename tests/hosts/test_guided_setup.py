@@ -92,3 +92,11 @@ def test_a_broken_file_is_named_before_the_question_and_the_rest_is_done(machine
     plan, _, rest = at_a_terminal(machine, "y\n", "--reader", "off", "--no-allow-tools", exits=1).partition("Go ahead?")
     assert "is not valid JSON" in plan
     assert RULE in rest
+
+
+def test_a_new_default_zone_does_not_take_what_a_folder_rule_gives_to_another(machine):
+    told_claude(machine, RULE)
+    machine.ask("config", "zone", machine.cwd, "tz_client")
+    assert RULE in at_a_terminal(machine, "y\n", "--trust-zone", "tz_mine", "--reader", "off", "--no-allow-tools")
+    held = [statements(machine.open(trust_zone=zone).list(all_projects=True)) for zone in ("tz_client", "tz_mine")]
+    assert held == [[RULE], []]
