@@ -238,3 +238,10 @@ def test_qwens_history_follows_its_runtime_folder(user_home, monkeypatch):
     assert HOSTS["qwen"].history() != [chats]
     monkeypatch.setenv("QWEN_RUNTIME_DIR", "~/moved")
     assert HOSTS["qwen"].history() == [chats]
+
+
+def test_the_copies_in_a_fork_of_qwens_stay_the_first_sessions(user_home):
+    recording = Recording(user_home, "qwen")
+    lines = json.loads(json.dumps(recording.lines).replace(recording.session, "fork"))
+    copies = (line | {"forkedFrom": {"sessionId": recording.session, "messageUuid": line["uuid"]}} for line in lines)
+    assert read_file(save(recording.path.with_stem("fork"), jsonl(*copies)))[0] == recording.history()

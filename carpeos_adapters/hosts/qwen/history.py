@@ -51,7 +51,10 @@ class _Reader:
         """The slash command that the next prompt was expanded from."""
 
     def take(self, exchange: list[Fields]) -> None:
-        self.chat.session.turn_id = _prompt_id_in(exchange)
+        session, own, prompt_id = self.chat.session, exchange[0].label("sessionId"), _prompt_id_in(exchange)
+        # A fork's copies stay the first session's, so they are stored once, and stay off the record if they were.
+        session.id = exchange[0].child("forkedFrom").label("sessionId") or own or session.id
+        session.turn_id = prompt_id.replace(own, session.id) if prompt_id and own and session.id else prompt_id
         for line in exchange:
             if cwd := line.label("cwd"):
                 self.chat.session.place = Place(path=cwd, branch=line.label("gitBranch"))
