@@ -18,7 +18,7 @@ from carpeos_adapters.hosts.copilot import history as copilot_history
 from carpeos_adapters.hosts.edits import lines_added
 from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.hosts.setup.survey import obstacles_to, wiring_of
-from tests.intake.samples import read_file
+from tests.intake.samples import jsonl, read_file
 from tests.support import statements
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -328,3 +328,13 @@ def test_copilots_patches_and_long_commands_are_seen(copilot):
     copilot.path.write_text(copilot.text("history.jsonl") + "\n".join(map(json.dumps, lines)))
     edit, command = read_file(copilot.path)[0][-2:]
     assert (edit.text, command.text) == (f"Edited:\n{copilot.machine.cwd}/fixed.py", "$ make test\n=> failed\nbroken")
+
+
+def test_a_copilot_session_without_a_folder_does_not_join_the_project_that_imports_it(patient):
+    copilot = Recording("copilot", patient)
+    start, *rest = map(json.loads, copilot.text("history.jsonl").splitlines())
+    del start["data"]["context"]
+    copilot.path.write_text(jsonl(start, *rest))
+    patient.ask("config", "exclude", patient.repository("diary"))
+    report = patient.ask("import")
+    assert (report["turns"], bool(report["unplaced"])) == (0, True)
