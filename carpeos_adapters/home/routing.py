@@ -27,6 +27,10 @@ class Routes:
             return None
         return self.zone_for(*folders)
 
+    def agree_on(self, folders: list[str]) -> bool:
+        """Words in a window with several folders may be about any of them, so their rules have to be the same."""
+        return len(folders) < 2 or len({None if self.excludes(each) else self.zone_for(each) for each in folders}) == 1
+
     def is_paused(self, said_at: float | None = None, session: str | None = None, until: float = 0) -> bool:
         """With `until`, whether it was at any moment from `said_at` to then."""
         if session and session not in self._switches:

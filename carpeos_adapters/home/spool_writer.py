@@ -25,7 +25,10 @@ def deliver(
     """
     routes = Routes(settings, str(envelope.get("zone") or ""))
     folders = [str(envelope[name]) for name in ("cwd", "checkout") if envelope.get(name)]
-    if (zone := routes.route(*folders, said_at=said_at)) is None:
+    window = envelope.get("window")
+    if (zone := routes.route(*folders, said_at=said_at)) is None or (
+        isinstance(window, list) and not routes.agree_on(window)
+    ):
         return None
     folder = ZoneFolder(home, zone)
     _drop(folder, folder.spool, envelope, payload, label)

@@ -23,10 +23,15 @@ class Payload(Fields):
 
     @property
     def folder(self) -> str | None:
-        roots = Fields({"first": next(iter(self.texts("workspace_roots")), None)})
-        folder = self.label("cwd", "workspace_root") or roots.label("first")
+        return next(iter(self.folders), None)
+
+    @property
+    def folders(self) -> list[str]:
+        """An editor's window may have several. The first is the project."""
+        roots = (Fields({"root": each}).label("root") for each in self.texts("workspace_roots"))
+        folders = filter(None, (self.label("cwd", "workspace_root"), *roots))
         # On Windows, Cursor gives the path of a URL: /c:/code/shop.
-        return folder[1:] if folder and folder[0] == "/" and folder[2:4] == ":/" else folder
+        return [each[1:] if each[0] == "/" and each[2:4] == ":/" else each for each in folders]
 
     @property
     def prompt(self) -> str:

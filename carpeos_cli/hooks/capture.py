@@ -87,6 +87,8 @@ def _envelope(call: HookCall, host: Host, payload: Payload) -> Envelope:
         "environment": {name: os.environ[name] for name in host.variables if name in os.environ},
         "cwd": cwd,
     }
+    if len(payload.folders) > 1:
+        envelope["window"] = payload.folders
     if checkout := find_checkout(cwd):
         envelope |= {"checkout": checkout.path, "worktree": checkout.worktree, "branch": checkout.branch}
         envelope["remote"] = checkout.remote

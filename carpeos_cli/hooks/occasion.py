@@ -39,7 +39,8 @@ class Occasion:
         settings = Settings(self.call.home)
         # A prompt may throw the session's switch, so there its words decide.
         session = None if self.moment == "prompt" else self.payload.session
-        zone = Routes(settings, self.call.flags.get("--trust-zone")).route(self.cwd, session=session)
+        routes = Routes(settings, self.call.flags.get("--trust-zone"))
+        zone = routes.route(self.cwd, session=session) if routes.agree_on(self.payload.folders) else None
         folder = ZoneFolder(self.call.home, zone) if zone else None
         return (folder, settings) if folder and os.path.exists(folder.public_key) else None
 

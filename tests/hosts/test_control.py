@@ -73,3 +73,20 @@ def test_the_shell_is_given_completions(machine):
     assert b"_CARPEOS_COMPLETE" in machine.run("completion", SHELL="/bin/zsh").stdout
     done = machine.run(_CARPEOS_COMPLETE="bash_complete", COMP_WORDS="carpeos config set prom", COMP_CWORD="3")
     assert done.stdout == b"plain,prompt_recall\n"
+
+
+@pytest.mark.parametrize("rule", [(), ("exclude",), ("zone", "tz_work")])
+def test_a_window_is_silent_if_the_rules_for_its_folders_differ(patient, rule):
+    other = patient.repository("diary")
+    patient.open().remember("Never use tabs.")
+    if rule:
+        patient.ask("config", rule[0], other, *rule[1:])
+
+    def hook(name, event, **fields):
+        fields |= {"hook_event_name": event, "conversation_id": "c1", "workspace_roots": [str(patient.cwd), str(other)]}
+        return patient.run(name, "--provider", "cursor", stdin=json.dumps(fields).encode()).stdout
+
+    is_told = b"tabs" in hook("recall-hook", "sessionStart")
+    hook("capture-hook", "beforeSubmitPrompt", prompt="Never deploy on Fridays.")
+    is_kept = "Never deploy on Fridays." in statements(patient.open().list())
+    assert is_told == is_kept == (not rule)
