@@ -97,6 +97,8 @@ def claude(patient, monkeypatch):
     [
         RULE,
         "scratch that",
+        "Wait, that was for the other repo",
+        "We have moved to yarn for the app",
         "Remember: staging is read-only.",
         "Change of plan: the limit is 500.",
         "yes, the second",
@@ -247,3 +249,10 @@ def test_sync_sends_deferred_turns(claude):
     machine.ask("sync", "join", "--home", other, stdin=invite.encode())
     machine.ask("sync", "pull", "--home", other)
     assert TASK in statements(machine.ask("search", "flaky", "--include-evidence", "--home", other)["results"])
+
+
+def test_a_subagent_is_not_given_a_rule_that_a_deferred_turn_reversed(claude):
+    claude.turn(RULE)
+    assert not claude.turn("We are replacing pnpm with yarn for the app.")
+    assert RULE not in claude.briefer().for_subagent()
+    assert "yarn" in claude.briefer().for_subagent()

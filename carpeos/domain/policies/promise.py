@@ -28,6 +28,7 @@ _CUES = _listed("""
     strike_that forget_that forget_what forget_it ignore_that ignore_what ignore_my disregard cancel_that nevermind nvm
     that_back it_back undo_that didn't_mean wrong_window wrong_chat wrong_terminal wrong_tab wrong_project wrong_repo
     wrong_session meant_for for_another must avoid should_not shouldn't do_not don't_want dont_want
+    was_for have_moved we've_moved are_moving have_migrated we've_migrated are_migrating we_replaced we've_replaced
 """)
 _FAINT_CUES = _listed("""
     should shall don't dont stop quit use uses only instead rather actually every switch have_to has_to

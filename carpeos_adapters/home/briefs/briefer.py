@@ -98,9 +98,10 @@ class Briefer:
         return told.text if told else ""
 
     def for_subagent(self) -> str:
-        """The rules alone. Its parent is in mid-turn, so what waits in the spool is the parent's to pass on."""
+        """The rules alone. The turn under way is its parent's to pass on, but a deferred one may reverse a rule."""
         ready = self._trusted()
-        ready = self._caught_up() if ready is None or not self._inspected(ready) else ready
+        if ready is None or deferral.has_deferred(self._folder) or not self._inspected(ready):
+            ready = self._caught_up()
         return "" if ready is None else self._brief(ready, with_request=False).text
 
     def lesson_for(self, text: str) -> str:
