@@ -1,4 +1,4 @@
-import { fill, h } from "./dom.js";
+import { byId, fill, h } from "./dom.js";
 import { prose } from "./words.js";
 
 const HINTS = {
@@ -49,12 +49,15 @@ export function ask(title, content, confirm, submit = () => true) {
       fill(problem, prose(error.message));
     }
   });
+  // The page may be redrawn meanwhile, and the browser then has no element to give the focus back to.
+  const opener = document.activeElement.id;
   document.body.append(dialog);
   dialog.showModal();
   if (!dialog.querySelector("[autofocus]")) cancel.focus({ preventScroll: true });
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => {
       dialog.remove();
+      byId(opener)?.focus({ preventScroll: true });
       resolve(submitted);
     });
   });

@@ -27,7 +27,8 @@ def test_typing_a_search_in_a_narrow_window_runs_no_command(page, served):
 
 def test_the_picker_and_the_buttons_keep_the_focus(page, served):
     served.memory.remember("Prices are stored in cents.")
-    open_zone(served.home, project="blog").memory.remember("Posts are in Markdown.")
+    blog = open_zone(served.home, project="blog").memory
+    post = blog.remember("Posts are in Markdown.")
     show(page, served)
     picker = page.get_by_label("Project")
     picker.press("ArrowUp")
@@ -39,6 +40,8 @@ def test_the_picker_and_the_buttons_keep_the_focus(page, served):
     expect(page.get_by_role("button", name="Reword")).to_be_focused()
     page.keyboard.press("Enter")
     page.get_by_role("textbox").fill("Posts are in AsciiDoc.")
+    blog.set_private(post.id)
+    expect(page.locator("#detail")).to_contain_text("Allow sharing")
     page.keyboard.press("Enter")
     expect(page.get_by_role("status")).to_contain_text("Reworded.")
     expect(page.get_by_role("button", name="Reword")).to_be_focused()
