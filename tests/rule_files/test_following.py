@@ -6,7 +6,6 @@ import os
 import pytest
 
 from carpeos import InvalidInput
-from carpeos_adapters.home.settings import Settings
 from tests.hosts.support import told
 from tests.rule_files.support import CONFIRMED, commit, lines, write
 from tests.support import files_holding, statements
@@ -16,7 +15,7 @@ VENDOR, JEST = "Never edit files in vendor/.", "Use Jest for tests."
 
 @pytest.fixture
 def following(machine):
-    Settings(str(machine.home)).save({"recall_seconds": 120})
+    machine.be_patient()
     write(machine.cwd, "CLAUDE.md", f"# Rules\n\n- {JEST}\n- {VENDOR}\n")
     commit(machine)
     machine.ask("import", "CLAUDE.md")
@@ -101,7 +100,7 @@ def test_the_persons_rules_get_the_room_first(following):
 
 
 def test_a_host_is_told_what_it_does_not_load(machine):
-    Settings(str(machine.home)).save({"recall_seconds": 120})
+    machine.be_patient()
     texts = {
         "CLAUDE.md": "- Alpha is fine.\n- Both is fine.\n\n@docs/style.md\n",
         "AGENTS.md": "- Bravo is fine.\n- Both is fine.\n",
@@ -183,7 +182,7 @@ def test_folder_rules_and_pauses_hold(following):
 
 
 def test_an_assistants_notes_are_unverified_and_stay_with_their_project(machine):
-    Settings(str(machine.home)).save({"recall_seconds": 120})
+    machine.be_patient()
     blog = machine.repository("blog")
     own = machine.user_home / ".claude" / "projects" / "".join(c if c.isalnum() else "-" for c in str(blog))
     write(own, "s1.jsonl", json.dumps({"type": "system", "cwd": str(blog)}) + "\n")
