@@ -42,6 +42,7 @@ from carpeos.app.filters import STATUSES, Filters, ReadFilter, place_named, stat
 from carpeos.app.form import Formation, Formed, Former
 from carpeos.app.log import Log
 from carpeos.app.projections import search_index
+from carpeos.app.purge import PurgeWaits
 from carpeos.app.quotes import QuoteFinder
 from carpeos.app.reader import SessionReading
 from carpeos.app.records import record_of
@@ -114,6 +115,7 @@ class Memory:
         formation: Formation = "on",
         brief_characters: Callable[[], int] = lambda: brief.DEFAULT_CHARACTERS,
         after_erasure: Callable[[Memory], None] = lambda _: None,
+        after_withdrawal: Callable[[Memory], None] = lambda _: None,
         prepare: Callable[[Memory], None] = lambda _: None,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
         random_bytes: Callable[[int], bytes] = secrets.token_bytes,
@@ -149,6 +151,7 @@ class Memory:
             sessions=SessionReading(self._zone, self._author, former, excluded),
             judge=judge,
             after_erasure=lambda: after_erasure(self),
+            after_withdrawal=lambda: after_withdrawal(self),
             prepare=lambda: prepare(self),
         )
         self._extractor = extractor or DEFAULT_RULES
@@ -538,7 +541,7 @@ class Memory:
 
     def decide_claim(self, reference: str, decision: Decision = "accepted", *, rationale: str | None = None) -> Record:
         """Given an active memory, drafts its claim first."""
-        return claims.decide(self._caught_up(), self._author, reference, decision, rationale)
+        return self._changed(claims.decide(self._caught_up(), self._author, reference, decision, rationale))
 
     # A person's corrections
 
@@ -643,6 +646,8 @@ class Memory:
     def _changed(self, an_id: str) -> Record:
         """The record as it stands once it has been set beside the others."""
         self._pipeline.relate()
+        with suppress(PurgeWaits):
+            self._pipeline.erase()
         return record_of(self._zone, self._zone.view().by_id.get(an_id) or lookup.find(self._zone, an_id))
 
     def _visible(self) -> Sequence[Pipeline]:

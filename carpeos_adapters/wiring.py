@@ -123,6 +123,7 @@ def memory_on(storage: ZoneStorage, outlook: Outlook, principal: Principal, *, h
         formation=_formation(hold_first),
         brief_characters=lambda: int(Settings(folder.home).number("brief_characters")),
         after_erasure=lambda memory: _follow_erasure(memory, folder, principal),
+        after_withdrawal=lambda memory: open_exporter(memory, folder).catch_up(),
         prepare=lambda memory: _prepare(memory, storage),
     )
     routing.opened_on = memory.place
@@ -161,7 +162,7 @@ def _follow_erasure(memory: Memory, folder: ZoneFolder, principal: Principal) ->
         # The exports are the person's, and hold what an agent may not be shown.
         memory = whole_zone(open_storage(folder))
     delete_kept_aside(folder)
-    open_exporter(memory, folder).follow_erasure()
+    open_exporter(memory, folder).catch_up()
 
 
 def working_directory() -> str:

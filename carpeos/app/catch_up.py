@@ -18,6 +18,7 @@ from carpeos.app.purge import PurgeWaits, finish_erasures
 from carpeos.app.reader import SessionReading
 from carpeos.app.relate import relate
 from carpeos.app.retell import Reteller
+from carpeos.app.withdrawals import follow_withdrawals
 from carpeos.app.zone import Zone
 from carpeos.codec import VOCABULARY
 from carpeos.domain.events import Event
@@ -55,6 +56,7 @@ class Pipeline:
     sessions: SessionReading
     judge: RelationJudge | None
     after_erasure: Callable[[], None]
+    after_withdrawal: Callable[[], None]
     prepare: Callable[[], None]
     _is_erasing: bool = False
     _retold_at: Head | None = None
@@ -106,6 +108,9 @@ class Pipeline:
             self._is_erasing = True
             try:
                 finish_erasures(self.zone, self.index, self.after_erasure)
+                # An agent withdraws nothing, and is not shown all that an export holds.
+                if self.author.principal.kind != "agent":
+                    follow_withdrawals(self.zone, self.after_withdrawal)
             finally:
                 self._is_erasing = False
 

@@ -89,7 +89,7 @@ def draft_from(zone: Zone, author: Author, reference: str) -> Record:
     return _record(zone, author, claim_id_for(record.id), derive_id("req", record.id), request, support, words).claim
 
 
-def decide(zone: Zone, author: Author, reference: str, decision: Decision, rationale: str | None) -> Record:
+def decide(zone: Zone, author: Author, reference: str, decision: Decision, rationale: str | None) -> str:
     if decision not in get_args(Decision):
         raise InvalidInput(f"A decision is one of {', '.join(get_args(Decision))}.")
     note, stamp = Note(checked(rationale, "rationale")) if rationale else None, author.as_person()
@@ -101,7 +101,7 @@ def decide(zone: Zone, author: Author, reference: str, decision: Decision, ratio
             raise InvalidInput(f"{record.id} is {record.status}, so there is nothing to decide.")
         replaces = tuple(each.id for each in zone.ledger().about([record.id], AcceptanceDecision))
         zone.commit([AcceptanceDecision(**stamp, claim_id=record.id, decision=decision, replaces=replaces, words=note)])
-        return zone.view().by_id[record.id].record
+    return record.id
 
 
 def _record(

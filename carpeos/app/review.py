@@ -7,9 +7,10 @@ from carpeos.app.author import Author
 from carpeos.app.lookup import rows_named
 from carpeos.app.remember import checked, checked_scope
 from carpeos.app.zone import Zone
+from carpeos.domain.acceptance import AcceptanceDecision
 from carpeos.domain.candidate import Scope
-from carpeos.domain.claim import Claim, Support
-from carpeos.domain.events import Note
+from carpeos.domain.claim import Claim, Support, claim_id_for
+from carpeos.domain.events import Note, PersonsAct
 from carpeos.domain.observation import Observation
 from carpeos.domain.record import IN_FORCE
 from carpeos.domain.review import Coexistence, Correction, Label, Labelling, Rescoping, Review, Rewording, unreplaced
@@ -48,8 +49,12 @@ def restore(zone: Zone, author: Author, reference: str) -> str:
 
 
 def review(zone: Zone, author: Author, reference: str, verdict: Literal["promote", "reject"]) -> str:
-    def judge(each: ViewRow) -> Iterable[Correction]:
+    def judge(each: ViewRow) -> Iterable[PersonsAct]:
         yield Review(**author.as_person(), targets=each.ids, verdict=verdict, replaces=_earlier(zone, each, Review))
+        # Or the claim that it was accepted as would keep its words in force.
+        for claim_id in zone.view().by_id.keys() & map(claim_id_for, each.ids) if verdict == "reject" else ():
+            replaces = tuple(act.id for act in zone.ledger().about([claim_id], AcceptanceDecision))
+            yield AcceptanceDecision(**author.as_person(), claim_id=claim_id, decision="rejected", replaces=replaces)
 
     # Of the memories in one turn, the ones that wait are meant.
     waiting = any(each.record.status == "held" for each in rows_named(zone, reference))
@@ -118,7 +123,7 @@ def correct(
     reference: str,
     done: str,
     statuses: Collection[str],
-    acts_for: Callable[[ViewRow], Iterable[Correction]],
+    acts_for: Callable[[ViewRow], Iterable[PersonsAct]],
     *,
     memories_only: bool = False,
 ) -> str:

@@ -1,4 +1,4 @@
-"""Writes exports, and keeps them in step with `forget`."""
+"""Writes exports, and keeps them in step with what the person erases, retracts or makes private."""
 
 import os
 from collections.abc import Callable
@@ -40,7 +40,7 @@ class Exporter:
         return [each for each in self._registry.exports() if each.layout == layout]
 
     def write(self, export: Export) -> Outcome:
-        """Makes the folder match memory, and remembers it for `forget`."""
+        """Makes the folder match memory, and remembers it."""
         if os.path.lexists(export.out) and not os.path.isdir(export.out):
             raise InvalidInput(f"{export.out} is not a folder. Give a folder, or a path that does not exist yet.")
         if Path(export.out).resolve().is_relative_to(Path(self._home).resolve()):
@@ -61,8 +61,8 @@ class Exporter:
         for zone in self._zones(export):
             Registry(ZoneFolder(self._home, zone)).drop(export)
 
-    def follow_erasure(self) -> None:
-        """Takes what was erased out of every export. It runs inside ordinary reads, so a failure is only noted."""
+    def catch_up(self) -> None:
+        """Updates what each export already holds. It runs inside ordinary reads, so a failure is only noted."""
         # Two zones that share an export open each other, and may both have an erasure to finish.
         if self._folder.path in _following.get():
             return
@@ -86,7 +86,7 @@ class Exporter:
                     self._update(export, adding=False)
                     self._registry.put(attrs.evolve(export, owed=False))
             except Exception as error:
-                # The export stays owed, which `forget` reports. It must not stop the others, nor the read.
+                # The export stays owed, which `out_of_reach` reports. It must not stop the others, nor the read.
                 note_problem(self._home, "exports", error)
 
     def _update(self, export: Export, *, adding: bool) -> Outcome:
@@ -96,12 +96,13 @@ class Exporter:
             with writing_lock(self._home):
                 folder = ManagedFolder(export.out, export.layout)
                 present = set(folder.manifest.records if folder.manifest else ())
-                contents = Contents(record for record in records if adding or record.id in present)
+                written = [record for record in records if adding or record.id in present]
+                contents = Contents(written)
                 texts = _LAYOUTS[export.layout](contents)
                 outcome = folder.update(texts, zones=export.zones, records=tuple(sorted(contents.by_id)))
-            # Another process may have erased something since we read.
+            # Another process may have erased or withdrawn something since we read.
             records = self._records(export, adding)
-            if {record.id for record in records}.issuperset(contents.by_id):
+            if _standings(records) >= _standings(written):
                 return outcome
 
     def _records(self, export: Export, adding: bool) -> list[Record]:
@@ -120,8 +121,12 @@ class Exporter:
         return [zone for zone in zones_in(self._home) if zone in export.zones]
 
 
+def _standings(records: list[Record]) -> set[tuple[str, str, bool]]:
+    return {(record.id, record.status, record.private) for record in records}
+
+
 def out_of_reach(folder: ZoneFolder) -> list[str]:
-    """Absolute paths that may still hold erased words: edited files, and folders that could not be updated."""
+    """Absolute paths that may still hold withdrawn words: edited files, and folders that could not be updated."""
     paths = []
     for export in Registry(folder).exports():
         try:

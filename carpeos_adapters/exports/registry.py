@@ -25,7 +25,7 @@ class Export:
     """None for all."""
     include_held: bool = False
     owed: bool = False
-    """An erasure has yet to reach the folder."""
+    """An erasure or a withdrawal has yet to reach the folder."""
 
     def is_at(self, other: "Export") -> bool:
         return (self.layout, self.out) == (other.layout, other.out)

@@ -8,7 +8,9 @@ import attrs
 from carpeos.app.forget import ErasurePlan
 from carpeos.app.sync import Bounds
 from carpeos.app.sync.replica import Mode
+from carpeos.domain.claim import claim_id_for
 from carpeos.domain.project import place_key
+from carpeos.domain.record import Record
 from carpeos.errors import CarpeOSError, Damaged, NotFound
 from carpeos.memory import Memory
 from carpeos_adapters.exports import managed
@@ -78,11 +80,11 @@ def plan_forgetting(
     try:
         plan = memory.plan_erasure(reference, session=session, project=project, matching=matching)
     except NotFound as error:
-        holding += lines_left(sync.storage.folder, memory.place, None, matching) if matching else ()
+        holding += lines_left(sync.storage.folder, memory.place, (), matching) if matching else ()
         if not beyond and not holding:
             raise
         raise NotFound(f"{error} Out of reach: {'; '.join([*beyond, *holding])}.") from error
-    in_files = lines_left(sync.storage.folder, memory.place, plan, matching)
+    in_files = lines_left(sync.storage.folder, memory.place, plan.ids, matching)
     return attrs.evolve(plan, out_of_reach=(*beyond, *holding, *in_files, *plan.out_of_reach))
 
 
@@ -105,6 +107,11 @@ def forget(memory: Memory, sync: ZoneSync, plan: ErasurePlan) -> Receipt:
     )
 
 
+def copies_left(memory: Memory, folder: ZoneFolder, record: Record) -> list[str]:
+    """Where others may still read a memory that was just made private."""
+    return [*_left_in_exports(folder), *lines_left(folder, memory.place, (record.id, claim_id_for(record.id)))]
+
+
 def _other_zones_holding(folder: ZoneFolder, **target: str | None) -> list[str]:
     found = []
     for name in (each for each in zones_in(folder.home) if each != folder.zone and any(target.values())):
@@ -118,11 +125,15 @@ def _other_zones_holding(folder: ZoneFolder, **target: str | None) -> list[str]:
     return found
 
 
-def _left_on_this_device(folder: ZoneFolder) -> list[str]:
+def _left_in_exports(folder: ZoneFolder) -> list[str]:
     try:
-        left = [f"{path}, in an export but edited or not reachable" for path in managed.out_of_reach(folder)]
+        return [f"{path}, in an export but edited or not reachable" for path in managed.out_of_reach(folder)]
     except Damaged:
-        left = ["the Obsidian and OKF exports, whose list is damaged"]
+        return ["the Obsidian and OKF exports, whose list is damaged"]
+
+
+def _left_on_this_device(folder: ZoneFolder) -> list[str]:
+    left = _left_in_exports(folder)
     left += (f"{path}, an old database, until `carpeos repair` has merged it" for path in awaiting_repair(folder))
     if tickets_in(folder.set_aside):
         left.append(f"{folder.set_aside}, which holds captures that could not be read")

@@ -1,9 +1,8 @@
-"""What `forget` cannot reach: the lines of rule files that say what it erases. They are the repository's."""
+"""The lines of rule files that say what was erased or made private. They are the repository's, so they stay."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 
-from carpeos.app.forget import ErasurePlan
 from carpeos.domain.erasure import searchable
 from carpeos.domain.turn import Place
 from carpeos.errors import Damaged
@@ -13,7 +12,7 @@ from carpeos_adapters.rule_files.names import USUAL
 from carpeos_adapters.rule_files.reading import read_rule_file
 
 
-def lines_left(folder: ZoneFolder, here: Place, plan: ErasurePlan | None, matching: str | None) -> Iterator[str]:
+def lines_left(folder: ZoneFolder, here: Place, ids: Collection[str], matching: str | None = None) -> Iterator[str]:
     """Also where the line was shared from another device, if that is in this checkout."""
     listed = [Listed(place=here, path=path) for path in USUAL]
     with suppress(Damaged):
@@ -22,7 +21,7 @@ def lines_left(folder: ZoneFolder, here: Place, plan: ErasurePlan | None, matchi
     for file in {each.location: each for one in listed for each in (one, one.seen_from(here))}.values():
         for line in read_rule_file(file).lines:
             where = f"{file.location}:{line.number}"
-            if line.shared_as and plan and any(an_id.startswith(line.shared_as) for an_id in plan.ids):
+            if line.shared_as and any(an_id.startswith(line.shared_as) for an_id in ids):
                 target = "" if file.path == "AGENTS.md" else f" --to {file.path}"
                 yield (
                     f"{where}, where it is shared: `carpeos share --remove {line.shared_as}{target}` takes it out "

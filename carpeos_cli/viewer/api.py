@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from carpeos.app.forget import ErasurePlan
 from carpeos.errors import InvalidInput
 from carpeos_adapters.home import open_turns
-from carpeos_adapters.home.forget import forget, plan_forgetting
+from carpeos_adapters.home.forget import copies_left, forget, plan_forgetting
 from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.wiring import HOOK, Outlook, memory_on
 from carpeos_cli.silence import why_silent
@@ -91,7 +91,10 @@ def brief(served: Served, fields: Fields) -> Json:
 
 def act(served: Served, fields: Fields) -> Json:
     done = served.done[fields["id"]] = reviewing.perform(served.memory, fields["id"], fields["action"], fields)
-    return {"message": done.action.done, "memory": card(done.after), "can_undo": done.action.undo is not None}
+    is_now_private = done.after.private and not done.before.private
+    left = copies_left(served.memory, served.sync.storage.folder, done.after) if is_now_private else []
+    message = " ".join([done.action.done, *(f"Out of reach: {each}." for each in left)])
+    return {"message": message, "memory": card(done.after), "can_undo": done.action.undo is not None}
 
 
 def undo(served: Served, fields: Fields) -> Json:

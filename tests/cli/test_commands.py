@@ -350,3 +350,13 @@ def test_a_run_counts_each_memory_once_and_a_preview_counts_the_same(machine, as
     assert [(each["promoted"], each["held"], each["rejected"]) for each in runs] == [(2, 1, 1)] * 2
     assert runs[0]["findings"] == runs[1]["findings"]
     assert [len(ask("list", "--status", status)["results"]) for status in ("active", "held")] == [2, 1]
+
+
+def test_making_a_memory_private_names_the_copies_that_stay(machine, carpeos, ask, tmp_path):
+    rule = ask("remember", RULE)["memory"]["id"]
+    (machine.cwd / "AGENTS.md").write_text(f"- {RULE} (by Dev, 2026-03-02) <!-- {rule[:12]} -->\n")
+    ask("okf", "export", "--out", tmp_path / "bundle")
+    (note,) = (tmp_path / "bundle").rglob("never-*.md")
+    note.write_text(f"{note.read_text()}A remark.")
+    printed = carpeos("memory", "private", rule)[1]
+    assert note.name in printed and f"carpeos share --remove {rule[:12]}" in printed

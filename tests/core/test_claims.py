@@ -96,3 +96,10 @@ def test_an_accepted_memory_keeps_its_limits_and_its_end(memory):
     assert memory.get(claims[1].id).applies_to.path == "apps/web"
     assert memory.brief().count("lodash") == 1
     assert "Never deploy." not in statements(memory.list(as_of=day(40_001)))
+
+
+def test_rejecting_an_accepted_memory_takes_its_claim_out_of_force(memory):
+    rule = memory.remember("Never deploy on Fridays.")
+    claim = memory.decide_claim(rule.id)
+    memory.reject(rule.id)
+    assert (memory.get(claim.id).status, memory.list()) == ("rejected", [])

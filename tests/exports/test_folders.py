@@ -187,16 +187,52 @@ def test_projects_that_share_a_name_stay_apart(desk, tmp_path):
     assert len({desk.note_of(record).parent for record in records}) == 2
 
 
-def test_an_erasure_on_another_device_reaches_the_export(machine, tmp_path):
+def test_what_another_device_makes_private_or_erases_leaves_the_export(machine, tmp_path):
     other, out = Machine(tmp_path / "other"), tmp_path / "out"
-    record = machine.ask("remember", SECRET)["memory"]
+    record, remark = (machine.open().remember(text) for text in (SECRET, "The supplier is Wombat."))
     other.ask("sync", "join", stdin=machine.ask("sync", "init", "--remote", tmp_path / "remote")["invite"].encode())
     for device in (machine, other):
         device.ask("sync", "once")
-    assert other.ask("okf", "export", "--out", out)["concept_count"] == 1
-    machine.ask("forget", record["id"], "--yes")
+    assert other.ask("okf", "export", "--out", out)["concept_count"] == 2
+    machine.open().set_private(remark.id)
+    for device in (machine, other):
+        device.ask("sync", "once")
+    assert not files_holding(out, "Wombat")
+    machine.ask("forget", record.id, "--yes")
     other.ask("sync", "once")
     assert not files_holding(out, "Quokkazephyr")
+
+
+@pytest.mark.parametrize("withdraw", ["set_private", "reject"])
+def test_what_is_made_private_or_rejected_leaves_the_bundle_at_once(desk, withdraw):
+    desk.memory.remember("Prices are stored in cents.")
+    record = desk.memory.remember(SECRET)
+    desk.memory.decide_claim(record.id)
+    desk.export()
+    desk.memory.remember("Said after the export: Wombat.")
+    getattr(desk.memory, withdraw)(record.id)
+    assert not files_holding(desk.out, "Quokkazephyr") + files_holding(desk.out, "Wombat")
+    assert files_holding(desk.out, "cents")
+
+
+@pytest.mark.parametrize("desk", ["obsidian"], indirect=True)
+def test_what_is_made_private_leaves_the_names_of_a_vaults_files(desk):
+    record = desk.memory.remember(SECRET)
+    desk.export()
+    desk.memory.set_private(record.id)
+    assert files_holding(desk.out, "Quokkazephyr") == [desk.note_of(record)]
+    assert not [path for path in desk.snapshot() if "Quokkazephyr" in path]
+
+
+@both_layouts
+def test_a_retraction_and_its_undoing_reach_the_note(desk):
+    record = desk.memory.remember(SECRET)
+    desk.export()
+    before = desk.snapshot()
+    desk.memory.retract(record.id)
+    assert "no longer in force" in desk.note_of(record).read_text()
+    desk.memory.restore(record.id)
+    assert desk.snapshot() == before
 
 
 def test_the_commands_export_rebuild_and_detach(machine):

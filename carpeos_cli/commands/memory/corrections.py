@@ -7,8 +7,9 @@ import click
 from carpeos.domain.candidate import Scope
 from carpeos.domain.record import IN_FORCE, Record
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.output import one_line
+from carpeos_cli.output import one_line, plain
 from carpeos_cli.parameters import PERSONS_FLAGS, by_a_person, identified
+from carpeos_cli.render import render_record
 from carpeos_cli.results import emit_record
 
 
@@ -109,10 +110,15 @@ def unpin(invocation: Invocation, reference: str, confirmed: bool) -> None:
 @invoked
 def private(invocation: Invocation, reference: str, off: bool, confirmed: bool) -> None:
     """Keep a memory out of shared files and bundles. Your own agents are still told."""
+    from carpeos_adapters.home.forget import copies_left
+
     if off:
         statement = one_line(invocation.memory.get(reference).statement, 200)
         invocation.confirm(f"Let others see “{statement}”?", given=confirmed, flags=PERSONS_FLAGS)
-    emit_record(invocation, invocation.memory.set_private(reference, private=not off))
+    record = invocation.memory.set_private(reference, private=not off)
+    left = [] if off else copies_left(invocation.memory, invocation.storage.folder, record)
+    lines = [render_record(record), *(f"  Out of reach: {plain(each)}." for each in left)]
+    invocation.emit({"memory": record.to_json(), "out_of_reach": left}, "\n".join(lines))
 
 
 @click.command("keep-both")
