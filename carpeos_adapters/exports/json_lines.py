@@ -59,6 +59,7 @@ def _turn(event: dict[str, Any]) -> dict[str, Any]:
         "name": words.get("name"),
         "time": event["said_at"],
         "cwd": root,
+        "branch": words["place"].get("branch"),
         "text": text,
     }
     return {name: value for name, value in fields.items() if value is not None}

@@ -104,7 +104,7 @@ class _Sessions:
             origin_id=None if said_at else self._occurrence(named, cwd, speaker, whole),
             name=record.label("name"),
             said_at=said_at,
-            place=Place(path=cwd) if cwd else None,
+            place=Place(path=cwd, branch=record.label("branch")) if cwd else None,
         )
         return turns_in(blank, blocks)
 

@@ -35,7 +35,7 @@ def session(name, day, folder, *steps):
         fields = {"text": step} if isinstance(step, str) else step
         if not isinstance(fields, dict):
             fields = {"text": step.text, "speaker": "tool", "name": TOOL_RECORD, "origin_id": f"{name}-{minute}"}
-        where = {"provider": "claude", "session_id": name, "place": Place(path=str(folder))}
+        where = {"provider": "claude", "session_id": name, "place": Place(path=str(folder), branch="refunds")}
         yield Turn(**fields, **where, turn_id=str(minute), said_at=moment(day, minute))
 
 
@@ -146,6 +146,7 @@ def test_imported_turns_give_the_lesson_again_and_no_rule_that_was_not_the_perso
     homes[1].ask("import", path)
     assert homes[1].statements("--kind", "lesson") == home.statements("--kind", "lesson") != []
     assert {SCRIPTED, REWOUND}.isdisjoint(homes[1].statements("--status", "all"))
+    assert homes[1].ask("last", "--branch", "refunds")["session"]["title"] == ASKED
 
 
 def test_backup_and_sync_carry_everything_but_the_rule_files(home, homes, monkeypatch):  # noqa: F811
