@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from carpeos.app.accepted import folded
 from carpeos.domain.record import Record
 from carpeos_cli.invocation import Invocation
 from carpeos_cli.output import counted, note, one_line
@@ -16,7 +17,8 @@ def emit_records(invocation: Invocation, records: Sequence[Record], empty: str, 
     if invocation.project:
         empty += " `carpeos project list` shows the projects' names."
     backlog = invocation.memory.backlog
-    text = "" if invocation.as_json else render_records(records, empty=empty, with_project=invocation.all_projects)
+    shown = [] if invocation.as_json else folded(records)
+    text = render_records(shown, empty=empty, with_project=invocation.all_projects)
     invocation.emit({"results": [record.to_json() for record in records], "pending": backlog, **more}, text)
     if backlog and not invocation.as_json:
         note(f"{counted(backlog, 'turn')} not read yet. `carpeos catch-up` reads them all.")

@@ -6,6 +6,7 @@ from datetime import datetime
 
 import attrs
 
+from carpeos.app.accepted import folded
 from carpeos.app.context.selector import as_seen
 from carpeos.domain.record import IN_FORCE, Record, Source
 from carpeos.domain.secrets import mask_announced
@@ -80,12 +81,13 @@ def exportable(memory: Memory, *, project: str | None, include_held: bool, for_o
     if include_held or not for_others:
         statuses.add("unverified")
     labels = dict(_namesakes(memory))
-    return [
+    records = [
         attrs.evolve(record, project=labels[record.id]) if record.id in labels else record
         for record in memory.list(status=statuses, project=project, all_projects=project is None)
         if record.zone is None and not (for_others and record.private)
         if include_held or record.status != "retracted" or _was_promoted(memory, record)
     ]
+    return folded(records)
 
 
 def _fit_to_write(record: Record) -> Record:

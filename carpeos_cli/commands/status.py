@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 
 import click
 
-from carpeos.domain.record import IN_FORCE, iso, local_time
+from carpeos.app.accepted import folded
+from carpeos.domain.record import iso, local_time
 from carpeos_adapters.home.doctor.reader import reader_summary
 from carpeos_adapters.home.reading import last_failure, may_send, readers_for, reads_by_itself
 from carpeos_adapters.home.routing import Routes
@@ -36,8 +37,9 @@ def _memory(invocation: Invocation) -> Part:
         rows = {"Memory": f"none yet in zone {zone}; `carpeos import` reads your history"}
         return {"project": None, "trust_zone_id": zone, "in_force": 0, "held": 0, "unread": 0, "readers": []}, rows
     memory, everywhere = invocation.memory, invocation.all_projects
-    kinds = Counter(record.kind.replace("_", " ") for record in memory.list(status=IN_FORCE, all_projects=everywhere))
-    lines = [each for each in memory.list(include_files=True, all_projects=everywhere) if each.source.path]
+    in_force = folded(memory.list(include_files=True, all_projects=everywhere))
+    kinds = Counter(each.kind.replace("_", " ") for each in in_force if not each.source.path)
+    lines = [each for each in in_force if each.source.path]
     files = counted(len({(each.project, each.source.path) for each in lines}), "file")
     held, counts = len(waiting(memory, all_projects=everywhere)), memory.statistics()
     unread, readers = counts.pending_turns + counts.pending_captures, _readers(invocation, counts.policy)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 
+from carpeos.app.accepted import folded
 from carpeos.app.forget import ErasurePlan
 from carpeos.errors import InvalidInput
 from carpeos_adapters.home import open_turns
@@ -11,7 +12,7 @@ from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.wiring import HOOK, Outlook, memory_on
 from carpeos_cli.silence import why_silent
 from carpeos_cli.viewer import reviewing
-from carpeos_cli.viewer.listings import FACETS, folded, listing
+from carpeos_cli.viewer.listings import FACETS, listing
 from carpeos_cli.viewer.served import Fields, Served
 from carpeos_cli.viewer.shapes import Json, card, details, row, session_card, session_details
 
@@ -23,7 +24,7 @@ _KEPT = ("active", "accepted", "held", "draft", "conflicted", "outdated", "expir
 def overview(served: Served, fields: Fields) -> Json:
     memory, here, projects = served.memory, served.here, served.projects()
     namesakes = Counter(projects.values())
-    in_force = folded(memory.list(**fields.filters)).records
+    in_force = folded(memory.list(**fields.filters))
     parts = Counter(name for name, is_in in FACETS.items() for record in in_force if is_in(record))
     return {
         "zones": [each.memory.zone for each in (served, *served.others)],

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import attrs
 
-from carpeos.domain.claim import claim_id_for
+from carpeos.app.accepted import folded
 from carpeos.domain.record import Record, iso
 from carpeos.errors import InvalidInput
 from carpeos_cli.output import counted
@@ -37,17 +37,16 @@ def listing(served: Served, fields: Fields) -> Listing:
     memory, filters, part = served.memory, fields.filters, fields["part"]
     match fields["list"]:
         case "force":
-            whole = folded(memory.list(**filters))
             is_in = FACETS.get(part, lambda record: part in ("", record.kind))
-            return attrs.evolve(whole, records=[*filter(is_in, whole.records)])
+            return Listing([*filter(is_in, folded(memory.list(**filters)))])
         case "files":
             return Listing([each for each in memory.list(include_files=True, **filters) if each.source.path])
         case "review":
             return Listing(waiting(memory, **filters))
         case "outdated" | "rejected" | "retracted" | "expired" as status:
-            return folded(memory.list(status=status, **filters))
+            return Listing(folded(memory.list(status=status, **filters)))
         case "timeline":
-            return folded(memory.timeline(**filters)[::-1])
+            return Listing(folded(memory.timeline(**filters)[::-1]))
         case "lessons":
             return Listing(memory.list(status=part or "unverified", **filters | {"kind": "lesson"}))
         case "search":
@@ -61,19 +60,8 @@ def listing(served: Served, fields: Fields) -> Listing:
     raise InvalidInput("There is no such list.")
 
 
-def folded(records: Sequence[Record]) -> Listing:
-    """To accept a memory makes a claim of it. To the person the two are one."""
-    claims = {each.id: each for each in records if each.kind == "claim" and each.status in ("accepted", "retracted")}
-    twins = {each.id: claims[twin] for each in records if claims and (twin := claim_id_for(each.id)) in claims}
-    hidden = {claim.id for claim in twins.values()}
-    remarks = {an_id: {"is_accepted": claim.status == "accepted"} for an_id, claim in twins.items()}
-    return Listing([each for each in records if each.id not in hidden], remarks)
-
-
 def _searched(found: finding.Found) -> Listing:
-    whole = folded([*found.literal, *found.close])
-    close = {each.id: whole.remarks.get(each.id, {}) | {"is_close": True} for each in found.close}
-    return attrs.evolve(whole, remarks={**whole.remarks, **close})
+    return Listing(folded([*found.literal, *found.close]), {each.id: {"is_close": True} for each in found.close})
 
 
 def _guarded(served: Served, fields: Fields) -> Listing:

@@ -360,3 +360,12 @@ def test_making_a_memory_private_names_the_copies_that_stay(machine, carpeos, as
     note.write_text(f"{note.read_text()}A remark.")
     printed = carpeos("memory", "private", rule)[1]
     assert note.name in printed and f"carpeos share --remove {rule[:12]}" in printed
+
+
+def test_an_accepted_memory_is_shown_once(carpeos, ask, tmp_path):
+    rule = ask("remember", RULE)["memory"]["id"]
+    ask("agentic", "accept-claim", rule, *PERSON)
+    for command in ("list", "search Fridays", "memory timeline", "memory context-pack --task deploy"):
+        assert carpeos(*command.split())[1].count(RULE) == 1, command
+    assert "accepted constraint" in carpeos("list")[1]
+    assert ask("status")["in_force"] == ask("okf", "export", "--out", tmp_path / "bundle")["concept_count"] == 1

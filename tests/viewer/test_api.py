@@ -94,7 +94,7 @@ def test_an_accepted_memory_is_one_row_also_after_a_rewording(served):
     served.write("act", id=record.id, action="accept")
     served.write("act", id=record.id, action="reword", text="Never deploy after noon on Fridays.")
     for name in ("force", "timeline", "search"):
-        assert [(row["id"], row["is_accepted"]) for row in rows(served, name, query="friday")] == [(record.id, True)]
+        assert [(row["id"], row["status"]) for row in rows(served, name, query="friday")] == [(record.id, "accepted")]
     assert served.read("overview")["in_force"] == served.read("brief")["text"].count("Fridays") == 1
     assert "accept" not in [action["name"] for action in served.read("memory", id=record.id)["actions"]]
 

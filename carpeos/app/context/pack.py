@@ -9,6 +9,7 @@ import attrs
 
 from carpeos.app.context.handoff import HandOff
 from carpeos.app.context.selector import as_seen
+from carpeos.domain.claim import claim_id_for
 from carpeos.domain.policies.subjects import subjects_of
 from carpeos.domain.record import Record
 from carpeos.errors import InvalidInput
@@ -96,6 +97,11 @@ def pack(
     """`ranked` bears on the task, best first. `standing` rules hold for any task, and get the room that is left."""
     if max_items < 1 or max_characters < 1:
         raise InvalidInput("A budget must be at least 1.")
+    # A memory that the person has accepted is told once, as the accepted fact.
+    accepted = {record.id for record in ranked if record.status == "accepted"}
+    ranked, standing = (
+        [each for each in given if claim_id_for(each.id) not in accepted] for given in (ranked, standing)
+    )
     # Scores shift as an index fills, and the same state has to give the same bytes.
     relevant = [attrs.evolve(as_seen(record), score=None) for record in ranked if _slot(record)]
     known = {record.id for record in relevant}

@@ -35,7 +35,7 @@ function ofRecord(record, { list, terms, withProject }) {
   const isTheirOwn = record.origin.startsWith("said by") && record.kind !== "evidence";
   const facts = [
     kindBadge(record),
-    (record.status !== "active" || record.conflicts_with || record.is_accepted) && statusBadge(record),
+    (record.status !== "active" || record.conflicts_with) && statusBadge(record),
     (list === "timeline" || !isTheirOwn) && h("span", record.origin),
     list !== "timeline" && !record.source.path && h("span", date(record.said_at)),
     record.confirmations && h("span", `said ${record.confirmations + 1} times`),
