@@ -1,9 +1,10 @@
 """Prints the records that a command found or changed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from carpeos.app.accepted import folded
 from carpeos.domain.record import Record
+from carpeos_cli.consequences import consequences_of
 from carpeos_cli.invocation import Invocation
 from carpeos_cli.output import counted, note, one_line
 from carpeos_cli.render import render_record, render_records
@@ -11,6 +12,17 @@ from carpeos_cli.render import render_record, render_records
 
 def emit_record(invocation: Invocation, record: Record) -> None:
     invocation.emit({"memory": record.to_json()}, render_record(record))
+
+
+def emit_act(invocation: Invocation, act: Callable[[], Record], *, with_project: bool = False) -> None:
+    """Performs an act that may put other memories out of force or back in, and says which."""
+    done = consequences_of(act, invocation.memory)
+    others = {
+        "replaced": [each.to_json() for each in done.replaced],
+        "revived": [each.to_json() for each in done.revived],
+    }
+    text = "\n  ".join([render_record(done.record, with_project=with_project), *done.lines()])
+    invocation.emit({"memory": done.record.to_json(), **others}, text)
 
 
 def emit_records(invocation: Invocation, records: Sequence[Record], empty: str, **more: object) -> None:

@@ -208,6 +208,14 @@ class Record:
         return {name: value for name, value in fields.items() if value is not None}
 
 
+def safeguards_of(record: Record) -> str:
+    """What the person has set that ends with the memory, such as "its pin and its deny". Empty for most."""
+    guard = record.guard or Guard()
+    denies = guard.derived == "deny" or any(each.deny for each in guard.triggers)
+    stops = "its deny" if denies else "its guard" if guard.triggers else ""
+    return " and ".join(filter(None, ("its pin" if record.pinned else "", stops)))
+
+
 def _folded(text: str) -> str:
     return text.casefold().rstrip(".!")
 

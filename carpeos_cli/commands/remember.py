@@ -1,5 +1,6 @@
 """`carpeos remember`."""
 
+from functools import partial
 from typing import Any, get_args
 
 import click
@@ -7,8 +8,7 @@ import click
 from carpeos.app.filters import read_time
 from carpeos.domain.candidate import Kind, Scope
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.output import one_line
-from carpeos_cli.render import render_record
+from carpeos_cli.results import emit_act
 
 
 @click.command("remember")
@@ -43,10 +43,5 @@ def command(
     if not text and not options["from_turn"]:
         raise click.UsageError("Give the words to remember, or a turn with --from.")
     end = read_time(until, end_of_day=True) if until else None
-    record = invocation.memory.remember(" ".join(text) or None, kind=kind, scope=scope, until=end, **options)
-    replaced = [each for each in invocation.memory.list(status="outdated") if each.replaced_by == record.id]
-    lines = [
-        render_record(record, with_project=True),
-        *(f"  Replaces: {one_line(each.statement)}" for each in replaced),
-    ]
-    invocation.emit({"memory": record.to_json()}, "\n".join(lines))
+    remember = partial(invocation.memory.remember, " ".join(text) or None, kind=kind, scope=scope, until=end, **options)
+    emit_act(invocation, remember, with_project=True)

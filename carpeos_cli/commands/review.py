@@ -95,10 +95,10 @@ class _Sitting:
         answers = {name: click.prompt(label, default="", show_default=False) for name, label in action.asks_for.items()}
         if action.name == "reword" and not answers["text"].strip():
             return 0
-        after = perform(self._memory, record.id, action.name, answers).after
-        click.secho(action.done, fg="green")
+        done = perform(self._memory, record.id, action.name, answers)
+        click.secho("\n".join([action.done, *done.remarks]), fg="green")
         self._done[action.name.replace("_", " ")] += 1
-        return 0 if _is_unchanged(after, record) else 1
+        return 0 if _is_unchanged(done.after, record) else 1
 
     def _forget(self, record: Record) -> int:
         from carpeos_adapters.home.forget import forget

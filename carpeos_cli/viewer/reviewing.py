@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 import attrs
@@ -12,6 +13,7 @@ from carpeos.app.filters import Filters, read_time
 from carpeos.domain.record import Record
 from carpeos.domain.turn import Reach
 from carpeos.errors import InvalidInput
+from carpeos_cli.consequences import consequences_of
 
 if TYPE_CHECKING:
     from carpeos.memory import Memory
@@ -37,6 +39,8 @@ class Done(NamedTuple):
     action: Action
     before: Record
     after: Record
+    remarks: list[str]
+    """What became of other memories."""
 
 
 def waiting(memory: Memory, **filters: Unpack[Filters]) -> list[Record]:
@@ -83,7 +87,8 @@ def perform(memory: Memory, reference: str, name: str, answers: Answers) -> Done
     record = memory.get(reference)
     for action in actions_for(record):
         if action.name == name:
-            return Done(action, record, action.perform(memory, record, defaultdict(str, answers)))
+            done = consequences_of(partial(action.perform, memory, record, defaultdict(str, answers)), memory)
+            return Done(action, record, done.record, [*done.lines()])
     if record.zone:
         raise InvalidInput(
             f"Zone {record.zone} is only read here. `carpeos ui --trust-zone {record.zone}` corrects it."

@@ -369,3 +369,13 @@ def test_an_accepted_memory_is_shown_once(carpeos, ask, tmp_path):
         assert carpeos(*command.split())[1].count(RULE) == 1, command
     assert "accepted constraint" in carpeos("list")[1]
     assert ask("status")["in_force"] == ask("okf", "export", "--out", tmp_path / "bundle")["concept_count"] == 1
+
+
+def test_a_reversal_says_that_it_lifts_a_pin_and_a_deny(carpeos, ask):
+    rule = ask("remember", "Always use npm in this repo.", "--pin")["memory"]["id"]
+    ask("guard", rule, "--command", "pnpm", "--deny")
+    printed = carpeos("remember", "From now on use pnpm instead of npm.")[1]
+    assert "Replaces: Always use npm in this repo.\n  That lifts its pin and its deny." in printed
+    undone = ask("undo", *PERSON)
+    assert [(each["id"], each["pinned"]) for each in undone["revived"]] == [(rule, True)]
+    assert [each["id"] for each in ask("memory", "restore", undone["memory"]["id"])["replaced"]] == [rule]

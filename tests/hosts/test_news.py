@@ -41,3 +41,11 @@ def test_what_is_old_or_was_asked_for_is_no_news(machine):
     (sentence,) = memory.briefing().news().values()
     assert "generated files" in sentence
     assert sentence.isprintable()
+
+
+def test_the_news_says_that_a_pin_is_lifted(machine):
+    memory = machine.open()
+    memory.remember("Always use npm in this repo.", pin=True)
+    memory.capture("From now on use pnpm instead of npm.")
+    (sentence,) = memory.briefing().news().values()
+    assert sentence.endswith("in place of “Always use npm in this repo” (which lifts its pin)")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from carpeos.app.context.brief import visible
-from carpeos.domain.record import Record, local_day
+from carpeos.domain.record import Record, local_day, safeguards_of
 from carpeos.domain.secrets import mask_announced
 from carpeos.domain.turn import Reach
 
@@ -26,13 +26,15 @@ def news_of(in_force: Iterable[Record], replaced: Iterable[Record], now: datetim
 
 def _sentence(record: Record, replaced: list[Record]) -> str:
     reach = record.applies_to or Reach()
+    earlier = max(replaced, key=lambda each: len(safeguards_of(each)), default=None)
     parts = (
         f"kept {_quoted(record.statement)}",
         "for all projects" if record.scope == "personal" else None,
         reach.branch and f"on branch {_cut(reach.branch)}",
         reach.path and f"in {_cut(reach.path)}",
         f"until {local_day(record.valid_until)}" if record.valid_until else None,
-        f"in place of {_quoted(replaced[0].statement)}" if replaced else None,
+        f"in place of {_quoted(earlier.statement)}" if earlier else None,
+        f"(which lifts {lifted})" if earlier and (lifted := safeguards_of(earlier)) else None,
     )
     return " ".join(filter(None, parts))
 

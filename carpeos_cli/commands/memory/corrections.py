@@ -10,7 +10,7 @@ from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import one_line, plain
 from carpeos_cli.parameters import PERSONS_FLAGS, by_a_person, identified
 from carpeos_cli.render import render_record
-from carpeos_cli.results import emit_record
+from carpeos_cli.results import emit_act, emit_record
 
 
 @click.command()
@@ -25,7 +25,7 @@ def retract(
     """Take a memory back. It stays in the history; `forget` erases."""
     statement = one_line(invocation.memory.get(reference).statement, 200)
     invocation.confirm(f"Retract “{statement}”?", given=confirmed, flags=PERSONS_FLAGS)
-    emit_record(invocation, invocation.memory.retract(reference, reason=reason, replacement=replacement))
+    emit_act(invocation, lambda: invocation.memory.retract(reference, reason=reason, replacement=replacement))
 
 
 @click.command()
@@ -33,7 +33,7 @@ def retract(
 @invoked
 def restore(invocation: Invocation, reference: str) -> None:
     """Undo a retraction."""
-    emit_record(invocation, invocation.memory.restore(reference))
+    emit_act(invocation, lambda: invocation.memory.restore(reference))
 
 
 @click.command()
@@ -41,7 +41,7 @@ def restore(invocation: Invocation, reference: str) -> None:
 @invoked
 def promote(invocation: Invocation, reference: str) -> None:
     """Put a held memory in force."""
-    emit_record(invocation, invocation.memory.promote(reference))
+    emit_act(invocation, lambda: invocation.memory.promote(reference))
 
 
 @click.command()
@@ -53,7 +53,7 @@ def reject(invocation: Invocation, reference: str, confirmed: bool) -> None:
     named = invocation.memory.named(reference)
     if not any(each.status == "held" for each in named):
         _confirm_each(invocation, "Reject", [each for each in named if each.status in IN_FORCE], confirmed)
-    emit_record(invocation, invocation.memory.reject(reference))
+    emit_act(invocation, lambda: invocation.memory.reject(reference))
 
 
 @click.command()
@@ -64,7 +64,7 @@ def reject(invocation: Invocation, reference: str, confirmed: bool) -> None:
 def reword(invocation: Invocation, reference: str, statement: str, confirmed: bool) -> None:
     """Put a memory in better words. Its quote stays as it was said."""
     _confirm_each(invocation, "Reword", _pinned_or_guarded(invocation, reference), confirmed)
-    emit_record(invocation, invocation.memory.reword(reference, statement))
+    emit_act(invocation, lambda: invocation.memory.reword(reference, statement))
 
 
 @click.command()
@@ -81,7 +81,7 @@ def scope(
     held_to = _pinned_or_guarded(invocation, reference)
     narrowed = [each for each in held_to if path or branch or (each.scope, scope) == ("personal", "project")]
     _confirm_each(invocation, "Narrow", narrowed, confirmed)
-    emit_record(invocation, invocation.memory.rescope(reference, scope, branch=branch, path=path))
+    emit_act(invocation, lambda: invocation.memory.rescope(reference, scope, branch=branch, path=path))
 
 
 @click.command()
@@ -127,7 +127,7 @@ def private(invocation: Invocation, reference: str, off: bool, confirmed: bool) 
 @invoked
 def keep_both(invocation: Invocation, reference: str, other: str) -> None:
     """Say that two memories do not conflict, so both stay in force."""
-    emit_record(invocation, invocation.memory.keep_both(reference, other))
+    emit_act(invocation, lambda: invocation.memory.keep_both(reference, other))
 
 
 def _pinned_or_guarded(invocation: Invocation, reference: str) -> list[Record]:
