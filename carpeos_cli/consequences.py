@@ -9,6 +9,8 @@ from carpeos.domain.record import IN_FORCE, Record, safeguards_of
 from carpeos.memory import Memory
 from carpeos_cli.output import one_line
 
+_LONGEST = 200
+
 
 @attrs.frozen
 class Consequences:
@@ -20,10 +22,10 @@ class Consequences:
 
     def lines(self) -> Iterator[str]:
         for each in self.replaced:
-            yield f"Replaces: {one_line(each.statement)}"
+            yield f"Replaces: {one_line(each.statement, _LONGEST)}"
             if lifted := safeguards_of(each):
                 yield f"That lifts {lifted}."
-        yield from (f"In force again: {one_line(each.statement)}" for each in self.revived)
+        yield from (f"In force again: {one_line(each.statement, _LONGEST)}" for each in self.revived)
 
 
 def consequences_of(act: Callable[[], Record], memory: Memory) -> Consequences:

@@ -17,12 +17,9 @@ def emit_record(invocation: Invocation, record: Record) -> None:
 def emit_act(invocation: Invocation, act: Callable[[], Record], *, with_project: bool = False) -> None:
     """Performs an act that may put other memories out of force or back in, and says which."""
     done = consequences_of(act, invocation.memory)
-    others = {
-        "replaced": [each.to_json() for each in done.replaced],
-        "revived": [each.to_json() for each in done.revived],
-    }
+    replaced, revived = ([each.to_json() for each in records] for records in (done.replaced, done.revived))
     text = "\n  ".join([render_record(done.record, with_project=with_project), *done.lines()])
-    invocation.emit({"memory": done.record.to_json(), **others}, text)
+    invocation.emit({"memory": done.record.to_json(), "replaced": replaced, "revived": revived}, text)
 
 
 def emit_records(invocation: Invocation, records: Sequence[Record], empty: str, **more: object) -> None:

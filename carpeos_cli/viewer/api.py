@@ -94,8 +94,12 @@ def act(served: Served, fields: Fields) -> Json:
     done = served.done[fields["id"]] = reviewing.perform(served.memory, fields["id"], fields["action"], fields)
     is_now_private = done.after.private and not done.before.private
     left = copies_left(served.memory, served.sync.storage.folder, done.after) if is_now_private else []
-    message = " ".join([done.action.done, *done.remarks, *(f"Out of reach: {each}." for each in left)])
-    return {"message": message, "memory": card(done.after), "can_undo": done.action.undo is not None}
+    return {
+        "message": done.action.done,
+        "memory": card(done.after),
+        "remarks": [*done.remarks, *(f"Out of reach: {each}." for each in left)],
+        "can_undo": done.action.undo is not None,
+    }
 
 
 def undo(served: Served, fields: Fields) -> Json:

@@ -204,3 +204,10 @@ def test_a_session_is_forgotten_whole(served):
     (session,) = rows(served, "sessions")
     served.write("forget", id=session["id"], ids=served.read("forget", id=session["id"])["ids"])
     assert (rows(served, "sessions"), rows(served, "lessons"), served.memory.list()) == ([], [], [kept])
+
+
+def test_the_notice_names_what_a_correction_revives(served):
+    served.memory.remember("Always use npm in this repo.")
+    reversal = served.memory.remember("From now on use pnpm instead of npm.")
+    remarks = served.write("act", id=reversal.id, action="retract")["remarks"]
+    assert remarks == ["In force again: Always use npm in this repo."]

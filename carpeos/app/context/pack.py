@@ -99,9 +99,8 @@ def pack(
         raise InvalidInput("A budget must be at least 1.")
     # A memory that the person has accepted is told once, as the accepted fact.
     accepted = {record.id for record in ranked if record.status == "accepted"}
-    ranked, standing = (
-        [each for each in given if claim_id_for(each.id) not in accepted] for given in (ranked, standing)
-    )
+    ranked = [record for record in ranked if claim_id_for(record.id) not in accepted]
+    standing = [record for record in standing if claim_id_for(record.id) not in accepted]
     # Scores shift as an index fills, and the same state has to give the same bytes.
     relevant = [attrs.evolve(as_seen(record), score=None) for record in ranked if _slot(record)]
     known = {record.id for record in relevant}

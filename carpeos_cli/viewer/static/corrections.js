@@ -31,9 +31,9 @@ async function correct(record, action) {
   await report(done, done.can_undo && (() => alone(async () => report(await write("undo", { id: action.id })))));
 }
 
-async function report({ message, memory }, undo) {
+async function report({ message, memory, remarks = [] }, undo) {
   await refresh();
-  notify(`${message} “${shortened(memory.statement)}”`, { undo });
+  notify([message, `“${shortened(memory.statement)}”`, ...remarks].join(" "), { undo });
 }
 
 async function forget({ id }) {
