@@ -18,15 +18,10 @@ def main() -> None:
         sys.argv[1:] = command
     name, *arguments = sys.argv[1:] or [""]
     wants_help = "--help" in arguments or "-h" in arguments
-    if name == "capture-hook" and not wants_help:
-        from carpeos_cli.hooks import capture
+    if name in ("capture-hook", "recall-hook") and not wants_help:
+        from carpeos_cli.hooks.call import run_hook
 
-        capture.run(arguments)
-        gc.freeze()  # Or the interpreter would look through every object on its way out.
-    elif name == "recall-hook" and not wants_help:
-        from carpeos_cli.hooks import recall
-
-        recall.run(arguments)
+        run_hook(name, arguments)
     else:
         from carpeos_cli.main import run
 

@@ -4,10 +4,10 @@ The keys themselves stay in the file, so adding one is a single atomic write, an
 each other.
 """
 
-import json
 import os
 import sys
 
+from carpeos import quick_json
 from carpeos.errors import KeyUnavailable
 from carpeos_adapters.crypto.aead import seal, unseal
 
@@ -56,19 +56,19 @@ def new_account(zone: str) -> str:
 def account_in(content: bytes) -> str | None:
     """The keychain entry that a key file is locked with, if any."""
     try:
-        return str(json.loads(content)["keychain"])
+        return str(quick_json.loads(content)["keychain"])
     except (ValueError, LookupError, TypeError):
         return None
 
 
 def lock(keys: bytes, account: str) -> bytes:
     sealed = seal(_secret(account), keys, _CONTEXT)
-    return json.dumps({"format": 1, "keychain": account, "sealed": sealed.hex()}).encode()
+    return quick_json.dumps({"format": 1, "keychain": account, "sealed": sealed.hex()}).encode()
 
 
 def unlock(content: bytes) -> bytes:
     """Raises ValueError for a damaged file."""
-    stored = json.loads(content)
+    stored = quick_json.loads(content)
     keys = unseal(_secret(str(stored["keychain"])), bytes.fromhex(str(stored.get("sealed"))), _CONTEXT)
     if keys is None:
         raise ValueError("the keychain's secret does not open the file")

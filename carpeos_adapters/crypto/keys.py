@@ -1,10 +1,10 @@
 """A zone's keys, and the file that holds them."""
 
-import json
 import os
 
+from carpeos import quick_json
 from carpeos_adapters.crypto import keychain
-from carpeos_adapters.crypto.primitives import blake2b
+from carpeos_adapters.crypto.primitives import blake2b, box_keys
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.problems import reserve_room
 from carpeos_adapters.storage.files import make_private_folder, read_or_none, remove, unavailable, write_atomically
@@ -38,15 +38,13 @@ class Keyring:
     @property
     def spool_keys(self) -> tuple[bytes, bytes]:
         """Public, then secret."""
-        from nacl.bindings import crypto_box_seed_keypair
-
-        return crypto_box_seed_keypair(subkey(self.keys[0], "spool"))
+        return box_keys(subkey(self.keys[0], "spool"))
 
     def with_current(self, key: bytes) -> "Keyring":
         return self if key == self.current else Keyring(*self.keys, key)
 
     def to_json(self) -> bytes:
-        return json.dumps(
+        return quick_json.dumps(
             {"format": 1, "keys": [{"id": key_id(key).hex(), "key": key.hex()} for key in self.keys]}
         ).encode()
 
@@ -54,7 +52,9 @@ class Keyring:
     def from_json(cls, content: bytes) -> "Keyring":
         """Raises ValueError for anything but whole keys."""
         try:
-            keys = [(bytes.fromhex(each["id"]), bytes.fromhex(each["key"])) for each in json.loads(content)["keys"]]
+            keys = [
+                (bytes.fromhex(each["id"]), bytes.fromhex(each["key"])) for each in quick_json.loads(content)["keys"]
+            ]
         except (LookupError, TypeError) as error:
             raise ValueError("not a keyring") from error
         if not keys or any(len(key) != KEY_BYTES or key_id(key) != stated for stated, key in keys):

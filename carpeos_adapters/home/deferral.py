@@ -7,7 +7,7 @@ session it is, and how long the transcript was.
 import os
 import time
 import zlib
-from collections.abc import Sequence
+from _collections_abc import Sequence
 
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.spool_writer import SUFFIX, tickets_in

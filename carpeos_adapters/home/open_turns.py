@@ -4,12 +4,11 @@ So the capture hook leaves a sealed note at each prompt, and takes it away at th
 transcript, and holds nothing that was said. The hooks use this, so it is light.
 """
 
-import json
 import os
 import time
 import zlib
-from contextlib import suppress
 
+from carpeos import quick_json
 from carpeos.errors import Damaged
 from carpeos_adapters.git import find_checkout
 from carpeos_adapters.home.layout import ZoneFolder
@@ -30,7 +29,7 @@ def follow(folder: ZoneFolder, envelope: Envelope, session: str, transcript: str
         remove(note)
     elif transcript:
         closing = {"hook_event_name": "SessionEnd", "session_id": session, "cwd": envelope["cwd"]}
-        sealed = sealed_for(folder, envelope, json.dumps(closing | {"transcript_path": transcript}).encode())
+        sealed = sealed_for(folder, envelope, quick_json.dumps(closing | {"transcript_path": transcript}).encode())
         make_private_folder(folder.open_turns)
         write_atomically(note, sealed, durable=False)
 
@@ -39,6 +38,8 @@ def collect(folder: ZoneFolder, settings: Settings, keyring: "Keyring", cwd: str
     """Spools a capture for each open turn, in that checkout or any, whose transcript has grown since it was read."""
     here = (checkout.worktree or checkout.path) if cwd and (checkout := find_checkout(cwd)) else cwd
     for path in (os.path.join(folder.open_turns, name) for name in tickets_in(folder.open_turns)):
+        from contextlib import suppress
+
         from carpeos_adapters.crypto.captures import unseal_capture
 
         # Whatever is wrong with a note, `carpeos import` still finds the turn.
@@ -48,7 +49,7 @@ def collect(folder: ZoneFolder, settings: Settings, keyring: "Keyring", cwd: str
                 continue
             envelope, payload = unseal_capture(read_or_none(path) or b"", keyring)
             is_here = here in (None, envelope.get("worktree") or envelope.get("checkout") or envelope["cwd"])
-            if is_here and (written_at := _written_at(json.loads(payload)["transcript_path"])) > read_at:
+            if is_here and (written_at := _written_at(quick_json.loads(payload)["transcript_path"])) > read_at:
                 deliver(folder.home, settings, envelope | {"received_at": time.time()}, payload)
                 os.utime(path, (written_at + 1e-3,) * 2)
 

@@ -1,11 +1,11 @@
 """Notes when capture was off in one session, since the host's own history has what was said meanwhile."""
 
-import json
 import os
 import time
 import zlib
 from itertools import dropwhile
 
+from carpeos import quick_json
 from carpeos_adapters.storage.files import make_private_folder, read_or_none, write_atomically
 
 # A host dates a prompt a little before its hook runs.
@@ -29,7 +29,7 @@ class SessionSwitch:
         """The person typed "off the record", and has not taken it back."""
         if content := read_or_none(self._path):
             try:
-                self._stretches, self.is_off_by_request = json.loads(content)
+                self._stretches, self.is_off_by_request = quick_json.loads(content)
             except (ValueError, TypeError):
                 self._stretches = [[0, None]]
 
@@ -51,7 +51,7 @@ class SessionSwitch:
             self._stretches[-1][1] = time.time()
         self.is_off_by_request = by_request
         make_private_folder(os.path.dirname(self._path))
-        write_atomically(self._path, json.dumps([self._stretches, by_request]).encode())
+        write_atomically(self._path, quick_json.dumps([self._stretches, by_request]).encode())
 
     def asks_for_silence(self, prompt: str) -> bool:
         """Whether the session is off the record from this prompt on."""

@@ -1,9 +1,9 @@
 """The person's settings: the one plain file in the home, which they may edit. The hooks read it, so this is light."""
 
-import json
 import os
 import time
 
+from carpeos import quick_json
 from carpeos.errors import InvalidInput
 from carpeos_adapters.home.layout import DEFAULT_ZONE, checked_zone
 from carpeos_adapters.storage.files import make_private_folder, read_or_none, unavailable, write_atomically
@@ -71,6 +71,8 @@ class Settings:
 
     def save(self, changes: dict[str, object]) -> None:
         """None takes a setting back to its default."""
+        import json
+
         if "pauses" not in changes and self.flag("paused") == all(
             "until" in each for each in _objects(self.get("pauses"))
         ):
@@ -125,7 +127,7 @@ class Settings:
             content = read_or_none(self.path)
             if content is not None and not content.strip(b"\0\t\n\r \xef\xbb\xbf"):
                 raise InvalidInput(f"{self.path} is empty. Put its settings back, or delete it for the defaults.")
-            stored = {} if content is None else json.loads(content, object_pairs_hook=self._without_repeats)
+            stored = {} if content is None else quick_json.loads(content, object_pairs_hook=self._without_repeats)
         except OSError as error:
             raise unavailable("read", self.path, error) from error
         except (ValueError, RecursionError) as error:

@@ -1,9 +1,10 @@
 """The capture hook's half of the spool: seal a payload to a zone's public key, and make it durable."""
 
-import json
 import os
 import time
 
+from carpeos import quick_json
+from carpeos_adapters.crypto.primitives import seal_box
 from carpeos_adapters.home.layout import DEFAULT_ZONE, ZoneFolder
 from carpeos_adapters.home.routing import Routes
 from carpeos_adapters.home.settings import Settings
@@ -11,7 +12,6 @@ from carpeos_adapters.storage.files import make_private_folder, read_or_none, wr
 
 SUFFIX = ".sealed"
 _KEY_BYTES = 32
-_OVERHEAD = 48
 
 Envelope = dict[str, object]
 
@@ -49,7 +49,7 @@ def tickets_in(spool: str) -> list[str]:
 
 
 def sealed_for(folder: ZoneFolder, envelope: Envelope, payload: bytes) -> bytes:
-    return _seal(json.dumps(envelope).encode() + b"\n" + payload, _public_key(folder))
+    return seal_box(quick_json.dumps(envelope).encode() + b"\n" + payload, _public_key(folder))
 
 
 def _drop(folder: ZoneFolder, spool: str, envelope: Envelope, payload: bytes, label: str = "") -> None:
@@ -65,18 +65,3 @@ def _public_key(folder: ZoneFolder) -> bytes:
     from carpeos_adapters.crypto.keys import open_keyring
 
     return open_keyring(folder).spool_keys[0]
-
-
-def _seal(message: bytes, public_key: bytes) -> bytes:
-    # PyNaCl's public modules take longer to import than the whole hook takes to run.
-    try:
-        from nacl._sodium import ffi, lib
-
-        sealed = ffi.new("unsigned char[]", len(message) + _OVERHEAD)
-        if lib.sodium_init() >= 0 and lib.crypto_box_seal(sealed, message, len(message), public_key) == 0:
-            return bytes(ffi.buffer(sealed))
-    except (ImportError, AttributeError):
-        pass
-    from nacl.bindings import crypto_box_seal
-
-    return crypto_box_seal(message, public_key)

@@ -1,7 +1,7 @@
 """What a host sent to a hook. Light enough for the hooks to import."""
 
 import os
-from collections.abc import Mapping
+from _collections_abc import Mapping
 
 from carpeos_adapters.transcripts.fields import Fields
 

@@ -1,11 +1,12 @@
 """The hosts that CarpeOS knows, and which of them ran a hook."""
 
-from collections.abc import Iterator, Mapping
-from functools import cache
+from _collections_abc import Iterator, Mapping
 
 from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.hosts.payload import Payload
 from carpeos_adapters.transcripts.fields import plain
+
+_loaded: dict[str, Host] = {}
 
 
 class _Hosts(Mapping[str, Host]):
@@ -15,19 +16,16 @@ class _Hosts(Mapping[str, Host]):
         self.classes = classes
 
     def __getitem__(self, name: str) -> Host:
-        return _load(name, self.classes[name])
+        kind = self.classes[name]
+        if name not in _loaded:
+            _loaded.setdefault(name, getattr(__import__(f"{__package__}.{name}", fromlist=[kind]), kind)())
+        return _loaded[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.classes)
 
     def __len__(self) -> int:
         return len(self.classes)
-
-
-@cache
-def _load(module: str, name: str) -> Host:
-    host: Host = getattr(__import__(f"{__package__}.{module}", fromlist=[name]), name)()
-    return host
 
 
 HOSTS = _Hosts(

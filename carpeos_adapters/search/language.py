@@ -5,7 +5,10 @@ Words that programmers use as names (go, make, let, any, os, die) are left out o
 
 import re
 import unicodedata
-from typing import Literal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
 
 _ENGLISH = """
 a about after again all also am an and are as at be because been before being both but by can cannot could d did
@@ -31,17 +34,17 @@ STOP_WORDS = ENGLISH_GRAMMAR | FOREIGN_GRAMMAR
 STOP_CHARACTERS = frozenset("的了是吗呢吧啊在和与或我你他她它们这那哪什么怎样该应要可以能否不有个把被就都还也时里何")
 
 
-Language = Literal["english", "latin", "han", "other"]
-"""`latin` is any other language in Latin letters, and `han` is Chinese or Japanese."""
-
 _FIRST_NON_LATIN, _FIRST_KANA, _LAST_HAN = "\u0370", "\u3041", "\u9fff"
 _LETTERS = re.compile(r"[^\W\d_]+|[¿¡]")
 # These are also words, or letters of a flag, in other languages.
 _ONLY_ENGLISH = ENGLISH_GRAMMAR - {"a", "d", "do", "i", "m", "me", "no", "s", "t", "to"}
 
 
-def language_of(text: str) -> Language:
-    """English, unless other scripts, accents and other languages' grammar outweigh English grammar."""
+def language_of(text: str) -> 'Literal["english", "latin", "han", "other"]':
+    """English, unless other scripts, accents and other languages' grammar outweigh English grammar.
+
+    `latin` is any other language in Latin letters, and `han` is Chinese or Japanese.
+    """
     words = _LETTERS.findall(unicodedata.normalize("NFKC", text).lower())
     foreign = sum(word in FOREIGN_GRAMMAR if word.isascii() else 1 + len(word) // 8 for word in words)
     if foreign <= sum(word in _ONLY_ENGLISH for word in words):

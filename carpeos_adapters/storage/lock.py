@@ -108,7 +108,7 @@ def _holder(descriptor: int) -> str:
 def _command() -> str:
     """The program, and our own command word. Any other argument may be the person's text."""
     program, word, *_ = *map(os.path.basename, sys.argv), "", ""
-    return f"{program} {word}" if program == "carpeos" and word.replace("-", "").isalpha() else program
+    return f"carpeos {word}" if "carpeos_cli.entry" in sys.modules and word.replace("-", "").isalpha() else program
 
 
 def _take(descriptor: int, path: str) -> bool:

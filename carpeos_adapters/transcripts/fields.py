@@ -1,11 +1,10 @@
 """Forgiving access to JSON that other programs wrote. Light enough for a hook to import."""
 
-import json
 import os
-from collections.abc import Mapping
-from functools import lru_cache
+from _collections_abc import Mapping
 
-_WITHOUT_SEPARATORS = str.maketrans("", "", "_- ")
+from carpeos import quick_json
+
 _LONGEST_NAME = 64
 _LONGEST_LABEL = 4096
 _NEAR_BYTES = 1_000_000
@@ -13,12 +12,7 @@ _NEAR_BYTES = 1_000_000
 
 def plain(name: str) -> str:
     """One spelling for `session_id`, `sessionId` and `Session-ID`."""
-    return _plain(name[:_LONGEST_NAME])
-
-
-@lru_cache(maxsize=1024)
-def _plain(name: str) -> str:
-    return name.translate(_WITHOUT_SEPARATORS).lower()
+    return name[:_LONGEST_NAME].replace("_", "").replace("-", "").replace(" ", "").lower()
 
 
 class Fields:
@@ -105,10 +99,18 @@ def seconds_of(timestamp: object) -> float:
 def parsed(data: str | bytes) -> object:
     """None for what is not JSON. A stray byte costs only its own character."""
     try:
-        text = data if isinstance(data, str) else data.decode(json.detect_encoding(data), "replace")
-        return json.loads(text, strict=False)
+        text = data if isinstance(data, str) else data.decode(_encoding_of(data), "replace")
+        return quick_json.loads(text, strict=False)
     except (ValueError, RecursionError):
         return None
+
+
+def _encoding_of(data: bytes) -> str:
+    if data.startswith(b'{"'):
+        return "utf-8"
+    from json import detect_encoding
+
+    return detect_encoding(data)
 
 
 def parsed_file(path: str) -> object:

@@ -53,6 +53,27 @@ class HookCall:
         return payload
 
 
+def run_hook(name: str, arguments: list[str]) -> None:
+    """Ends the process, with status 0 whatever happens."""
+    call = HookCall(arguments)
+    try:
+        if name == "capture-hook":
+            from carpeos_cli.hooks.capture import run
+        else:
+            from carpeos_cli.hooks.recall import run
+        run(call)
+    except BaseException as error:
+        from carpeos_adapters.home.problems import note_problem
+
+        # A lost capture is worth making the home for.
+        cause = note_problem(call.home, name, error) if name == "capture-hook" or os.path.isdir(call.home) else None
+        if cause and "--quiet" not in call.flags and sys.stderr:
+            print(f"carpeos: {cause}", file=sys.stderr, flush=True)
+    finally:
+        # An ordinary exit takes time, and waits for a catch-up that missed the deadline. The store survives any stop.
+        os._exit(0)
+
+
 def peek(sent: bytes) -> Payload:
     """Empty for what is not a JSON object."""
     return Payload(parsed(sent), os.environ, time.time())

@@ -1,12 +1,10 @@
 """`capture-hook`: seal the payload, make it durable, and return. It is read later, by whoever opens the zone."""
 
 import os
-import sys
 
 from carpeos.errors import CarpeOSError, InvalidInput
 from carpeos_adapters.git import find_checkout
 from carpeos_adapters.home import deferral, open_turns
-from carpeos_adapters.home.problems import note_problem
 from carpeos_adapters.home.session_switch import SessionSwitch
 from carpeos_adapters.home.settings import Settings, switched_off
 from carpeos_adapters.home.spool_writer import Envelope, deliver, park
@@ -17,17 +15,7 @@ from carpeos_cli.hooks.background import start_catch_up, works_in_background
 from carpeos_cli.hooks.call import HookCall, peek
 
 
-def run(arguments: list[str]) -> None:
-    call = HookCall(arguments)
-    try:
-        _capture(call)
-    except BaseException as error:
-        cause = note_problem(call.home, "capture-hook", error)
-        if "--quiet" not in call.flags and sys.stderr:
-            print(f"carpeos: {cause}", file=sys.stderr)
-
-
-def _capture(call: HookCall) -> None:
+def run(call: HookCall) -> None:
     payload = peek(sent := call.read_payload())
     host = host_of(payload, call.provider)
     _, moment = host.event_of(payload)
@@ -44,7 +32,7 @@ def _capture(call: HookCall) -> None:
     if not _is_on(call.home, payload.session, host.prompt_of(payload), is_paused=settings.flag("paused")):
         return
     transcript = host.transcript_of(payload)
-    is_routine = works_in_background(settings) and _is_routine(host, payload)
+    is_routine = works_in_background(settings) and _is_routine(host, payload, moment)
     label = deferral.routine_label(payload.session, transcript) if is_routine else ""
     folder = deliver(call.home, settings, envelope, sent, label=label)
     if folder and not host.is_aside(payload):
@@ -57,9 +45,8 @@ def _capture(call: HookCall) -> None:
         raise InvalidInput("The hook's command line has an argument that it does not know. The payload was kept.")
 
 
-def _is_routine(host: Host, payload: Payload) -> bool:
+def _is_routine(host: Host, payload: Payload, moment: str | None) -> bool:
     """Whether nothing in the capture asks to be read at once."""
-    _, moment = host.event_of(payload)
     if host.interjections is None or moment not in ("prompt", "reply"):
         return False
     if prompt := host.prompt_of(payload):

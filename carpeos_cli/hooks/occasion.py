@@ -1,8 +1,8 @@
 """One event at which a host asks `recall-hook`: what it sent, whose memory may answer, and how to answer."""
 
-import json
 import os
 
+from carpeos import quick_json
 from carpeos.errors import InvalidInput
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.hosts.registry import host_of
@@ -55,4 +55,4 @@ class Occasion:
 
 def _print(answer: dict[str, object]) -> None:
     if answer:
-        print(json.dumps(answer), flush=True)
+        print(quick_json.dumps(answer), flush=True)

@@ -3,30 +3,14 @@
 Each moment has a module with a `respond`, imported only at that moment: some run on every tool call.
 """
 
-import os
-import sys
-
 from carpeos_adapters.hosts.registry import host_named
 from carpeos_cli.hooks.call import HookCall
 from carpeos_cli.hooks.occasion import Occasion
 
 
-def run(arguments: list[str]) -> None:
-    call = HookCall(arguments)
-    try:
-        _recall(Occasion(call))
-    except BaseException as error:
-        from carpeos_adapters.home.problems import note_problem
-
-        cause = note_problem(call.home, "recall-hook", error) if os.path.isdir(call.home) else None
-        if cause and "--quiet" not in call.flags and sys.stderr:
-            print(f"carpeos: {cause}", file=sys.stderr)
-    # An ordinary exit would wait for a catch-up that missed the deadline. The store survives a stop at any point.
-    os._exit(0)
-
-
-def _recall(occasion: Occasion) -> None:
-    if occasion.host.is_answered_elsewhere(host_named(occasion.call.provider).name):
+def run(call: HookCall) -> None:
+    occasion = Occasion(call)
+    if occasion.host.is_answered_elsewhere(host_named(call.provider).name):
         return
     match occasion.moment:
         case "start" | "prompt":

@@ -62,16 +62,24 @@ def test_an_unusable_home_does_not_break_the_host(machine):
     assert (done.returncode, done.stdout, b"Traceback" in done.stderr) == (0, b"", False)
 
 
-def test_the_hook_imports_nothing_heavy(machine):
-    machine.types(RULE)
-    script = "import sys; from carpeos_cli.entry import main; main(); print(*sys.modules)"
-    payload = machine.payload("UserPromptSubmit", prompt=RULE)
-    done = subprocess.run(
-        [sys.executable, "-c", script, "capture-hook"], input=payload, env=machine.env, capture_output=True, check=True
-    )
-    assert {"attrs", "click", "duckdb", "numpy", "nacl.bindings", "pathlib", "subprocess", "typing"}.isdisjoint(
-        done.stdout.decode().split()
-    )
+@pytest.mark.parametrize(
+    ("hook", "event", "fields"),
+    [
+        ("capture-hook", "UserPromptSubmit", {"prompt": RULE}),
+        ("recall-hook", "PreToolUse", {"tool_name": "Read", "tool_input": {"file_path": "app.py"}}),
+        ("recall-hook", "PreToolUse", {"tool_name": "Edit", "tool_input": {"file_path": "app.py"}}),
+    ],
+)
+def test_the_commonest_hooks_import_nothing_slow(machine, hook, event, fields):
+    with machine.open() as memory:
+        memory.remember("Never edit vendor/.")
+    command = [sys.executable, "-X", "importtime", "-c", "import carpeos_cli.__main__", hook, "--provider", "codex"]
+    done = subprocess.run(command, input=machine.payload(event, **fields), env=machine.env, capture_output=True)
+    # An installation may import anything while Python starts.
+    lines = done.stderr.decode().partition(" site\n")[2].splitlines()
+    loaded = {line.rpartition("|")[2].strip() for line in lines}
+    assert "nacl._sodium" in loaded
+    assert loaded.isdisjoint({"attrs", "collections", "json", "nacl.bindings", "pathlib", "re", "typing"})
 
 
 def test_the_end_of_a_turn_starts_a_catch_up_that_imports_nothing_from_the_repository(machine):

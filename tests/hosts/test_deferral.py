@@ -18,6 +18,7 @@ from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.spool_writer import tickets_in
 from carpeos_cli.hooks import background as starter
 from carpeos_cli.hooks import capture
+from carpeos_cli.hooks.call import HookCall
 from carpeos_cli.main import cli
 from tests.core.test_reader import Model
 from tests.hosts.support import recall, reminded, told
@@ -56,7 +57,7 @@ class Claude:
     def fire(self, event, provider="claude", **fields):
         payload = self.machine.payload(event, transcript_path=str(self.transcript), prompt_id=self.prompt_id, **fields)
         self.monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(payload)))
-        capture.run(["--provider", provider])
+        capture.run(HookCall(["--provider", provider]))
 
     def write(self, role, *content):
         self.lines += 1

@@ -51,7 +51,7 @@ def test_a_ready_brief_loads_no_engine(machine, zone):
     done = machine.run("recall-hook", stdin=machine.payload("SessionStart"), PYTHONPROFILEIMPORTTIME="1")
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert b"Fridays" in done.stdout
-    assert "json" in loaded
+    assert "carpeos.quick_json" in loaded
     assert not loaded & {"attrs", "cattrs", "click", "duckdb", "numpy"}
 
 

@@ -4,7 +4,7 @@ The recall hook imports this, so it imports the standard library only.
 """
 
 import time
-from collections.abc import Iterable, Sequence
+from _collections_abc import Iterable, Sequence
 from itertools import islice
 
 # Codex cuts the middle out of more than 10,000 bytes.

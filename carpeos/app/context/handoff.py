@@ -4,7 +4,7 @@ The recall hook imports this, so it imports the standard library only.
 """
 
 import time
-from collections.abc import Iterable
+from _collections_abc import Iterable
 
 from carpeos.app.context.brief import MAX_BYTES, day_of, inert, short_id, wrapped
 

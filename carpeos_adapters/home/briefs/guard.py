@@ -3,7 +3,6 @@
 import os
 import time
 
-from carpeos.app.context.guard.acts import Act, Site, file_act, shell_acts
 from carpeos.app.context.guard.rulebook import Breach, Rulebook
 from carpeos.app.context.guard.tally import TALLY, with_call
 from carpeos_adapters.crypto.keys import read_keyring
@@ -14,6 +13,10 @@ from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.hosts.tool_call import ToolCall
 from carpeos_adapters.storage.cache import SealedCache
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from carpeos.app.context.guard.acts import Act
 
 
 class CallGuard:
@@ -31,7 +34,9 @@ class CallGuard:
 
     def breaches(self, call: ToolCall) -> list[Breach]:
         """The rules that the call goes against: those that deny it, then those that this session has not met."""
-        acts, rulebook = _acts_of(call, self._cwd), self._rulebook()
+        if (rulebook := self._rulebook()) and not _may_concern(rulebook, call):
+            return []
+        acts = _acts_of(call, self._cwd)
         if rulebook and not self._unmet(rulebook, acts):
             return []
         from carpeos_adapters.home.briefs.briefer import Briefer
@@ -51,7 +56,7 @@ class CallGuard:
         self._cache.save(TALLY, with_call(self._cache.load(TALLY), ids, time.time(), is_stopped=is_stopped))
         return self._session().knows(breaches[0].item)
 
-    def _unmet(self, rulebook: Rulebook, acts: list[Act], *, may_deny: bool = True) -> list[Breach]:
+    def _unmet(self, rulebook: Rulebook, acts: "list[Act]", *, may_deny: bool = True) -> list[Breach]:
         breaches = list(rulebook.broken_by(acts))
         if not breaches:
             return []
@@ -69,7 +74,21 @@ class CallGuard:
         return Session(self._cache, self._keyring, self._listener)
 
 
-def _acts_of(call: ToolCall, cwd: str) -> list[Act]:
+def _may_concern(rulebook: Rulebook, call: ToolCall) -> bool:
+    """Told without the shell's parser and the matching of globs, which take long to import."""
+    if call.command or any(action == "delete" for action, _ in call.files):
+        return not rulebook.is_empty
+    # A path may be relative to either.
+    folders = f"{os.path.abspath(call.folder)} {os.path.expanduser('~')}"
+    return any(
+        rulebook.may_ban({"read"} if action == "read" else {"edit", "create"}, f"{folders} {path}")
+        for action, path in call.files
+    )
+
+
+def _acts_of(call: ToolCall, cwd: str) -> "list[Act]":
+    from carpeos.app.context.guard.acts import Site, file_act, shell_acts
+
     checkout = find_checkout(cwd)
     # The root as the host spells it, which may be through a link.
     below = checkout and checkout.folder_of(cwd)

@@ -3,10 +3,10 @@
 A few are kept for each project, so branches and worktrees whose files differ each find their own.
 """
 
-import json
 import os
 from collections.abc import Sequence
 
+from carpeos import quick_json
 from carpeos.app.context.file_lines import FileLine
 from carpeos_adapters.crypto.keys import Keyring
 from carpeos_adapters.git import find_checkout
@@ -24,18 +24,18 @@ class Inspected:
         self.content = content
         header, _, self._lines = content.partition(b"\t")
         self.marks: dict[str, str]
-        self.basis, self._fingerprint, self.marks, self._includes = json.loads(header)
+        self.basis, self._fingerprint, self.marks, self._includes = quick_json.loads(header)
 
     @classmethod
     def of(
         cls, ready: Ready, fingerprint: object, marks: object, includes: object, lines: Sequence[FileLine]
     ) -> "Inspected":
         rows = [list(vars(line).values()) for line in lines]
-        return cls("\t".join(map(json.dumps, ([ready.digest, fingerprint, marks, includes], rows))).encode())
+        return cls("\t".join(map(quick_json.dumps, ([ready.digest, fingerprint, marks, includes], rows))).encode())
 
     def lines_for(self, host: Host, folder: str | None) -> list[FileLine]:
         """Those that the host does not load itself."""
-        lines = [FileLine(*row) for row in json.loads(self._lines)]
+        lines = [FileLine(*row) for row in quick_json.loads(self._lines)]
         loaded = host.loads(self._includes, folder) if lines else set()
         return [each for each in lines if loaded.isdisjoint(each.paths)]
 

@@ -1,7 +1,6 @@
 """A project's lessons, kept sealed beside its brief in the form that a hook reads without opening the store."""
 
-import json
-
+from carpeos import quick_json
 from carpeos.app.context.brief import Item, Told
 from carpeos_adapters.crypto.keys import Keyring
 from carpeos_adapters.home.briefs.ready import cache_name
@@ -33,15 +32,15 @@ class ReadyLessons:
             for each in lessons[:_MOST_LESSONS]
         ]
         if rows:
-            self._cache.save(self._name, json.dumps([state, rows]).encode())
+            self._cache.save(self._name, quick_json.dumps([state, rows]).encode())
         else:
             self._cache.delete(self._name)
 
     def carry(self, earlier: list[object], state: list[object]) -> None:
         """Those that held in the `earlier` state hold in this one."""
-        saved_at, rows = json.loads(self._cache.load(self._name) or b"[null, []]")
+        saved_at, rows = quick_json.loads(self._cache.load(self._name) or b"[null, []]")
         if saved_at == earlier:
-            self._cache.save(self._name, json.dumps([state, rows]).encode())
+            self._cache.save(self._name, quick_json.dumps([state, rows]).encode())
 
     def reminder(self, output: str, state: list[object], session: Session) -> Told | None:
         """For an error in that text, unless the session knows the lesson. None when the lessons are out of date."""
@@ -49,7 +48,7 @@ class ReadyLessons:
             return Told()
         from carpeos.app.context.lesson_reminder import best_for, lesson_reminder
 
-        saved_at, rows = json.loads(content)
+        saved_at, rows = quick_json.loads(content)
         if saved_at != state:
             return None
         best = best_for(output, [row["errors"] for row in rows])

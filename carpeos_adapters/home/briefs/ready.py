@@ -1,10 +1,10 @@
 """A project's memories in force, kept sealed in the form that a hook reads without opening the store."""
 
-import json
 import os
 import time
-from collections.abc import Iterable, Iterator
+from _collections_abc import Iterable, Iterator
 
+from carpeos import quick_json
 from carpeos.app.context.brief import Item, order_for, placings_of
 from carpeos.app.context.handoff import HandOff, told_at_start
 from carpeos_adapters.crypto.keys import Keyring
@@ -24,7 +24,7 @@ class Ready:
     def __init__(self, content: bytes) -> None:
         self.content = content
         first, *self._lines = content.split(b"\n")
-        self._header = json.loads(first)
+        self._header = quick_json.loads(first)
         self.head: str = self._header["head"]
         self.backlog: int = self._header["backlog"]
         self.basis: str | None = self._header.get("basis")
@@ -35,7 +35,7 @@ class Ready:
         items = list(items)
         header["placings"] = placings_of(items)
         rows = [header, *(list(vars(item).values()) for item in items)]
-        return cls("\n".join(map(json.dumps, rows)).encode())
+        return cls("\n".join(map(quick_json.dumps, rows)).encode())
 
     def within(self, folder: str) -> "Ready":
         """As a session in that folder is told it."""
@@ -59,7 +59,7 @@ class Ready:
         return len(self._lines)
 
     def __iter__(self) -> Iterator[Item]:
-        return (Item(*json.loads(line)) for line in self._lines)
+        return (Item(*quick_json.loads(line)) for line in self._lines)
 
     def holds_at(self, head: str | None, rules: object) -> bool:
         """Any later event may be a retraction, so nothing but the very same head and folder rules will do."""

@@ -1,9 +1,9 @@
 """What each session has been told. Injected text stays in a session's history, so nothing is worth saying twice."""
 
-import json
 import os
 import time
 
+from carpeos import quick_json
 from carpeos.app.context.brief import Item
 from carpeos_adapters.crypto.keys import Keyring, read_keyring
 from carpeos_adapters.home.briefs.ready import cache_name
@@ -21,7 +21,7 @@ class Session:
         self._cache = cache
         self._id = session_id
         self._name = cache_name(_PREFIX, session_id, keyring)
-        stored = json.loads(cache.load(self._name) or b"{}")
+        stored = quick_json.loads(cache.load(self._name) or b"{}")
         self.is_new = not stored
         self._told: set[str] = set(stored.get("told", ()))
         self.began_at: float = stored.get("began_at", 0)
@@ -40,7 +40,7 @@ class Session:
         self._told.update(ids)
         self.is_owed_brief = owed_brief
         state = {"told": sorted(self._told), "began_at": self.began_at, "owed": owed_brief, "source": self.source}
-        self._cache.save(self._name, json.dumps(state).encode())
+        self._cache.save(self._name, quick_json.dumps(state).encode())
 
 
 def session_in(folder: ZoneFolder, session_id: str) -> Session:

@@ -101,7 +101,20 @@ def _is_ours_to_write(path: Path) -> bool:
 
 
 def _script(arguments: str) -> bytes:
-    return _OPENING + os.fsencode(f'exec {shlex.quote(str(installed_program()))}{arguments} "$@"\n')
+    program = installed_program()
+    return _OPENING + os.fsencode(
+        f'{"" if arguments else _shortcut_for_hooks(program)}exec {shlex.quote(str(program))}{arguments} "$@"\n'
+    )
+
+
+def _shortcut_for_hooks(program: Path) -> str:
+    """Past the script that pip writes, which imports `re`: that would be a quarter of a hook's time."""
+    python = program.with_name("python3")
+    # Only in a virtual environment is the script sure to belong to the Python beside it.
+    if program.is_symlink() or not (python.is_file() and (program.parent.parent / "pyvenv.cfg").is_file()):
+        return ""
+    # -P: the working directory is somebody's repository, and nothing may be imported from it.
+    return f"""case "$1" in *-hook) exec {shlex.quote(str(python))} -P -c 'import carpeos_cli.__main__' "$@";; esac\n"""
 
 
 def _is_wrapper(path: Path) -> bool:

@@ -1,11 +1,15 @@
 """A project's compiled rules, and what the agent and the person are told when a call goes against one."""
 
-import json
-from collections.abc import Iterator, Sequence
+from _collections_abc import Iterator, Sequence
 
+from carpeos import quick_json
 from carpeos.app.context.brief import Item, day_of, inert, short_id, wrapped
-from carpeos.app.context.guard.acts import Act
-from carpeos.app.context.guard.matching import is_banned, is_within, text_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from carpeos.app.context.guard.acts import Act
 
 _MOST_SHOWN = 5
 _LONGEST_NOTICE = 100
@@ -35,15 +39,20 @@ class Rulebook:
 
     def __init__(self, content: bytes) -> None:
         first, _, self._rules = content.decode().partition("\n")
-        self.header = json.loads(first)
+        self.header = quick_json.loads(first)
 
-    def broken_by(self, acts: Sequence[Act]) -> Iterator[Breach]:
-        text = text_of(acts)
-        for line in self._rules.split("\n") if self._rules and acts else ():
-            needles, _, row = line.partition("\t")
-            if not any(map(text.__contains__, needles.split(" "))):
-                continue
-            fields, who, scope, bans = json.loads(row)
+    @property
+    def is_empty(self) -> bool:
+        return not self._rules
+
+    def may_ban(self, actions: set[str], text: str) -> bool:
+        """Whether a rule on one of these actions has a needle in the text. Most calls on a file stop here."""
+        return any(actions.intersection(ban[0]) for *_, bans in self._rows_for(text) for _, ban in bans)
+
+    def broken_by(self, acts: "Sequence[Act]") -> Iterator[Breach]:
+        from carpeos.app.context.guard.matching import is_banned, is_within, text_of
+
+        for fields, who, scope, bans in self._rows_for(text_of(acts)) if acts else ():
             item = Item(*fields)
             denials = [
                 deny
@@ -53,6 +62,12 @@ class Rulebook:
             ]
             if denials:
                 yield Breach(item, who, is_final=any(denials))
+
+    def _rows_for(self, text: str) -> "Iterator[Any]":
+        for line in self._rules.split("\n") if self._rules else ():
+            needles, _, row = line.partition("\t")
+            if any(map(text.__contains__, needles.split(" "))):
+                yield quick_json.loads(row)
 
 
 def reason_for(breaches: Sequence[Breach], *, is_refused: bool) -> str:

@@ -1,6 +1,6 @@
 """Which rules the guard has met on this device. It holds ids, counts and times, and no private text."""
 
-import json
+from carpeos import quick_json
 
 TALLY = "state-guard"
 
@@ -14,7 +14,7 @@ class Met:
 
 
 def tally_in(stored: bytes | None) -> dict[str, Met]:
-    return {an_id: Met(*fields) for an_id, fields in json.loads(stored or b"{}").items()}
+    return {an_id: Met(*fields) for an_id, fields in quick_json.loads(stored or b"{}").items()}
 
 
 def with_call(stored: bytes | None, ids: list[str], now: float, *, is_stopped: bool) -> bytes:
@@ -23,4 +23,4 @@ def with_call(stored: bytes | None, ids: list[str], now: float, *, is_stopped: b
     for an_id in ids:
         tally.setdefault(an_id, Met()).last_at = now
     tally[ids[0]].stopped += is_stopped
-    return json.dumps({an_id: (met.stopped, met.last_at) for an_id, met in tally.items()}).encode()
+    return quick_json.dumps({an_id: (met.stopped, met.last_at) for an_id, met in tally.items()}).encode()
