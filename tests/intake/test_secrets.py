@@ -106,10 +106,31 @@ INTRODUCED = [
             "aws configure set aws_secret_access_key {}",
         )
     ),
+    *(
+        (sentence, word)
+        for word in ("swordfish", "tiger", "darling", "Butterfly")
+        for sentence in (
+            "Log in to staging with pass: {} and check the cart.",
+            "The test account is dana@example.com, pass: {}",
+            "For the router use pass: {}, it was reset.",
+            "user=dana pass={} host=db",
+            "smtp:\n  pass: {}\n  port: 25",
+            '{{"user": "dana", "pass": "{}"}}',
+            "**Pass:** {}",
+            "Run it with PIN={} on the test phone.",
+            "export SIM_PIN={}",
+            "The voicemail has PIN: {}.",
+        )
+    ),
+    *((sentence, "4821") for sentence in ("PIN={}", "my pin is {}", "the door's PIN code: {} (front)", "APP_PIN={}")),
 ]
 HARMLESS = [
     "The password is always hashed, and the password is longer than before. Make the tests pass: nothing else.",
     "Log in with a password manager. zip -r a.zip src && mkdir -p dist; echo $TOKEN | docker login --password-stdin",
+    "Make the login tests pass: swordfish, then tuna. Second pass: imports. Do a cleanup pass: naming.",
+    "Review pass: rename the helpers. Pin: numpy and scipy. The pin is loose.",
+    "--- PASS: TestLogin (0.01s)\nPASS: tests/login\nPASS=120 FAIL=0 pass=true bypass=cache",
+    "LED_PIN=13 DATA_PIN=GPIO17 spin=fast, pin=board.D18 and PIN=$PIN",
     "Pass --secret to the script, and never log the --token argument. Use --no-password here.",
     "We decided to hash every password with argon2id.",
     "Rule for every password: argon2id, never MD5.",

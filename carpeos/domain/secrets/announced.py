@@ -35,6 +35,23 @@ _IN_PROSE = (
     r"(?i:\b(?:login|user|username|connect|with) \S{1,60} (?:[/,] |and )?(?P<password>password) )",
     r"(?i:(?P<password>authorization: (?:bearer|token)|x-[a-z-]{0,20}(?:key|token|secret):) )",
 )
+# These name a password, but tests pass too, and chips and versions have pins.
+_SHORT_NAME = (
+    r"(?i:(?<![a-z\d])(?P<password>pass|pwd?|pin(?:[ _-]?(?:code|number))?))"
+    rf"(?:\\?[\"']|\*\*)?(?P<sign> ?[:=]|：| is)(?:\*\*)? ?(?!=){_VALUE}"
+)
+_OF_A_LOGIN = lazy_regex(
+    r"(?i:(?<![a-z])(?:log ?(?:in|on)|sign[ -]?in|user(?:name)?|account|credentials?|creds|admin|root|ssh|s?ftp|vpn"
+    r"|wi-?fi|ssid|smtp|db|database|e?mail|sim|card|unlock|door|phone|bank|hsm|yubikey)(?![a-z])|\w@\w)"
+)
+_IN_ANOTHER_SENSE = lazy_regex(
+    r"(?i:(?:\b(?:tests?|specs?|checks?|cases?|suites?|builds?|ci|they|all|both|it|you|to|not|\w+n't|should|must|will|can"
+    r"|now|still|first|second|third|last|final|next|one|single|each|this|another|version|(?:an?|\d+) \w+|\d+)|--)[ -])$"
+)
+_ENDS_A_VALUE = lazy_regex(
+    r"[ \t]*(?:$|[\r\n,;.!)|/`\"']|\w+[:=])| (?:and|but|so|then|or|if|to|for|on|at|when|should|works?|please|-)\s"
+)
+_CONTEXT_CHARACTERS = 80
 # "The password is in Keychain", where the preposition comes last.
 _NO_PARTICLE = "(?![에로으にで])"
 _ARGUMENTS = r"(?: [^\n;&|]{0,200}?)?"
@@ -71,7 +88,7 @@ _STAND_IN = lazy_regex(
 )
 _CODE = lazy_regex(
     r"(?:self|this|os|process|env|req|request|settings|config|cfg|conf|args|opts|options|props|form|data|body|params"
-    r"|payload|user|input|ctx|secrets|vars?|values|credentials|creds|event|state|import|res|response|session)[?!]?[.\[].*"
+    r"|payload|user|input|ctx|secrets|vars?|values|credentials|creds|event|state|import|res|response|session|board)[?!]?[.\[].*"
     r"|[A-Za-z_][\w.:]*(?:\((?:.*[),;])?|\[.*\],?|<.*>,?)|[A-Z]+(?:_[A-Z0-9]+)+"
     r"|(?i:(?:[a-z]+_)*(?:password|passwd|pwd?|pass|passphrase|secret|token|(?:api)?key|credentials?)(?:_[a-z]+)*)"
     r"|(?i:str|string|text|bytes|int|number|bool|boolean|any|varchar|secretstr|await|new|include|omit|same-origin)"
@@ -89,6 +106,7 @@ _REMARK = lazy_regex(
 )
 _SHORTEST_TOKEN = 8
 _SHORTEST_IN_PROSE = 6
+_SHORTEST_PIN = 4
 
 
 def mask_announced(text: str) -> str:
@@ -98,6 +116,7 @@ def mask_announced(text: str) -> str:
             text = re.sub(pattern, _masked, text, flags=re.ASCII)
         for lead in _IN_PROSE:
             text = re.sub(lead + _BARE + _NO_PARTICLE, _masked_unless_a_remark, text, flags=re.ASCII)
+        text = re.sub(_SHORT_NAME + _NO_PARTICLE, _masked_if_meant, text, flags=re.ASCII)
     for cue, lead in _COMMANDS.items():
         if cue in lowered:
             text = re.sub(rf"(?P<password>{lead})(?!-){_VALUE}", _masked, text, flags=re.ASCII)
@@ -108,6 +127,29 @@ def _masked_unless_a_remark(match: re.Match[str]) -> str:
     value = _without_punctuation(match["bare"]).rstrip("!?")
     is_a_remark = len(value) < _SHORTEST_IN_PROSE or _REMARK.fullmatch(value) or is_about_a_password(value)
     return match[0] if is_a_remark else _masked(match)
+
+
+def _masked_if_meant(match: re.Match[str]) -> str:
+    """After a short name, the words around it decide whether a password is meant."""
+    name, group = match["password"], "quoted" if match["quoted"] else "bare"
+    value = _without_punctuation(match[group])
+    before = match.string[max(match.start() - _CONTEXT_CHARACTERS, 0) : match.start()].rpartition("\n")[2]
+    is_a_pin, is_of_a_login = name.lower().startswith("pin"), bool(_OF_A_LOGIN.search(before))
+    is_a_part = before.endswith(("_", ".", "-"))  # As in LED_PIN and two-pass.
+    if len(value) < _SHORTEST_PIN or _REMARK.fullmatch(value) or value.endswith("Password"):
+        is_meant = False
+    elif is_a_pin and value.isdecimal():
+        is_meant = True
+    elif match["sign"] == "=":
+        is_meant = is_of_a_login or not is_a_part
+    elif match["sign"] == " is" or _IN_ANOTHER_SENSE.search(before):
+        is_meant = False
+    else:
+        stands_alone = group == "quoted" or _ENDS_A_VALUE.match(match.string, match.start(group) + len(value))
+        # In capitals, PASS is a test's result and PIN a password.
+        is_likely = name.isupper() == is_a_pin and not is_a_part and value.isalnum()
+        is_meant = bool(stands_alone and (is_of_a_login or is_likely))
+    return _masked(match) if is_meant else match[0]
 
 
 def _masked(match: re.Match[str]) -> str:
