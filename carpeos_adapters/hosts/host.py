@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 
 from carpeos_adapters.storage.files import read_or_none
-from carpeos_adapters.transcripts.fields import plain
+from carpeos_adapters.transcripts.fields import edge_of, plain
 
 TYPE_CHECKING = False  # `typing` is slow to import.
 if TYPE_CHECKING:
@@ -71,6 +72,8 @@ class Host:
     turns wait for each other, so name them only for a host that also reports the end of a session."""
     shares_environment = False
     """Whether a hook may get the variables of another session than its own."""
+    parent_pattern = b""
+    """Finds in a fork's transcript the id of the session that it came from."""
 
     def event_of(self, payload: Payload) -> tuple[str, Moment | None]:
         """The event as the host spells it, and what it means."""
@@ -94,6 +97,14 @@ class Host:
     def transcript_of(self, payload: Payload) -> str:
         """The session's file, also where the payload does not name it. Empty if there is none."""
         return payload.transcript
+
+    def parents_of(self, payload: Payload) -> set[str]:
+        """At a session's start, those that it was forked from. If they are off the record, so is it."""
+        if not self.parent_pattern:
+            return set()
+        # A fork of a fork names its last parent last.
+        edges = (edge_of(self.transcript_of(payload), at_start=each) for each in (True, False))
+        return {found.decode() for edge in edges for found in re.findall(self.parent_pattern, edge)}
 
     def await_transcript(self, payload: Payload) -> None:
         """For a host that writes a turn down only after the hook at its end has run. No hook calls this."""
@@ -148,6 +159,8 @@ class Host:
     """Where a tool that edits or reads names its file."""
     folder_arguments: Sequence[str] = ("workdir",)
     """Where the shell tool names a folder to run in."""
+    has_git_bash = False
+    """Whether on Windows its usual shell tool runs Git Bash, and not PowerShell."""
 
     @property
     def matchers(self) -> Mapping[Moment, str]:
@@ -268,7 +281,6 @@ class Host:
 
     def resume_command(self, session_id: str, folder: str) -> str | None:
         """A line for a POSIX shell. None where the host has no such command, or the id is not one of its own."""
-        import re
         import shlex
 
         if not self.resumes_with or not re.fullmatch(r"\w[\w.-]*", session_id):

@@ -17,6 +17,7 @@ class ToolCall:
         self._named = self._input.texts(*host.path_arguments)
         self.folder = os.path.join(payload.folder or os.getcwd(), *self._input.texts(*host.folder_arguments)[:1])
         """Where it runs."""
+        self.is_powershell = payload.kind("tool_name") == "powershell" or (os.name == "nt" and not host.has_git_bash)
 
     @property
     def command(self) -> str:

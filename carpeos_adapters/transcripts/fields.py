@@ -124,14 +124,18 @@ def parsed_file(path: str) -> object:
 
 def lines_holding(path: str | None, *texts: str, at_start: bool = False) -> list[Fields]:
     """The lines that hold all those texts near the end of a JSON Lines file, or near its start. Quick, for hooks."""
-    try:
-        if not (path and os.path.isfile(path)):
-            return []
-        with open(path, "rb") as file:
-            file.seek(0 if at_start else max(os.fstat(file.fileno()).st_size - _NEAR_BYTES, 0))
-            data = file.read(_NEAR_BYTES)
-    except OSError:
-        return []
-    wanted = [text.encode(errors="replace") for text in texts]
+    data, wanted = edge_of(path, at_start=at_start), [text.encode(errors="replace") for text in texts]
     lines = data.splitlines() if wanted[0] in data else ()
     return [Fields(parsed(line)) for line in lines if all(text in line for text in wanted)]
+
+
+def edge_of(path: str | None, *, at_start: bool) -> bytes:
+    """A file's last megabyte, or its first. Empty if it cannot be read."""
+    try:
+        if not (path and os.path.isfile(path)):
+            return b""
+        with open(path, "rb") as file:
+            file.seek(0 if at_start else max(os.fstat(file.fileno()).st_size - _NEAR_BYTES, 0))
+            return file.read(_NEAR_BYTES)
+    except OSError:
+        return b""

@@ -74,6 +74,12 @@ def test_every_known_program_takes_any_arguments(rulebook, arguments):
     assert NPM in broken(rulebook, f"{script}\nnpm ci")
 
 
+@given(st.sampled_from(sorted(programs.CMDLETS)), made_of(*SYNTAX, " ", " -Path ", " -n", "@'\n", "<#", ",", ":", "x"))
+def test_no_powershell_hides_the_command_before_it(cmdlet, rest):
+    acts = shell_acts(f"npm ci\n{cmdlet} {rest}", SITE, is_powershell=True)
+    assert ["npm", "ci"] in [each.line.words for each in acts if each.line]
+
+
 @given(made_of("Never use npm.", "- From the user: ", "<", "/"))
 def test_no_rule_leaves_the_block_of_its_refusal(text):
     breaches = [*Rulebook(rulebook_of([rule(f"{NPM} {text}")])).broken_by(shell_acts("npm ci", SITE))]

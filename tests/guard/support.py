@@ -34,7 +34,11 @@ def stopped_by(rules, call, *, branch="feature/work", folder=ROOT, existing=()):
         ROOT, folder, branch, "/users/me", lambda path: any(f"{each}/".startswith(f"{path}/") for each in there)
     )
     action = {"Edit": "edit", "Write": "write", "Read": "read"}.get(tool)
-    acts = [file_act(action, path, site)] if action else shell_acts(call, site)
+    acts = (
+        [file_act(action, path, site)]
+        if action
+        else shell_acts(call.removeprefix("PS> "), site, is_powershell=tool == "PS>")
+    )
     return [each.item.statement for each in Rulebook(rulebook_of(rules)).broken_by(acts)]
 
 

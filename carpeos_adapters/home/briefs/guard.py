@@ -97,7 +97,8 @@ def _acts_of(call: ToolCall, cwd: str) -> "list[Act]":
     site = Site(
         root, _slashed(os.path.abspath(call.folder)), checkout.branch if checkout else None, home, os.path.exists
     )
-    return [*shell_acts(call.command, site), *(file_act(action, _slashed(path), site) for action, path in call.files)]
+    ran = shell_acts(call.command, site, is_powershell=call.is_powershell)
+    return [*ran, *(file_act(action, _slashed(path), site) for action, path in call.files)]
 
 
 def _slashed(path: str) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from carpeos.app.context.guard import programs, shell
+from carpeos.app.context.guard import powershell, programs, shell
 from carpeos.app.context.guard.line import Line, program_of
 
 _DEEPEST = 8
@@ -62,21 +62,25 @@ def file_act(action: str, path: str, site: Site) -> Act:
     return Act(action, site, path=path)
 
 
-def shell_acts(script: str, site: Site) -> list[Act]:
-    return list(_Walk(site.copy(), {}).script(shell.parse(script), ()))
+def shell_acts(script: str, site: Site, *, is_powershell: bool = False) -> list[Act]:
+    return list(_Walk(site.copy(), {}, is_powershell).text(script, ()))
 
 
 class _Walk:
     """Follows a script's `cd`, its changes of branch and its plain variables."""
 
-    def __init__(self, site: Site, variables: dict[str, str]) -> None:
+    def __init__(self, site: Site, variables: dict[str, str], is_powershell: bool) -> None:
         self._site = site
         self._variables = variables
+        self._is_powershell = is_powershell
+
+    def text(self, text: str, through: tuple[Line, ...]) -> Iterator[Act]:
+        return self.script(shell.parse(powershell.as_posix(text) if self._is_powershell else text), through)
 
     def script(self, script: shell.Script, through: tuple[Line, ...]) -> Iterator[Act]:
         for each in script:
             if isinstance(each, list):
-                yield from self._subshell(each, through)
+                yield from self._subshell(each, through, self._is_powershell)
                 continue
             for mark, path in each.redirections:
                 yield file_act("read" if mark == "<" else "write", self._expanded(path), self._site)
@@ -88,9 +92,9 @@ class _Walk:
             else:
                 yield from self._run(words, each, through)
 
-    def _subshell(self, script: shell.Script, through: tuple[Line, ...]) -> Iterator[Act]:
-        inner = _Walk(self._site.copy(), dict(self._variables))
-        yield from inner.script(script, through)
+    def _subshell(self, script: shell.Script | str, through: tuple[Line, ...], is_powershell: bool) -> Iterator[Act]:
+        inner = _Walk(self._site.copy(), dict(self._variables), is_powershell)
+        yield from inner.text(script, through) if isinstance(script, str) else inner.script(script, through)
         if inner._site.inside(inner._site.folder) is not None:
             self._site.branch = inner._site.branch
 
@@ -112,6 +116,15 @@ class _Walk:
         line = Line(words[count:])
         if len(through) > _DEEPEST or (line.program == "command" and line.has("-v")):
             return
+        equivalent = powershell.equivalent_of(line.words, command, with_aliases=self._is_powershell)
+        if equivalent is None:
+            yield from self._perform(line, command, through)
+        elif "--dry-run" not in equivalent:
+            if equivalent[0] != line.program:  # A trigger may name the cmdlet itself.
+                yield Act("run", self._site, line=line, through=through)
+            yield from self._perform(Line(equivalent), command, (*through, line))
+
+    def _perform(self, line: Line, command: shell.Command, through: tuple[Line, ...]) -> Iterator[Act]:
         site = self._site_of(line)
         for each in _spellings(_as_meant(line, site)):
             yield Act("run", site, line=each, through=through)
@@ -124,9 +137,11 @@ class _Walk:
 
     def _inner(self, line: Line, command: shell.Command, through: tuple[Line, ...]) -> Iterator[Act]:
         program, operands = line.program, line.operands
-        if program == "eval" or (program in programs.SHELLS and (line.has("-c") or not operands)):
+        if program in ("pwsh", "powershell", "cmd") and (script := _script_given_to(line)):
+            yield from self._subshell(script, through, is_powershell=True)
+        elif program == "eval" or (program in programs.SHELLS and (line.has("-c") or not operands)):
             text = " ".join(operands if program == "eval" else operands[:1]) or command.input
-            yield from self._subshell(shell.parse(text), through)
+            yield from self._subshell(text, through, program == "eval" and self._is_powershell)
             if command.piped_from and command.piped_from.words and text in ("", "-"):
                 piped = Line(["pipe", program_of(command.piped_from.words[0]), "sh"])
                 yield Act("run", self._site, line=piped, through=through)
@@ -138,7 +153,7 @@ class _Walk:
         elif skipped := line.known(programs.RUNS_ANOTHER):
             words = line.from_operand(int(skipped[-1]) + (line.name != program and line.name in programs.RUNS_ANOTHER))
             if program == "ssh":
-                yield from self._subshell(shell.parse(" ".join(words)), through)
+                yield from self._subshell(" ".join(words), through, is_powershell=False)
                 return
             if program == "xargs" and command.piped_from and command.piped_from.words[:1] == ["find"] and words:
                 words = [*words, _found_by(Line(command.piped_from.words))]
@@ -169,6 +184,12 @@ class _Walk:
 
 def _is_assignment(word: str) -> bool:
     return "=" in word and word.partition("=")[0].isidentifier()
+
+
+def _script_given_to(line: Line) -> str:
+    """All that follows PowerShell's `-Command`, or the `/c` of cmd.exe."""
+    starts = (number for number, word in enumerate(line.words, 1) if word.lower() in ("-c", "-command", "/c"))
+    return " ".join(line.words[next(starts, len(line.words)) :])
 
 
 def _as_meant(line: Line, site: Site) -> Line:

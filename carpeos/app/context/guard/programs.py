@@ -56,6 +56,22 @@ gsed: sed
 egrep, fgrep: grep
 """)
 
+# PowerShell's cmdlets and their aliases, each with the POSIX program that does the same to files.
+CMDLETS = _table("""
+remove-item, ri, rm, del, erase, rd, rmdir: rm
+get-content, gc, cat, type, import-csv: cat
+set-content, add-content, ac, clear-content, clc, out-file, tee-object, new-item, ni, export-csv: tee
+copy-item, cpi, cp, copy: cp
+move-item, mi, mv, move: mv
+rename-item, rni, ren: rename
+select-string, sls: grep
+set-location, sl, cd, chdir, push-location: cd
+invoke-webrequest, iwr, invoke-restmethod, irm: curl
+invoke-expression, iex: eval
+start-process, saps, start: start
+stop-process, spps: kill
+""")
+
 # A program that runs another: the number of its own operands that come first.
 RUNS_ANOTHER = _table("""
 sudo, doas, env, time, nohup, nice, exec, command, builtin, xargs, watch, stdbuf, setsid, caffeinate, xvfb-run: 0
