@@ -1,7 +1,6 @@
 """The server, on the official SDK. Until the first call it loads nothing else: Codex waits only about a second."""
 
 import json
-import os
 from functools import cache
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
@@ -91,9 +90,11 @@ async def _roots(context: Context, call: types.CallToolRequestParams) -> list[st
 
 
 def _session(call: types.CallToolRequestParams) -> str | None:
-    """Codex names it in each call, and Claude Code in the server's environment."""
+    """Codex names it in each call."""
+    from carpeos_adapters.hosts.claude import Claude
+
     named = (call.meta or {}).get("sessionId")
-    return named if isinstance(named, str) else os.environ.get("CLAUDE_CODE_SESSION_ID")
+    return named if isinstance(named, str) else Claude().session_of_server()
 
 
 def _described(name: str) -> types.Tool:

@@ -50,8 +50,21 @@ class SessionSwitch:
         elif not (by_request or is_silenced):
             self._stretches[-1][1] = time.time()
         self.is_off_by_request = by_request
+        self._save()
+
+    def inherit(self, parents: "list[SessionSwitch]") -> None:
+        """At a fork's first start. Its copies keep their times, and a request holds on. The variable does not."""
+        if not parents or os.path.exists(self._path):
+            return
+        now = time.time()
+        self._stretches = [[start, end or now] for parent in parents for start, end in parent._stretches]
+        self.is_off_by_request = any(parent.is_off_by_request for parent in parents)
+        self._stretches += [[now - _LEAD_SECONDS, None]] if self.is_off_by_request else []
+        self._save()  # Even if empty: what a parent asks for later is not the fork's.
+
+    def _save(self) -> None:
         make_private_folder(os.path.dirname(self._path))
-        write_atomically(self._path, quick_json.dumps([self._stretches, by_request]).encode())
+        write_atomically(self._path, quick_json.dumps([self._stretches, self.is_off_by_request]).encode())
 
     def asks_for_silence(self, prompt: str) -> bool:
         """Whether the session is off the record from this prompt on."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from carpeos_adapters.storage.files import read_or_none
 from carpeos_adapters.transcripts.fields import edge_of, plain
@@ -100,11 +99,13 @@ class Host:
 
     def parents_of(self, payload: Payload) -> set[str]:
         """At a session's start, those that it was forked from. If they are off the record, so is it."""
-        if not self.parent_pattern:
-            return set()
         # A fork of a fork names its last parent last.
-        edges = (edge_of(self.transcript_of(payload), at_start=each) for each in (True, False))
-        return {found.decode() for edge in edges for found in re.findall(self.parent_pattern, edge)}
+        edges = b"\n".join(edge_of(self.transcript_of(payload), at_start=each) for each in (True, False))
+        if not (self.parent_pattern and edges.strip()):
+            return set()
+        import re
+
+        return {found.decode() for found in re.findall(self.parent_pattern, edges)}
 
     def await_transcript(self, payload: Payload) -> None:
         """For a host that writes a turn down only after the hook at its end has run. No hook calls this."""
@@ -281,6 +282,7 @@ class Host:
 
     def resume_command(self, session_id: str, folder: str) -> str | None:
         """A line for a POSIX shell. None where the host has no such command, or the id is not one of its own."""
+        import re
         import shlex
 
         if not self.resumes_with or not re.fullmatch(r"\w[\w.-]*", session_id):

@@ -60,4 +60,4 @@ def _without_commands(speaker: Speaker, text: str) -> str:
     return "" if speaker == "human" and (text.startswith(("/", "!")) or text == "<blank>") else text
 
 
-FORMAT = Format("aider", read)
+FORMAT = Format("aider", read, is_a_hosts=False)

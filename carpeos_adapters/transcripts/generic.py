@@ -122,4 +122,4 @@ class _Sessions:
         return f"#{self._undated[key]}" + (f" in {session}" if session else "")
 
 
-FORMAT = Format("generic", read)
+FORMAT = Format("generic", read, is_a_hosts=False)

@@ -38,6 +38,12 @@ class Format(NamedTuple):
     """Hooks, or the host's other store, give the same turns under other ids. So they are matched by their words."""
     time_step: timedelta = timedelta(0)
     """A turn may have been said this much later than its time."""
+    is_a_hosts: bool = True
+    """False for what other tools save, which lies in its project or is given one."""
+
+    @property
+    def is_one_conversation(self) -> bool:
+        return self.is_a_hosts and not (self.tables or self.repeats_transcripts)
 
 
 def records_of(lines: Iterable[Line]) -> Iterator[Record | Problem]:

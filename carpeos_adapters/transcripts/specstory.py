@@ -109,4 +109,4 @@ class _Quoting:
         return True
 
 
-FORMAT = Format("specstory", read)
+FORMAT = Format("specstory", read, is_a_hosts=False)

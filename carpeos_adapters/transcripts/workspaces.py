@@ -28,7 +28,7 @@ class Workspace(Place):
     others: tuple[str, ...]
 
 
-def place_of(folders: Iterable[str | None], session_id: str) -> Place:
+def window_of(folders: Iterable[str | None], session_id: str) -> Place:
     """A session whose folder is not known is a project of its own, rather than a part of another."""
     first, *others = [*dict.fromkeys(filter(None, folders))] or [f"{NO_FOLDER} {session_id}"]
     return Workspace(path=first, others=tuple(others)) if others else Place(path=first)

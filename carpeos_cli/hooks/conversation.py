@@ -18,6 +18,9 @@ def respond(occasion: Occasion) -> None:
     host, payload = occasion.host, occasion.payload
     if host.is_aside(payload):
         return
+    if occasion.moment == "start" and payload.session:
+        parents = [SessionSwitch(occasion.call.home, each) for each in host.parents_of(payload) - {payload.session}]
+        SessionSwitch(occasion.call.home, payload.session).inherit(parents)
     if switched_off("CARPEOS_CAPTURE"):
         if host.shares_environment and occasion.moment == "prompt" and not host.mark_of(payload):
             occasion.answer(notice=_SILENCED.format(host=host.title))

@@ -63,6 +63,18 @@ def test_a_note_holds_for_one_prompt_and_what_extensions_inject_is_no_turn(read)
     assert marked(turns) == [("Scripted.", "script"), ("Typed.", None)]
 
 
+@pytest.mark.parametrize(
+    ("seconds", "mark"), [((0.02,), "script"), ((0.02, 9.01), "script"), ((4,), None), ((0.06, 20), None)]
+)
+def test_without_notes_a_session_in_which_nobody_took_time_to_type_is_a_scripts(read, seconds, mark):
+    def at(second, entry):
+        return entry | {"timestamp": f"2026-03-02T09:01:{second:06.3f}Z"}
+
+    first, *rest = (at(each, message("user", f"Use Go {each}.")) for each in seconds)
+    turns = read(at(0, {"type": "thinking_level_change"}), first, at(9, message("assistant", "Yes.")), *rest)
+    assert {turn.mark for turn in turns if turn.speaker == "human"} == {mark}
+
+
 def test_a_forks_copy_is_the_same_turn_in_the_session_that_said_it(read):
     entries = (note(), message("user", "Use Go."), message("assistant", "Yes."))
     assert read(*entries, header=HEADER | {"id": "s2"}) == read(*entries)

@@ -1,6 +1,7 @@
 """Pauses, exclusions and zones hold for every tool, in the folder where the agent works."""
 
 import json
+import os
 
 import pytest
 
@@ -188,3 +189,19 @@ def test_with_no_way_to_tell_the_agent_is_asked_for_its_folder(machine, connect,
     assert_served(call, rule, project=str(machine.cwd))
     for given in ({"project": "shop"}, {"all_projects": True}, {"workspace_root": str(machine.cwd)}):
         assert found(connect("/", **given)) == [RULE]
+
+
+@pytest.mark.parametrize(
+    "client", [{"pid": os.getppid()}, {"pid": 0, "messagingSocketPath": "/run/7.sock"}], ids=["parent", "launcher"]
+)
+def test_after_clear_it_is_claudes_new_session_that_counts(machine, connect, rule, monkeypatch, client):
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "first")
+    monkeypatch.setenv("CLAUDE_CODE_MESSAGING_SOCKET", "/run/7.sock")
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(machine.root))
+    SessionSwitch(machine.home, "private").follow("Off the record: my diagnosis", is_silenced=False)
+    (machine.root / "sessions").mkdir()
+    (machine.root / "sessions/8.json").write_text(json.dumps({"pid": 0, "sessionId": "private"}))
+    call = connect()
+    assert found(call) == [RULE]
+    (machine.root / "sessions/7.json").write_text(json.dumps(client | {"sessionId": "private"}))
+    assert_refused(call, rule, "off the record")

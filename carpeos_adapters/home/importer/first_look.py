@@ -61,8 +61,8 @@ def _newest_exchanges(files: Sequence[Source], zones: Destinations, deadline: fl
 
     for source in takewhile(is_in_time, sorted(files, key=lambda each: each.path.stat().st_mtime, reverse=True)):
         read = takewhile(is_in_time, source.format.read(takewhile(is_in_time, lines_of(source.path)), source.path))
-        said = on_the_record(each for each in read if isinstance(each, Turn) and not each.is_tool_record)
-        turns = [*deque(said, _LATEST_TURNS)]
+        said = (each for each in read if isinstance(each, Turn) and not each.is_tool_record)
+        turns = [*deque(on_the_record(said, is_one_conversation=source.format.is_one_conversation), _LATEST_TURNS)]
         for number, turn in reversed([*enumerate(turns)]):
             if turn.speaker == "human" and is_promising(turn.text):
                 routed = (zones.routed(each, source) for each in turns[max(number - 1, 0) : number + 1])

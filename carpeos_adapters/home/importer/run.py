@@ -160,7 +160,7 @@ class _Reader:
             report.skip(source.path, receipt.problems)
             return
         problems: list[Problem] = []
-        silences = Silences()
+        silences = Silences(is_one_conversation=source.format.is_one_conversation)
         turns = excluded = unlisted = 0
         is_placed, is_timely, now = True, True, datetime.now(UTC)
         for item in source.format.read(self._lines(source), source.path):

@@ -22,9 +22,9 @@ class Source:
     format: Format
     size: int
     is_named: bool = False
-    """The person named this very file."""
-    is_a_copy: bool = False
-    """It does not lie where its host keeps it."""
+    """The person named it, or a folder that holds it."""
+    is_a_single_copy: bool = False
+    """One session's file, given by itself, that does not lie where its host keeps it."""
 
 
 @attrs.frozen
@@ -55,7 +55,8 @@ def find_sources(paths: Sequence[Path], *, by_the_person: bool = True) -> list[S
     for path in paths:
         try:
             path = Path(os.path.abspath(path))
-            for item in _walk(path) if path.is_dir() else [_named(path, usual, by_the_person)]:
+            for item in _walk(path) if path.is_dir() else [_named(path, usual)]:
+                item = attrs.evolve(item, is_named=by_the_person) if isinstance(item, Source) else item
                 found.setdefault(os.path.realpath(item.path), item)
         except (FileNotFoundError, NotADirectoryError) as error:
             raise NotFound(f"There is no file or folder {path}. Nothing was imported.") from error
@@ -66,13 +67,13 @@ def find_sources(paths: Sequence[Path], *, by_the_person: bool = True) -> list[S
     return list(found.values())
 
 
-def _named(path: Path, usual: set[Path], by_the_person: bool) -> Source | Skip:
+def _named(path: Path, usual: set[Path]) -> Source | Skip:
     path.stat()
     if not path.is_file():
         raise InvalidInput(f"{path} is a pipe or a device. Save what it gives to a file, and import that.")
     if source := _source(path, named=True):
         is_a_copy = usual.isdisjoint([source.path, *source.path.parents])
-        return attrs.evolve(source, is_named=by_the_person, is_a_copy=is_a_copy)
+        return attrs.evolve(source, is_a_single_copy=is_a_copy and not source.format.tables)
     if path in usual:
         return Skip(str(path), 0, "in no format that this version of CarpeOS knows")
     if database.is_database(path):

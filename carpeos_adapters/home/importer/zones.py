@@ -15,7 +15,7 @@ from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.places import PlaceFinder
 from carpeos_adapters.home.routing import NO_FOLDER
 from carpeos_adapters.home.zone_storage import ZoneStorage, open_storage
-from carpeos_adapters.transcripts.workspaces import Workspace
+from carpeos_adapters.transcripts.workspaces import Workspace, window_of
 from carpeos_adapters.wiring import Outlook, memory_on, routing_for
 
 
@@ -57,13 +57,15 @@ class Destinations:
             zones = {self._zone_of(attrs.evolve(turn, place=Place(path=each))) for each in window.others}
             zone, turn = self.routed(attrs.evolve(turn, place=Place(path=window.path)), source)
             return zone if zones == {zone} else None, turn
+        if turn.place is None and source.format.is_a_hosts:
+            turn = attrs.evolve(turn, place=window_of([], turn.session_id))
         if turn.place and turn.place.path.startswith(NO_FOLDER) and self._is_for_this_project(source):
             turn = attrs.evolve(turn, place=None)
         return None if self._may_be_paused(turn, source) else self._zone_of(turn), turn
 
     def _is_for_this_project(self, source: Source) -> bool:
-        """A database holds many projects' sessions, so the person has to say so."""
-        return source.is_named and (self._is_project_given or (source.is_a_copy and not source.format.tables))
+        """A folder or a database holds many projects' sessions, so there the person has to say so."""
+        return source.is_named and (self._is_project_given or source.is_a_single_copy)
 
     def _may_be_paused(self, turn: Turn, source: Source) -> bool:
         """A turn whose time is vague is left out if a pause could hold it."""

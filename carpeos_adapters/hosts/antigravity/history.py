@@ -19,7 +19,7 @@ from carpeos_adapters.transcripts.session import Session, answer_of
 from carpeos_adapters.transcripts.speech import without_blocks
 from carpeos_adapters.transcripts.times import time_or_none
 from carpeos_adapters.transcripts.tool_calls import Commands, edit_of
-from carpeos_adapters.transcripts.workspaces import path_of, place_of
+from carpeos_adapters.transcripts.workspaces import path_of, window_of
 
 _FILES = ("transcript_full.jsonl", "transcript.jsonl")
 """The second cuts long steps short. `chunks` has both again, in pieces."""
@@ -56,7 +56,7 @@ def _read(lines: Iterable[Line], path: Path) -> Iterator[Turn | Problem]:
     steps = _Steps(Session(provider=Antigravity.name, id=conversation_id, clock=clock_from(path)))
     yield from feed(lines, steps.add)
     prompts = [turn for turn in steps.turns if turn.speaker == "human"]
-    place = place_of(conversation.folders(prompts) if conversation else [], steps.session_id)
+    place = window_of(conversation.folders(prompts) if conversation else [], steps.session_id)
     is_scripted = conversation and conversation.is_scripted(prompts)
     for turn in (*steps.turns, *taken_back(steps.rewound, steps.turns)):
         mark = "script" if is_scripted and turn.speaker == "human" else turn.mark

@@ -6,7 +6,7 @@ from __future__ import annotations
 import os
 
 from carpeos_adapters.hosts.host import Host, above, named, with_included
-from carpeos_adapters.transcripts.fields import Fields, lines_holding, plain
+from carpeos_adapters.transcripts.fields import Fields, lines_holding, parsed_file, plain, seconds_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ _APPS = ("claudevscode", "claudedesktop", "claudejetbrains", "remote", "localage
 _SCRIPTS = ("sdk", "claudecodegithubaction", "mcp")
 _READS_AGENTS_MD = (2, 1, 358)  # The oldest release that was seen to.
 _SCHEDULING_TOOLS = ("CronCreate", "ScheduleWakeup")
+_HOOK_DELAY_SECONDS = 10
 
 
 class Claude(Host):
@@ -37,7 +38,8 @@ class Claude(Host):
     events = {**Host.events, "PreCompact": "close", "SessionEnd": "close"}
     tools = {**Host.tools, "PowerShell": "shell"} if os.name == "nt" else Host.tools
     interjections = (b'"queued_command"', b"the user said:", b'"AskUserQuestion"')
-    lends_its_hooks = True
+    parent_pattern = rb'"forkedFrom": ?\{"sessionId": ?"([\w-]+)"'
+    lends_its_hooks = has_git_bash = True
     folder_variable = "CLAUDE_CONFIG_DIR"
     tool_permission = "mcp__carpeos"
     server_keys = {"type": "stdio"}
@@ -61,6 +63,25 @@ class Claude(Host):
         if payload.kind("source").endswith("wakeup") or _was_scheduled(payload):
             return "scheduled"
         return "host" if payload.kind("source") in ("system", "pollevent") else None
+
+    def parents_of(self, payload: Payload) -> set[str]:
+        """With `--fork-session` there is no transcript yet. The payload only says when the parent last replied."""
+        named, ago = super().parents_of(payload), payload.get("seconds_since_last_response")
+        if named or payload.kind("source") != "fork" or not isinstance(ago, int | float):
+            return named
+        latest = payload.received_at - ago + 1
+        return {an_id for an_id, path in self.transcripts() if _replied(path, latest - _HOOK_DELAY_SECONDS, latest)}
+
+    def session_of_server(self) -> str | None:
+        """In an MCP server, the session that it serves now. Its variable has the first, even after `/clear`."""
+        if not (first := os.environ.get("CLAUDE_CODE_SESSION_ID")):
+            return None
+        # Each running client notes its session here. A launcher may stand between it and us, so its socket counts too.
+        socket = os.environ.get("CLAUDE_CODE_MESSAGING_SOCKET", "")
+        for client in (Fields(parsed_file(str(path))) for path in self.folder.glob("sessions/*.json")):
+            if client.get("pid") == os.getppid() or client.get("messagingSocketPath") == socket:
+                return client.label("sessionId") or first
+        return first
 
     def edits_in(self, line: Fields) -> Iterable[tuple[str, list[str]]]:
         from carpeos_adapters.hosts.edits import added_by_replacement
@@ -129,6 +150,14 @@ class Claude(Host):
 
 def _dashed(folder: str) -> str:
     return "".join(each if each.isascii() and each.isalnum() else "-" for each in folder)
+
+
+def _replied(transcript: Path, start: float, end: float) -> bool:
+    """Whether the session's last reply came between those times."""
+    if not transcript.is_file() or transcript.stat().st_mtime < start:
+        return False
+    replies = (line for line in lines_holding(str(transcript), '"assistant"') if line.kind("type") == "assistant")
+    return start <= max((seconds_of(line.get("timestamp")) for line in replies), default=0) <= end
 
 
 def mark_of_line(line: Fields) -> Mark | None:

@@ -56,6 +56,8 @@ class _Exchange:
 
     parent: "_Exchange | None" = None
     mark: Mark | None = None
+    said_in: str | None = None
+    """For a fork's copy, the session that it came from."""
 
 
 class _Transcript:
@@ -71,7 +73,11 @@ class _Transcript:
 
     def turns(self) -> Iterator[Turn]:
         self._keep_latest_branch()
-        return (turn if exchange in self._kept else rewound(turn) for exchange, turn in self._said)
+        for exchange, turn in self._said:
+            if exchange.said_in:
+                yield attrs.evolve(turn, session_id=exchange.said_in)
+            else:
+                yield turn if exchange in self._kept else rewound(turn)
 
     def take(self, line: Fields) -> None:
         kind = line.kind("type")
@@ -95,6 +101,9 @@ class _Transcript:
             exchange = self._latest = _Exchange(self._root if is_first else exchange, mark_of_line(line))
         self._said += [(exchange, turn) for turn in turns]
         self._exchanges[line.label("uuid")] = exchange
+        parent = line.label("requestSessionId") or line.child("forkedFrom").label("sessionId")
+        if parent and parent != self._session.id:
+            exchange.said_in = parent
 
     def _keep_latest_branch(self) -> None:
         exchange: _Exchange | None = self._latest

@@ -17,7 +17,7 @@ from carpeos_adapters.transcripts.session import Session
 from carpeos_adapters.transcripts.speech import without_blocks
 from carpeos_adapters.transcripts.times import time_or_none
 from carpeos_adapters.transcripts.tool_calls import Commands, edit_of
-from carpeos_adapters.transcripts.workspaces import path_of, place_of
+from carpeos_adapters.transcripts.workspaces import path_of, window_of
 
 SUFFIX = ".messages.json"
 
@@ -54,7 +54,7 @@ class _Reader:
         self._messages = _without_an_old_task(file.children("messages"))
         self._roots = [*filter(None, (path_of(manifest.get(key)) for key in ("cwd", "workspace_root")))]
         clock = clock_from(path, manifest.get("started_at"), *(each.get("ts") for each in self._messages))
-        place = place_of(self._roots[:1], session_id)
+        place = window_of(self._roots[:1], session_id)
         self._session = Session(provider=Cline.name, id=session_id, place=place, clock=clock)
         is_scripted = manifest.get("interactive") is False or file.child("origin").kind("mode") not in ("", "user")
         self._mark: Mark | None = "script" if is_scripted else None

@@ -20,7 +20,7 @@ from carpeos_adapters.transcripts.session import Session
 from carpeos_adapters.transcripts.speech import without_blocks
 from carpeos_adapters.transcripts.times import time_or_none
 from carpeos_adapters.transcripts.tool_calls import Commands, edit_of
-from carpeos_adapters.transcripts.workspaces import path_of, place_of
+from carpeos_adapters.transcripts.workspaces import path_of, window_of
 
 _FILES = ("ui_messages.json", "api_conversation_history.json")
 _FOLDER = r"(?m)^# Current Working Directory \((.+)\) Files"
@@ -52,7 +52,7 @@ def read(_lines: Iterable[Line], path: Path) -> Iterator[Turn | Problem]:
     # A task's folder is named for the time at which it began.
     is_in_place = path.parent.parent.name == "tasks"
     task_id = Fields({"id": path.parent.name if is_in_place else messages[0].get("ts")}).label("id") or "task"
-    place = place_of([_folder_told(messages) or _folder_listed(path, task_id)], task_id)
+    place = window_of([_folder_told(messages) or _folder_listed(path, task_id)], task_id)
     clock = clock_from(path, task_id if task_id.isdigit() else None, messages[0].get("ts"))
     task = _Task(Session(provider=Cline.name, id=task_id, place=place, clock=clock))
     for message in messages:

@@ -42,6 +42,7 @@ class Codex(Host):
     other_tools = {"exec_command": "shell"}
     other_events = {"AgentTurnComplete": "reply"}  # Its `notify` setting.
     shares_environment = True  # Interactive sessions run in one daemon, which the first of them starts.
+    parent_pattern = rb'"forked_from_id": ?"([\w-]+)"'
     folder_variable, hooks_name, mcp_name = "CODEX_HOME", "hooks.json", "config.toml"
     approval_keys = {"default_tools_approval_mode": "approve"}
     # It begins a turn without the tools of a server that takes over a second to start, as ours does on a busy machine.

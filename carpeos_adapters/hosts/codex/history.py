@@ -53,12 +53,12 @@ def _read_rollout(lines: Iterable[Line], _path: Path) -> Iterator[Turn | Problem
             yield record
             continue
         if (header := _header_in(record.fields)) and not rollout.absorbs(header):
-            yield from rollout.turns
+            yield from rollout.said()
             rollout = _Rollout(header)
         if not rollout.is_a_subagents:
             for entry in record.fields.children("items") or [record.fields]:
                 rollout.take(entry)
-    yield from rollout.turns
+    yield from rollout.said()
 
 
 def _header_in(record: Fields) -> Fields:
@@ -104,6 +104,15 @@ class _Rollout:
             Session(provider=Codex.name, id=header.label("id", "session_id"), clock=Clock(start)) for _ in range(2)
         )
         self._move_to(header.label("cwd"))
+
+    def said(self) -> Iterator[Turn]:
+        """An exchange that is older than its session was copied by a fork, and stays the first session's."""
+        parent, forked_at = self._header.label("forked_from_id"), _time_in(self._events.id)
+        for turn in self.turns:
+            began = _time_in(turn.turn_id) if parent and turn.origin_id else None
+            yield (
+                attrs.evolve(turn, session_id=parent) if parent and began and forked_at and began < forked_at else turn
+            )
 
     def absorbs(self, header: Fields) -> bool:
         """A fork repeats the headers of the sessions that it came from; they start no new session."""

@@ -42,6 +42,7 @@ class Copilot(Host):
     lends_its_hooks = True  # To VS Code's Copilot Chat.
     borrows_hooks = True  # Those in a project's `.claude/settings.json`.
     shows_notices = False
+    parent_pattern = rb'"message": ?"Forked from .*?\(([\w-]{36})\) as '
     # A matcher's names are Claude Code's, where it has the tool.
     tools = {"Bash": "shell", "read_bash": "shell", "Edit": "edit", "Write": "edit", "Read": "read"}
     other_tools = {"powershell": "shell"}

@@ -22,7 +22,6 @@ from carpeos_adapters.transcripts.records import Format, feed
 from carpeos_adapters.transcripts.session import Session, answer_of, derived_id, question_of, turns_in
 from carpeos_adapters.transcripts.times import time_or_none
 from carpeos_adapters.transcripts.tool_calls import Commands, edit_of
-from carpeos_adapters.transcripts.workspaces import place_of
 
 _WRITE_SECONDS, _POLL_SECONDS = 5, 0.05
 _OF_PROMPTS = ('"session.', '"user.message"', '"system.message"', '"userPromptSubmitted"')
@@ -105,8 +104,6 @@ class _Transcript:
                 context = data.child("context") or data
                 if cwd := context.label("cwd"):
                     self._session.place = Place(path=cwd, branch=context.label("branch"))
-                # Older versions recorded no folder.
-                self._session.place = self._session.place or place_of([], self._session.id or "")
             case "session.info" if parent := _FORKED_FROM.match(data.label("message") or ""):
                 self._give_back_to(parent[1])
             case "hook.start" if data.label("hookType") == "userPromptSubmitted":

@@ -21,7 +21,7 @@ from carpeos_adapters.transcripts.lines import Problem
 from carpeos_adapters.transcripts.session import Session
 from carpeos_adapters.transcripts.times import time_or_none
 from carpeos_adapters.transcripts.tool_calls import Commands, edit_of, plan_of
-from carpeos_adapters.transcripts.workspaces import folders_in_workspace_file, folders_of_window, path_of, place_of
+from carpeos_adapters.transcripts.workspaces import folders_in_workspace_file, folders_of_window, path_of, window_of
 
 TABLE = "cursorDiskKV"
 
@@ -58,7 +58,7 @@ class Editor:
         if not (shown or inline):
             return
         first = self._bubble(chat_id, shown[0]) if shown else inline[0]
-        place = place_of(self._folders_of(chat_id, chat, first), chat_id)
+        place = window_of(self._folders_of(chat_id, chat, first), chat_id)
         reader, turns = self._reader(chat_id, place, chat.get("createdAt"), _time_of(first)), []
         for bubble in () if shown else inline:
             turns += reader.turns_in(bubble)

@@ -11,6 +11,7 @@ from carpeos.domain.tool_record import Plan, ToolRecord
 from carpeos.domain.turn import Mark, Turn
 from carpeos.errors import InvalidInput
 from carpeos_adapters.hosts.cursor import Cursor, is_cursors_own
+from carpeos_adapters.hosts.cursor.cli import CliChat
 from carpeos_adapters.hosts.cursor.editor import TABLE, Editor
 from carpeos_adapters.hosts.cursor.projects import folder_of_project
 from carpeos_adapters.transcripts.chats import clock_from, used
@@ -22,7 +23,7 @@ from carpeos_adapters.transcripts.session import Session
 from carpeos_adapters.transcripts.speech import without_blocks
 from carpeos_adapters.transcripts.times import parse_time
 from carpeos_adapters.transcripts.tool_calls import edit_of, step_of
-from carpeos_adapters.transcripts.workspaces import place_of, user_folders
+from carpeos_adapters.transcripts.workspaces import user_folders, window_of
 
 _TRANSCRIPTS = "agent-transcripts"
 _TIMESTAMP = lazy_regex(r"<timestamp>(?:\w+day, )?([^<>()]{8,40}) \(UTC(?:([+-])(\d\d?)(?::?(\d\d))?)?\)</timestamp>")
@@ -57,10 +58,12 @@ def _read_transcript(lines: Iterable[Line], path: Path) -> Iterator[Turn | Probl
         yield from from_the_editor
         return
     project = next((each.parent for each in path.parents if each.name == _TRANSCRIPTS), None)
-    place = place_of([folder_of_project(project)] if project else [], session_id)
+    chat = CliChat(project.parent.parent if project else Cursor().folder, session_id)
+    place = window_of([chat.folder or (folder_of_project(project) if project else None)], session_id)
+    mark: Mark | None = "script" if chat.is_scripted else None
     session = Session(provider=Cursor.name, id=session_id, place=place, clock=clock_from(path))
     for record in records_of(lines):
-        yield from _turns_in(record, session) if isinstance(record, Record) else [record]
+        yield from _turns_in(record, session, mark) if isinstance(record, Record) else [record]
 
 
 def _in_the_editor(chat_id: str) -> list[Turn | Problem] | None:
@@ -72,7 +75,7 @@ def _in_the_editor(chat_id: str) -> list[Turn | Problem] | None:
     return None
 
 
-def _turns_in(record: Record, session: Session) -> Iterator[Turn]:
+def _turns_in(record: Record, session: Session, mark: Mark | None) -> Iterator[Turn]:
     role, message = record.fields.kind("role"), record.fields.child("message")
     text = "\n".join(message.texts("content"))
     if role == "user":
@@ -80,7 +83,7 @@ def _turns_in(record: Record, session: Session) -> Iterator[Turn]:
         before, opening, query = without_blocks(text, _CONTEXT).partition("<user_query>")
         typed = query.rsplit("</user_query>", 1)[0] if opening else without_blocks(before, "timestamp")
         is_notice = "<system_notification>" in text.partition("<user_query>")[0]
-        mark: Mark | None = "host" if is_notice or is_cursors_own(typed) else None
+        mark = "host" if is_notice or is_cursors_own(typed) else mark
         yield from session.says("human", [typed], _time_in(before), mark=mark)
     elif role == "assistant":
         yield from session.says("assistant", [text.strip().removesuffix(_REASONING)])

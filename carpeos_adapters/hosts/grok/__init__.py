@@ -41,6 +41,7 @@ class Grok(Host):
     }
     borrows_hooks, takes_context = True, False
     longest_refusal = 256
+    parent_pattern = rb'"eventId": ?"([\w-]{36})-'
     tools = {"run_terminal_command": "shell"}
     other_tools = {"monitor": "shell", "search_replace": "edit", "read_file": "read"}
     path_arguments = ("file_path", "target_file", "path")

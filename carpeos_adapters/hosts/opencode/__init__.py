@@ -64,6 +64,10 @@ class OpenCode(ExtensionHost):
         named = Path(payload.transcript)
         return latest_turns([named, *named.parent.glob("opencode-*.db")], payload.session) if named.name else []
 
+    def parents_of(self, payload: Payload) -> set[str]:
+        """The notes on a fork's copies name the session in which they were said."""
+        return {turn.session_id for turn in self.latest_turns(payload)} if payload.kind("source") == "fork" else set()
+
     def edits_between(self, session: str, start: float, end: float) -> Iterable[tuple[str, list[str]]]:
         from carpeos_adapters.hosts.opencode.history import edits_between
 

@@ -27,6 +27,8 @@ class Pi(ExtensionHost):
     resumes_with = ("pi", "--session")
     events = {event: moment for event, moment in ExtensionHost.events.items() if moment != "subagent"}
     tools = {"bash": "shell", "powershell": "shell", "edit": "edit", "write": "edit", "read": "read"}
+    has_git_bash = True
+    parent_pattern = rb'"parentSession": ?"[^"]*_([\w-]+)\.jsonl"'
     folder_variable, hooks_name, mcp_name = "PI_CODING_AGENT_DIR", "extensions/carpeos.js", "mcp.json"
     server_defaults = {"exposure": "direct"}  # Otherwise its model reaches the tools only from a script.
 

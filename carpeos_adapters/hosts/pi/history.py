@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import attrs
@@ -20,6 +21,7 @@ from carpeos_adapters.transcripts.tool_calls import Commands, edit_of
 
 # Any other error is of a command that was refused or stopped, and says nothing about it.
 _FAILURE = lazy_regex(r"(.*)Command (?:exited with code (-?\d{1,10})|timed out after \S+ seconds)\s*", re.DOTALL)
+_TOO_SOON_TO_TYPE = timedelta(seconds=1)
 
 
 def _is_the_header(record: Fields) -> bool:
@@ -42,15 +44,22 @@ class _Tree:
         self._parents: list[int] = []
         """For each entry in the file's order, the number of the one it hangs from. A root has -1."""
         self._said: list[tuple[int, Turn]] = []
+        self._ready_at: datetime | None = None
+        self._is_attended = False
+        """pi does not record a headless run. But there each prompt comes as soon as pi is ready for it."""
 
     def turns(self) -> Iterator[Turn]:
         kept, number = set(), len(self._parents) - 1
         while number >= 0:
             kept.add(number)
             number = self._parents[number]
-        return (turn if number in kept else rewound(turn) for number, turn in self._said)
+        for number, turn in self._said:
+            if turn.speaker == "human" and not (self._is_attended or turn.mark):
+                turn = attrs.evolve(turn, mark="script")
+            yield turn if number in kept else rewound(turn)
 
     def take(self, entry: Fields) -> None:
+        self._follow_pace(entry)
         if _is_the_header(entry):
             self._session.id = self._id = entry.label("id") or ""
             self._session.place = Place(path=cwd) if (cwd := entry.label("cwd")) else None
@@ -63,6 +72,15 @@ class _Tree:
             self._note = entry.child("data")
         elif entry.kind("type") == "message":
             self._said += [(number, turn) for turn in self._turns_in(entry)]
+
+    def _follow_pace(self, entry: Fields) -> None:
+        """Where our extension has left a note, the note tells who spoke."""
+        role, time = entry.child("message").kind("role"), time_or_none(entry.get("timestamp"))
+        if role == "user":
+            is_at_once = time and self._ready_at and time - self._ready_at < _TOO_SOON_TO_TYPE
+            self._is_attended |= bool(self._note) or not is_at_once
+        elif role == "assistant" or entry.kind("type") in ("session", "modelchange", "thinkinglevelchange"):
+            self._ready_at = time
 
     def _turns_in(self, entry: Fields) -> list[Turn]:
         message, session, time = entry.child("message"), self._session, time_or_none(entry.get("timestamp"))

@@ -45,6 +45,7 @@ class Qwen(Host):
     }
     other_tools = {"grep_search": "read"}
     folder_arguments = ("directory",)
+    parent_pattern = rb'"forkedFrom": ?\{"sessionId": ?"([\w-]+)"'
     keeps_brief = shows_notices = False
     folder_variable = "QWEN_HOME"
     allows_comments = True

@@ -16,7 +16,7 @@ from carpeos_adapters.transcripts.records import Format
 from carpeos_adapters.transcripts.session import Session
 from carpeos_adapters.transcripts.times import time_or_none
 from carpeos_adapters.transcripts.tool_calls import Commands, edit_of, step_of
-from carpeos_adapters.transcripts.workspaces import folders_of_window, path_of, place_of, user_folders
+from carpeos_adapters.transcripts.workspaces import folders_of_window, path_of, user_folders, window_of
 
 _FOLDERS = ("workspaceStorage/*/chatSessions", "globalStorage/emptyWindowChatSessions")
 _INITIAL, _SET, _PUSH, _DELETE = range(4)
@@ -55,7 +55,7 @@ def _read(_lines: Iterable[Line], path: Path) -> Iterator[Turn | Problem]:
             yield Problem(record.line, "changes a part of the chat that is not there")
     chat = Fields(log.chat)
     session_id = chat.label("sessionId") or Fields({"id": path.stem}).label("id") or "chat"
-    place = place_of(folders_of_window(path.parent.parent), session_id)
+    place = window_of(folders_of_window(path.parent.parent), session_id)
 
     def turns_in(requests: list[Fields]) -> list[Turn]:
         clock = clock_from(path, chat.get("creationDate"), *(each.get("timestamp") for each in requests[:1]))

@@ -131,3 +131,17 @@ def test_a_projects_name_gives_its_folder_only_if_one_folder_fits(tmp_path, twin
     name = re.sub(r"[\W_]+", "-", str(tmp_path / "my-shop_v2")).strip("-")
     [turn], _ = read_file(cursor_transcript([query(DECISION)], folder=None, project=name))
     assert turn.place.path == (f"(no folder) {CHAT}" if twin else str(tmp_path / "my-shop_v2"))
+
+
+@pytest.mark.parametrize(
+    ("typed_in", "seconds_later", "mark"),
+    [(None, 0, "script"), (f"chats/0a1b/{CHAT}", 5, None), (".", 5, None), (".", -5, "script")],
+)
+def test_a_chat_of_the_cli_into_which_nothing_was_typed_is_a_scripts(user_home, typed_in, seconds_later, mark):
+    meta = {"createdAtMs": START.timestamp() * 1000, "cwd": "/code/blog"}
+    save(user_home / f".cursor/chats/0a1b/{CHAT}/meta.json", json.dumps(meta))
+    if typed_in:
+        path = save(user_home / ".cursor" / typed_in / "prompt_history.json", json.dumps([DECISION]))
+        os.utime(path, (START.timestamp() + seconds_later,) * 2)
+    [turn], _ = read_file(cursor_transcript([query(DECISION)], folder=None))
+    assert (turn.mark, turn.place.path) == (mark, "/code/blog")
