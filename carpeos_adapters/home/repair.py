@@ -24,7 +24,7 @@ from carpeos_adapters.home.leftovers import conflicted_copies, files_in
 from carpeos_adapters.home.zone_storage import ZoneStorage
 from carpeos_adapters.storage.duckdb_file import open_database
 from carpeos_adapters.storage.files import make_private_folder, remove, sync_folder
-from carpeos_adapters.storage.head_note import last_noted
+from carpeos_adapters.storage.head_note import last_noted, noted_head
 from carpeos_adapters.storage.salvage import scan
 from carpeos_adapters.wiring import whole_zone
 
@@ -83,8 +83,8 @@ def repair(storage: ZoneStorage) -> Repaired:
 
 
 def _is_sound(storage: ZoneStorage) -> bool:
-    # Opening the file would drop a damaged end of its write-ahead log unseen.
-    if os.path.exists(f"{storage.folder.database}.wal"):
+    # After a crash, opening the file would drop a damaged end of its write-ahead log unseen.
+    if os.path.exists(f"{storage.folder.database}.wal") and not noted_head(storage.folder.database):
         return False
     try:
         Log(storage.store, storage.vault).check()

@@ -20,13 +20,13 @@ class ZoneStorage:
     spool: SealedSpool
 
 
-def open_storage(folder: ZoneFolder, *, lock_timeout: float = 120) -> ZoneStorage:
+def open_storage(folder: ZoneFolder, *, lock_timeout: float = 120, postpones_checkpoints: bool = False) -> ZoneStorage:
     """The first use makes the zone."""
     keyring = open_keyring(folder)
     return ZoneStorage(
         folder=folder,
         keyring=keyring,
-        store=DuckDBEventStore(folder.database, lock_timeout=lock_timeout),
+        store=DuckDBEventStore(folder.database, lock_timeout=lock_timeout, postpones_checkpoints=postpones_checkpoints),
         vault=NaClVault(*keyring.keys, reload=lambda: open_keyring(folder).keys),
         cache=SealedCache(folder.cache, keyring.cache_key),
         spool=SealedSpool(folder, keyring),

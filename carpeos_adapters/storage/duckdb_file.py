@@ -17,6 +17,7 @@ import duckdb
 from carpeos.errors import CarpeOSError, Damaged, StorageUnavailable
 from carpeos.ports import Entry, Head
 from carpeos_adapters.storage.files import AtomicFile, sync_folder
+from carpeos_adapters.storage.head_note import wal_path
 
 Row = tuple[Any, ...]
 
@@ -28,7 +29,9 @@ _CONFIG: dict[str, Any] = {
     # DuckDB keeps every block that it touches, up to this.
     "memory_limit": "64MB",
 }
-# Closing the file rewrites its last row group, so small groups keep one more turn cheap.
+# A checkpoint writes about 2 MB however little is new, and a write-ahead log of this size opens in milliseconds.
+_LONGEST_WAL = "1MB"
+# A checkpoint rewrites the last row group, so groups are as small as they can be.
 _ROW_GROUP = 2048
 # A row group is held in memory whole, so a long value is spread over several rows.
 PART_BYTES = 2000
@@ -49,7 +52,7 @@ def _rows(position: int, entry: Entry) -> Iterator[Row]:
 
 def _entry(first: Row, *rest: Row) -> Entry:
     _, _, event_id, record, wrapped_key, value = first
-    return Entry(event_id, record, wrapped_key, b"".join(row[-1] for row in (first, *rest)) if rest else value)
+    return Entry(event_id, record, wrapped_key, b"".join(row[-1] or b"" for row in (first, *rest)) if rest else value)
 
 
 def damaged(path: str, cause: str) -> Damaged:
@@ -83,6 +86,14 @@ class Database:
         """Makes what was inserted durable. On macOS, DuckDB's own fsync leaves it in the drive's cache."""
         sync_folder(os.path.dirname(self._path))
 
+    def postpone_checkpoints(self) -> None:
+        """From now on, closing leaves what is new in the write-ahead log."""
+        self._run("PRAGMA disable_checkpoint_on_shutdown")
+        self._run(f"SET wal_autocheckpoint = '{_LONGEST_WAL}'")
+
+    def checkpoint(self) -> None:
+        self._run("CHECKPOINT log")
+
     def detach(self) -> None:
         self._run("DETACH DATABASE IF EXISTS log")
 
@@ -102,10 +113,16 @@ class Database:
             raise damaged(self._path, "it names no generation")
         generation, position = rows[0]
         try:
-            last = self._run(f"SELECT event_id FROM log.events WHERE position = {position:d} AND part = 0")
+            return Head(generation, position, self.id_at(position))
         except Damaged:
-            last = []
-        return Head(generation, position, last[0][0] if last else "")
+            return Head(generation, position, "")
+
+    def id_at(self, position: int) -> str:
+        rows = self._run(f"SELECT event_id FROM log.events WHERE position = {position:d} AND part = 0")
+        return rows[0][0] if rows else ""
+
+    def has_each_position_once(self) -> bool:
+        return bool(self._run("SELECT count(*) = coalesce(max(position), 0) FROM log.events WHERE part = 0")[0][0])
 
     def known(self, event_ids: Collection[str]) -> set[str]:
         rows = self._run(
@@ -170,8 +187,8 @@ class _StagedDatabase(Database):
     _staging: str | None = None
 
     def attach(self, *, read_only: bool = False) -> None:
-        if os.path.exists(f"{self._path}.wal"):
-            raise damaged(self._path, "a crash left a write-ahead log, which cannot be replayed in this folder")
+        if os.path.exists(wal_path(self._path)):
+            raise damaged(self._path, "its write-ahead log cannot be replayed in this folder")
         if read_only or os.path.exists(self._path):
             super().attach(read_only=True)
         else:
@@ -185,7 +202,7 @@ class _StagedDatabase(Database):
         if self._staging is None:
             super().detach()
             return
-        self._run("CHECKPOINT log")
+        self.checkpoint()
         super().detach()
         with open(os.path.join(self._staging, "log"), "rb") as staged, AtomicFile(self._path) as file:
             shutil.copyfileobj(staged, file)

@@ -2,6 +2,9 @@
 
 DuckDB admits one process at a time, so the file is open only while this process holds the lock. A small file beside
 it tells the head, which lets a read that finds nothing new do without the lock and without DuckDB.
+
+Closing the file moves DuckDB's write-ahead log into it, which writes megabytes. The process that follows a turn leaves
+that for later. DuckDB drops the damaged end of such a log in silence, so the note then says how far it must reach.
 """
 
 import os
@@ -14,7 +17,7 @@ from carpeos.app.batches import batches
 from carpeos.errors import CarpeOSError, Damaged
 from carpeos.ports import Entry, Head
 from carpeos_adapters.storage.files import make_private_folder, remove, sync_folder, unavailable, write_atomically
-from carpeos_adapters.storage.head_note import last_noted, note_for, note_path, noted_head
+from carpeos_adapters.storage.head_note import last_noted, note_for, note_path, noted_head, noted_in_wal, wal_path
 from carpeos_adapters.storage.lock import file_lock
 
 if TYPE_CHECKING:
@@ -24,10 +27,14 @@ _PAGE = 1000
 
 
 class DuckDBEventStore:
-    def __init__(self, path: "str | os.PathLike[str]", *, lock_timeout: float = 120) -> None:
+    def __init__(
+        self, path: "str | os.PathLike[str]", *, lock_timeout: float = 120, postpones_checkpoints: bool = False
+    ) -> None:
         self._path = os.path.abspath(path)
         self._head_path = note_path(self._path)
         self._lock_timeout = lock_timeout
+        self._postpones_checkpoints = postpones_checkpoints
+        self._wal_checked_at: str | None = None
         self._threads = threading.RLock()
         self._depth = 0
         self._database: Database | None = None
@@ -64,7 +71,9 @@ class DuckDBEventStore:
                 if event_id not in known
             ]
             if new:
-                self._void_head()
+                # Such a note is out of date once the write-ahead log grows, and has to outlast a crash.
+                if not noted_in_wal(self._path):
+                    self._void_head()
                 try:
                     with self._file_errors():
                         database.insert(head.position, new)
@@ -91,7 +100,7 @@ class DuckDBEventStore:
                 for after in range(0, head.position, _PAGE):
                     copy.insert(after, [change(entry) for _, entry in database.between(after + 1, after + _PAGE)])
                 # The old file's write-ahead log must be gone before the new file takes its name.
-                database.detach()
+                self.checkpoint()
                 self._abandon()
                 self._void_head()
             self._attach()
@@ -106,9 +115,16 @@ class DuckDBEventStore:
                 new.detach()
                 # While the note is there and the file is not, nobody starts an empty log.
                 self._void_head()
-                for path in filter(os.path.exists, (self._path, f"{self._path}.wal")):
+                for path in filter(os.path.exists, (self._path, wal_path(self._path))):
                     move_aside(path)
             self._attach()
+
+    def checkpoint(self) -> None:
+        """Moves the write-ahead log into the database."""
+        with self.locked():
+            if os.path.exists(wal_path(self._path)):
+                self._attach()[0].checkpoint()
+            self._detach()
 
     def release(self) -> None:
         """Closes the file and keeps the lock, so that its bytes can be read."""
@@ -119,23 +135,42 @@ class DuckDBEventStore:
 
         if not os.path.exists(self._path):
             self._create()
+        was_open = self._database is not None
         if self._database is None:
             self._database = open_database(self._path)
+            if self._postpones_checkpoints:
+                self._database.postpone_checkpoints()
         if self._open_head is None:
             try:
+                self._check_wal(self._database)
+                # Asking the database takes longer than opening it, which one run does a dozen times.
+                known = self._noted_head() if was_open else None
                 self._database.attach()
-                head = self._database.head()
-                # Where the last id cannot be read, the note still lets the snapshots answer.
-                noted = last_noted(self._path) if head.position and not head.last_event else ""
-                self._open_head = (
-                    Head(head.generation, head.position, noted.removeprefix(head.stamp))
-                    if noted.startswith(head.stamp)
-                    else head
-                )
+                self._open_head = known or self._head_in(self._database)
             except BaseException:
                 self._abandon()
                 raise
         return self._database, self._open_head
+
+    def _head_in(self, database: "Database") -> Head:
+        head = database.head()
+        # Where the last id cannot be read, the note still lets the snapshots answer.
+        noted = last_noted(self._path) if head.position and not head.last_event else ""
+        return Head.of(noted) if noted.startswith(head.stamp) else head
+
+    def _check_wal(self, database: "Database") -> None:
+        """Read-only, so that a log which is cut short, or belongs to another copy, is left for `repair` as it is."""
+        from carpeos_adapters.storage.duckdb_file import damaged
+
+        noted = noted_in_wal(self._path)
+        is_checked = noted is not None and noted == self._wal_checked_at == noted_head(self._path)
+        if is_checked or not (noted or os.path.exists(wal_path(self._path))):
+            return
+        database.attach(read_only=True)
+        left = Head.of(noted) if noted else None
+        if not database.has_each_position_once() or (left and database.id_at(left.position) != left.last_event):
+            raise damaged(self._path, f"it does not go together with {wal_path(self._path)}, or that is cut short")
+        database.detach()
 
     def _detach(self) -> None:
         head, self._open_head = self._open_head, None
@@ -149,7 +184,10 @@ class DuckDBEventStore:
             return
         with suppress(OSError):
             if self._noted_head() != head:
+                if os.path.exists(wal := wal_path(self._path)):
+                    os.chmod(wal, 0o600)
                 write_atomically(self._head_path, note_for(self._path, head.stamp), durable=False)
+        self._wal_checked_at = head.stamp
 
     def _abandon(self) -> None:
         database, self._database, self._open_head = self._database, None, None
@@ -168,7 +206,7 @@ class DuckDBEventStore:
 
         path = f"{self._path}.new"
         with self._file_errors(), ExitStack() as cleanup:
-            for leftover in (path, f"{path}.wal"):
+            for leftover in (path, wal_path(path)):
                 remove(leftover)
                 cleanup.callback(remove, leftover)
             database = open_database(path)
