@@ -3,6 +3,7 @@
 import os
 from contextlib import AbstractContextManager, nullcontext, suppress
 
+from carpeos.errors import StorageUnavailable
 from carpeos_adapters.home import deferral
 from carpeos_adapters.home.briefs.sessions import forget_old_sessions
 from carpeos_adapters.home.layout import ZoneFolder
@@ -16,7 +17,8 @@ _INDEXED = "indexed-at"
 def catch_up(folder: ZoneFolder, *, mid_session: bool = False) -> int:
     """Works until no capture waits, and returns the number of rounds: 0 if the zone is gone or another is at it.
 
-    In mid-session the search index waits until enough has gathered. A search brings it up to date by itself.
+    In mid-session the search index and the database's checkpoint wait until enough has gathered. A search brings the
+    index up to date by itself.
     """
     rounds, seen = 0, None
     # The spool is looked at after the lock is let go, since whoever found it taken has left its capture to us.
@@ -54,19 +56,24 @@ def _round(folder: ZoneFolder, mid_session: bool) -> None:
     if not _exists(folder):
         return
     with suppress(_Gone):
-        storage = open_storage(folder)
-        deferral.take_over(folder)
-        memory, head = whole_zone(storage), None
-        disown_once(storage, memory)
-        # An embedder that the person configured is reached over the network, which only their own commands may use.
-        may_index = not Settings(folder.home).text("embedder_model")
+        storage = open_storage(folder, postpones_checkpoints=True)
+        with deferral.TakeOver(folder):
+            memory, head = whole_zone(storage), None
+            disown_once(storage, memory)
+            # A turn that comes in behind the extractor's back gets another pass.
+            while head != (head := storage.store.head()):
+                memory.catch_up(index=False, stage=while_it_exists)
         indexed_at = int(storage.cache.load(_INDEXED) or 0)
-        # A turn that comes in behind the extractor's back gets another pass.
-        while head != (head := storage.store.head()):
-            can_wait = mid_session and indexed_at > 0 and 0 <= head.position - indexed_at < GATHERED
-            memory.catch_up(index=may_index and not can_wait, stage=while_it_exists)
-            if not can_wait:
-                storage.cache.save(_INDEXED, b"%d" % head.position)
+        can_wait = mid_session and indexed_at > 0 and 0 <= head.position - indexed_at < GATHERED
+        # An embedder that the person configured is reached over the network, which only their own commands may use.
+        if not can_wait and not Settings(folder.home).text("embedder_model"):
+            with while_it_exists("index"):
+                memory.update_index()
+            storage.cache.save(_INDEXED, b"%d" % head.position)
+        if not mid_session and _exists(folder):
+            # On a full disk, all stays safe in the write-ahead log.
+            with suppress(StorageUnavailable):
+                storage.store.checkpoint()
         forget_old_sessions(storage.cache, folder.cache)
 
 

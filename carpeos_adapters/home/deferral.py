@@ -50,13 +50,28 @@ def defer(folder: ZoneFolder, session: str, transcript: str, interjections: Sequ
 
 
 def has_deferred(folder: ZoneFolder) -> bool:
-    """Also after a read has taken the captures, since a read applies the rules alone."""
-    return os.path.exists(folder.deferred)
+    """Until the encoder has read them. A read that takes the captures applies the rules alone."""
+    return os.path.exists(folder.deferred) or os.path.exists(folder.being_read)
 
 
-def take_over(folder: ZoneFolder) -> None:
-    """For whoever runs the encoder on the deferred turns."""
-    remove(folder.deferred)
+class TakeOver:
+    """For whoever runs the encoder. A turn that is deferred meanwhile marks the zone anew.
+
+    A process that is killed leaves its mark for the next. One that fails does not, or every start would try again.
+    """
+
+    def __init__(self, folder: ZoneFolder) -> None:
+        self._folder = folder
+
+    def __enter__(self) -> None:
+        try:
+            write_atomically(self._folder.being_read, b"", durable=False)
+        except OSError:
+            return
+        remove(self._folder.deferred)
+
+    def __exit__(self, *_: object) -> None:
+        remove(self._folder.being_read)
 
 
 def _label_of(session: str) -> str:

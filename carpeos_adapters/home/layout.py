@@ -43,6 +43,7 @@ class ZoneFolder:
         self.cache = os.path.join(self.path, "cache")
         self.spool = os.path.join(self.path, "spool")
         self.deferred = os.path.join(self.path, "deferred")
+        self.being_read = os.path.join(self.path, "being-read")
         self.open_turns = os.path.join(self.path, "open-turns")
         self.set_aside = os.path.join(self.path, "set-aside")
         self.repairing = os.path.join(self.path, "repairing")

@@ -183,6 +183,27 @@ def test_the_next_session_knows_what_only_the_encoder_finds_while_the_first_is_o
     assert "immutable" in claude.briefer().news()
 
 
+def test_what_the_encoder_had_no_time_for_at_the_start_comes_with_the_first_prompt(claude):
+    claude.turn(RULE)
+    assert not claude.turn(WITHOUT_A_CUE)
+    with claude.monkeypatch.context() as slow:
+        prepare = Briefer._prepare
+        slow.setattr(Briefer, "_prepare", lambda briefer, prepared, _: prepare(briefer, prepared, False))
+        brief = claude.briefer().at_start("startup")
+    assert RULE in brief and WITHOUT_A_CUE not in brief
+    rest = claude.briefer().on_prompt(TASK, b"")
+    assert WITHOUT_A_CUE in rest and RULE not in rest
+    assert claude.briefer().on_prompt(TASK, b"") == ""
+
+
+def test_a_session_that_starts_while_the_encoder_is_at_work_does_not_take_the_brief_as_whole(claude):
+    assert not claude.turn(WITHOUT_A_CUE)
+    with deferral.TakeOver(claude.folder):
+        with claude.machine.open() as by_the_rules:
+            assert by_the_rules.list() == []
+        assert WITHOUT_A_CUE in claude.briefer().at_start("startup")
+
+
 def test_the_next_session_has_the_hand_off_and_the_lesson(claude):
     error = "ModuleNotFoundError: No module named 'quokka'"
 

@@ -63,7 +63,7 @@ class Briefer:
             ready = self._caught_up()
         ready = ready if self._host.takes_context else None
         told = Told() if ready is None else self._opening(ready)
-        self._session.record(told.ids, owed_brief=ready is None)
+        self._session.record(told.ids, owed_brief=ready is None or deferral.has_deferred(self._folder))
         return told.text
 
     def began_before(self, moment: float) -> bool:
@@ -83,18 +83,19 @@ class Briefer:
 
     def _tell(self, prompt: str, is_owed: bool) -> str:
         def tell(ready: Ready) -> Told:
-            return self._opening(ready) if is_owed else self._reminder(ready, prompt)
+            return self._rest_of_opening(ready) if is_owed else self._reminder(ready, prompt)
 
         ready = self._trusted()
         told = None if ready is None else tell(ready)
-        if told is None or (told.ids and (self._waiting() if is_owed else self._may_be_reversed(told))):
+        is_partial = is_owed and deferral.has_deferred(self._folder)
+        if told is None or is_partial or (told.ids and (self._waiting() if is_owed else self._may_be_reversed(told))):
             from carpeos_adapters.storage.lock import is_taken
 
             # A prompt never waits for another process, which may have been stopped.
             ready = None if is_taken(f"{self._folder.database}.lock") else self._caught_up()
             told = None if ready is None else tell(ready)
         if told and (told.ids or is_owed):
-            self._session.record(told.ids)
+            self._session.record(told.ids, owed_brief=is_partial and deferral.has_deferred(self._folder))
         return told.text if told else ""
 
     def for_subagent(self) -> str:
@@ -140,6 +141,14 @@ class Briefer:
         rules, is_wanted = self._brief(ready), self._settings.number("brief_characters") > 0
         handoff = ready.handoff_in(self._cwd, self._session_id, self._session.source) if is_wanted else ""
         return Told(with_handoff(rules.text, handoff), rules.ids)
+
+    def _rest_of_opening(self, ready: Ready) -> Told:
+        """All of it, or what it has gained since a start at which the encoder missed the deadline."""
+        whole = self._opening(ready)
+        if not self._session.was_told_any(whole.ids):
+            return whole
+        rest = [item for item in ready if item.id in whole.ids and not self._session.knows(item)]
+        return brief_of(rest, len(rest), int(self._settings.number("brief_characters")), with_request=False)
 
     def _brief(self, ready: Ready, *, with_request: bool = True) -> Told:
         found, room = self._inspected(ready) or Inspected(), int(self._settings.number("brief_characters"))
@@ -239,8 +248,8 @@ class Briefer:
             # By the rules first, so that there is a brief even if the encoder misses the deadline.
             make_ready()
             if has_deferred:
-                deferral.take_over(self._folder)
-                memory.form(limit=deferral.MOST_CAPTURES)
-                make_ready()
+                with deferral.TakeOver(self._folder):
+                    memory.form(limit=deferral.MOST_CAPTURES)
+                    make_ready()
         except Exception as error:
             note_problem(self._folder.home, "recall-hook", error)

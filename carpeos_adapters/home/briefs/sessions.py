@@ -36,6 +36,9 @@ class Session:
     def knows(self, item: Item) -> bool:
         return item.id in self._told or (item.session == self._id and item.said_at >= self.began_at)
 
+    def was_told_any(self, ids: list[str]) -> bool:
+        return not self._told.isdisjoint(ids)
+
     def record(self, ids: list[str], *, owed_brief: bool = False) -> None:
         self._told.update(ids)
         self.is_owed_brief = owed_brief
