@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 import attrs
 
+from carpeos.app import sessions
 from carpeos.app.author import Author
 from carpeos.app.batches import batches
 from carpeos.app.excerpt import excerpt
@@ -72,6 +73,8 @@ def plan(
 ) -> ErasurePlan:
     if sum(given is not None for given in (reference, session, project, matching)) != 1:
         raise InvalidInput("Name exactly one of: an id, a session, a project, or text to match.")
+    if reference and reference.startswith(sessions.PREFIX):
+        reference, session = None, reference
     within: set[str] = set()
     if reference is not None:
         found = find(zone, reference)
@@ -81,7 +84,7 @@ def plan(
     elif matching is not None:
         target = _by_text(zone, matching)
     elif session is not None:
-        target = _Target(takes_turn=lambda turn: bool(turn.words and turn.words.session_id == session))
+        target = _by_session(zone, session)
     else:
         projects = zone.view().projects
         places = set(projects.places_of(place_named(zone, project)))
@@ -122,6 +125,16 @@ def _by_reference(zone: Zone, found: ViewRow | Evidence, place: Place) -> _Targe
         ),
         echoes=echoes,
         text=record.statement,
+    )
+
+
+def _by_session(zone: Zone, reference: str) -> _Target:
+    """The host's id has to be whole, since `s1` may be meant and gone while `s12` is there. Ours may be cut short."""
+    ours = sessions.named(zone, reference) if reference.startswith(sessions.PREFIX) else {}
+    if len(ours) > 1 and reference not in ours.values():
+        raise InvalidInput(f"That id fits several sessions: {', '.join(sorted(ours)[:5])}. Give one of these.")
+    return _Target(
+        takes_turn=lambda turn: turn.session in ours or bool(turn.words and turn.words.session_id == reference)
     )
 
 
@@ -185,8 +198,8 @@ def _gather(zone: Zone, target: _Target, within: set[str], *, whole_sessions: bo
     ids.update(an_id for turn in siblings for an_id in turn.about)
     echoes = target.echoes.echoes() if target.echoes else []
     # The reader's summary of a session may put any of its turns in other words.
-    sessions = {turn.session for turn in (*turns, *echoes)}
-    echoes += [turn for turn in summaries if turn.session in sessions]
+    touched = {turn.session for turn in (*turns, *echoes)}
+    echoes += [turn for turn in summaries if turn.session in touched]
     ids.update(an_id for turn in echoes for an_id in turn.ids_to_erase)
     ids.update(_notes_holding(zone, target.text), target.ids, _drafts_echoing(view, target.echoes))
     ids.update(_derived_from(ledger, ids))

@@ -20,6 +20,7 @@ from carpeos.domain.policies.text.tokens import content
 from carpeos.domain.record import iso
 from carpeos.domain.turn import Place
 
+PREFIX = "ses_"
 _PAGE = 25
 _PROMPTS_FOR_A_TITLE = 6
 _TITLE_LENGTH = 100
@@ -95,7 +96,7 @@ def named(zone: Zone, reference: str) -> dict[str, str]:
         names = {turn.session: turn.words.session_id for turn in turns if turn.words and turn.session}
         if whole := {ours: hosts for ours, hosts in names.items() if reference in (ours, hosts)}:
             return whole
-    starts = (reference.lower(), f"ses_{reference.lower()}")
+    starts = (reference.lower(), f"{PREFIX}{reference.lower()}")
     return {
         ours: hosts for ours, hosts in names.items() if ours.startswith(starts) or hosts.lower().startswith(starts[0])
     }

@@ -17,7 +17,7 @@ _MOST_SHOWN = 15
 
 @click.command("forget")
 @click.argument("reference", metavar="[ID]", required=False)
-@click.option("--session", metavar="SESSION_ID", help="All that was said in this session.")
+@click.option("--session", metavar="ID", help="All that was said in this session, by our id or the host's.")
 @click.option("--matching", metavar="TEXT", help="All that holds this text.")
 @click.option("--dry-run", is_flag=True, help="Only show what would go, in full.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 
 from carpeos.app.accepted import folded
-from carpeos.app.forget import ErasurePlan
+from carpeos.app.sessions import PREFIX as SESSION_PREFIX
 from carpeos.errors import InvalidInput
 from carpeos_adapters.home import open_turns
 from carpeos_adapters.home.forget import copies_left, forget, plan_forgetting
@@ -17,7 +17,6 @@ from carpeos_cli.viewer.served import Fields, Served
 from carpeos_cli.viewer.shapes import Json, card, details, row, session_card, session_details
 
 PAGE = 100
-_SESSION = "ses_"
 _KEPT = ("active", "accepted", "held", "draft", "conflicted", "outdated", "expired", "retracted")
 
 
@@ -73,7 +72,7 @@ def records(served: Served, fields: Fields) -> Json:
 def one(served: Served, fields: Fields) -> Json:
     """A record or a session. `before` and `after` say how many turns of the conversation."""
     before, after = fields.number("before", 0), fields.number("after", 0)
-    if fields["id"].startswith(_SESSION):
+    if fields["id"].startswith(SESSION_PREFIX):
         return session_details(served.memory, fields["id"], after)
     return details(served.memory, fields["id"], before, after)
 
@@ -107,13 +106,13 @@ def undo(served: Served, fields: Fields) -> Json:
 
 
 def preview_forgetting(served: Served, fields: Fields) -> Json:
-    plan = _plan(served, fields["id"])
+    plan = plan_forgetting(served.memory, served.sync, fields["id"])
     shown = {name: [*map(card, getattr(plan, name))] for name in ("memories", "turns", "echoes", "revived", "mentions")}
     return shown | {"out_of_reach": plan.out_of_reach, "ids": " ".join(plan.ids)}
 
 
 def forget_as_planned(served: Served, fields: Fields) -> Json:
-    plan = _plan(served, fields["id"])
+    plan = plan_forgetting(served.memory, served.sync, fields["id"])
     if not set(fields["ids"].split()).issuperset(plan.ids):
         raise InvalidInput("More would be erased than you were shown, so nothing was. Try again.")
     served.done.clear()
@@ -130,10 +129,3 @@ READS: Mapping[str, Route] = {
     "/api/forget": preview_forgetting,
 }
 WRITES: Mapping[str, Route] = {"/api/act": act, "/api/undo": undo, "/api/forget": forget_as_planned}
-
-
-def _plan(served: Served, reference: str) -> ErasurePlan:
-    session = served.memory.transcript(reference, after=0).session if reference.startswith(_SESSION) else None
-    if session:
-        return plan_forgetting(served.memory, served.sync, session=session.session_id)
-    return plan_forgetting(served.memory, served.sync, reference)

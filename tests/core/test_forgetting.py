@@ -4,7 +4,7 @@ import uuid
 
 import pytest
 
-from carpeos import ClaimRequest, NotFound, Place, Support, Turn
+from carpeos import ClaimRequest, InvalidInput, NotFound, Place, Support, Turn
 from tests.core.talk import day, said
 from tests.support import Machine, statements
 
@@ -97,3 +97,15 @@ def test_a_plan_lists_the_persons_other_mentions_and_leaves_them(memory):
     memory.ingest([said(mention), said("Run the tests.")])
     assert statements(forget(memory, memory.remember(f"We acquire {NAME} in March.").id).mentions) == [mention]
     assert mention in statements(memory.list(kind="evidence"))
+
+
+def test_a_session_is_forgotten_by_the_id_that_people_are_shown(memory):
+    memory.capture(f"The {NAME} deal is off.", session_id="s1")
+    (session,) = memory.sessions()
+    memory.capture("Run the tests.", session_id="s12")
+    with pytest.raises(InvalidInput, match="several sessions"):
+        memory.plan_erasure(session="ses_")
+    assert memory.plan_erasure(session.id[:12]) == forget(memory, session=session.id[:12])
+    with pytest.raises(NotFound):
+        memory.plan_erasure(session="s1")
+    assert [each.session_id for each in memory.sessions()] == ["s12"] and NAME.lower() not in words_in(memory)
