@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from carpeos.app.forget import ErasurePlan
     from carpeos.domain.record import Record
 
+QUESTION = "Erase all this for good?"
 _MOST_SHOWN = 15
 
 
@@ -52,12 +53,12 @@ def command(
         listed = {name: [each.to_json() for each in records] for name, records in _parts(plan).items()}
         invocation.emit(
             {"erased": [], "plan": listed, "revived": revived, "out_of_reach": plan.out_of_reach},
-            "\n".join([_render(plan, None), *beyond, "Nothing was erased."]),
+            "\n".join([render_plan(plan, None), *beyond, "Nothing was erased."]),
         )
         return
     if plan.ids and (not invocation.as_json or (invocation.is_interactive and not yes)):
-        click.echo(_render(plan, _MOST_SHOWN), err=True)
-    invocation.confirm("Erase all this for good?", given=yes or not plan.ids, flags="--yes")
+        click.echo(render_plan(plan), err=True)
+    invocation.confirm(QUESTION, given=yes or not plan.ids, flags="--yes")
     receipt = forget(memory, sync, plan)
     counts = {name: len(records) for name, records in _parts(plan).items()}
     heading = f"Forgotten: {_summary(plan)}." if plan.ids else "That was forgotten already."
@@ -74,7 +75,7 @@ def _summary(plan: "ErasurePlan") -> str:
     return f"{memories}, {turns} and {counted(len(plan.echoes), 'echo', 'echoes')}"
 
 
-def _render(plan: "ErasurePlan", most: int | None) -> str:
+def render_plan(plan: "ErasurePlan", most: int | None = _MOST_SHOWN) -> str:
     from carpeos_cli.render import short_id
 
     lines = [f"To be erased: {_summary(plan)}."]

@@ -9,10 +9,11 @@ import click
 from carpeos.app.filters import Filters
 from carpeos.domain.record import Record
 from carpeos.errors import InvalidInput, NotFound
+from carpeos_cli.commands.forget import QUESTION, render_plan
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.output import counted, one_line
+from carpeos_cli.output import one_line, plain
 from carpeos_cli.parameters import filtered, limited
-from carpeos_cli.render import quoted_speaker, render_counts, render_record, render_records, speaker_of
+from carpeos_cli.render import quoted_speaker, render_counts, render_record, speaker_of
 from carpeos_cli.results import emit_records
 from carpeos_cli.viewer.reviewing import Action, actions_for, perform, rivals_of, waiting
 
@@ -101,17 +102,14 @@ class _Sitting:
         return 0 if _is_unchanged(done.after, record) else 1
 
     def _forget(self, record: Record) -> int:
-        from carpeos_adapters.home.forget import forget
+        from carpeos_adapters.home.forget import forget, plan_forgetting
 
-        plan = self._memory.plan_erasure(record.id)
-        going = [*plan.memories, *plan.turns, *plan.echoes]
-        click.echo(f"\n{render_records(going, empty='')}\n")
-        for title, records in (("In force again", plan.revived), ("Your other mentions, which stay", plan.mentions)):
-            if records:
-                click.echo(f"{click.style(title, fg='yellow')}\n{render_records(records, empty='')}\n")
-        if not click.confirm(f"Erase {counted(len(going), 'record')} for good?"):
+        memory, sync = self._memory, self._invocation.sync
+        plan = plan_forgetting(memory, sync, record.id)
+        click.echo(f"\n{render_plan(plan)}")
+        if not click.confirm(QUESTION):
             return 0
-        click.echo("\n".join(map(one_line, forget(self._invocation.memory, self._invocation.sync, plan).lines())))
+        click.echo("\n".join(map(plain, forget(memory, sync, plan).lines())))
         self._done["forget"] += 1
         return 1
 
