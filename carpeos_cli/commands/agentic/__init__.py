@@ -7,8 +7,7 @@ import click
 from carpeos.domain.record import iso
 from carpeos_adapters.home.reading import may_send
 from carpeos_adapters.home.settings import Settings, switched_off, switched_on
-from carpeos_cli.commands import timer
-from carpeos_cli.commands.agentic import claims, golden, held, run
+from carpeos_cli.commands.agentic import claims, golden, held, run, timer
 from carpeos_cli.commands.memory.corrections import restore, retract
 from carpeos_cli.commands.search import search, search_options
 from carpeos_cli.invocation import Invocation, invoked
