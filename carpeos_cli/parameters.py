@@ -116,4 +116,9 @@ def at_most(default: int, most: int, help_text: str = "At most this many.") -> C
     return click.option("--limit", type=click.IntRange(1, most), default=default, show_default=True, help=help_text)
 
 
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+reach_options = stacked(
+    click.option("--path", metavar="FOLDER", help="Only for this folder of the repository, such as apps/web."),
+    click.option("--branch", help="Only on this branch."),
+)
 include_held = click.option("--include-held", is_flag=True, help="Also what is held, drafted or in conflict.")

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import attrs
 import click
 
+from carpeos.app.context.brief import short_id
 from carpeos.app.sessions import Session
 from carpeos.app.trace import Step
 from carpeos.domain.candidate import Finding
@@ -20,11 +21,6 @@ from carpeos_cli.output import one_line, plain
 GUARD_ORIGINS = {"person": "set by you", "reader": "from the reader", "words": "from its words"}
 _COLOURS = {"active": "green", "accepted": "green", "held": "yellow", "draft": "yellow", "conflicted": "red"}
 _HOSTS = {name: host.title for name, host in ALL_HOSTS.items()}
-_SHORT_ID_DIGITS = 8
-
-
-def short_id(an_id: str) -> str:
-    return an_id[: an_id.find("_") + 1 + _SHORT_ID_DIGITS]
 
 
 def host_title(provider: str) -> str:

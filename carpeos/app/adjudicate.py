@@ -111,7 +111,20 @@ class Adjudicator:
 
     def compare(self, old: Extractor, new: Extractor, limit: int) -> PolicyPlan:
         """Writes nothing, and so leaves pending captures out."""
-        return plan(self._zone, old, new, limit)
+        zone, catalog = self._zone, self._zone.catalog()
+        prompts = list({each.turn.evidence_id: each for each in prompts_at(zone, catalog.latest_human(limit))}.values())
+        exchanges = [prompt.exchange for prompt in prompts]
+        pairs = zip(prompts, preview(old, exchanges), preview(new, exchanges), strict=True)
+        return PolicyPlan(
+            zone=zone.name,
+            from_policy=old.policy.name,
+            to_policy=new.policy.name,
+            limit=limit,
+            candidates=catalog.turn_counts()[1],
+            entries=tuple(
+                _entry(zone, prompt, _kept(before), _kept(after), new.policy) for prompt, before, after in pairs
+            ),
+        )
 
     def reconcile(self) -> int:
         """Compare every promoted memory with the others again. Returns how many links are new."""
@@ -125,21 +138,6 @@ class Adjudicator:
         if not cited or not (positions := self._zone.catalog().sightings_of(cited)):
             raise InvalidInput("That record cites no turn that is in this zone.")
         return positions
-
-
-def plan(zone: Zone, old: Extractor, new: Extractor, limit: int) -> PolicyPlan:
-    catalog = zone.catalog()
-    prompts = list({each.turn.evidence_id: each for each in prompts_at(zone, catalog.latest_human(limit))}.values())
-    exchanges = [prompt.exchange for prompt in prompts]
-    pairs = zip(prompts, preview(old, exchanges), preview(new, exchanges), strict=True)
-    return PolicyPlan(
-        zone=zone.name,
-        from_policy=old.policy.name,
-        to_policy=new.policy.name,
-        limit=limit,
-        candidates=catalog.turn_counts()[1],
-        entries=tuple(_entry(zone, prompt, _kept(before), _kept(after), new.policy) for prompt, before, after in pairs),
-    )
 
 
 def _kept(findings: list[Finding] | None) -> set[tuple[str, str]]:

@@ -38,7 +38,7 @@ def finish_erasures(zone: Zone, index: SearchIndex, then: Callable[[], None]) ->
     zone.cache.save(_CARRIED_OUT, progress)
 
 
-def unpurged(zone: Zone, after: int = 0) -> set[str]:
+def _unpurged(zone: Zone, after: int = 0) -> set[str]:
     """The events that still have words although a tombstone covers them."""
     ledger = zone.ledger()
     logged = (zone.log.open(entry) for _, entry in zone.log.entries(after) if entry.wrapped_key is not None)
@@ -52,7 +52,7 @@ def _purge(zone: Zone, index: SearchIndex) -> bool:
     erasures, _, stamp = (zone.cache.load(_CARRIED_OUT) or b"").decode(errors="replace").partition(" ")
     are_carried_out = erasures == _digest_of_erasures(zone)
     checked = zone.log.position_of(stamp) if are_carried_out else None
-    doomed = unpurged(zone, checked or 0)
+    doomed = _unpurged(zone, checked or 0)
     if are_carried_out and not doomed:
         return False
     zone.cache.delete(_CARRIED_OUT)

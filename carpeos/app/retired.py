@@ -38,13 +38,8 @@ class Retired:
     status: Status
 
 
-def retired_in(zone: Zone, text: str, said_in: Evidence) -> list[Retired]:
-    """`text` is the turn's, or a part of it. It may be anybody's, and from any session."""
-    return list(_retired_in(zone.view(), text, said_in.evidence_id, said_in.place))
-
-
 def without_retired(zone: Zone, text: str, said_in: Evidence) -> str:
-    """Also without what is private, or repeats a private memory."""
+    """`text` is the turn's, or a part of it. What is private, or repeats a private memory, goes too."""
     return repeatable_part(zone, text, said_in.evidence_id, said_in.place)
 
 
@@ -88,7 +83,7 @@ def marked_record(zone: Zone, found: ViewRow | Evidence) -> Record:
     record = attrs.evolve(record, private=bool(_private_in(zone.view(), found.text, found.evidence_id)))
     if _is_taken_back(zone, found):
         return attrs.evolve(record, not_in_force=(Lapsed(status="taken_back"),))
-    retired = retired_in(zone, found.text, found)
+    retired = _retired_in(zone.view(), found.text, found.evidence_id, found.place)
     lapsed = (Lapsed(status=each.status, words=each.span.of(found.text), id=each.memory_id) for each in retired)
     return attrs.evolve(record, not_in_force=tuple(lapsed))
 

@@ -84,7 +84,7 @@ def trace(zone: Zone, reference: str, depth: int) -> Trace:
                 if other in records:
                     edges.add(edge)
         frontier = reached
-    return Trace(tuple(records.values()), tuple(sorted(edges)), tuple(history_of(zone, root)))
+    return Trace(tuple(records.values()), tuple(sorted(edges)), tuple(_history_of(zone, root)))
 
 
 def related(
@@ -158,7 +158,7 @@ def _ranked(weights: dict[str, float], records: dict[str, Record]) -> list[Recor
     return sorted(found, key=lambda record: (-(record.score or 0), record.id))
 
 
-def history_of(zone: Zone, found: ViewRow | Evidence) -> list[Step]:
+def _history_of(zone: Zone, found: ViewRow | Evidence) -> list[Step]:
     ledger = zone.ledger()
     rows = [found] if isinstance(found, ViewRow) else zone.view().citing(found.evidence_id)
     steps = [

@@ -6,12 +6,12 @@ from typing import Unpack
 from carpeos.app.context.selector import as_seen, is_standing_rule, select
 from carpeos.app.filters import Filters
 from carpeos.app.share import shared_statement
-from carpeos.domain.record import Record
+from carpeos.domain.record import Record, local_day
 from carpeos.memory import Memory
 from carpeos_adapters.exports.contents import KIND_TITLES, home_of
 from carpeos_adapters.exports.managed_block import block, bullet
 from carpeos_adapters.exports.markdown import inline
-from carpeos_adapters.exports.phrases import authorship, day
+from carpeos_adapters.exports.phrases import authorship
 
 _HEADING = "## Settled with the user\n\nKept by CarpeOS. What the user says now comes first."
 
@@ -45,7 +45,7 @@ def agents_md(
 
 def _render(records: Sequence[Record], total: int, with_project: bool) -> str:
     def line(record: Record) -> str:
-        remarks = (inline(home_of(record)) if with_project else "", authorship(record), day(record.said_at))
+        remarks = (inline(home_of(record)) if with_project else "", authorship(record), local_day(record.said_at))
         return bullet(shared_statement(record), ", ".join(filter(None, remarks)))
 
     oldest_first = sorted(records, key=lambda record: (record.said_at, record.id))

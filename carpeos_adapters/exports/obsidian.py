@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from carpeos.domain.policies.reasons import explain
-from carpeos.domain.record import IN_FORCE, Record
+from carpeos.domain.record import IN_FORCE, Record, local_day
 from carpeos.domain.turn import Reach
 from carpeos_adapters.exports.contents import Contents, by_heading, home_of
 from carpeos_adapters.exports.markdown import Keyword, blockquote, document, inline, section
@@ -14,7 +14,6 @@ from carpeos_adapters.exports.phrases import (
     attribution,
     caveats,
     citations,
-    day,
     guarded,
     kind_of,
     standing,
@@ -57,7 +56,7 @@ class _Vault:
                 self._naming[subject.casefold()].append(record)
             if session := _session(record):
                 if session not in self._sessions:
-                    name = readable_name(f"{day(record.said_at)} {session.provider}")
+                    name = readable_name(f"{local_day(record.said_at)} {session.provider}")
                     self._sessions[session] = namer.unique(name, "Sessions")
                 self._said_in[session].append(record)
 
@@ -81,7 +80,7 @@ class _Vault:
 
     def _index(self, tag: str, records: list[Record], **properties: str) -> str:
         def line(record: Record) -> str:
-            facts = [day(record.said_at), "" if tag == "project" else inline(home_of(record))]
+            facts = [local_day(record.said_at), "" if tag == "project" else inline(home_of(record))]
             successors = self._links(self._contents.relations(record)["Replaced by"])
             fate = f"replaced by {successors}" if successors else "" if record.status in IN_FORCE else record.status
             return " · ".join(filter(None, [_link(self._memories[record.id]), *facts, fate]))
@@ -128,15 +127,15 @@ def _properties(record: Record) -> dict[str, object]:
         "kind": Keyword(kind_of(record)),
         "status": Keyword(record.status),
         "project": home_of(record),
-        "said": Keyword(day(record.said_at)),
+        "said": Keyword(local_day(record.said_at)),
         "times_said": record.confirmed_at and len(record.confirmed_at) + 1,
-        "reviewed": record.reviewed_at and Keyword(day(record.reviewed_at)),
+        "reviewed": record.reviewed_at and Keyword(local_day(record.reviewed_at)),
         "policy": record.policy,
         "branch": record.branch,
         "worded_by": record.worded_by and Keyword(record.worded_by),
         "only_on_branch": reach.branch,
         "only_in_path": reach.path,
-        "until": record.valid_until and Keyword(day(record.valid_until)),
+        "until": record.valid_until and Keyword(local_day(record.valid_until)),
         "pinned": record.pinned,
         "private": record.private,
         "carpeos_id": record.id,

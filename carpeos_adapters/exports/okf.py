@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from importlib.metadata import version
 
-from carpeos.domain.record import IN_FORCE, Record, Source, iso
+from carpeos.domain.record import IN_FORCE, Record, Source, iso, local_day
 from carpeos_adapters.exports.contents import PAST, Contents, by_heading, home_of
 from carpeos_adapters.exports.markdown import Keyword, blockquote, document, inline, section
 from carpeos_adapters.exports.names import Namer, slug
@@ -14,7 +14,6 @@ from carpeos_adapters.exports.phrases import (
     attribution,
     caveats,
     citations,
-    day,
     guarded,
     kind_of,
     standing,
@@ -61,7 +60,8 @@ class _Bundle:
 
     def _project_index(self, name: str, records: list[Record]) -> str:
         def entry(record: Record) -> str:
-            return f"{self._link(record)} - {record.status.capitalize()} {kind_of(record)}, said {day(record.said_at)}"
+            said = local_day(record.said_at)
+            return f"{self._link(record)} - {record.status.capitalize()} {kind_of(record)}, said {said}"
 
         sections = (section(heading, list(map(entry, each)), "*") for heading, each in by_heading(records).items())
         return document({}, f"# {inline(name)}", *sections)
@@ -70,7 +70,7 @@ class _Bundle:
         days: dict[str, list[str]] = defaultdict(list)
         changes = (change for record in self._contents.records for change in self._changes(record))
         for moment, entry in sorted(changes, reverse=True):
-            days[day(moment)].append(entry)
+            days[local_day(moment)].append(entry)
         return document({}, "# Log", *(section(date, entries, "*") for date, entries in days.items()))
 
     def _changes(self, record: Record) -> Iterator[tuple[datetime, str]]:

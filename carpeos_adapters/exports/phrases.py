@@ -1,7 +1,5 @@
 """How the exports speak of a record. Their reader may not be the person who said it."""
 
-from datetime import datetime
-
 from carpeos.app.share import limits_in_words
 from carpeos.domain.guarding import Guard, Trigger
 from carpeos.domain.policies.subjects import subjects_of
@@ -9,11 +7,6 @@ from carpeos.domain.record import Record, Source, local_day, writer_named
 from carpeos_adapters.exports.markdown import inline
 from carpeos_adapters.exports.names import title_of
 from carpeos_adapters.exports.speakers import is_agents_claim, speaker_named, suspected_source
-
-
-def day(moment: datetime) -> str:
-    """The person's own, by their time zone's rules as of that moment, so that summer time changes no file."""
-    return local_day(moment)
 
 
 def kind_of(record: Record) -> str:
@@ -40,7 +33,7 @@ def citations(record: Record) -> list[Source]:
 def attribution(source: Source, record: Record) -> str:
     """Who said one of the record's citations, as Markdown."""
     if is_agents_claim(record):
-        return f"The user, as quoted by an agent on {day(record.said_at)}"
+        return f"The user, as quoted by an agent on {local_day(record.said_at)}"
     suspected = suspected_source(record) if source is record.source else None
     who = f"Perhaps {suspected}" if suspected else speaker_named(source, "the user", record.reasons)
     if record.kind == "lesson":
@@ -50,7 +43,7 @@ def attribution(source: Source, record: Record) -> str:
     host = {"carpeos": "with `carpeos remember`", "generic": "", None: ""}.get(
         source.provider, f"in a {inline(source.provider or '')} session"
     )
-    return ", ".join(filter(None, [inline(who), host, day(record.said_at)]))
+    return ", ".join(filter(None, [inline(who), host, local_day(record.said_at)]))
 
 
 def authorship(record: Record) -> str:
@@ -98,7 +91,7 @@ def guarded(record: Record) -> list[str]:
 def standing(record: Record) -> str:
     """A sentence for whatever is not in force, and nothing for what is."""
     if record.retracted_at:
-        return f"Retracted on {day(record.retracted_at)}. It is no longer in force."
+        return f"Retracted on {local_day(record.retracted_at)}. It is no longer in force."
     return {
         "expired": "Its end has passed. It is no longer in force.",
         "outdated": "Outdated by something said later. It is no longer in force.",

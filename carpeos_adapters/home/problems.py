@@ -42,12 +42,12 @@ def cause_of(error: BaseException) -> str:
     return f"{type(error).__name__}: {error.strerror}" if isinstance(error, OSError) else type(error).__name__
 
 
-def noted_problems(home: str) -> list[tuple[str, str, str]]:
-    """Time, place and cause, oldest first."""
+def noted_problems(home: str, since: float = 0) -> list[tuple[str, str, str]]:
+    """Time, place and cause, oldest first. `since` is in epoch seconds."""
     problems = _parsed(read_or_none(_path(home)) or b"")
     if (reserved := read_or_none(full := _path(home, "full"))) is not None:
         problems += _parsed(reserved) or [(_time(os.path.getmtime(full)), "capture-hook", _NO_ROOM)]
-    return sorted(problems, key=lambda each: each[0])
+    return sorted((each for each in problems if each[0] >= _time(since)), key=lambda each: each[0])
 
 
 def clear_problems(home: str) -> None:

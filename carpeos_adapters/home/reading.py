@@ -4,8 +4,7 @@ import json
 import os
 import re
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -29,7 +28,7 @@ _FIRST_REST_SECONDS, _LONGEST_REST_SECONDS = 15 * 60, 6 * 3600
 
 
 def may_send(settings: Settings, flag: bool | None = None) -> bool:
-    """`allow_network` was once a yes to sending single turns, so by itself it is none to whole sessions."""
+    """In a home of release 0.1, `allow_network` is a yes to sending single turns, and none to whole sessions."""
     standing = settings.flag("allow_network") and settings.flag("read_sessions")
     return not switched_off("CARPEOS_AGENTIC_NETWORK") and (standing if flag is None else flag)
 
@@ -98,11 +97,9 @@ def note_outcome(home: str, failure: BaseException | None) -> None:
             write_atomically(_failure_file(home), json.dumps(attrs.asdict(noted)).encode())
 
 
-@contextmanager
-def only_reader(folder: ZoneFolder, wait_seconds: float) -> Iterator[None]:
+def only_reader(folder: ZoneFolder, wait_seconds: float) -> AbstractContextManager[None]:
     """Two at once would pay twice for the same sessions."""
-    with file_lock(os.path.join(folder.path, "reader.lock"), wait_seconds):
-        yield
+    return file_lock(os.path.join(folder.path, "reader.lock"), wait_seconds)
 
 
 class _Stopped(Exception):

@@ -15,7 +15,7 @@ from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.zone_storage import ZoneStorage
 from carpeos_adapters.hosts.registry import HOSTS
 from carpeos_adapters.rule_files.checkouts import PARSED, is_excluded, rule_files_in
-from carpeos_adapters.rule_files.followed import Listed, followed_list, root_of
+from carpeos_adapters.rule_files.followed import Listed, followed_list, root_of, whole_checkout
 from carpeos_adapters.rule_files.names import is_foreign, layout_of
 from carpeos_adapters.rule_files.probes import content_of
 from carpeos_adapters.rule_files.reading import leads_elsewhere, read_rule_file
@@ -41,7 +41,7 @@ class Finder:
 
     def listed(self, path: Path) -> Listed:
         location = os.path.join(os.path.realpath(path.absolute().parent), path.name)
-        place = _whole(self._place_of(location))
+        place = whole_checkout(self._place_of(location))
         real, root = os.path.realpath(location), root_of(place)
         inside = folder_in(root, os.path.dirname(location)) or ("." if os.path.dirname(location) == root else None)
         name = Path(inside, path.name) if inside and layout_of(Path(location).as_posix()) != "notes" else Path(location)
@@ -125,10 +125,6 @@ def unfollow(storage: ZoneStorage, is_meant: Callable[[Listed], bool]) -> list[L
 
 def _without(known: list[Listed], files: Sequence[Listed]) -> Iterator[Listed]:
     return (each for each in known if not any(each.is_same_as(file) for file in files))
-
-
-def _whole(place: Place) -> Place:
-    return attrs.evolve(place, branch=None, folder=None, package=None)
 
 
 def _walk(top: Path) -> Iterator[Path]:

@@ -40,6 +40,11 @@ def root_of(place: Place) -> str:
     return place.worktree if place.worktree and os.path.isdir(place.worktree) else place.path
 
 
+def whole_checkout(place: Place) -> Place:
+    """A rule file belongs to no one branch or folder."""
+    return attrs.evolve(place, branch=None, folder=None, package=None)
+
+
 def followed_list(folder: ZoneFolder) -> SealedList[Listed]:
     return SealedList(folder, "rule-files", Listed, "import them again")
 

@@ -8,14 +8,13 @@ import attrs
 
 from carpeos.app.context.brief import short_id
 from carpeos.app.share import Share
-from carpeos.domain.record import Record
+from carpeos.domain.record import Record, local_day
 from carpeos.domain.turn import Place
 from carpeos.errors import InvalidInput, NotFound
 from carpeos_adapters.exports.managed_block import shared_line, shared_lines, with_shared
-from carpeos_adapters.exports.phrases import day
 from carpeos_adapters.git import ask_in
 from carpeos_adapters.home.layout import ZoneFolder
-from carpeos_adapters.rule_files.followed import Listed, root_of, shared_list
+from carpeos_adapters.rule_files.followed import Listed, root_of, shared_list, whole_checkout
 from carpeos_adapters.rule_files.reading import decoded, leads_elsewhere
 from carpeos_adapters.storage.files import read_or_none, remove, unavailable, write_atomically
 
@@ -60,7 +59,7 @@ def target_in(place: Place, named: str | None) -> Listed:
     path = os.path.relpath(location, root).replace(os.sep, "/")
     if path.startswith(("../", ".git/")) or os.path.isdir(location):
         raise InvalidInput(f"{given} is not a file of this project. Name one in {root}, such as CLAUDE.md.")
-    file = Listed(place=attrs.evolve(place, branch=None, folder=None, package=None), path=path)
+    file = Listed(place=whole_checkout(place), path=path)
     if leads_elsewhere(file):
         raise InvalidInput(f"{path} is a link to {os.path.realpath(location)}. Nothing was written; use --to FILE.")
     return file
@@ -70,7 +69,7 @@ def adding(file: Listed, shares: Sequence[Share]) -> Change:
     """A line that is there already keeps its place. One that a teammate has shared in the same words is enough."""
     change, author = _read(file), _author(file.place)
     for share in shares:
-        line = shared_line(share.statement, author, day(share.record.said_at), short_id(share.record.id))
+        line = shared_line(share.statement, author, local_day(share.record.said_at), short_id(share.record.id))
         (new,), present = shared_lines(line), shared_lines(change.after)
         own = [each for each in present if any(an_id.startswith(each.id) for an_id in share.ids)]
         same = next((each for each in present if each.markdown == new.markdown), None)

@@ -3,10 +3,10 @@
 import click
 
 from carpeos.app.check import Problem
+from carpeos.app.context.brief import short_id
 from carpeos_adapters.home.briefs.prepare import inspect_again
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import Failure, counted, note, one_line
-from carpeos_cli.render import short_id
 
 
 @click.command("check")

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from carpeos.app.context.brief import short_id
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted, one_line, plain
+from carpeos_cli.parameters import yes_option
 
 if TYPE_CHECKING:
     from carpeos.app.forget import ErasurePlan
@@ -21,7 +23,7 @@ _MOST_SHOWN = 15
 @click.option("--session", metavar="ID", help="All that was said in this session, by our id or the host's.")
 @click.option("--matching", metavar="TEXT", help="All that holds this text.")
 @click.option("--dry-run", is_flag=True, help="Only show what would go, in full.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@yes_option
 @invoked
 def command(
     invocation: Invocation,
@@ -76,8 +78,6 @@ def _summary(plan: "ErasurePlan") -> str:
 
 
 def render_plan(plan: "ErasurePlan", most: int | None = _MOST_SHOWN) -> str:
-    from carpeos_cli.render import short_id
-
     lines = [f"To be erased: {_summary(plan)}."]
     for name, records in _parts(plan).items():
         if records:

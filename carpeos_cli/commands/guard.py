@@ -10,7 +10,8 @@ from carpeos.domain.record import IN_FORCE, Record
 from carpeos_adapters.home.settings import Settings
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import note, one_line
-from carpeos_cli.parameters import PERSONS_FLAGS, by_a_person
+from carpeos_cli.parameters import by_a_person
+from carpeos_cli.questions import confirm_each
 from carpeos_cli.render import GUARD_ORIGINS, guard_caveat
 
 
@@ -51,8 +52,7 @@ def command(
     memory = invocation.memory
     record = memory.get(reference)
     if clear or off:
-        question = "Stop nothing for" if off else "Clear what you set for"
-        invocation.confirm(f"{question} “{one_line(record.statement, 200)}”?", given=confirmed, flags=PERSONS_FLAGS)
+        confirm_each(invocation, "Stop nothing for" if off else "Clear what you set for", record, given=confirmed)
         record = memory.clear_guard(reference, off=off)
     elif tightens:
         record = memory.guard(reference, commands=commands, paths=paths, deny=deny)

@@ -1,8 +1,5 @@
 """`carpeos keys`: where a zone's key is kept, and how it is put back."""
 
-import json
-import sys
-
 import click
 
 from carpeos.errors import InvalidInput
@@ -12,6 +9,7 @@ from carpeos_adapters.crypto.recovery import keyring_in, put_back_keyring, recov
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import note, plain
+from carpeos_cli.questions import read_secret
 
 
 @click.group("keys")
@@ -56,11 +54,7 @@ def show_recovery_code(invocation: Invocation) -> None:
 @invoked
 def recover(invocation: Invocation) -> None:
     """Put a lost or damaged key back from its recovery code, which is read from stdin."""
-    if invocation.is_interactive:
-        code = str(click.prompt("Recovery code", hide_input=True, err=True))
-    else:
-        data = sys.stdin.buffer.read() if sys.stdin else b""
-        code = data.decode(json.detect_encoding(data), errors="replace")
+    code = read_secret(invocation, "Recovery code")
     folder, given = invocation.outlook.zone_in(invocation.home), keyring_in(code)
     if not put_back_keyring(folder, given) and not _holds(folder, given):
         raise InvalidInput(f"That is not the code of zone {folder.zone}. Name its zone with --trust-zone.")

@@ -8,6 +8,7 @@ import click
 from carpeos.app.filters import read_time
 from carpeos.domain.candidate import Kind, Scope
 from carpeos_cli.invocation import Invocation, invoked
+from carpeos_cli.parameters import reach_options
 from carpeos_cli.results import emit_act
 
 
@@ -18,8 +19,7 @@ from carpeos_cli.results import emit_act
 )
 @click.option("--scope", type=click.Choice(get_args(Scope)), help="`personal` applies in every project.")
 @click.option("--from", "from_turn", metavar="TURN", help="Keep a stored turn, with its quote and its date.")
-@click.option("--path", metavar="FOLDER", help="Only for this folder of the repository, such as apps/web.")
-@click.option("--branch", help="Only on this branch.")
+@reach_options
 @click.option("--until", metavar="DATE", help="The last day on which it holds.")
 @click.option("--pin", is_flag=True, help="Never let it drop out of the brief.")
 @click.option("--private", is_flag=True, help="Keep it out of all that is meant for others.")

@@ -200,8 +200,8 @@ def test_every_command_is_in_the_help_and_can_be_loaded():
     names = cli.list_commands(context)
     assert [cli.get_command(context, name).name for name in names] == names
     modules = {each.name.rstrip("_").replace("_", "-") for each in pkgutil.iter_modules(commands.__path__)}
-    # The rest are parts of `setup`, of `agentic` and of the hooks.
-    assert {name for name in modules - set(names) if not name.startswith(("setup-", "hook-", "timer"))} == set()
+    # The rest are parts of `setup` and of the hooks.
+    assert {name for name in modules - set(names) if not name.startswith(("setup-", "hook-"))} == set()
 
 
 def test_status_and_brief_make_no_home(machine, ask):

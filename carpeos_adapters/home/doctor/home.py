@@ -46,8 +46,8 @@ def check_settings(launcher: Launcher) -> Iterator[Check]:
 
 
 def check_problems(launcher: Launcher) -> Iterator[Check]:
-    since = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - _RECENT_SECONDS))
-    recent = Counter(f"{where}: {cause}" for at, where, cause in reversed(noted_problems(launcher.home)) if at >= since)
+    noted = noted_problems(launcher.home, since=time.time() - _RECENT_SECONDS)
+    recent = Counter(f"{where}: {cause}" for _, where, cause in reversed(noted))
     if not recent:
         yield Check("hook errors", "ok", "None in the last seven days.")
         return

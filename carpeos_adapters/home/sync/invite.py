@@ -1,4 +1,4 @@
-"""An invite: a zone's key and its remote, as one word that a person can copy. It is also the recovery code."""
+"""An invite: a zone's key and its remote, as one word that a person can copy."""
 
 import hashlib
 import json
@@ -13,7 +13,6 @@ from carpeos_adapters.crypto.keys import KEY_BYTES
 from carpeos_adapters.home.layout import checked_zone
 from carpeos_adapters.home.sync.link import Link
 
-MAX_INVITE_BYTES = 16_000
 _PREFIX = "carpeos1-"
 _WORD = re.compile(r"carpeos(\d+)-[A-Za-z0-9_-]+")
 _CHECK_BYTES = 6

@@ -3,11 +3,11 @@
 import click
 
 from carpeos.app.adjudicate import PolicyPlan
+from carpeos.app.context.brief import short_id
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES, RULE_SETS
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted
 from carpeos_cli.parameters import at_most
-from carpeos_cli.render import short_id
 
 _POLICY = click.Choice(list(RULE_SETS))
 

@@ -6,8 +6,8 @@ import click
 
 from carpeos.domain.acceptance import Decision
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.output import one_line
-from carpeos_cli.parameters import PERSONS_FLAGS, by_a_person, identified, limited
+from carpeos_cli.parameters import by_a_person, identified, limited
+from carpeos_cli.questions import confirm_each
 from carpeos_cli.results import emit_record, emit_records
 
 
@@ -39,8 +39,8 @@ def accept_claim(
     invocation: Invocation, reference: str, decision: Decision, rationale: str | None, confirmed: bool
 ) -> None:
     """Accept a claim as a fact, or reject it."""
-    statement = one_line(invocation.memory.get(reference).statement, 200)
-    invocation.confirm(f"Mark “{statement}” as {decision.replace('_', ' ')}?", given=confirmed, flags=PERSONS_FLAGS)
+    verb = {"accepted": "Accept", "rejected": "Reject"}.get(decision, "Put back in review")
+    confirm_each(invocation, verb, invocation.memory.get(reference), given=confirmed)
     emit_record(invocation, invocation.memory.decide_claim(reference, decision, rationale=rationale))
 
 

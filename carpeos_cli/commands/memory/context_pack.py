@@ -2,6 +2,7 @@
 
 import click
 
+from carpeos.app.context.brief import short_id
 from carpeos.app.context.pack import ContextPack
 from carpeos.app.filters import Filters
 from carpeos.domain.record import Record, citation_of, local_day
@@ -10,7 +11,6 @@ from carpeos_adapters.exports.speakers import is_agents_claim, speaker_named
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import json_text, one_line
 from carpeos_cli.parameters import filtered
-from carpeos_cli.render import short_id
 
 _TITLES = {
     "accepted_facts": "Accepted facts",

@@ -7,8 +7,9 @@ import click
 from carpeos.domain.candidate import Scope
 from carpeos.domain.record import IN_FORCE, Record
 from carpeos_cli.invocation import Invocation, invoked
-from carpeos_cli.output import one_line, plain
-from carpeos_cli.parameters import PERSONS_FLAGS, by_a_person, identified
+from carpeos_cli.output import plain
+from carpeos_cli.parameters import by_a_person, identified, reach_options
+from carpeos_cli.questions import confirm_each
 from carpeos_cli.render import render_record
 from carpeos_cli.results import emit_act, emit_record
 
@@ -23,8 +24,7 @@ def retract(
     invocation: Invocation, reference: str, reason: str | None, replacement: str | None, confirmed: bool
 ) -> None:
     """Take a memory back. It stays in the history; `forget` erases."""
-    statement = one_line(invocation.memory.get(reference).statement, 200)
-    invocation.confirm(f"Retract “{statement}”?", given=confirmed, flags=PERSONS_FLAGS)
+    confirm_each(invocation, "Retract", invocation.memory.get(reference), given=confirmed)
     emit_act(invocation, lambda: invocation.memory.retract(reference, reason=reason, replacement=replacement))
 
 
@@ -52,7 +52,7 @@ def reject(invocation: Invocation, reference: str, confirmed: bool) -> None:
     """Say that a held memory is not worth keeping. Its turn stays as evidence."""
     named = invocation.memory.named(reference)
     if not any(each.status == "held" for each in named):
-        _confirm_each(invocation, "Reject", [each for each in named if each.status in IN_FORCE], confirmed)
+        confirm_each(invocation, "Reject", *(each for each in named if each.status in IN_FORCE), given=confirmed)
     emit_act(invocation, lambda: invocation.memory.reject(reference))
 
 
@@ -63,15 +63,14 @@ def reject(invocation: Invocation, reference: str, confirmed: bool) -> None:
 @invoked
 def reword(invocation: Invocation, reference: str, statement: str, confirmed: bool) -> None:
     """Put a memory in better words. Its quote stays as it was said."""
-    _confirm_each(invocation, "Reword", _pinned_or_guarded(invocation, reference), confirmed)
+    confirm_each(invocation, "Reword", *_pinned_or_guarded(invocation, reference), given=confirmed)
     emit_act(invocation, lambda: invocation.memory.reword(reference, statement))
 
 
 @click.command()
 @click.argument("reference", metavar="ID")
 @click.argument("scope", type=click.Choice(get_args(Scope)), default="project")
-@click.option("--path", metavar="FOLDER", help="Only for this folder of the repository, such as apps/web.")
-@click.option("--branch", help="Only on this branch.")
+@reach_options
 @by_a_person
 @invoked
 def scope(
@@ -80,7 +79,7 @@ def scope(
     """Make a memory apply in its project, in a part of it, or in all your work."""
     held_to = _pinned_or_guarded(invocation, reference)
     narrowed = [each for each in held_to if path or branch or (each.scope, scope) == ("personal", "project")]
-    _confirm_each(invocation, "Narrow", narrowed, confirmed)
+    confirm_each(invocation, "Narrow", *narrowed, given=confirmed)
     emit_act(invocation, lambda: invocation.memory.rescope(reference, scope, branch=branch, path=path))
 
 
@@ -97,9 +96,8 @@ def pin(invocation: Invocation, reference: str) -> None:
 @by_a_person
 @invoked
 def unpin(invocation: Invocation, reference: str, confirmed: bool) -> None:
-    """Let a memory take its turn in the brief again."""
-    statement = one_line(invocation.memory.get(reference).statement, 200)
-    invocation.confirm(f"Unpin “{statement}”?", given=confirmed, flags=PERSONS_FLAGS)
+    """Let a memory drop out of the brief when there is no room."""
+    confirm_each(invocation, "Unpin", invocation.memory.get(reference), given=confirmed)
     emit_record(invocation, invocation.memory.pin(reference, pinned=False))
 
 
@@ -113,8 +111,7 @@ def private(invocation: Invocation, reference: str, off: bool, confirmed: bool) 
     from carpeos_adapters.home.forget import copies_left
 
     if off:
-        statement = one_line(invocation.memory.get(reference).statement, 200)
-        invocation.confirm(f"Let others see “{statement}”?", given=confirmed, flags=PERSONS_FLAGS)
+        confirm_each(invocation, "Let others see", invocation.memory.get(reference), given=confirmed)
     record = invocation.memory.set_private(reference, private=not off)
     left = [] if off else copies_left(invocation.memory, invocation.storage.folder, record)
     lines = [render_record(record), *(f"  Out of reach: {plain(each)}." for each in left)]
@@ -133,11 +130,6 @@ def keep_both(invocation: Invocation, reference: str, other: str) -> None:
 def _pinned_or_guarded(invocation: Invocation, reference: str) -> list[Record]:
     """Other words or a narrower scope would undo what the person has set, as `unpin` and `guard --off` do."""
     return [each for each in invocation.memory.named(reference) if each.pinned or each.guard]
-
-
-def _confirm_each(invocation: Invocation, verb: str, records: list[Record], confirmed: bool) -> None:
-    for record in records:
-        invocation.confirm(f"{verb} “{one_line(record.statement, 200)}”?", given=confirmed, flags=PERSONS_FLAGS)
 
 
 COMMANDS = [retract, restore, promote, reject, reword, scope, pin, unpin, private, keep_both]

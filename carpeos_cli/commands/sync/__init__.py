@@ -20,7 +20,7 @@ from carpeos_adapters.storage.lock import Busy
 from carpeos_cli.commands.sync import join, status
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import Failure, counted, plain, progress
-from carpeos_cli.parameters import stacked
+from carpeos_cli.parameters import stacked, yes_option
 
 _CYCLE_SECONDS = 120
 _MOST_NAMED = 10
@@ -92,7 +92,7 @@ def cycle(invocation: Invocation, /, all_zones: bool, **options: Any) -> None:
 
 
 @command.command()
-@join.yes
+@yes_option
 @invoked
 def repair(invocation: Invocation, yes: bool) -> None:
     """Check every object on the remote, and replace the damaged ones.

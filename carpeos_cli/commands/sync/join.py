@@ -1,9 +1,7 @@
 """`carpeos sync join`, and `init`, `invite`, `leave` and `credential-hash`: which remote a zone syncs to."""
 
 import hashlib
-import json
 import os
-import sys
 
 import attrs
 import click
@@ -14,25 +12,26 @@ from carpeos_adapters.crypto.recovery import put_back_keyring
 from carpeos_adapters.home.layout import DEFAULT_ZONE, ZoneFolder
 from carpeos_adapters.home.sync import join as pairing
 from carpeos_adapters.home.sync.credentials import read_token
-from carpeos_adapters.home.sync.invite import MAX_INVITE_BYTES, Invite
+from carpeos_adapters.home.sync.invite import Invite
 from carpeos_adapters.hosts.setup.timer import Timer
 from carpeos_adapters.remotes.addresses import canonical, is_folder, needs_token
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.output import counted, note, one_line, plain
+from carpeos_cli.parameters import yes_option
+from carpeos_cli.questions import read_secret
 
 _ONE_PERSON = "Sync is for one person's devices: each of them can read every raw turn. For a team, use `carpeos share`."
 
 credential_file = click.option(
     "--credential-file", metavar="FILE", help="A file, mode 0600, that holds a Worker's token."
 )
-yes = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
 
 @click.command()
 @click.option("--remote", metavar="URL", required=True, help="Where to sync to.")
 @credential_file
 @click.option("--new-key", is_flag=True, help="Begin under a new key, which shuts out every earlier invite.")
-@yes
+@yes_option
 @invoked
 def init(invocation: Invocation, remote: str, credential_file: str | None, new_key: bool, yes: bool) -> None:
     """Start syncing this zone, and print the invite for other devices.
@@ -63,7 +62,7 @@ def invite(invocation: Invocation) -> None:
 @click.command(context_settings={"allow_extra_args": True})
 @click.option("--remote", metavar="URL", help="Where the remote is, if elsewhere on this device.")
 @credential_file
-@yes
+@yes_option
 @invoked
 def join(invocation: Invocation, remote: str | None, credential_file: str | None, yes: bool) -> None:
     """Read an invite from stdin and join, keeping what this home has.
@@ -75,7 +74,7 @@ def join(invocation: Invocation, remote: str | None, credential_file: str | None
         raise click.UsageError(
             "The invite is read from stdin, to keep it out of your shell's history. Paste it when asked."
         )
-    given = Invite.decode(_read_invite(invocation))
+    given = Invite.decode(read_secret(invocation, "Paste the invite"))
     address = canonical(remote or given.link.remote)
     if is_folder(address) and not os.path.isdir(address):
         raise NotFound(f"The remote folder {address} is not on this device. Say where it is here with --remote.")
@@ -151,14 +150,6 @@ def _offer_timer(invocation: Invocation, *, ask: bool) -> None:
 
 def token_for(remote: str, path: str | None) -> str | None:
     return read_token(path) if path and needs_token(remote) else None
-
-
-def _read_invite(invocation: Invocation) -> str:
-    if invocation.is_interactive:
-        return str(click.prompt("Paste the invite", hide_input=True, err=True))
-    data = sys.stdin.buffer.read(MAX_INVITE_BYTES) if sys.stdin else b""
-    # PowerShell saves what is redirected as UTF-16.
-    return data.decode(json.detect_encoding(data), errors="replace")
 
 
 def _emit_invite(invocation: Invocation, invite: Invite, **more: object) -> None:
