@@ -59,7 +59,7 @@ def export_group(layout: Layout, summary: str) -> click.Group:
     @_out("The folder of an earlier export.", required=True)
     @invoked
     def detach(invocation: Invocation, out: str) -> None:
-        """Stop updating a folder. Its files stay, and `forget` no longer reaches them."""
+        """Stop updating a folder. Its files stay, also when you forget a memory or make it private."""
         _exporter(invocation).detach(layout, out)
         invocation.emit({"output_root": out}, f"{one_line(out)} is no longer updated.")
 

@@ -26,7 +26,8 @@ def capture() -> None:
 @click.command("recall-hook")
 @_flags
 def recall() -> None:
-    """Print the memory to inject, in the host's format.
+    """Print what the agent should know, or the guard's refusal, in the host's format.
 
-    Reads a session-start or prompt payload from stdin. Prints nothing when there is nothing to say, and always exits 0.
+    Reads the payload from stdin: the start of a session or a subagent, a prompt, or a tool call before or after it
+    runs. Prints nothing when there is nothing to say, and always exits 0.
     """

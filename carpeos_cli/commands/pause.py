@@ -9,6 +9,8 @@ from carpeos_cli.invocation import Invocation, invoked
 @click.command("pause")
 @invoked
 def command(invocation: Invocation) -> None:
-    """Stop capturing and injecting, in every host, until `carpeos resume`."""
+    """Stop capturing and recalling, in every host, until `carpeos resume`."""
     Settings(invocation.home).set_paused(True)
-    invocation.emit({"paused": True}, "Paused. The hooks capture and inject nothing until `carpeos resume`.")
+    invocation.emit(
+        {"paused": True}, "Paused. Nothing is captured, and no agent is told anything, until `carpeos resume`."
+    )

@@ -30,6 +30,8 @@ def command(invocation: Invocation, reference: str, before: int | None, after: i
 
 def _rendered(found: Transcript, resume: str | None) -> str:
     record = found.record
+    if record and found.session and found.session.is_a_remember:
+        return render_record(record)
     parts = [
         render_record(record) if record and (record.kind != "evidence" or not found.turns) else "",
         render_session(found.session, with_project=True) if found.session else "There is no conversation to show.",

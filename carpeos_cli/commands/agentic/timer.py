@@ -12,7 +12,7 @@ from carpeos_cli.invocation import Invocation, invoked
 
 @click.group("timer", cls=DefaultingGroup, default="status")
 def command() -> None:
-    """Form memories and sync every 30 minutes."""
+    """Install or remove the timer, which forms memories and syncs every 30 minutes."""
 
 
 @command.command()
