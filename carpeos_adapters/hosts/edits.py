@@ -40,8 +40,8 @@ def _lines_naming(transcript: "os.PathLike[str]", paths: Sequence[str], start: f
 
 def added_by_replacement(arguments: Fields) -> list[str]:
     """The new lines of a call that writes a file, or replaces one text in it with another."""
-    before = set(map(str.strip, "".join(arguments.texts("old_string", "old_text")).splitlines()))
-    after = "".join(arguments.texts("new_string", "new_text", "content")).splitlines()
+    before = set(map(str.strip, arguments.text("old_string", "old_text").splitlines()))
+    after = arguments.text("new_string", "new_text", "content").splitlines()
     return [line for line in after if line.strip() not in before]
 
 

@@ -90,8 +90,7 @@ class Host:
 
     def folder_at(self, payload: Payload) -> str:
         """Its `folder` as the hook saw it."""
-        moved = payload.environment.get(self.folder_variable) or os.environ.get(self.folder_variable)
-        return os.path.expanduser(moved or f"~/.{self.name}")
+        return self._folder(payload.environment.get(self.folder_variable))
 
     def transcript_of(self, payload: Payload) -> str:
         """The session's file, also where the payload does not name it. Empty if there is none."""
@@ -130,8 +129,7 @@ class Host:
         """Whether the recall hook in that host's file can keep silent, since this one also has ours in its own."""
         if provider == self.name or not self.borrows_hooks:
             return False
-        folder = os.path.expanduser(os.environ.get(self.folder_variable) or f"~/.{self.name}")
-        return RECALL.encode() in (read_or_none(os.path.join(folder, self.hooks_name)) or b"")
+        return RECALL.encode() in (read_or_none(os.path.join(self._folder(), self.hooks_name)) or b"")
 
     def answer(self, event: str, context: str, notice: str) -> dict[str, object]:
         """What the recall hook prints: `context` for the model, and `notice` for the person. Either may be empty."""
@@ -191,8 +189,10 @@ class Host:
     # Configuration
 
     programs: Sequence[str] = ()
+    usual_folder = ""
+    """Where that is not `~/.NAME`."""
     folder_variable = ""
-    """Moves the folder, which is otherwise `~/.NAME`."""
+    """Moves the folder."""
     hooks_name = mcp_name = "settings.json"
     timeout = 10
     """In the host's own unit. Codex's trust covers it, so it must never change."""
@@ -227,7 +227,11 @@ class Host:
     def folder(self) -> Path:
         from pathlib import Path
 
-        return Path(os.environ.get(self.folder_variable) or f"~/.{self.name}").expanduser().absolute()
+        return Path(self._folder()).absolute()
+
+    def _folder(self, moved_to: str | None = None) -> str:
+        moved_to = moved_to or os.environ.get(self.folder_variable)
+        return os.path.expanduser(moved_to or self.usual_folder or f"~/.{self.name}")
 
     @property
     def hooks_file(self) -> Path:

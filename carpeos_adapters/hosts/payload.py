@@ -3,7 +3,7 @@
 import os
 from _collections_abc import Mapping
 
-from carpeos_adapters.transcripts.fields import Fields
+from carpeos_adapters.transcripts.fields import Fields, label_of
 
 PROMPT = ("prompt", "user_prompt", "input-messages")
 REPLY = ("last_assistant_message", "prompt_response")
@@ -28,7 +28,7 @@ class Payload(Fields):
     @property
     def folders(self) -> list[str]:
         """An editor's window may have several. The first is the project."""
-        roots = (Fields({"root": each}).label("root") for each in self.texts("workspace_roots"))
+        roots = map(label_of, self.texts("workspace_roots"))
         folders = filter(None, (self.label("cwd", "workspace_root"), *roots))
         # On Windows, Cursor gives the path of a URL: /c:/code/shop.
         return [each[1:] if each[0] == "/" and each[2:4] == ":/" else each for each in folders]

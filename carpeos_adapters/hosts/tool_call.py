@@ -28,7 +28,7 @@ class ToolCall:
     def paths(self) -> list[str]:
         """The files that an editing tool or a patch changes, as absolute paths."""
         named = [*self._named] if self._tool == "edit" else []
-        named += [line.partition(":")[2].strip() for line in self._patch if line.startswith(PATCH_HEADINGS)]
+        named += files_in_patch(self._patch)
         return [self._absolute(path) for path in named if path]
 
     @property
@@ -36,17 +36,21 @@ class ToolCall:
         """Each file that a tool other than the shell would `read`, `write` or `delete`."""
         if self._tool == "read":
             return [("read", path) for path in self._named]
-        gone = [line.partition(":")[2].strip() for line in self._patch if line.startswith("*** Delete File:")]
-        deleted = [*map(self._absolute, gone)]
+        deleted = [*map(self._absolute, files_in_patch(self._patch, ("*** Delete File:",)))]
         return [("delete" if path in deleted else "write", path) for path in self.paths]
 
     @property
-    def _patch(self) -> list[str]:
+    def _patch(self) -> str:
         given = self._input.texts("command", "input", "patch", "patch_text")
         patch = "\n".join(given or self._payload.texts("tool_input"))
         # A patch may also be the here-document of a shell command.
         is_patch = _PATCH in patch and (self._tool == "patch" or "apply_patch" in self.command)
-        return [line.strip() for line in patch.splitlines()] if is_patch else []
+        return patch if is_patch else ""
 
     def _absolute(self, path: str) -> str:
         return os.path.normpath(os.path.join(self.folder, os.path.expanduser(path)))
+
+
+def files_in_patch(patch: str, headings: tuple[str, ...] = PATCH_HEADINGS) -> list[str]:
+    """Those that a patch for `apply_patch` names."""
+    return [line.partition(":")[2].strip() for line in patch.splitlines() if line.lstrip().startswith(headings)]

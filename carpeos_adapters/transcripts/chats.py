@@ -9,10 +9,9 @@ from carpeos.domain.ids import normalise
 from carpeos.domain.tool_record import ToolRecord
 from carpeos.domain.turn import Turn
 from carpeos.domain.undated import undated_time
-from carpeos_adapters.transcripts.fields import Fields, parsed
 from carpeos_adapters.transcripts.lines import Problem, lines_of
 from carpeos_adapters.transcripts.records import Record, records_of
-from carpeos_adapters.transcripts.session import Session, question_of, rewound
+from carpeos_adapters.transcripts.session import Session, rewound
 from carpeos_adapters.transcripts.times import Clock, time_or_none
 
 LONGEST_CHAT = 500_000_000
@@ -29,28 +28,12 @@ def clock_from(path: Path, *times: object) -> Clock:
     return Clock(start or datetime.fromtimestamp(undated_time(path.stat().st_mtime), UTC))
 
 
-def embedded(value: object) -> Fields:
-    """An object that may have been saved as a string of JSON."""
-    return Fields(parsed(value) if isinstance(value, str | bytes) else value)
-
-
-def number_in(fields: Fields, *names: str) -> int | None:
-    value = fields.get(*names)
-    return value if isinstance(value, int) and not isinstance(value, bool) else None
-
-
 def used(session: Session, record: ToolRecord | None, at: datetime | None, call_id: str) -> list[Turn]:
     """A call's id that is no UUID holds only in its session."""
-    return session.uses(record, at, call_id if is_global(call_id) else f"{session.id} {call_id}") if record else []
+    return session.uses(record, at, call_id if is_global(call_id) else f"{session.id} {call_id}")
 
 
 def taken_back(removed: Iterable[Turn], shown: Sequence[Turn]) -> Iterator[Turn]:
     """The prompts that were edited away or rewound. One that was only sent again, as by a retry, still stands."""
     standing = {normalise(turn.text) for turn in shown if turn.speaker == "human"}
     return (rewound(turn) for turn in removed if turn.speaker == "human" and normalise(turn.text) not in standing)
-
-
-def question_in(form: Fields) -> str:
-    """For a form whose options are plain strings."""
-    options = [{"label": each} for each in form.texts("options")]
-    return question_of(Fields({"question": form.texts("question", "response"), "options": options}))

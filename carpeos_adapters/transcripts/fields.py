@@ -43,13 +43,11 @@ class Fields:
         return None
 
     def label(self, *names: str) -> str | None:
-        """An id, a name or a path. Numbers count, and 7.0 is 7."""
+        return label_of(self.get(*names))
+
+    def integer(self, *names: str) -> int | None:
         value = self.get(*names)
-        if isinstance(value, bool) or not isinstance(value, str | int | float):
-            return None
-        if isinstance(value, float) and value.is_integer():
-            value = int(value)
-        return str(value).strip()[:_LONGEST_LABEL].encode(errors="replace").decode().replace("\0", "") or None
+        return value if isinstance(value, int) and not isinstance(value, bool) else None
 
     def kind(self, *names: str) -> str:
         """A value from a fixed set, in its plain spelling; empty when absent."""
@@ -69,14 +67,37 @@ class Fields:
         return Fields(self.get(name))
 
     def children(self, *names: str) -> list["Fields"]:
-        value = self.get(*names)
-        return [Fields(item) for item in value if isinstance(item, Mapping)] if isinstance(value, list) else []
+        return objects_in(self.get(*names))
 
     def texts(self, *names: str) -> list[str]:
-        """A string, or the text blocks of a message. Images, thoughts and tool calls are left out."""
-        value = self.get(*names)
-        parts = (_text_of(part) for part in (value if isinstance(value, list) else [value]))
-        return [part for part in parts if isinstance(part, str)]
+        return texts_in(self.get(*names))
+
+    def text(self, *names: str) -> str:
+        return "".join(self.texts(*names))
+
+
+def embedded(value: object) -> Fields:
+    """An object that may have been saved as a string of JSON."""
+    return Fields(parsed(value) if isinstance(value, str | bytes) else value)
+
+
+def label_of(value: object) -> str | None:
+    """An id, a name or a path. Numbers count, and 7.0 is 7."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return None
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return str(value).strip()[:_LONGEST_LABEL].encode(errors="replace").decode().replace("\0", "") or None
+
+
+def objects_in(value: object) -> list[Fields]:
+    return [Fields(item) for item in value if isinstance(item, Mapping)] if isinstance(value, list) else []
+
+
+def texts_in(value: object) -> list[str]:
+    """A string, or the text blocks of a message. Images, thoughts and tool calls are left out."""
+    parts = (_text_of(part) for part in (value if isinstance(value, list) else [value]))
+    return [part for part in parts if isinstance(part, str)]
 
 
 def _text_of(part: object) -> object:
@@ -111,6 +132,18 @@ def _encoding_of(data: bytes) -> str:
     from json import detect_encoding
 
     return detect_encoding(data)
+
+
+def usual_slip(text: str, position: int) -> str | None:
+    """What a person has most likely typed where JSON stops parsing. The parser only says what it expected."""
+    before, rest = text[:position].rstrip(), text[position:]
+    if rest.startswith(("//", "/*", "#")):
+        return "a comment"
+    if rest.startswith("```"):
+        return "a Markdown fence"
+    # Python 3.13 points at the comma, and earlier versions after it.
+    after_comma = rest[1:].lstrip() if rest.startswith(",") else rest if before.endswith(",") else ""
+    return "a comma before a closing bracket" if after_comma.startswith(("}", "]")) else None
 
 
 def parsed_file(path: str) -> object:

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.turn import Turn
-from carpeos_adapters.transcripts.fields import Fields
+from carpeos_adapters.transcripts.fields import Fields, usual_slip
 from carpeos_adapters.transcripts.lines import Line, Problem
 
 # Not strict, so that a tab typed into a string is accepted.
 _JSON = json.JSONDecoder(strict=False)
-_BETWEEN_OBJECTS = lazy_regex(r"[\s,\]\0\x1a\x1e]*(?:\[[\s\]]*)?")
+_FILLER = r"(?:[\s,\]\0\x1a\x1e]|(?://|#|```)[^\n]*)*"  # With comments, and the fence round a pasted block.
+_BETWEEN_OBJECTS = lazy_regex(rf"{_FILLER}(?:\[{_FILLER})?")
 _OPENS_A_DOCUMENT = lazy_regex(r"\s*\[? ?\{\s*")
 
 
@@ -91,4 +92,4 @@ def _cause_of(error: Exception) -> str:
         return "nested too deeply" if isinstance(error, RecursionError) else "not a JSON object"
     if error.pos == len(error.doc) or error.msg.startswith("Unterminated"):
         return "not valid JSON (it ends too soon, so it may be half-written)"
-    return f"not valid JSON ({error.msg.lower()} at column {error.colno})"
+    return f"not valid JSON ({usual_slip(error.doc, error.pos) or error.msg.lower()} at column {error.colno})"

@@ -67,9 +67,26 @@ class Session:
             for turn in turns
         ]
 
-    def uses(self, record: ToolRecord, at: datetime | None, origin_id: str, place: Place | None = None) -> list[Turn]:
+    def answers(
+        self,
+        form: Fields,
+        given: Sequence[str],
+        at: datetime | None,
+        origin_id: str | None = None,
+        *,
+        mark: Mark | None = None,
+    ) -> list[Turn]:
+        """A question that the agent put in a form, and the person's answer, which reaches no hook."""
+        if not any(given):
+            return []
+        asked = self.says("assistant", [question_of(form)], at, origin_id, is_numbered=False)
+        return asked + self.says("human", [*map(_choice_in, given)], at, origin_id, mark=mark, is_numbered=False)
+
+    def uses(
+        self, record: ToolRecord | None, at: datetime | None, origin_id: str, place: Place | None = None
+    ) -> list[Turn]:
         """A tool record takes no position and leaves the clock alone. It goes by the id of the prompt before it."""
-        if self.id is None:
+        if not record or self.id is None:
             return []
         turn = Turn(
             text=repair(record.text),
@@ -103,18 +120,18 @@ def rewound(turn: Turn) -> Turn:
 
 
 def question_of(form: Fields) -> str:
-    """A question that the agent put in a form, as it would have written it in a reply."""
-    options = [
-        ": ".join([*map(answer_of, each.texts("label")), *each.texts("description")])
+    """As the agent would have written it in a reply. Its options are plain strings, or have labels."""
+    options = [*map(_choice_in, form.texts("options"))] or [
+        ": ".join([*map(_choice_in, each.texts("label")), *each.texts("description")])
         for each in form.children("options")
     ]
     is_yes_or_no = any(re.match(r"Yes\b", each) for each in options)
     listed = [] if is_yes_or_no else [f"{number}. {each}" for number, each in enumerate(options, 1)]
-    return "\n".join([*form.texts("question"), *listed])
+    return "\n".join([*form.texts("question", "response"), *listed])
 
 
-def answer_of(label: str) -> str:
-    return label.removesuffix(" (Recommended)")
+def _choice_in(label: str) -> str:
+    return label.removesuffix(" (Recommended)").removeprefix("(Recommended) ")
 
 
 def derived_id(*parts: str) -> str:

@@ -54,9 +54,7 @@ def place_of(folder: str | None, session: Place | None) -> Place | None:
 
 
 def step_of(item: Fields, key: str = "") -> Step:
-    return Step(
-        "".join(item.texts("content", "step", "subject", "description")), _STATES.get(item.kind("status"), "open"), key
-    )
+    return Step(item.text("content", "step", "subject", "description"), _STATES.get(item.kind("status"), "open"), key)
 
 
 def plan_of(items: Iterable[Fields]) -> Plan:

@@ -13,12 +13,13 @@ import attrs
 
 from carpeos.domain.evidence import repair
 from carpeos.domain.turn import Place
+from carpeos.errors import CarpeOSError
 from carpeos_adapters.home.routing import NO_FOLDER
+from carpeos_adapters.hosts.setup.documents import Document
 from carpeos_adapters.transcripts.fields import Fields, parsed, parsed_file
 
 _URI = r"(?s)(?P<scheme>file|vscode-remote)://(?P<authority>[A-Za-z]:|[^/]*)(?P<path>/.*)"
 _CONTAINER = r"dev-container\+((?:[0-9a-f]{2})+)"
-_STRING_OR_COMMENT_OR_LAST_COMMA = r'(?s)("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=\s*[\]}])'
 
 
 @attrs.frozen(kw_only=True)
@@ -56,19 +57,16 @@ def folders_of_window(storage: Path) -> list[str]:
 
 def folders_in_workspace_file(path: str | None) -> list[str]:
     """A `.code-workspace` file is JSON with comments."""
-    try:
-        if not (path and os.path.isfile(path)):
-            return []
-        text = Path(path).read_text("utf-8-sig", "replace")
-    except OSError:
+    if not (path and os.path.isfile(path)):
         return []
-    for _ in range(2):  # A comment may hide that a comma is the last.
-        text = re.sub(_STRING_OR_COMMENT_OR_LAST_COMMA, r"\1", text)
-    folders = (
+    try:
+        workspace = Fields(Document.read(Path(path), allows_comments=True, allows_trailing_commas=True).data)
+    except CarpeOSError:
+        return []
+    return [
         path_of(each.get("uri")) or os.path.normpath(PurePath(path).parent / (each.label("path") or ""))
-        for each in Fields(parsed(text)).children("folders")
-    )
-    return list(folders)
+        for each in workspace.children("folders")
+    ]
 
 
 def path_of(location: object) -> str | None:

@@ -127,21 +127,23 @@ def test_every_toml_layout_keeps_its_meaning(user_home, write, toml):
 
 
 @pytest.mark.parametrize(
-    "content",
+    ("content", "cause"),
     [
-        b'{"a": 1,',
-        b"[]",
-        b'{"hooks": []}',
-        b'{"hooks": {"Stop": {}}}',
-        b'{"a": 1, "a": 2}',
-        b"\xff\xfe{\x00",
-        b"{} // a",
+        (b'{"a": 1,', "not valid JSON"),
+        (b"[]", "no object"),
+        (b'{"hooks": []}', "`hooks` is not an object"),
+        (b'{"hooks": {"Stop": {}}}', "`Stop` is not a list"),
+        (b'{"a": NaN, "b": 1, "b": 2}', '"b" stands twice'),
+        (b"\xff\xfe{\x00", "not saved as UTF-8"),
+        (b"{} // a", "a comment at line 1, column 4"),
+        (b'{"a": [1,\n]}', "a comma before a closing bracket"),
+        (b"```json\n{}\n```", "a Markdown fence"),
     ],
 )
-def test_a_file_that_cannot_be_merged_is_named_and_the_others_are_done(write, content):
+def test_a_file_that_cannot_be_merged_is_named_and_the_others_are_done(write, content, cause):
     path = write(".claude/settings.json", content)
     (problem,) = install("claude", "codex").problems
-    assert str(path) in problem
+    assert str(path) in problem and cause in problem
     assert path.read_bytes() == content
     assert wiring_of(HOSTS["codex"]).hooks
 

@@ -57,6 +57,7 @@ def test_times_in_other_spellings(turns_in, time):
         ('{"text": "From now on', "half-written"),
         (r'{"cwd": "C:\code"}', "escape at column 12"),
         ("{", "not valid JSON"),
+        ('{"text": "Hello.",}', "a comma before a closing bracket"),
         ('"From now on"', "not a JSON object"),
         pytest.param("[" * 100_000, "nested too deeply", id="nested"),
     ],
@@ -107,3 +108,8 @@ def test_a_broken_object_in_a_pretty_printed_array_costs_only_itself(tmp_path):
     text = json.dumps([{"text": RULE, "quoted": [{"text": RULE}]}, {"text": DECISION}], indent=2).replace(",", "", 1)
     turns, [problem] = read_file(save(tmp_path / "turns.json", text))
     assert ([turn.text for turn in turns], problem.line) == ([DECISION], 2)
+
+
+@pytest.mark.parametrize("frame", ["```json\n{}\n```\n", "// Exported\n{}\n", "# Exported\n[\n{}\n]\n"])
+def test_comments_and_a_fence_round_the_turns_are_passed_over(turns_in, frame):
+    assert [turn.text for turn in turns_in(frame.format('{"text": "Use #1 // always."}'))] == ["Use #1 // always."]

@@ -10,7 +10,7 @@ from typing import Any
 from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.turn import Turn
 from carpeos_adapters.transcripts.database import Database
-from carpeos_adapters.transcripts.fields import Fields, parsed
+from carpeos_adapters.transcripts.fields import Fields, parsed, texts_in
 from carpeos_adapters.transcripts.lines import lines_of
 from carpeos_adapters.transcripts.times import time_or_none
 from carpeos_adapters.transcripts.workspaces import path_of
@@ -45,7 +45,7 @@ class Conversation:
     def folders(self, prompts: Sequence[Turn]) -> list[str]:
         workspaces = _values(self._metadata, _WORKSPACE)
         uris = [uri.decode(errors="replace") for each in workspaces for uri in _values(each, _FOLDER_URI)]
-        listed = [uri for text, _ in self._summaries for uri in Fields({"all": parsed(str(text))}).texts("all")]
+        listed = [uri for text, _ in self._summaries for uri in texts_in(parsed(str(text)))]
         typed_in = (each.get("workspace") for each in self._listed(prompts))
         return [*filter(None, map(path_of, uris or listed or typed_in))]
 
@@ -59,7 +59,7 @@ class Conversation:
         """The line of a conversation's first prompt has no id yet."""
         said = {turn.text: turn.said_at for turn in prompts}
         for line in self._typed:
-            said_at = said.get("".join(line.texts("display")).strip())
+            said_at = said.get(line.text("display").strip())
             typed_at = said_at and time_or_none(line.get("timestamp"))
             is_its_prompt = said_at and typed_at and abs(said_at - typed_at) < _SAME_MOMENT
             if line.label("conversationId") == self._id or (is_its_prompt and not line.has("conversationId")):

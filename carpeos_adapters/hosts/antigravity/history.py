@@ -11,11 +11,11 @@ from carpeos.domain.tool_record import ToolRecord
 from carpeos.domain.turn import Turn
 from carpeos_adapters.hosts.antigravity import Antigravity
 from carpeos_adapters.hosts.antigravity.conversations import LOGS, Conversation
-from carpeos_adapters.transcripts.chats import clock_from, number_in, question_in, taken_back, used
-from carpeos_adapters.transcripts.fields import Fields, parsed
+from carpeos_adapters.transcripts.chats import clock_from, taken_back, used
+from carpeos_adapters.transcripts.fields import Fields, label_of, objects_in, parsed
 from carpeos_adapters.transcripts.lines import Line, Problem
 from carpeos_adapters.transcripts.records import Format, feed
-from carpeos_adapters.transcripts.session import Session, answer_of
+from carpeos_adapters.transcripts.session import Session
 from carpeos_adapters.transcripts.speech import without_blocks
 from carpeos_adapters.transcripts.times import time_or_none
 from carpeos_adapters.transcripts.tool_calls import Commands, edit_of
@@ -49,7 +49,7 @@ def _is_a_step(record: Fields) -> bool:
 
 def _read(lines: Iterable[Line], path: Path) -> Iterator[Turn | Problem]:
     is_in_place = path.match(f"brain/*/{LOGS}/*")
-    conversation_id = Fields({"id": path.parents[2].name}).label("id") if is_in_place else None
+    conversation_id = label_of(path.parents[2].name) if is_in_place else None
     conversation = Conversation(path.parents[4], conversation_id) if conversation_id else None
     if conversation and conversation.is_a_subagents:
         return
@@ -79,7 +79,7 @@ class _Steps:
 
     def add(self, step: Fields) -> None:
         source, kind, at = step.kind("source"), step.kind("type"), time_or_none(step.get("created_at"))
-        text, index = "".join(step.texts("content")), number_in(step, "step_index")
+        text, index = step.text("content"), step.integer("step_index")
         # A file that the person opens and a command that they run have their source too, and another type.
         if source == "userexplicit" and kind in ("", "userinput"):
             self._prompt(text, index, at)
@@ -108,12 +108,10 @@ class _Steps:
     def _answers(self, call: Fields, result: str, at: datetime | None) -> None:
         if call.kind("name") != "askquestion" or not re.match(r"(?:\w+ At: .*\n)*\s*A1:", result):
             return
-        forms = Fields({"all": _argument(call, "questions")}).children("all")
+        forms = objects_in(_argument(call, "questions"))
         for form, answer in zip(forms, re.split(r"(?m)^A\d+: ?", result)[1:], strict=False):
             if not answer.startswith("User Skipped"):
-                choice = answer_of(answer.strip().removeprefix("(Recommended) "))
-                self.turns += self._session.says("assistant", [question_in(form)], at, is_numbered=False)
-                self.turns += self._session.says("human", [choice], at, is_numbered=False)
+                self.turns += self._session.answers(form, [answer.strip()], at)
 
     def _record_of(self, call: Fields, result: str) -> ToolRecord | None:
         if call.kind("name") == "runcommand" and (exited := re.search(_EXITED, result)):

@@ -10,10 +10,10 @@ from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.turn import Mark, Place, Speaker, Turn
 from carpeos_adapters.hosts.claude import Claude, mark_of_line
 from carpeos_adapters.hosts.claude.tools import EDITS, record_of
-from carpeos_adapters.transcripts.fields import Fields
+from carpeos_adapters.transcripts.fields import Fields, texts_in
 from carpeos_adapters.transcripts.lines import Line, Problem
 from carpeos_adapters.transcripts.records import Format, records_of
-from carpeos_adapters.transcripts.session import Session, answer_of, derived_id, question_of, rewound, turns_in
+from carpeos_adapters.transcripts.session import Session, derived_id, rewound, turns_in
 from carpeos_adapters.transcripts.speech import is_built_in
 from carpeos_adapters.transcripts.times import time_or_none
 from carpeos_adapters.transcripts.tool_calls import Commands
@@ -161,7 +161,7 @@ class _Transcript:
 
     def _said_to_a_tool(self, tool: str, result: Fields, line: Fields) -> list[Turn]:
         """The person's answers to questions, and their reason for turning a step down. Neither reaches a hook."""
-        text = "".join(result.texts("content"))
+        text = result.text("content")
         mark: Mark | None = "script" if self._latest.mark == "script" else None
         if not (result.flag("is_error") and text.startswith(_REFUSAL)):
             return self._answers(line, mark) if tool == "AskUserQuestion" else []
@@ -176,12 +176,11 @@ class _Transcript:
         form, turns = line.child("toolUseResult"), []
         answers, notes = form.get("answers"), form.get("annotations")
         for asked in form.children("questions"):
-            question = "".join(asked.texts("question"))
-            given = Fields({"answer": answers.get(question)}).texts("answer") if isinstance(answers, Mapping) else []
+            question = asked.text("question")
+            given = texts_in(answers.get(question)) if isinstance(answers, Mapping) else []
             given += Fields(notes.get(question)).texts("notes") if isinstance(notes, Mapping) else []
-            if any(given):
-                turns += self._says("assistant", [question_of(asked)], line, None, False)
-                turns += self._says("human", [*map(answer_of, given)], line, mark, False)
+            time = time_or_none(line.get("timestamp"))
+            turns += self._session.answers(asked, given, time, line.label("uuid"), mark=mark)
         return turns
 
 
@@ -206,7 +205,7 @@ def _read_list(lines: Iterable[Line], path: Path) -> Iterator[Turn | Problem]:
 
 
 def _listed(entry: Fields, session: str) -> list[Turn]:
-    shown, said_at = "".join(entry.texts("display")).strip(), time_or_none(entry.get("timestamp"))
+    shown, said_at = entry.text("display").strip(), time_or_none(entry.get("timestamp"))
     project = entry.label("project")
     if not (project and said_at) or shown.startswith("!") or is_built_in(shown):
         return []

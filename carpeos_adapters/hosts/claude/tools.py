@@ -24,7 +24,7 @@ def record_of(call: Fields, result: Fields, place: Place | None, commands: Comma
         if given.flag("run_in_background") or (is_error and not exited and _NOT_RUN.match(output)):
             return None
         exit_code = int(exited[1]) if exited else int(is_error)
-        return commands.ran("".join(given.texts("command")), output[exited.end() if exited else 0 :], exit_code)
+        return commands.ran(given.text("command"), output[exited.end() if exited else 0 :], exit_code)
     if is_error:
         return None
     if tool in EDITS:

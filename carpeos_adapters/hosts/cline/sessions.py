@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +9,10 @@ from pathlib import Path
 from carpeos.domain.tool_record import ToolRecord
 from carpeos.domain.turn import Mark, Turn
 from carpeos_adapters.hosts.cline import Cline
-from carpeos_adapters.transcripts.chats import chat_records, clock_from, embedded, question_in, used
-from carpeos_adapters.transcripts.fields import Fields, parsed, parsed_file
+from carpeos_adapters.hosts.extension.history import templates_among
+from carpeos_adapters.hosts.tool_call import files_in_patch
+from carpeos_adapters.transcripts.chats import chat_records, clock_from, used
+from carpeos_adapters.transcripts.fields import Fields, embedded, label_of, parsed, parsed_file
 from carpeos_adapters.transcripts.lines import Line, Problem
 from carpeos_adapters.transcripts.session import Session
 from carpeos_adapters.transcripts.speech import without_blocks
@@ -26,7 +27,6 @@ _CLINES_OWN = ("[TASK RESUMPTION]", "[SYSTEM]", "The user approved switching to 
 _END_OF_AN_OLD_TASK = "Warning: this is a legacy conversation"
 _TEMPLATES = ("workflows/*", "Workflows/*", "skills/*/SKILL.md")
 _SHORTEST_TEMPLATE = 20
-_PATCHED = r"(?m)^\*\*\* (?:Add File|Update File|Delete File|Move to): *(.+)"
 
 
 def recognises(record: Fields) -> bool:
@@ -50,7 +50,7 @@ class _Reader:
     def __init__(self, file: Fields, path: Path) -> None:
         name = path.name.removesuffix(SUFFIX)
         manifest = Fields(parsed_file(str(path.with_name(f"{name}.json"))))
-        session_id = file.label("sessionId") or Fields({"id": name}).label("id") or "session"
+        session_id = file.label("sessionId") or label_of(name) or "session"
         self._messages = _without_an_old_task(file.children("messages"))
         self._roots = [*filter(None, (path_of(manifest.get(key)) for key in ("cwd", "workspace_root")))]
         clock = clock_from(path, manifest.get("started_at"), *(each.get("ts") for each in self._messages))
@@ -92,11 +92,8 @@ class _Reader:
         """Cline puts a workflow's or a skill's text in place of its command, and leaves no mark."""
         folders = [Path(root, name) for root in self._roots for name in (".clinerules", ".cline", ".agents")]
         folders += [Cline().folder, Path.home() / ".agents", Path.home() / "Documents" / "Cline"]
-        bodies = set()
-        for folder, pattern in ((folder, pattern) for folder in folders for pattern in _TEMPLATES):
-            with suppress(OSError):
-                texts = (each.read_text("utf-8-sig", "replace") for each in folder.glob(pattern) if each.is_file())
-                bodies |= {re.sub(r"(?s)\A---\n.*?\n---\n", "", text).strip() for text in texts}
+        files = (path for folder in folders for pattern in _TEMPLATES for path in folder.glob(pattern))
+        bodies = set(map(str.strip, templates_among(files)))
         return sorted((each for each in bodies if len(each) >= _SHORTEST_TEMPLATE), key=len, reverse=True)
 
     def _outcome(self, result: Fields, at: datetime | None) -> Iterator[Turn]:
@@ -105,8 +102,7 @@ class _Reader:
         if result.flag("is_error"):
             return
         if call.kind("name") == "askquestion":
-            yield from self._session.says("assistant", [question_in(call.child("input"))], at, is_numbered=False)
-            yield from self._session.says("human", result.texts("content"), at, mark=self._mark, is_numbered=False)
+            yield from self._session.answers(call.child("input"), result.texts("content"), at, mark=self._mark)
         for number, record in enumerate(self._records_of(call, result.get("content"))):
             yield from used(self._session, record, at, f"{call_id}.{number}")
 
@@ -114,19 +110,19 @@ class _Reader:
         """A result is a list of `{query, result, success}`, or one of them, and may be saved as a string."""
         content = parsed(content) if isinstance(content, str) else content
         for outcome in map(embedded, content if isinstance(content, list) else [content]):
-            has_worked, output = outcome.get("success") is True, "".join(outcome.texts("result"))
+            has_worked, output = outcome.get("success") is True, outcome.text("result")
             if call.kind("name") == "runcommands":
-                exited = re.search(r"exited with code (\d{1,9})", "".join(outcome.texts("error")) + output[:40])
+                exited = re.search(r"exited with code (\d{1,9})", outcome.text("error") + output[:40])
                 if has_worked or exited:
                     exit_code = int(exited[1]) if exited and not has_worked else 0
-                    yield self._commands.ran("".join(outcome.texts("query")), output, exit_code)
+                    yield self._commands.ran(outcome.text("query"), output, exit_code)
             elif call.kind("name") in ("editor", "applypatch") and has_worked:
                 patch = "".join(call.texts("input") or call.child("input").texts("input"))
-                yield edit_of(call.child("input").texts("path") or re.findall(_PATCHED, patch), self._session.place)
+                yield edit_of(call.child("input").texts("path") or files_in_patch(patch), self._session.place)
 
 
 def _without_an_old_task(messages: list[Fields]) -> list[Fields]:
     """A resumed task is copied into a session, with its tools' results as the user's text. The task itself is read."""
-    texts = ("".join(each.texts("content")) for each in messages)
+    texts = (each.text("content") for each in messages)
     ends = [number for number, text in enumerate(texts, 1) if text.startswith(_END_OF_AN_OLD_TASK)]
     return messages[ends[0] :] if ends else messages

@@ -12,11 +12,11 @@ from pathlib import Path
 from carpeos.domain.tool_record import Plan, Step, ToolRecord
 from carpeos.domain.turn import Mark, Turn
 from carpeos_adapters.hosts.cline import Cline
-from carpeos_adapters.transcripts.chats import chat_records, clock_from, embedded, question_in, used
-from carpeos_adapters.transcripts.fields import Fields, parsed_file
+from carpeos_adapters.transcripts.chats import chat_records, clock_from, used
+from carpeos_adapters.transcripts.fields import Fields, embedded, label_of, objects_in, parsed_file
 from carpeos_adapters.transcripts.lines import Line, Problem
 from carpeos_adapters.transcripts.records import Record
-from carpeos_adapters.transcripts.session import Session
+from carpeos_adapters.transcripts.session import Session, question_of
 from carpeos_adapters.transcripts.speech import without_blocks
 from carpeos_adapters.transcripts.times import time_or_none
 from carpeos_adapters.transcripts.tool_calls import Commands, edit_of
@@ -51,7 +51,7 @@ def read(_lines: Iterable[Line], path: Path) -> Iterator[Turn | Problem]:
         return
     # A task's folder is named for the time at which it began.
     is_in_place = path.parent.parent.name == "tasks"
-    task_id = Fields({"id": path.parent.name if is_in_place else messages[0].get("ts")}).label("id") or "task"
+    task_id = label_of(path.parent.name if is_in_place else messages[0].get("ts")) or "task"
     place = window_of([_folder_told(messages) or _folder_listed(path, task_id)], task_id)
     clock = clock_from(path, task_id if task_id.isdigit() else None, messages[0].get("ts"))
     task = _Task(Session(provider=Cline.name, id=task_id, place=place, clock=clock))
@@ -69,8 +69,8 @@ def _folder_told(messages: list[Fields]) -> str | None:
 
 
 def _folder_listed(path: Path, task_id: str) -> str | None:
-    listed = Fields({"tasks": parsed_file(str(path.parent.parent.parent / "state" / "taskHistory.json"))})
-    task = next((each for each in listed.children("tasks") if each.label("id") == task_id), Fields())
+    listed = objects_in(parsed_file(str(path.parent.parent.parent / "state" / "taskHistory.json")))
+    task = next((each for each in listed if each.label("id") == task_id), Fields())
     return path_of(task.get("cwdOnTaskInitialization", "shadowGitConfigWorkTree"))
 
 
@@ -84,7 +84,7 @@ class _Task:
         self._plan: Plan | None = None
 
     def turns_shown(self, message: Fields) -> Iterator[Turn]:
-        kind, text, at = message.kind("say", "ask"), "".join(message.texts("text")), time_or_none(message.get("ts"))
+        kind, text, at = message.kind("say", "ask"), message.text("text"), time_or_none(message.get("ts"))
         is_first, self._is_begun = not self._is_begun, True
         if message.flag("partial"):
             return
@@ -94,8 +94,8 @@ class _Task:
             yield from self._session.says("assistant", [text.removesuffix("HAS_CHANGES")], at)
         elif kind in ("followup", "planmoderespond"):
             form = embedded(text)
-            yield from self._session.says("assistant", [question_in(form) if form else text], at)
-            yield from self._prompt("".join(form.texts("selected")), at, message.label("ts"))
+            yield from self._session.says("assistant", [question_of(form) if form else text], at)
+            yield from self._prompt(form.text("selected"), at, message.label("ts"))
         elif kind in ("command", "tool", "apireqstarted"):
             yield from self.finish_call(text if kind == "apireqstarted" else "")
             self._call = None if kind == "apireqstarted" else message
@@ -135,7 +135,7 @@ class _Task:
         return used(self._session, record, time_or_none(call.get("ts")), call.label("ts") or "")
 
     def _record_of(self, call: Fields, output: list[str], request: str) -> ToolRecord | None:
-        text = "".join(call.texts("text"))
+        text = call.text("text")
         if call.kind("say", "ask") == "tool":
             tool, was_allowed = embedded(text), bool(request) or call.has("say")
             is_edit = tool.kind("tool") in _EDITS and was_allowed

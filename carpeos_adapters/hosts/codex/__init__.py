@@ -65,7 +65,7 @@ class Codex(Host):
     def edits_in(self, line: Fields) -> Iterable[tuple[str, list[str]]]:
         from carpeos_adapters.hosts.edits import added_by_patch
 
-        return added_by_patch("".join(line.child("payload").texts("input")))
+        return added_by_patch(line.child("payload").text("input"))
 
     def history(self) -> list[Path]:
         return [self.folder / "sessions", self.folder / "archived_sessions"]

@@ -16,10 +16,10 @@ from carpeos.domain.evidence import repair
 from carpeos.domain.turn import Mark, Place, Speaker, Turn
 from carpeos_adapters.hosts.codex import Codex, is_its_own, mark_of_turn, trigger_of
 from carpeos_adapters.hosts.codex.tools import Tools
-from carpeos_adapters.transcripts.fields import Fields, parsed
+from carpeos_adapters.transcripts.fields import Fields, embedded
 from carpeos_adapters.transcripts.lines import Line, Problem
 from carpeos_adapters.transcripts.records import Format, records_of
-from carpeos_adapters.transcripts.session import Session, answer_of, derived_id, question_of, rewound
+from carpeos_adapters.transcripts.session import Session, derived_id, rewound
 from carpeos_adapters.transcripts.times import Clock, time_or_none
 
 _ENVELOPES = ("sessionmeta", "eventmsg", "responseitem", "turncontext")
@@ -146,7 +146,7 @@ class _Rollout:
             self._triggers.append(trigger_of(event))
             is_copy = (event.label("turn_id") or "").startswith("external-import")
             self._is_undated_copy = is_copy and event.get("started_at") is None
-        elif kind == "threadrolledback" and isinstance(count := event.get("num_turns"), int) and count > 0:
+        elif kind == "threadrolledback" and (count := event.integer("num_turns") or 0) > 0:
             start = min(self._prompt_starts[-count:], default=len(self.turns))
             self.turns[start:] = map(rewound, self.turns[start:])
             del self._prompt_starts[-count:]
@@ -169,27 +169,26 @@ class _Rollout:
         """The agent's questions, and the person's answers to those that ask for no secret."""
         call = item.label("call_id")
         if item.label("name") == "request_user_input":
-            self._questions[call] = Fields(parsed("".join(item.texts("arguments")))).children("questions")
+            self._questions[call] = embedded(item.text("arguments")).children("questions")
         elif questions := self._questions.pop(call, None):
-            answers = Fields(parsed("".join(item.texts("output")))).child("answers")
+            answers = embedded(item.text("output")).child("answers")
             for asked in questions:
                 picked = answers.child(asked.label("id") or "").texts("answers")
-                given = [answer_of(each.removeprefix("user_note: ")) for each in picked]
-                if (given := [each for each in given if each != "None of the above"]) and not asked.flag("isSecret"):
-                    self._say(self._events, "assistant", [question_of(asked)], time, is_numbered=False)
-                    self._say(self._events, "human", given, time, is_numbered=False)
+                given = [each.removeprefix("user_note: ") for each in picked if each != "None of the above"]
+                if not asked.flag("isSecret"):
+                    self.turns += map(_with_origin, self._events.answers(asked, given, time, mark=self._mark_of(given)))
 
-    def _say(
-        self, session: Session, speaker: Speaker, blocks: list[str], time: datetime | None, is_numbered: bool = True
-    ) -> None:
-        mark: Mark | None = None
+    def _say(self, session: Session, speaker: Speaker, blocks: list[str], time: datetime | None) -> None:
         if speaker == "human":
-            self._prompt_starts += [len(self.turns)] if is_numbered else []
-            # A copy without its own time would outdate all that was said after it.
-            is_the_hosts = self._is_undated_copy or is_its_own("".join(blocks))
-            mark = "host" if is_the_hosts else mark_of_turn(self._header, self._triggers, self._triggers[-1])
-        turns = session.says(speaker, blocks, time, mark=mark, is_numbered=is_numbered)
+            self._prompt_starts.append(len(self.turns))
+        turns = session.says(speaker, blocks, time, mark=self._mark_of(blocks) if speaker == "human" else None)
         self.turns += map(_with_origin, turns) if session is self._events else turns
+
+    def _mark_of(self, prompt: list[str]) -> Mark | None:
+        # A copy without its own time would outdate all that was said after it.
+        if self._is_undated_copy or is_its_own("".join(prompt)):
+            return "host"
+        return mark_of_turn(self._header, self._triggers, self._triggers[-1])
 
     def _move_to(self, cwd: str | None) -> None:
         """The header's repository is that of the first folder only."""

@@ -13,12 +13,12 @@ from urllib.parse import unquote
 from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.tool_record import ToolRecord
 from carpeos.domain.turn import Place
-from carpeos_adapters.transcripts.fields import Fields, parsed
+from carpeos_adapters.hosts.tool_call import files_in_patch
+from carpeos_adapters.transcripts.fields import Fields, embedded, parsed
 from carpeos_adapters.transcripts.session import derived_id
 from carpeos_adapters.transcripts.tool_calls import Commands, edit_of, place_of, plan_of
 
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
-_PATCHED = lazy_regex(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 _EXIT_CODE = lazy_regex(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
 _STILL_RUNNING = lazy_regex(r"^Process running with session ID (\d+)$", re.MULTILINE)
 
@@ -46,7 +46,7 @@ class Tools:
             return self._answered(call, "\n".join(item.texts("output")), place)
         elif kind in ("commandexecution", "execcommandend") and isinstance(code := item.get("exit_code"), int):
             if item.kind("source") != "usershell" and item.kind("status") != "declined":
-                return self._ran(call_id, item, "".join(item.texts("aggregated_output")), code, place)
+                return self._ran(call_id, item, item.text("aggregated_output"), code, place)
         elif kind in ("filechange", "patchapplyend") and (item.flag("success") or item.kind("status") == "completed"):
             changes = item.get("changes")
             return self._once(call_id, edit_of(changes if isinstance(changes, Mapping) else (), place), place)
@@ -65,7 +65,7 @@ class Tools:
             return self._once(call_id, plan_of(given.children("plan")), place)
         if tool == "apply_patch" and (code == 0 or text.startswith("Success")):
             patch = "".join([*call.texts("input"), *given.texts("input")])
-            return self._once(call_id, edit_of(_PATCHED.findall(patch), place), place)
+            return self._once(call_id, edit_of(files_in_patch(patch), place), place)
         if tool in _SHELLS or call.has("action"):
             if running := _STILL_RUNNING.search(header):
                 self._running[running[1]] = (call, output)
@@ -78,7 +78,7 @@ class Tools:
             return None
         command, place = _command_in(given), _place_of(given, place)
         if command.startswith("apply_patch"):
-            return self._once(call_id, None if code else edit_of(_PATCHED.findall(command), place), place)
+            return self._once(call_id, None if code else edit_of(files_in_patch(command), place), place)
         return self._once(call_id, self._commands.ran(command, output, code), place, command)
 
     def _once(self, call_id: str, record: ToolRecord | None, place: Place | None, command: str = "") -> Used | None:
@@ -89,14 +89,14 @@ class Tools:
 
 
 def _arguments_of(call: Fields) -> Fields:
-    return call.child("action") or Fields(parsed("".join(call.texts("arguments"))))
+    return call.child("action") or embedded(call.text("arguments"))
 
 
 def _outcome_in(text: str) -> tuple[str, str, int | None]:
     """Codex's header, what the command printed, and its exit code. Older versions wrap them in JSON."""
     wrapped = Fields(parsed(text) if text.startswith("{") else None)
     if isinstance(code := wrapped.child("metadata").get("exit_code"), int):
-        return "", "".join(wrapped.texts("output")), code
+        return "", wrapped.text("output"), code
     header, _, output = text.partition("\nOutput:")
     exited = _EXIT_CODE.search(header)
     return header, output.removeprefix("\n"), int(exited[1]) if exited else None

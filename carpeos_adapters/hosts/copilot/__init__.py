@@ -99,10 +99,10 @@ class Copilot(Host):
         return "patch" if is_patch else super().tool_of(payload)
 
     def output_of(self, payload: Payload) -> str:
-        return outcome_of("".join(payload.child("tool_result").texts("text_result_for_llm")))[0]
+        return outcome_of(payload.child("tool_result").text("text_result_for_llm"))[0]
 
     def has_failed(self, payload: Payload) -> bool:
-        return bool(outcome_of("".join(payload.child("tool_result").texts("text_result_for_llm")))[1])
+        return bool(outcome_of(payload.child("tool_result").text("text_result_for_llm"))[1])
 
     def edits_in(self, line: Fields) -> Iterable[tuple[str, list[str]]]:
         from carpeos_adapters.hosts.edits import added_by_patch, added_by_replacement
@@ -111,7 +111,7 @@ class Copilot(Host):
         given = call.child("arguments")
         edit = {"old_string": given.get("old_str"), "new_string": given.get("new_str", "file_text")}
         yield given.label("path") or "", added_by_replacement(Fields(edit))
-        yield from added_by_patch("".join(call.texts("arguments")))
+        yield from added_by_patch(call.text("arguments"))
 
     def history(self) -> list[Path]:
         return [self.folder / "session-state"]

@@ -14,12 +14,12 @@ from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.tool_record import Command
 from carpeos.domain.turn import Mark, Place, Turn
 from carpeos_adapters.hosts.copilot import Copilot, mark_by_opening, outcome_of, without_plan_request
-from carpeos_adapters.hosts.edits import added_by_patch
 from carpeos_adapters.hosts.payload import Payload
+from carpeos_adapters.hosts.tool_call import files_in_patch
 from carpeos_adapters.transcripts.fields import Fields, lines_holding
 from carpeos_adapters.transcripts.lines import Line, Problem, lines_of
 from carpeos_adapters.transcripts.records import Format, feed
-from carpeos_adapters.transcripts.session import Session, answer_of, derived_id, question_of, turns_in
+from carpeos_adapters.transcripts.session import Session, derived_id, turns_in
 from carpeos_adapters.transcripts.times import time_or_none
 from carpeos_adapters.transcripts.tool_calls import Commands, edit_of
 
@@ -111,7 +111,7 @@ class _Transcript:
             case "user.message":
                 self.turns += self._prompt(line, said_at)
             case "system.message" if data.label("role") == "system":
-                self._follow_mode("".join(data.texts("content")))
+                self._follow_mode(data.text("content"))
             case "assistant.message" | "session.task_complete":
                 self.turns += self._session.says("assistant", data.texts("content", "summary"), said_at)
                 self._unanswered = len(self.turns)
@@ -137,8 +137,8 @@ class _Transcript:
 
     def _prompt(self, line: Fields, said_at: datetime | None) -> list[Turn]:
         data = line.child("data")
-        typed, whole = "".join(data.texts("content")), "".join(data.texts("transformedContent", "content"))
-        sent = {_time_of_hook(each): "".join(each.child("data").child("input").texts("prompt")) for each in self._hooks}
+        typed, whole = data.text("content"), data.text("transformedContent", "content")
+        sent = {_time_of_hook(each): each.child("data").child("input").text("prompt") for each in self._hooks}
         sent_at = next((each for each in reversed(sent) if sent[each] in whole), None)
         self._hooks = [each for each in self._hooks if _time_of_hook(each) != sent_at]
         self._session.turn_id = _turn_id(sent_at) if sent_at else line.label("id")
@@ -150,20 +150,19 @@ class _Transcript:
 
     def _result(self, call: Fields, done: Fields, said_at: datetime | None) -> list[Turn]:
         tool, given = call.kind("toolName"), call.child("arguments")
-        text, says = "".join(done.child("result").texts("content")), self._session.says
+        text, says = done.child("result").text("content"), self._session.says
         if tool == "task":
             return [*says("assistant", given.texts("prompt"), said_at), *says("assistant", [_report(done)], said_at)]
         if tool == "askuser" and (answer := _ANSWER.match(text)):
-            asked = says("assistant", [_question_in(given)], said_at)
-            return [*asked, *says("human", [answer_of(answer[1])], said_at, mark=self._mark)]
+            return self._session.answers(_form_of(given), [answer[1]], said_at, mark=self._mark)
         record = edit_of(_paths_of(call, done), self._session.place) or self._command(tool, given, text)
         origin = derived_id(Copilot.name, done.label("toolCallId") or "", str(said_at))
-        return self._session.uses(record, said_at, origin) if record else []
+        return self._session.uses(record, said_at, origin)
 
     def _command(self, tool: str, given: Fields, result: str) -> Command | None:
         """One that takes long goes on in its shell, and a later call reads how it ended."""
         output, exit_code = outcome_of(result)
-        command = "".join(given.texts("command")) if tool in _SHELLS else ""
+        command = given.text("command") if tool in _SHELLS else ""
         if exit_code is None:
             if command and (shell := _SHELL.search(result)):
                 self._running[shell[1]] = command
@@ -181,18 +180,18 @@ def _mark_of(message: Fields) -> Mark | None:
     return "host" if source != "user" or message.flag("isAutopilotContinuation") else None
 
 
-def _question_in(form: Fields) -> str:
+def _form_of(form: Fields) -> Fields:
     """Its choices are listed, or are those of the one field of a schema."""
     fields = form.child("requestedSchema").get("properties")
     field = Fields(*fields.values()) if isinstance(fields, dict) and len(fields) == 1 else Fields()
     titles = [title for each in field.children("oneOf") for title in each.texts("title", "const")]
-    options = [{"label": each} for each in form.texts("choices") or field.texts("enum") or titles]
-    return question_of(Fields({"question": form.get("question", "message"), "options": options}))
+    options = form.texts("choices") or field.texts("enum") or titles
+    return Fields({"question": form.get("question", "message"), "options": options})
 
 
 def _report(done: Fields) -> str:
     """A subagent's, unless it only began in the background."""
-    report = "".join(done.child("result").texts("content")).partition('\n\nTool "task" succeeded.')[0]
+    report = done.child("result").text("content").partition('\n\nTool "task" succeeded.')[0]
     return "" if report.startswith("Agent started in background") else report
 
 
@@ -201,7 +200,7 @@ def _paths_of(call: Fields, done: Fields) -> list[str]:
     if call.kind("toolName") not in _EDITORS:
         return []
     listed = [path for edit in done.children("fileEdits") for path in edit.texts("path")]
-    return listed or call.child("arguments").texts("path") or [*dict(added_by_patch("".join(call.texts("arguments"))))]
+    return listed or call.child("arguments").texts("path") or files_in_patch(call.text("arguments"))
 
 
 EVENTS = Format(Copilot.name, _read, _is_a_start)

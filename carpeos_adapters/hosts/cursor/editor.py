@@ -14,9 +14,9 @@ from carpeos.domain.tool_record import ToolRecord
 from carpeos.domain.turn import Mark, Place, Turn
 from carpeos_adapters.hosts.cursor import Cursor, is_cursors_own
 from carpeos_adapters.hosts.cursor.projects import folder_of_project
-from carpeos_adapters.transcripts.chats import clock_from, embedded, number_in, taken_back, used
+from carpeos_adapters.transcripts.chats import clock_from, taken_back, used
 from carpeos_adapters.transcripts.database import Database
-from carpeos_adapters.transcripts.fields import Fields
+from carpeos_adapters.transcripts.fields import Fields, embedded
 from carpeos_adapters.transcripts.lines import Problem
 from carpeos_adapters.transcripts.session import Session
 from carpeos_adapters.transcripts.times import time_or_none
@@ -147,7 +147,7 @@ class _Chat:
         self._session, self._commands = session, Commands()
 
     def turns_in(self, bubble: Fields) -> list[Turn]:
-        session, kind, at = self._session, number_in(bubble, "type"), _time_of(bubble)
+        session, kind, at = self._session, bubble.integer("type"), _time_of(bubble)
         texts, bubble_id = bubble.texts("text", "rawText"), bubble.label("bubbleId") or ""
         origin = bubble_id if is_global(bubble_id) else None  # A duplicated chat keeps its messages' ids.
         if kind == _PROMPT:
@@ -169,8 +169,8 @@ class _Chat:
         if tool in ("runterminalcmd", "runterminalcommand"):
             if given.flag("isBackground") or asked.flag("isBackground") or result.flag("isRunningInBackground"):
                 return None
-            command, output = given.texts("command") or asked.texts("command"), "".join(result.texts("output"))
-            return self._commands.ran("".join(command), output, number_in(result, "exitCodeV2", "exitCode"))
+            command, output = given.texts("command") or asked.texts("command"), result.text("output")
+            return self._commands.ran("".join(command), output, result.integer("exitCodeV2", "exitCode"))
         if tool in _EDITORS:
             paths = given.texts("relativeWorkspacePath") or asked.texts("file_path", "target_file", "path")
             return edit_of(paths, self._session.place)

@@ -16,7 +16,7 @@ from carpeos_adapters.hosts.cursor.editor import TABLE, Editor
 from carpeos_adapters.hosts.cursor.projects import folder_of_project
 from carpeos_adapters.transcripts.chats import clock_from, used
 from carpeos_adapters.transcripts.database import Database, database_format
-from carpeos_adapters.transcripts.fields import Fields
+from carpeos_adapters.transcripts.fields import Fields, label_of
 from carpeos_adapters.transcripts.lines import Line, Problem
 from carpeos_adapters.transcripts.records import Format, Record, records_of
 from carpeos_adapters.transcripts.session import Session
@@ -53,7 +53,7 @@ def _transcript_for(path: Path) -> Path | None:
 def _read_transcript(lines: Iterable[Line], path: Path) -> Iterator[Turn | Problem]:
     if path.parent.name == "subagents":
         return
-    session_id = Fields({"id": path.stem}).label("id") or "transcript"
+    session_id = label_of(path.stem) or "transcript"
     if (from_the_editor := _in_the_editor(session_id)) is not None:
         yield from from_the_editor
         return

@@ -30,7 +30,7 @@ class ExtensionHost(Host):
         """The words after a command are the person's, though its template is not."""
         import attrs
 
-        arguments = "".join(payload.texts("arguments")).strip()
+        arguments = payload.text("arguments").strip()
         if not (arguments and turns and turns[0].mark == "template"):
             return turns
         return [*turns, attrs.evolve(turns[0], text=arguments, mark=None, message=turns[0].text)]

@@ -138,4 +138,4 @@ def _typed(payload: Payload) -> str | None:
 def _outcome_of(payload: Payload) -> tuple[str, int]:
     from carpeos_adapters.hosts.gemini.tools import outcome_in
 
-    return outcome_in("".join(payload.child("tool_response").texts("llm_content"))) or ("", 0)
+    return outcome_in(payload.child("tool_response").text("llm_content")) or ("", 0)

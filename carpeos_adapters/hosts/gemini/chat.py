@@ -11,7 +11,7 @@ from carpeos.domain.turn import Mark, Turn
 from carpeos_adapters.hosts.gemini.tools import outcome_in
 from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.transcripts.fields import Fields
-from carpeos_adapters.transcripts.session import Session, answer_of, derived_id, question_of, rewound, turns_in
+from carpeos_adapters.transcripts.session import Session, derived_id, rewound, turns_in
 from carpeos_adapters.transcripts.tool_calls import Commands, edit_of, place_of, plan_of
 
 _PLANNERS = ("write_todos", "todo_write")
@@ -43,10 +43,7 @@ class Chat:
                 self.reply("".join(text), at, origin)
 
     def answer(self, form: Fields, answer: Sequence[str], at: datetime | None, origin: str | None) -> None:
-        """To a question that the agent put in a form."""
-        if any(answer):
-            self.reply(question_of(form), at, origin)
-            self.turns += self.session.says("human", [*map(answer_of, answer)], at, origin)
+        self.turns += self.session.answers(form, answer, at, origin)
 
     def rewind(self, kept: int) -> None:
         """Takes back all but that many turns."""
@@ -54,8 +51,8 @@ class Chat:
 
     def _record_of(self, tool: str, given: Fields, response: Fields) -> ToolRecord | None:
         if self._host.tools.get(tool) == "shell":
-            outcome = outcome_in("".join(response.texts("output", "error")))
-            return self._commands.ran("".join(given.texts("command")), *outcome) if outcome else None
+            outcome = outcome_in(response.text("output", "error"))
+            return self._commands.ran(given.text("command"), *outcome) if outcome else None
         if not response.has("output"):
             return None
         if self._host.tools.get(tool) == "edit":

@@ -10,7 +10,7 @@ from carpeos.domain.turn import Mark, Place, Turn
 from carpeos_adapters.hosts.gemini import Gemini, log_beside
 from carpeos_adapters.hosts.gemini.chat import Chat, text_of
 from carpeos_adapters.hosts.gemini.prompt_log import PromptLog, is_a_command, opening_of
-from carpeos_adapters.transcripts.fields import Fields, parsed, parsed_file
+from carpeos_adapters.transcripts.fields import Fields, embedded, parsed_file
 from carpeos_adapters.transcripts.lines import Line, Problem
 from carpeos_adapters.transcripts.records import Format, feed
 from carpeos_adapters.transcripts.session import rewound
@@ -118,7 +118,7 @@ def _take_reply(chat: Chat, message: Fields) -> None:
             response = result.child("functionResponse").child("response")
             chat.call(call, response, at, message.label("id"))
             if call.label("name") == "ask_user":
-                answers = Fields(parsed("".join(response.texts("output")))).child("answers")
+                answers = embedded(response.text("output")).child("answers")
                 for number, form in enumerate(call.child("args").children("questions")):
                     chat.answer(form, answers.texts(str(number)), at, message.label("id"))
 

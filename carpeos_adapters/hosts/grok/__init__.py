@@ -164,5 +164,5 @@ def typed_in(chunk: Fields) -> str:
 
 def output_in(result: Fields) -> str:
     """A command's, without the line that Grok puts first."""
-    output = "".join(result.texts("output_for_prompt"))
+    output = result.text("output_for_prompt")
     return output.partition("\n")[2] if output.startswith("exit: ") else output

@@ -16,7 +16,7 @@ from carpeos_adapters.hosts.grok import Grok, Launches, output_in, session_folde
 from carpeos_adapters.transcripts.fields import Fields
 from carpeos_adapters.transcripts.lines import Line, Problem
 from carpeos_adapters.transcripts.records import Format, feed
-from carpeos_adapters.transcripts.session import Session, answer_of, derived_id, question_of, rewound
+from carpeos_adapters.transcripts.session import Session, derived_id, rewound
 from carpeos_adapters.transcripts.times import time_or_none
 from carpeos_adapters.transcripts.tool_calls import Commands, edit_of, plan_of
 
@@ -147,14 +147,12 @@ class _Transcript:
     def _result(self, update: _Update, given: Fields) -> list[Turn]:
         result = update.fields.child("rawOutput")
         if result.kind("type") == "bash":
-            exit_code = code if isinstance(code := result.get("exit_code"), int) else None
-            return self._uses(
-                self._commands.ran("".join(result.texts("command")), output_in(result), exit_code), update
-            )
+            ran = self._commands.ran(result.text("command"), output_in(result), result.integer("exit_code"))
+            return self._uses(ran, update)
         if update.fields.kind("status") == "failed":
             return []
         if given.has("questions"):
-            return self._answers(given, "".join(result.child("UserAnswered").texts("message")), update.time)
+            return self._answers(given, result.child("UserAnswered").text("message"), update.time)
         if result.kind("type").startswith(("subagent", "scheduler")):
             texts = [*given.texts("prompt"), *result.texts("output")]
             return [turn for text in texts for turn in self._session.says("assistant", [text], update.time)]
@@ -163,16 +161,15 @@ class _Transcript:
 
     def _uses(self, record: ToolRecord | None, update: _Update) -> list[Turn]:
         origin = derived_id(update.session or "", update.fields.label("toolCallId") or str(update.time))
-        return self._session.uses(record, update.time, origin) if record else []
+        return self._session.uses(record, update.time, origin)
 
     def _answers(self, form: Fields, message: str, time: datetime | None) -> list[Turn]:
-        """They reach no hook. The message lists them as `"question"="answer"`."""
+        """The message lists them as `"question"="answer"`."""
         turns = []
         for asked in form.children("questions"):
-            question = re.escape("".join(asked.texts("question")))
+            question = re.escape(asked.text("question"))
             if answer := re.search(rf'(?s)"{question}"="(.*?)"(?=, "|\. You can| \w+ \w+:|\.?$)', message):
-                turns += self._session.says("assistant", [question_of(asked)], time)
-                turns += self._session.says("human", [answer_of(answer[1])], time, mark=self._mark)
+                turns += self._session.answers(asked, [answer[1]], time, mark=self._mark)
         return turns
 
 

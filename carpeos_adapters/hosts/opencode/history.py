@@ -11,11 +11,11 @@ from carpeos.domain.turn import Mark, Place, Turn
 from carpeos_adapters.hosts.edits import added_by_patch, added_by_replacement
 from carpeos_adapters.hosts.extension.history import Prompts, templates_among
 from carpeos_adapters.hosts.opencode import OpenCode
-from carpeos_adapters.hosts.tool_call import PATCH_HEADINGS
+from carpeos_adapters.hosts.tool_call import files_in_patch
 from carpeos_adapters.transcripts.database import Database, database_format
-from carpeos_adapters.transcripts.fields import Fields, parsed
+from carpeos_adapters.transcripts.fields import Fields, embedded, objects_in, parsed, texts_in
 from carpeos_adapters.transcripts.lines import Problem
-from carpeos_adapters.transcripts.session import Session, answer_of, derived_id, question_of, rewound
+from carpeos_adapters.transcripts.session import Session, derived_id, rewound
 from carpeos_adapters.transcripts.times import time_or_none
 from carpeos_adapters.transcripts.tool_calls import Commands, edit_of, place_of, plan_of
 
@@ -62,11 +62,11 @@ def edits_between(paths: Iterable[Path], session: str, start: float, end: float)
                 for each in _family_of(database, session)
                 for row in database.rows(query, each, start * 1e3, end * 1e3)
             ]
-            for state in (_fields(data).child("state") for (data,) in rows):
+            for state in (embedded(data).child("state") for (data,) in rows):
                 if state.kind("status") == "completed":
                     given = state.child("input")
                     yield given.label("filePath") or "", added_by_replacement(given)
-                    yield from added_by_patch("".join(given.texts("patchText")))
+                    yield from added_by_patch(given.text("patchText"))
 
 
 class _Conversation:
@@ -78,8 +78,8 @@ class _Conversation:
             "SELECT directory, permission, revert FROM session WHERE id = ?", session
         )
         self._session = Session(provider=OpenCode.name, id=session, place=Place(path=str(folder)) if folder else None)
-        self._undone_from = _fields(revert).label("messageID")
-        rules = Fields({"rules": parsed(str(permission))}).children("rules")
+        self._undone_from = embedded(revert).label("messageID")
+        rules = objects_in(parsed(str(permission)))
         # `opencode run` forbids the agent to ask questions, since nobody is there.
         self._is_scripted = any(
             (each.kind("permission"), each.kind("action")) == ("question", "deny") for each in rules
@@ -102,7 +102,7 @@ class _Conversation:
             if message.id in folders:
                 self._session.place = Place(path=folders[message.id])
             rows = self._database.rows("SELECT data FROM part WHERE message_id = ? ORDER BY id", message.id)
-            parts = [_fields(data) for (data,) in rows]
+            parts = [embedded(data) for (data,) in rows]
             if not (message.fields and all(parts)):
                 yield Problem(0, f"the message {message.id} is not valid JSON")
             elif parts and parts[0].flag("synthetic") and parts[0].texts("text") == [_BEFORE_A_TYPED_COMMAND]:
@@ -115,7 +115,7 @@ class _Conversation:
         query = "SELECT time_created, id, session_id, data FROM message WHERE session_id = ?"
         rows = [row for each in _family_of(self._database, self._id) for row in self._database.rows(query, each)]
         rows.sort(key=lambda row: (row[0] if isinstance(row[0], int) else 0, str(row[1])))
-        return [_Message(an_id, _fields(data), session != self._id) for _, an_id, session, data in rows]
+        return [_Message(an_id, embedded(data), session != self._id) for _, an_id, session, data in rows]
 
     def _prompt(self, message: _Message, parts: list[Fields]) -> list[Turn]:
         (time, origin), session = _time_and_origin(message), self._session
@@ -153,29 +153,24 @@ class _Conversation:
 
     def _record_of(self, tool: str, state: Fields) -> ToolRecord | None:
         """A call that was refused has the status `error`. A command that failed is `completed`."""
-        given, kind, output = state.child("input"), OpenCode.tools.get(tool), "".join(state.texts("output"))
+        given, kind, output = state.child("input"), OpenCode.tools.get(tool), state.text("output")
         if state.kind("status") != "completed":
             return None
         if kind == "shell" and _STOPPED not in output:
-            code = state.child("metadata").get("exit")
-            return self._commands.ran("".join(given.texts("command")), output, code if isinstance(code, int) else None)
+            return self._commands.ran(given.text("command"), output, state.child("metadata").integer("exit"))
         if kind in ("edit", "patch"):
-            patch = "".join(given.texts("patchText")).splitlines()
-            patched = [line.partition(":")[2].strip() for line in patch if line.startswith(PATCH_HEADINGS)]
-            return edit_of([*given.texts("filePath"), *patched], self._session.place)
+            return edit_of([*given.texts("filePath"), *files_in_patch(given.text("patchText"))], self._session.place)
         return plan_of(given.children("todos")) if tool == "todowrite" else None
 
     def _said_to_a_tool(self, tool: str, state: Fields, time: datetime | None, origin: str) -> list[Turn]:
         """The person's answers to questions, and their reason for turning a step down. Neither reaches a hook."""
-        error = "".join(state.texts("error")).removeprefix("Error: ")
+        error = state.text("error").removeprefix("Error: ")
         if error.startswith(_BEFORE_REASON) and tool in OpenCode.tools:
             return self._session.says("human", [error.removeprefix(_BEFORE_REASON)], time, origin)
         answers, turns = state.child("metadata").get("answers"), []
         if tool == "question" and isinstance(answers, list):
             for asked, answer in zip(state.child("input").children("questions"), answers, strict=False):
-                if given := [*map(answer_of, Fields({"answer": answer}).texts("answer"))]:
-                    turns += self._session.says("assistant", [question_of(asked)], time, origin)
-                    turns += self._session.says("human", given, time, origin)
+                turns += self._session.answers(asked, texts_in(answer), time, origin)
         return turns
 
 
@@ -195,10 +190,6 @@ def _time_and_origin(message: _Message) -> tuple[datetime | None, str]:
     """A fork gives its copies new ids, and keeps their times."""
     created = message.fields.child("time").label("created")
     return time_or_none(created), derived_id(OpenCode.name, created or message.id)
-
-
-def _fields(data: object) -> Fields:
-    return Fields(parsed(data) if isinstance(data, str | bytes) else None)
 
 
 def _templates_in(project: Path) -> Iterable[str]:

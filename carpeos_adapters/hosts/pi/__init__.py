@@ -29,6 +29,7 @@ class Pi(ExtensionHost):
     tools = {"bash": "shell", "powershell": "shell", "edit": "edit", "write": "edit", "read": "read"}
     has_git_bash = True
     parent_pattern = rb'"parentSession": ?"[^"]*_([\w-]+)\.jsonl"'
+    usual_folder = "~/.pi/agent"
     folder_variable, hooks_name, mcp_name = "PI_CODING_AGENT_DIR", "extensions/carpeos.js", "mcp.json"
     server_defaults = {"exposure": "direct"}  # Otherwise its model reaches the tools only from a script.
 
@@ -44,12 +45,6 @@ class Pi(ExtensionHost):
         for given in (call.child("arguments") for call in line.child("message").children("content")):
             for edit in given.children("edits") or [given]:
                 yield (given.label("path") or "").removeprefix("@"), added_by_replacement(edit)
-
-    @property
-    def folder(self) -> Path:
-        from pathlib import Path
-
-        return Path(os.environ.get(self.folder_variable) or "~/.pi/agent").expanduser().absolute()
 
     def history(self) -> list[Path]:
         from pathlib import Path

@@ -95,14 +95,14 @@ class _Tree:
             self._calls |= {call.label("id"): call.child("arguments") for call in message.children("content")}
             return session.says("assistant", message.texts("content"), time, origin)
         record = self._record_of(message) if message.kind("role") == "toolresult" else None
-        return session.uses(record, time, origin) if record else []
+        return session.uses(record, time, origin)
 
     def _record_of(self, result: Fields) -> ToolRecord | None:
         given, tool = self._calls.pop(result.label("toolCallId"), Fields()), Pi.tools.get(result.kind("toolName"))
         if tool == "edit" and not result.flag("isError"):
             return edit_of((path.removeprefix("@") for path in given.texts("path")), self._session.place)
         # Extensions add their text in further blocks.
-        command, output = "".join(given.texts("command")), "".join(result.texts("content")[:1])
+        command, output = given.text("command"), "".join(result.texts("content")[:1])
         if tool != "shell" or not command:
             return None
         if not result.flag("isError"):

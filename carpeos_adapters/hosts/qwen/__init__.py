@@ -133,7 +133,7 @@ def log_of(transcript: str, project: str, session: str) -> PromptLog | None:
 
 def _submitted(payload: Payload) -> str:
     """What stood in the input box. It is left out in Vim mode."""
-    return "".join(payload.texts("submitted_prompt")).strip()
+    return payload.text("submitted_prompt").strip()
 
 
 def _is_from_an_editor(payload: Payload) -> bool:

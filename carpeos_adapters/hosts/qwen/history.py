@@ -71,7 +71,7 @@ class _Reader:
 
     def _prompt(self, line: Fields, exchange: list[Fields]) -> None:
         text = without_blocks(text_of(line.child("message"), "parts"), _HOOKS_CONTEXT)
-        shown = "".join(line.child("systemPayload").texts("displayText")).strip() or self._command
+        shown = line.child("systemPayload").text("displayText").strip() or self._command
         at, self._command = time_or_none(line.get("timestamp")), ""
         mark: Mark | None = "template" if is_a_command(shown, text) else None
         if line.kind("subtype") == _TYPED_MEANWHILE:
@@ -104,7 +104,7 @@ class _Reader:
     def _note(self, line: Fields) -> None:
         note = line.child("systemPayload")
         if line.kind("subtype") == "slashcommand" and note.kind("phase") == "invocation":
-            self._command = "".join(note.texts("rawCommand")) if note.flag("sentToModel") else ""
+            self._command = note.text("rawCommand") if note.flag("sentToModel") else ""
         elif line.kind("subtype") == "rewind":
             self.chat.rewind(self._turns_up_to.get(line.label("parentUuid"), len(self.chat.turns)))
 

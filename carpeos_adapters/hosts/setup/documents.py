@@ -12,6 +12,7 @@ from typing import Any
 from carpeos.errors import InvalidInput
 from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.storage.files import read_or_none, unavailable
+from carpeos_adapters.transcripts.fields import usual_slip
 
 Table = MutableMapping[str, Any]
 Edit = Callable[[Table], None]
@@ -41,6 +42,11 @@ class Document:
             plain = _blank_comments(self._text) if allows_comments else self._text
             plain = _without_trailing_commas(plain) if allows_trailing_commas else plain
             self.data = tomllib.loads(self._text) if self.is_toml else _parse_json(plain)
+        except UnicodeDecodeError as error:
+            raise self._refusal("is not saved as UTF-8") from error
+        except json.JSONDecodeError as error:
+            cause = usual_slip(error.doc, error.pos) or error.msg.lower()
+            raise self._refusal(f"is not valid JSON ({cause} at line {error.lineno}, column {error.colno})") from error
         except (ValueError, RecursionError) as error:
             raise self._refusal(f"is not valid {'TOML' if self.is_toml else 'JSON'} ({error})") from error
 
@@ -136,6 +142,7 @@ def _without_loss(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """Writing the file back would drop one of two values of a key."""
     table: dict[str, Any] = {}
     for key, value in pairs:
-        if table.setdefault(key, value) != value:
+        if key in table and table[key] != value:
             raise ValueError(f"the key {json.dumps(key)} stands twice")
+        table[key] = value
     return table

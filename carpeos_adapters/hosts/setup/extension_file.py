@@ -28,7 +28,7 @@ class ExtensionFile:
         self._text = (content or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
         self._is_ours = self._text.startswith(_OPENING.partition(",")[0])
         setup = Fields(parsed(self._text.partition(_BEFORE_SETUP)[2].partition(";\n")[0]) if self._is_ours else None)
-        self._program, self._arguments = "".join(setup.texts("program")), setup.texts("arguments")
+        self._program, self._arguments = setup.text("program"), setup.texts("arguments")
 
     @property
     def handlers(self) -> list[Handler]:

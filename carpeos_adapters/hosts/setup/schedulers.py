@@ -1,4 +1,4 @@
-"""Three ways to have a script run every half hour: a systemd user timer, a launchd agent and a crontab line."""
+"""Ways to have a script run every half hour: a systemd user timer, a launchd agent, a crontab line, a Windows task."""
 
 import os
 import plistlib

@@ -9,8 +9,8 @@ from typing import Any
 from carpeos.domain.tool_record import Plan, Step, ToolRecord
 from carpeos.domain.turn import Mark, Turn
 from carpeos_adapters.hosts.vscode import VSCode
-from carpeos_adapters.transcripts.chats import chat_records, clock_from, number_in, taken_back, used
-from carpeos_adapters.transcripts.fields import Fields
+from carpeos_adapters.transcripts.chats import chat_records, clock_from, taken_back, used
+from carpeos_adapters.transcripts.fields import Fields, label_of
 from carpeos_adapters.transcripts.lines import Line, Problem
 from carpeos_adapters.transcripts.records import Format
 from carpeos_adapters.transcripts.session import Session
@@ -32,7 +32,7 @@ def places() -> list[Path]:
 
 
 def _is_a_chat(record: Fields) -> bool:
-    chat = record.child("v") if number_in(record, "kind") == _INITIAL else record
+    chat = record.child("v") if record.integer("kind") == _INITIAL else record
     return isinstance(chat.get("requests"), list) and chat.has("responderUsername", "creationDate")
 
 
@@ -54,7 +54,7 @@ def _read(_lines: Iterable[Line], path: Path) -> Iterator[Turn | Problem]:
         except (LookupError, TypeError, AttributeError):
             yield Problem(record.line, "changes a part of the chat that is not there")
     chat = Fields(log.chat)
-    session_id = chat.label("sessionId") or Fields({"id": path.stem}).label("id") or "chat"
+    session_id = chat.label("sessionId") or label_of(path.stem) or "chat"
     place = window_of(folders_of_window(path.parent.parent), session_id)
 
     def turns_in(requests: list[Fields]) -> list[Turn]:
@@ -83,13 +83,13 @@ class _Log:
         """The requests that were cut off, by an edit or a return to a checkpoint."""
 
     def apply(self, change: Fields) -> None:
-        kind, value = number_in(change, "kind"), change.get("v")
+        kind, value = change.integer("kind"), change.get("v")
         if not change.has("kind"):
             self.chat = {name: change.get(name) for name in ("sessionId", "creationDate", "requests")}
         elif kind == _INITIAL:
             self.chat = value
         elif kind in (_SET, _PUSH, _DELETE):
-            self._change(kind, change.get("k"), value, number_in(change, "i"))
+            self._change(kind, change.get("k"), value, change.integer("i"))
 
     def _change(self, kind: int, keys: Any, value: Any, kept: int | None) -> None:
         if keys[0] != "requests":
@@ -135,13 +135,13 @@ class _Chat:
     def _record_of(self, part: Fields) -> ToolRecord | None:
         if part.kind("kind") in ("texteditgroup", "notebookeditgroup"):
             return edit_of(filter(None, [path_of(part.get("uri"))]), self._session.place)
-        details, answer = part.child("toolSpecificData"), number_in(part.child("isConfirmed"), "type")
+        details, answer = part.child("toolSpecificData"), part.child("isConfirmed").integer("type")
         if part.get("isConfirmed") is False or answer in (_DENIED, _SKIPPED):
             return None
         if details.kind("kind") == "todolist" and (todos := details.children("todoList")):
-            return Plan(tuple(Step("".join(each.texts("title")), step_of(each).state) for each in todos))
-        exit_code = number_in(details.child("terminalCommandState"), "exitCode")
-        output = "".join(details.child("terminalCommandOutput").texts("text"))
+            return Plan(tuple(Step(each.text("title"), step_of(each).state) for each in todos))
+        exit_code = details.child("terminalCommandState").integer("exitCode")
+        output = details.child("terminalCommandOutput").text("text")
         if details.kind("kind") != "terminal" or (exit_code is None and not output):
             return None
         command = details.child("commandLine").texts("userEdited", "original") or details.texts("command")
@@ -165,8 +165,8 @@ def _text_of(part: Fields) -> str:
         path = target.label("path") or target.child("uri").label("path") or ""
         return f"`{part.label('name') or target.label('name') or path.rpartition('/')[2]}`"
     if kind in ("markdowncontent", "markdownvuln"):
-        return "".join(part.child("content").texts("value"))
-    return "" if kind else "".join(part.texts("value"))
+        return part.child("content").text("value")
+    return "" if kind else part.text("value")
 
 
 CHAT = Format("vscode chat", _read, _is_a_chat, file_for=_file_for, has_own_ids=True)
