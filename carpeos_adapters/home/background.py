@@ -46,6 +46,7 @@ def _round(folder: ZoneFolder, mid_session: bool) -> None:
     from carpeos.app.projections.search_index import GATHERED
     from carpeos_adapters.home.importer.stored import disown_once
     from carpeos_adapters.home.zone_storage import open_storage
+    from carpeos_adapters.storage.regex_cache import regexes_kept_in
     from carpeos_adapters.wiring import whole_zone
 
     def while_it_exists(_: str) -> AbstractContextManager[None]:
@@ -57,7 +58,7 @@ def _round(folder: ZoneFolder, mid_session: bool) -> None:
         return
     with suppress(_Gone):
         storage = open_storage(folder, postpones_checkpoints=True)
-        with deferral.TakeOver(folder):
+        with deferral.TakeOver(folder), regexes_kept_in(storage.cache):
             memory, head = whole_zone(storage), None
             disown_once(storage, memory)
             # A turn that comes in behind the extractor's back gets another pass.

@@ -62,7 +62,7 @@ def turns_of(
     latest = host.latest_turns(payload)
     recovered = [
         attrs.evolve(turn, provider=host.name, place=turn.place or blank.place)
-        for turn in on_the_record(_latest_turns(Path(host.transcript_of(payload))) if latest is None else latest)
+        for turn in on_the_record(_latest_turns(host, Path(host.transcript_of(payload))) if latest is None else latest)
         if turn.said_at is None or turn.said_at <= received_at + _WRITE_DELAY
     ]
     if not (reply and moment == "reply"):
@@ -97,19 +97,22 @@ def _unknown_to_hooks(turns: Sequence[Turn]) -> Iterator[Turn]:
             yield turn
 
 
-def _latest_turns(path: Path) -> list[Turn]:
+def _latest_turns(host: Host, path: Path) -> list[Turn]:
     """No turns when the file is gone or is not a host's transcript: hosts name files that they never write."""
     try:
-        return _read_tail(path, path.stat().st_size, path.stat().st_mtime_ns) if path.is_file() else []
+        return _read_tail(host, path, path.stat().st_size, path.stat().st_mtime_ns) if path.is_file() else []
     except OSError:
         return []
 
 
 @lru_cache(maxsize=8)
-def _read_tail(path: Path, size: int, _modified: int) -> list[Turn]:
+def _read_tail(host: Host, path: Path, size: int, _modified: int) -> list[Turn]:
     """Cached, since a backlog has many captures of one session."""
-    format = format_of(path, named=False)
-    if format is None or format.name not in HOSTS or format.tables:
+    # Nearly always it is the host's own, and then the other hosts' formats need not be loaded.
+    format = format_of(path, named=False, hosts=[host])
+    if format is None or format.name != host.name:
+        format = format_of(path, named=False)
+    if format is None or format.name not in HOSTS.classes or format.tables:
         return []
     lines = lines_of(path)
     if size > TAIL_BYTES and path.suffix == ".jsonl":

@@ -1,8 +1,10 @@
 """Tells a file's format from its first lines, or a database's from its tables."""
 
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
+from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.hosts.registry import ALL_HOSTS
 from carpeos_adapters.transcripts import aider, generic, specstory
 from carpeos_adapters.transcripts.database import is_database, tables_in
@@ -14,9 +16,9 @@ _FIRST_RECORDS, _FIRST_RECORDS_IF_NAMED = 100, 2000
 _LONGEST_DOCUMENT_LINES = 500_000
 
 
-def format_of(path: Path, *, named: bool = True) -> Format | None:
+def format_of(path: Path, *, named: bool = True, hosts: Iterable[Host] | None = None) -> Format | None:
     """None when it is in no known format. A file that nobody `named` has to show more."""
-    formats = [each for host in ALL_HOSTS.values() for each in host.formats()]
+    formats = [each for host in hosts or ALL_HOSTS.values() for each in host.formats()]
     if by_name := next((each for each in formats if each.file_for(path)), None):
         return by_name
     if is_database(path):

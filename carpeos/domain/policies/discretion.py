@@ -3,7 +3,6 @@
 A false alarm only keeps a memory out of what is shared, so in doubt it is private.
 """
 
-import re
 from collections.abc import Collection, Iterable
 
 from carpeos.domain.candidate import Span
@@ -34,7 +33,7 @@ _SOMEBODY = Pattern(
 _NAME = r"(?<![\w.@/-])(?P<name>@?[A-Z][a-zà-ÿ]{2,}|@[a-z][\w-]+)(?![\w/(-]|\.\w)"
 _WORK = r"(?:PRs?|pull requests?|code|commits?|reviews?|branch(?:es)?|work|estimates?|approval|sign-?off)"
 _AS_A_PERSON = [
-    re.compile(each)
+    lazy_regex(each)
     for each in (
         rf"\b(?i:let|ask|ping|cc|tag|trust|assign|e-?mail|bother|invite|involve|tell|wake|blame|talk to|listen to"
         rf"|assign\w* (?:\w+ ){{1,3}}to|(?:reviews?|approval|sign-?off) from|reviewed by) {_NAME}",

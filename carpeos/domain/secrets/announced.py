@@ -5,7 +5,7 @@ Only a value that plainly stands for something else stays: a variable, a placeho
 
 import re
 
-from carpeos.domain.regexes import lazy_regex
+from carpeos.domain.regexes import compiled, lazy_regex
 from carpeos.domain.secrets.shapes import MASK, is_about_a_password
 
 _IN_OTHER_LANGUAGES = "passwort|kennwort|contraseña|mot de passe|senha|пароль|Пароль|비밀번호|비번|パスワード|密码"
@@ -113,13 +113,13 @@ def mask_announced(text: str) -> str:
     lowered = text.lower()
     if any(cue in lowered for cue in _CUES):
         for pattern in _PATTERNS:
-            text = re.sub(pattern, _masked, text, flags=re.ASCII)
+            text = compiled(pattern, re.ASCII).sub(_masked, text)
         for lead in _IN_PROSE:
-            text = re.sub(lead + _BARE + _NO_PARTICLE, _masked_unless_a_remark, text, flags=re.ASCII)
-        text = re.sub(_SHORT_NAME + _NO_PARTICLE, _masked_if_meant, text, flags=re.ASCII)
+            text = compiled(lead + _BARE + _NO_PARTICLE, re.ASCII).sub(_masked_unless_a_remark, text)
+        text = compiled(_SHORT_NAME + _NO_PARTICLE, re.ASCII).sub(_masked_if_meant, text)
     for cue, lead in _COMMANDS.items():
         if cue in lowered:
-            text = re.sub(rf"(?P<password>{lead})(?!-){_VALUE}", _masked, text, flags=re.ASCII)
+            text = compiled(rf"(?P<password>{lead})(?!-){_VALUE}", re.ASCII).sub(_masked, text)
     return text
 
 

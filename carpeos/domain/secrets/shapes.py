@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import attrs
 
-from carpeos.domain.regexes import lazy_regex
+from carpeos.domain.regexes import compiled, lazy_regex
 
 MASK = "[secret]"
 
@@ -180,7 +180,7 @@ class _Rule:
     secret_span: Callable[[re.Match[str]], tuple[int, int] | None]
 
     def apply(self, text: str) -> str:
-        pattern = re.compile(self.pattern, re.ASCII)
+        pattern = compiled(self.pattern, re.ASCII)
         kept = []
         kept_until = position = 0
         while match := pattern.search(text, position):

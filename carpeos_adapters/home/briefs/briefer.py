@@ -235,6 +235,7 @@ class Briefer:
         try:
             from carpeos_adapters.home.briefs.prepare import inspect, prepare_here
             from carpeos_adapters.home.zone_storage import open_storage
+            from carpeos_adapters.storage.regex_cache import regexes_kept_in
             from carpeos_adapters.wiring import HOOK, Outlook, memory_on
 
             storage = open_storage(self._folder)
@@ -245,11 +246,12 @@ class Briefer:
                 if not self._inspected(prepared[-1]):
                     inspect(memory, storage, self._address, prepared[-1])
 
-            # By the rules first, so that there is a brief even if the encoder misses the deadline.
-            make_ready()
-            if has_deferred:
-                with deferral.TakeOver(self._folder):
-                    memory.form(limit=deferral.MOST_CAPTURES)
-                    make_ready()
+            with regexes_kept_in(storage.cache):
+                # By the rules first, so that there is a brief even if the encoder misses the deadline.
+                make_ready()
+                if has_deferred:
+                    with deferral.TakeOver(self._folder):
+                        memory.form(limit=deferral.MOST_CAPTURES)
+                        make_ready()
         except Exception as error:
             note_problem(self._folder.home, "recall-hook", error)

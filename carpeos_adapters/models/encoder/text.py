@@ -5,15 +5,16 @@ import unicodedata
 import zlib
 
 from carpeos.domain.policies.text.asides import without_fillers
+from carpeos.domain.regexes import lazy_regex
 
 MAX_TOKENS = 64
 BUCKETS = 2**18
 
 _LONGEST = 1000
-_URL = re.compile(r"https?://\S+")
-_PATH = re.compile(r"(?<![\w.~/\\-])(?:@[\w./\\-]+|(?:[\w.~-]*+[/\\]){2,}[\w.-]*)", re.ASCII)
-_MARKUP = re.compile(r"^\W{0,4}\d{1,2}[.)](?!\d)|^[-*•]\s|[`*]")
-_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]|[^\W\u3040-\u9fff\uac00-\ud7af]+|[?!,:@]")
+_URL = lazy_regex(r"https?://\S+")
+_PATH = lazy_regex(r"(?<![\w.~/\\-])(?:@[\w./\\-]+|(?:[\w.~-]*+[/\\]){2,}[\w.-]*)", re.ASCII)
+_MARKUP = lazy_regex(r"^\W{0,4}\d{1,2}[.)](?!\d)|^[-*•]\s|[`*]")
+_WORD = lazy_regex(r"[\u3040-\u9fff\uac00-\ud7af]|[^\W\u3040-\u9fff\uac00-\ud7af]+|[?!,:@]")
 
 
 def plain(sentence: str) -> str:

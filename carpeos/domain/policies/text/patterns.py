@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from carpeos.domain.regexes import compiled
+
 CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # Unlike \b alone, these do not hold inside "read-only" or "src/always".
 _WORD_START = r"\b(?<![-/'])"
@@ -58,4 +60,4 @@ def _compiled(branches: Iterable[str]) -> re.Pattern[str]:
     for branch in branches:
         (words if branch.startswith("«") else others).append(branch.removeprefix("«"))
     source = "|".join([f"«(?=\\w)(?:{'|'.join(words)})", *others] if words else others) or "(?!)"
-    return re.compile(source.replace("«", _WORD_START).replace("»", _WORD_END), re.IGNORECASE)
+    return compiled(source.replace("«", _WORD_START).replace("»", _WORD_END), re.IGNORECASE)

@@ -1,6 +1,5 @@
 """Quotation marks and inline code: what stands inside them is mentioned, not said."""
 
-import re
 from collections.abc import Iterator
 
 from carpeos.domain.candidate import Span
@@ -9,7 +8,7 @@ from carpeos.domain.regexes import lazy_regex
 _CLOSERS = {'"': '"”', "“": '”"', "„": "“”", "«": "»", "「": "」", "『": "』", "`": "`", "'": "'", "‘": "’"}
 _OPENER = lazy_regex(r"""["“„«「『`]|(?<![\w.)\]])['‘](?=\w)""")
 _CLOSING = {
-    opener: re.compile(f"[{closers}]" + (r"(?!\w)" if opener in "'‘" else "")) for opener, closers in _CLOSERS.items()
+    opener: lazy_regex(f"[{closers}]" + (r"(?!\w)" if opener in "'‘" else "")) for opener, closers in _CLOSERS.items()
 }
 
 

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from carpeos.domain.policies.text import lexicon, rivals
 from carpeos.domain.policies.text.lexicon import Role
 from carpeos.domain.policies.text.patterns import CJK
-from carpeos.domain.regexes import lazy_regex
+from carpeos.domain.regexes import compiled, lazy_regex
 
 _PIECE = lazy_regex(
     rf"[{CJK}]+|\d+(?:[.,]\d+)*(?=[a-z]{{0,3}}\b|[{CJK}])|[^\W{CJK}]+(?:['./-][^\W{CJK}]+)*(?:\+\+|#)?"
     r"|[,;:.!?](?=\s|$)|[。、，；：！？—%()]|\s-\s"
 )
 # A word of a programming language that is also a small word of English.
-_KEYWORD = re.compile(r"`([A-Za-z]+)`|\b(?:use|using|avoid|[Nn]o) (any)(?= in | types?\b|\W*$)")
+_KEYWORD = lazy_regex(r"`([A-Za-z]+)`|\b(?:use|using|avoid|[Nn]o) (any)(?= in | types?\b|\W*$)")
 _NAME = lazy_regex(r"(?<=[a-z] )[A-Z][a-z]\w*")
 _UNSPACED = lazy_regex(rf"[{CJK}]")
 _PUNCTUATION = frozenset(",;:.!?。、—()") | {" - "}
@@ -141,7 +141,7 @@ def _read_unspaced(run: str) -> Iterator[Token]:
 def _unspaced() -> re.Pattern[str]:
     choices = sorted((spelling for spelling in _exact() if _UNSPACED.match(spelling)), key=len, reverse=True)
     roles = "|".join(f"(?P<{role}>{pattern})" for role, pattern in lexicon.UNSPACED.items())
-    return re.compile(rf"(?P<choice>{'|'.join(choices)})[가-힣]*|{roles}|(?P<word>[ァ-ー]+|[가-힣]+|[\u3400-\u9fff])")
+    return compiled(rf"(?P<choice>{'|'.join(choices)})[가-힣]*|{roles}|(?P<word>[ァ-ー]+|[가-힣]+|[\u3400-\u9fff])")
 
 
 @cache
