@@ -23,9 +23,30 @@ def main() -> None:
 
         run_hook(name, arguments)
     else:
-        from carpeos_cli.main import run
+        _run_command()
 
+
+def _run_command() -> None:
+    """Leaves after the other exit handlers, without taking apart every module and model that was loaded."""
+    import atexit
+
+    status = 1
+
+    def leave() -> None:
+        try:
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
+        finally:
+            os._exit(status)
+
+    atexit.register(leave)
+    from carpeos_cli.main import run
+
+    try:
         run(sys.argv[1:])
+    except SystemExit as stop:
+        status = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+        raise
 
 
 def mcp_server() -> None:

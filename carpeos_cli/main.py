@@ -1,6 +1,5 @@
 """The command tree, and the one place where errors become messages and exit codes."""
 
-import gc
 import io
 import os
 import sys
@@ -131,9 +130,6 @@ def run(arguments: list[str]) -> NoReturn:
         if os.environ.get("CARPEOS_DEBUG"):
             raise
         _fail(_unexpected(error), as_json)
-    finally:
-        # Or the interpreter would look through every object, several times, on its way out.
-        gc.freeze()
 
 
 def _unexpected(error: Exception) -> Failure:

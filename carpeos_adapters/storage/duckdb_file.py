@@ -10,14 +10,18 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby, islice
 from operator import itemgetter
-from typing import Any
-
-import duckdb
+from typing import TYPE_CHECKING, Any
 
 from carpeos.errors import CarpeOSError, Damaged, StorageUnavailable
 from carpeos.ports import Entry, Head
 from carpeos_adapters.storage.files import AtomicFile, sync_folder
 from carpeos_adapters.storage.head_note import wal_path
+
+if TYPE_CHECKING:
+    import duckdb
+else:
+    # The engine alone. The package adds a dataframe interface, which takes five times as long to import.
+    import _duckdb as duckdb
 
 Row = tuple[Any, ...]
 

@@ -29,7 +29,8 @@ def imported_packages():
             elif isinstance(node, ast.ImportFrom):
                 names.add(node.module)
     packages = {name.partition(".")[0] for name in names if not name.startswith("carpeos")}
-    return packages - sys.stdlib_module_names - {"compression"}  # Standard from Python 3.14 on.
+    # The first is standard from Python 3.14 on, and the second is part of duckdb.
+    return packages - sys.stdlib_module_names - {"compression", "_duckdb"}
 
 
 def test_what_is_imported_is_declared_and_nothing_else():

@@ -93,7 +93,8 @@ class Splitter:
         }
         wanted = np.array([span for span in spans if len(span) <= self._pieces.itemsize], self._pieces.dtype)
         positions = self._pieces.searchsorted(wanted).clip(max=len(self._pieces) - 1)
-        found: NDArray[np.intp] = np.unique(positions[self._pieces[positions] == wanted])
+        # The spans are distinct, and so are their positions.
+        found: NDArray[np.intp] = np.sort(positions[self._pieces[positions] == wanted])
         return found.compress(self._facts["id"][found] >= _RESERVED_IDS)
 
 
