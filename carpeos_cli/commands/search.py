@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from carpeos.app.filters import Filters
+from carpeos_adapters.storage.regex_cache import regexes_kept_in
 from carpeos_cli.invocation import Invocation, invoked
 from carpeos_cli.parameters import at_most, filtered, include_held, stacked
 from carpeos_cli.render import render_records
@@ -39,9 +40,10 @@ def search(invocation: Invocation, words: tuple[str, ...], query: str | None, fi
     if query is None and not words:
         raise click.UsageError('Give a query: carpeos search "billing database".')
     memory, query = invocation.memory, " ".join([query or "", *words]).strip()
-    hits = memory.search(query, **options, **filters)
-    leads = [] if options["include_evidence"] else memory.leads(query, beside=hits, **filters)
-    lessons = [] if filters.get("kind") else memory.lessons(query, **filters)
+    with regexes_kept_in(invocation.storage.cache):
+        hits = memory.search(query, **options, **filters)
+        leads = [] if options["include_evidence"] else memory.leads(query, beside=hits, **filters)
+        lessons = [] if filters.get("kind") else memory.lessons(query, **filters)
     if not hits and not invocation.as_json and memory.search(query, include_held=True, **filters):
         hint = "Something that is held or in conflict matches: --include-held shows it."
     elif options["include_evidence"]:

@@ -14,7 +14,7 @@ _EVERYDAY_WEIGHT = 0.25
 _SOME_EVIDENCE, _CLOSE = 0.6, 0.33
 _MUCH_EVIDENCE, _NEAR = 1.6, 0.2
 # So usual in prompts and rules that sharing one says little about sharing a subject.
-_EVERYDAY_WORDS = """
+EVERYDAY_WORDS = """
 actually add agent agree already always another answer any anything app application approach ask avoid back bad base
 best better bit break bug build call case change check choose claude clean code codebase codex come command commit
 complete continue correct create current data decide decision default delete different directory done edit end ensure
@@ -38,7 +38,7 @@ def relevant(prompt: str, items: Iterable[Item], is_known: Callable[[Item], bool
     if len(prompt) > 2 * _PROMPT_ENDS:
         prompt = f"{prompt[:_PROMPT_ENDS]}\n{prompt[-_PROMPT_ENDS:]}"
     memories = [(item, terms(item.statement)) for item in items]
-    weigh = _weigher([found for _, found in memories], everyday=terms(_EVERYDAY_WORDS))
+    weigh = _weigher([found for _, found in memories], everyday=terms(EVERYDAY_WORDS))
     asked, said = weigh(terms(prompt)), _folded(prompt)
     scored = [
         (_score(asked, weigh(found)), item)

@@ -165,9 +165,10 @@ class Briefer:
 
     def _reminder(self, ready: Ready, prompt: str) -> Told:
         from carpeos.app.context.reminder import relevant
-        from carpeos_adapters.search.words import query_terms
+        from carpeos_adapters.home.briefs.terms import ReadyTerms
 
-        items = relevant(prompt, ready.within(self._cwd), self._session.knows, query_terms)
+        terms = ReadyTerms(self._cache, self._keyring, self._address)
+        items = relevant(prompt, ready.within(self._cwd), self._session.knows, terms.of)
         found = self._inspected(ready) if items else None
         return reminder_of(marked(items, found.marks if found else {}))
 

@@ -19,6 +19,7 @@ from carpeos_adapters.home.briefs.ready import (
     load_ready,
     refs_version_of,
 )
+from carpeos_adapters.home.briefs.terms import TERMS, ReadyTerms
 from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.zone_storage import ZoneStorage
 from carpeos_adapters.rule_files.checkouts import FINDINGS
@@ -46,7 +47,7 @@ def prepare_all(memory: Memory, storage: ZoneStorage) -> None:
             if not Inspections(cache, keyring, address, ready):
                 inspect(memory, storage, address, ready, project)
     for name in set(cache.names(FAMILY)) - {
-        cache_name(kind, each, keyring) for each in projects for kind in (PREFIX, RULEBOOK, INSPECTED)
+        cache_name(kind, each, keyring) for each in projects for kind in (PREFIX, RULEBOOK, INSPECTED, TERMS)
     }:
         cache.delete(name)
 
@@ -131,4 +132,5 @@ def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | 
         lessons = briefing.lessons()
         ReadyLessons(storage.cache, storage.keyring, address).save(lessons, [head.stamp, rules])
         storage.cache.save(cache_name(PREFIX, address, storage.keyring), ready.content)
+        ReadyTerms(storage.cache, storage.keyring, address).save(item.statement for item in ready)
     return ready

@@ -23,6 +23,7 @@ from carpeos_adapters.home.importer.stored import disown_once
 from carpeos_adapters.home.importer.zones import Destinations
 from carpeos_adapters.home.routing import NO_FOLDER
 from carpeos_adapters.hosts.registry import HOSTS
+from carpeos_adapters.storage.regex_cache import regexes_kept_in
 from carpeos_adapters.transcripts.lines import Line, Problem, lines_of
 from carpeos_adapters.transcripts.silences import Silences
 
@@ -83,7 +84,8 @@ def import_sources(sources: Sequence[Source | Skip], zones: Destinations, stage:
     receipts.save()
     for zone in zones.opened.values():
         disown_once(zone.storage, zone.memory)
-        report.unembedded += _catch_up(zone.memory, stage)
+        with regexes_kept_in(zone.storage.cache):
+            report.unembedded += _catch_up(zone.memory, stage)
         for record in zone.memory.list(status=("active", "held"), all_projects=True, recorded_since=started):
             if record.zone is None:  # A zone that is visible from this one reports its own.
                 report.found(record if zone is zones.here else attrs.evolve(record, zone=zone.memory.zone))
