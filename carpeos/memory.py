@@ -189,7 +189,7 @@ class Memory:
 
     @property
     def project(self) -> str:
-        return self._caught_up().view().projects.name_of(self._zone.here)
+        return self._caught_up().projects().name_of(self._zone.here)
 
     @property
     def adjudicator(self) -> Adjudicator:
@@ -508,7 +508,7 @@ class Memory:
 
     def projects(self) -> dict[str, str]:
         """Each project's name, by a value for `project=` that names it alone."""
-        projects = self._caught_up().view().projects
+        projects = self._caught_up().projects()
         return {place.remote or place.path: projects.name_of(place) for place in projects.all()}
 
     # Beside the repository
@@ -592,7 +592,7 @@ class Memory:
     def newest(self) -> Record:
         """The active memory that was last kept from this project, which `carpeos undo` retracts."""
         rows = ReadFilter(self._caught_up(), {}, in_any_part=True).rows({"active"})
-        here = self._zone.view().projects
+        here = self._zone.projects()
         own = [row for row in rows if row.project and here.are_nested(row.project, here.key_of(self._zone.here))]
         if not own:
             raise NotFound("This project has no active memory.")
@@ -625,7 +625,12 @@ class Memory:
         """Do now all the indexing that reads would do bit by bit. Returns how many records are indexed."""
         if rebuild:
             search_index.drop_everything(self._zone, self._pipeline.index)
-        return search_index.update_everything(self._caught_up(), self._pipeline.index, progress)
+        self.advance_index(progress)
+        return len(self._zone.view().rows) + self._zone.catalog().turn_counts()[0]
+
+    def advance_index(self, progress: Progress | None = None) -> None:
+        """The same without the count, which takes reading every project."""
+        search_index.update_everything(self._caught_up(), self._pipeline.index, progress)
 
     def statistics(self) -> statistics.Statistics:
         return statistics.count(self._caught_up(), self._extractor.policy, self._recorder.waiting())
@@ -648,7 +653,7 @@ class Memory:
         self._pipeline.relate()
         with suppress(PurgeWaits):
             self._pipeline.erase()
-        return record_of(self._zone, self._zone.view().by_id.get(an_id) or lookup.find(self._zone, an_id))
+        return record_of(self._zone, self._zone.row(an_id) or lookup.find(self._zone, an_id))
 
     def _visible(self) -> Sequence[Pipeline]:
         if self._author.principal.kind == "agent" and self._routing and self._routing.is_silent(self._zone.here):

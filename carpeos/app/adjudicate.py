@@ -92,7 +92,7 @@ class Adjudicator:
             policy=reader.policy.name,
             status="replay" if replay else "extracted",
             findings=tuple(preview(reader, [prompts[0].exchange])[0] or ()),
-            memories=tuple(each.record for each in zone.view().citing(turn.evidence_id)),
+            memories=tuple(each.record for each in zone.citing(turn.evidence_id)),
         )
 
     def readers_of(self, reference: str) -> list[str]:
@@ -104,7 +104,7 @@ class Adjudicator:
         """What a reader would keep of the latest turns. Nothing is stored."""
         zone = self._zone
         self._pipeline.before_a_read()
-        places = zone.view().projects.places_of(zone.here)
+        places = zone.projects().places_of(zone.here)
         prompts = prompts_at(zone, zone.catalog().latest_human(limit if all_projects else _TURNS_LOOKED_AT))
         latest = [prompt for prompt in prompts if all_projects or prompt.turn.place in places][:limit]
         return self._pipeline.sessions.drafts(readers, latest)
@@ -150,7 +150,7 @@ def _entry(
     turn = prompt.turn
     if before == after:
         return PlanEntry(turn.id, "eligible_noop", "none", "same_disposition")
-    if any(each.record.reviewed_at or each.record.retracted_at for each in zone.view().citing(turn.evidence_id)):
+    if any(each.record.reviewed_at or each.record.retracted_at for each in zone.citing(turn.evidence_id)):
         return PlanEntry(turn.id, "unsafe_unchanged", "none", "conflicting_intent_unsafe")
     reason = "different_disposition" if before and after else "newly_found" if after else "no_longer_found"
     if new in zone.catalog().readers_of(turn.sighting_id):

@@ -5,19 +5,19 @@ from datetime import timedelta
 
 from carpeos.app.author import Author
 from carpeos.app.batches import batches
+from carpeos.app.bookmarks import Bookmarks
 from carpeos.app.zone import Zone
 from carpeos.domain import ids
 from carpeos.domain.attribution import Attribution
 from carpeos.domain.candidate import Policy, Span
 from carpeos.domain.claim import Claim
+from carpeos.domain.events import Event
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ledger import Ledger
 from carpeos.domain.observation import Observation
 from carpeos.domain.policies.authorship import AUTHORSHIP, borrowed_in
 from carpeos.domain.policies.discretion import private_in
 
-# Which turns this device has looked at. Losing it only means looking again.
-_LOOKED_AT = f"attributed-{AUTHORSHIP.name}"
 _PAGE = 500
 _TAKING_BACK = Policy("taking_back_v1", 101)
 _TURNS_LOOKED_BACK = 40
@@ -77,15 +77,19 @@ def withdrawals_for(turn: Evidence, zone: Zone, author: Author) -> list[Attribut
 def attribute(zone: Zone, author: Author) -> None:
     """Formation does this as it goes, so what is left was formed by an earlier release, stated or pointed at."""
     with zone.store.locked():
-        ledger = zone.ledger()
-        cited = {each.evidence_id for each in ledger.of_type(Observation) if each.words}
-        cited |= {turn for each in ledger.of_type(Claim) if each.words and (turn := each.words.source.evidence_id)}
-        looked_at = set((zone.cache.load(_LOOKED_AT) or b"").decode().split())
-        if not (waiting := cited - looked_at):
-            return
-        catalog = zone.catalog()
+        bookmarks, ledger, views = Bookmarks(zone, f"attributed-{AUTHORSHIP.name}"), zone.ledger(), zone.views()
+        cited = {each: _cited_in(views.events_in([each])) for each in bookmarks.behind}
+        waiting = {turn for each, turns in cited.items() for turn in turns - bookmarks.notes(each)}
         for page in batches(sorted(waiting), _PAGE):
+            catalog = zone.catalog()
             turns = zone.turns([at for an_id in page for at in catalog.sightings_of(an_id)[:1]]).values()
             zone.commit([each for turn in turns for each in attributions_for(turn, ledger, author)])
-            looked_at.update(turn.evidence_id for turn in turns)
-        zone.cache.save(_LOOKED_AT, " ".join(looked_at).encode())
+            waiting.difference_update(turn.evidence_id for turn in turns)
+        # A turn that has yet to arrive is looked for again.
+        bookmarks.advance({each: turns for each, turns in cited.items() if turns.isdisjoint(waiting)})
+
+
+def _cited_in(events: list[Event]) -> set[str]:
+    cited = {each.evidence_id for each in events if isinstance(each, Observation) and each.words}
+    claims = (each for each in events if isinstance(each, Claim))
+    return cited | {turn for each in claims if each.words and (turn := each.words.source.evidence_id)}

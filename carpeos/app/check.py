@@ -12,7 +12,7 @@ from carpeos.app.context.brief import short_id
 from carpeos.app.context.file_lines import FileLine
 from carpeos.app.context.selector import is_standing_rule
 from carpeos.app.filters import place_named
-from carpeos.app.rule_files import lines_of, shared_memory
+from carpeos.app.rule_files import lines_of, shared_in, shared_memory
 from carpeos.app.share import obstacle_to_sharing, shared_statement, successor_of
 from carpeos.app.zone import Zone
 from carpeos.domain.ids import normalise
@@ -73,13 +73,14 @@ class Inspection:
 
 def inspect(zone: Zone, memories: Sequence[Record], project: str | None, *, thorough: bool) -> Inspection:
     """Without `thorough`, only what a brief needs."""
-    view, place = zone.view(), place_named(zone, project)
-    others = (attrs.evolve(each, worktree=None) for each in view.projects.places_of(place))
-    is_here = view.projects.key_of(place) == view.projects.key_of(zone.here)
+    projects, place = zone.projects(), place_named(zone, project)
+    others = (attrs.evolve(each, worktree=None) for each in projects.places_of(place))
+    is_here = projects.key_of(place) == projects.key_of(zone.here)
     opened = map(zone.checkouts.open, dict.fromkeys([zone.here] if is_here else others)) if zone.checkouts else ()
     if (checkout := next(filter(None, opened), None)) is None:
         return Inspection()
     files = checkout.rule_files()
+    view = zone.view_starting(shared_in(files))
     written = [(line, record) for file in files for line, record in lines_of(file, view)]
     followed = {file.path for file in files if file.is_followed}
     lines = [record for _, record in written if record.source.path in followed and record.status != "outdated"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import TypedDict, get_args
 
 import attrs
@@ -59,7 +60,7 @@ def place_named(zone: Zone, project: str | None) -> Place:
     """A name that no project has yet stands for a new, empty one."""
     if project is None:
         return zone.here
-    projects = zone.view().projects
+    projects = zone.projects()
     matches = projects.named(project)
     if len(matches) > 1:
         choices = ", ".join(sorted(place.remote or place.path for place in matches))
@@ -77,12 +78,16 @@ class ReadFilter:
         # A read that names a project or a branch is not about the folder and the branch that it is made from.
         self._in_any_part = in_any_part or bool(filters.get("project") or filters.get("branch"))
         self.filters, self._zone = filters, zone
-        self.view: View = zone.view(filters.get("as_of"))
+        self.projects = zone.projects()
         self._now = filters.get("as_of") or zone.clock()
         everywhere = filters.get("all_projects")
         self.place = None if everywhere else place_named(zone, filters.get("project"))
-        self._project = self.view.projects.key_of(self.place) if self.place else None
+        self._project = self.projects.key_of(self.place) if self.place else None
         self.withheld = zone.withheld(zone.ledger().places)
+
+    @cached_property
+    def view(self) -> View:
+        return self._zone.view_from(self.place, self.filters.get("as_of"))
 
     def rows(self, statuses: Collection[str] | None = None) -> list[ViewRow]:
         """Newest first. What is accepted counts as in force only within its valid time."""
@@ -90,7 +95,7 @@ class ReadFilter:
 
     def file_lines(self, statuses: Collection[str] | None = None) -> list[ViewRow]:
         """A rule file is known only as it is now."""
-        return [] if self.filters.get("as_of") else self._admitted(self._zone.file_lines(), statuses)
+        return [] if self.filters.get("as_of") else self._admitted(self._zone.file_lines(self.place), statuses)
 
     def _admitted(self, rows: list[ViewRow], statuses: Collection[str] | None) -> list[ViewRow]:
         return [
@@ -117,7 +122,7 @@ class ReadFilter:
         )
 
     def admits_place(self, place: Place) -> bool:
-        is_here = self._is_here(self.view.projects.key_of(place))
+        is_here = self._is_here(self.projects.key_of(place))
         return is_here and place not in self.withheld and self._has_facets(place.worktree, place.branch)
 
     def _reaches(self, record: Record) -> bool:
@@ -126,7 +131,7 @@ class ReadFilter:
         )
 
     def _is_here(self, project: str | None) -> bool:
-        return self._project is None or (project is not None and self.view.projects.are_nested(self._project, project))
+        return self._project is None or (project is not None and self.projects.are_nested(self._project, project))
 
     def _has_facets(self, worktree: str | None, branch: str | None) -> bool:
         wanted = self.filters.get("worktree")

@@ -86,7 +86,7 @@ def plan(
     elif session is not None:
         target = _by_session(zone, session)
     else:
-        projects = zone.view().projects
+        projects = zone.projects()
         places = set(projects.places_of(place_named(zone, project)))
         within = {place_key(place) for place in places}
         target = _Target(takes_turn=lambda turn: turn.place in places, takes_record=lambda each: each.place in places)

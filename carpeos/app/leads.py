@@ -48,7 +48,7 @@ def _passage(zone: Zone, turn: Record, place: Place, query: str, shown: Collecti
     text = turn.statement
     if any(each.sighting_id for each in zone.ledger().attributions_of(turn.id)):
         return None
-    known = [row for row in zone.view().citing(turn.id) if row.record.status not in _OPEN or row.record.id in shown]
+    known = [row for row in zone.citing(turn.id) if row.record.status not in _OPEN or row.record.id in shown]
     stated = [span for row in known for span in quoted_in(row, text)]
     free = [span for span in typed_sentences(zone, text, turn.id, place) if not any(map(span.overlaps, stated))]
     runs = [run for run in _runs(text, free) if len(content(run)) >= _FEWEST_WORDS]

@@ -26,7 +26,7 @@ _GENERAL = "how did we fix fixed solve solved error errors fail fails failed fai
 def lesson_rows(zone: Zone, filters: Filters) -> Iterator[tuple[Lesson, ViewRow]]:
     """Newest first, whatever their status. A lesson stays in the project that it was learned in."""
     read_filter, as_of = ReadFilter(zone, filters), filters.get("as_of")
-    ledger, projects = zone.ledger(), read_filter.view.projects
+    ledger, projects = zone.ledger(), read_filter.projects
     moment = Moment(ledger=ledger, projects=projects, as_of=as_of)
     lessons = current_lessons(zone)
     withheld = zone.withheld({place for each in lessons for place in each.places})

@@ -21,7 +21,7 @@ _MOST_TO_FETCH = 50
 
 def find(zone: Zone, reference: str) -> ViewRow | Evidence:
     """Takes the id of a memory, a claim, a turn or an event, or any start of it that names one thing."""
-    if (whole := zone.view().by_id.get(reference)) and not is_withheld(zone, whole):
+    if (whole := zone.row(reference)) and not is_withheld(zone, whole):
         return whole
     parsed = _ID.fullmatch(reference.strip().lower())
     found = _candidates(zone, *parsed.groups()) if parsed else {}
@@ -56,7 +56,7 @@ def rows_named(zone: Zone, reference: str) -> list[ViewRow]:
     found = find(zone, reference)
     if isinstance(found, ViewRow):
         return [found]
-    formed = [each for each in zone.view().citing(found.evidence_id) if each.record.kind != "claim"]
+    formed = [each for each in zone.citing(found.evidence_id) if each.record.kind != "claim"]
     if not formed:
         raise NotFound(f"No memory was formed from turn {found.evidence_id}. `carpeos remember` states one.")
     return formed
@@ -77,7 +77,7 @@ def _candidates(zone: Zone, prefix: str | None, digits: str) -> dict[str, ViewRo
 
     if prefix == "lsn":
         return {row.record.id: row for _, row in lesson_rows(zone, {"all_projects": True}) if named(row.record.id)}
-    view = zone.view()
+    view = zone.view() if prefix in (None, "evt") else zone.view_starting([f"{prefix}_{digits}"])
     ids = [an_id for an_id in view.by_id if named(an_id)]
     if prefix in (None, "evt"):
         ids += [subject for event in zone.ledger().events.values() if named(event.id) and (subject := _subject(event))]

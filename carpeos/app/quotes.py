@@ -36,7 +36,7 @@ class QuoteFinder:
 
     def point(self, quote: str, statement: str, support: Sequence[Support]) -> Pointed | None:
         """None when no turn of the person's in this project holds the quote."""
-        projects = self._zone.view().projects
+        projects = self._zone.projects()
         for positions in self._likely_turns(quote, support):
             for prompt in prompts_at(self._zone, positions):
                 place, span = prompt.turn.place, gate.locate(prompt.turn.text, quote)

@@ -101,7 +101,7 @@ class SessionReading:
         """A session that no reader may be sent does not wait, and nor does what was said in an excluded folder."""
         zone, queue = self._zone, []
         with zone.store.locked():
-            catalog, projects = zone.catalog(), zone.view().projects
+            catalog, projects = zone.catalog(), zone.projects()
             for positions in catalog.by_session(catalog.unread_by(READER)):
                 turns = {at: turn.words for at, turn in zone.turns(positions).items() if turn.words}
                 first = next(iter(turns), None)
@@ -143,7 +143,7 @@ class SessionReading:
         with zone.store.locked():
             events = self._former.outcome(policy, judged, disowned_among(zone, [*request.blank]), after, formed)
             if store:
-                store([*links.with_comparisons(events, policy, self._author, zone.view().projects)])
+                store([*links.with_comparisons(events, policy, self._author, zone.projects())])
                 # A summary may hold whatever was erased while the model worked.
                 if last_erasure == zone.ledger().tombstones.latest:
                     zone.commit(self._states(request, reply, answers))

@@ -14,6 +14,7 @@ from typing import get_args
 import attrs
 
 from carpeos.app.author import Author
+from carpeos.app.bookmarks import Bookmarks
 from carpeos.app.zone import Zone
 from carpeos.domain.disjoint_sets import DisjointSets
 from carpeos.domain.events import When
@@ -21,7 +22,7 @@ from carpeos.domain.ids import derive_id
 from carpeos.domain.relation import Bearing, Comparison
 from carpeos.domain.status.judgement import Judgement
 from carpeos.domain.status.links import KEPT_BOTH, Link
-from carpeos.domain.status.view import View
+from carpeos.domain.status.view import View, ViewRow
 from carpeos.errors import ModelUnavailable
 from carpeos.ports import RelationJudge
 
@@ -63,24 +64,26 @@ def relate(zone: Zone, author: Author, *judges: RelationJudge, everything: bool 
 
 
 def _run(zone: Zone, author: Author, judge: RelationJudge, verdicts: Verdicts, *, everything: bool) -> int:
-    # What this device has compared. Losing it only means comparing again.
-    name = derive_id("compared", judge.policy.name)
-    compared = set() if everything else set((zone.cache.load(name) or b"").decode().split())
-    view = zone.view()
-    if set((digests := _digests(view)).values()) == compared:
-        return 0
-    statements = _statements_in(view)
-    fresh = {each for each in statements.values() if digests[each.topic] not in compared}
-    events = list(_Round(view, statements, fresh, judge, verdicts).comparisons(author))
+    bookmarks, views = Bookmarks(zone, derive_id("compared", judge.policy.name)), zone.views()
+    events: list[Comparison] = []
+    notes = {}
+    for partition in bookmarks.partitions if everything else bookmarks.behind:
+        rows, compared = views.rows_in(partition), set() if everything else bookmarks.notes(partition)
+        digests = _digests(rows)
+        notes[partition] = set(digests.values())
+        if notes[partition] != compared:
+            statements = _statements_in(rows)
+            fresh = {each for each in statements.values() if digests[each.topic] not in compared}
+            events += _Round(views.of([partition]), statements, fresh, judge, verdicts).comparisons(author)
     zone.commit(events)
-    zone.cache.save(name, " ".join(digests.values()).encode())
+    bookmarks.advance(notes)
     return len(events)
 
 
-def _digests(view: View) -> dict[str, str]:
+def _digests(rows: list[ViewRow]) -> dict[str, str]:
     """One for each topic, since a link to any wording in it counts for all."""
     states: dict[str, list[object]] = defaultdict(list)
-    for row in view.rows:
+    for row in rows:
         if row.topic and (record := row.record).status in _LIVE:
             clauses = [(each.clause.id, each.twin_key, each.stands, len(each.occasions)) for each in row.judgements]
             states[row.topic].append(
@@ -89,9 +92,9 @@ def _digests(view: View) -> dict[str, str]:
     return {topic: hashlib.blake2b(ascii(each).encode(), digest_size=8).hexdigest() for topic, each in states.items()}
 
 
-def _statements_in(view: View) -> dict[str, _Statement]:
+def _statements_in(rows: list[ViewRow]) -> dict[str, _Statement]:
     statements: dict[str, _Statement] = {}
-    for row in reversed(view.rows):
+    for row in reversed(rows):
         for judgement in row.judgements if row.record.status in _LIVE else ():
             each = statements.setdefault(
                 judgement.twin_key,

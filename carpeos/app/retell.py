@@ -11,6 +11,7 @@ import attrs
 
 from carpeos.app.author import Author
 from carpeos.app.batches import batches
+from carpeos.app.bookmarks import Bookmarks
 from carpeos.app.form import TRIPPED_BY_TEXT, Formation
 from carpeos.app.projections.tellings import Tellings
 from carpeos.app.zone import Zone
@@ -61,10 +62,12 @@ class Reteller:
                 self._take_in(turns, tellings)
                 tellings.save(Head(generation, done, turns[done].id).stamp)
         with zone.store.locked():
+            bookmarks = Bookmarks(zone, RETOLD.name, also=str(zone.catalog().read_at(_LANGUAGE_MODELS)))
             for overrule in (self._taken_back, self._read_by_models):
-                if held := list(overrule()):
+                if held := list(overrule(self._standing(bookmarks.behind))):
                     zone.commit(held)
                     self._relate()
+            bookmarks.advance({each: set() for each in bookmarks.behind})
 
     def _take_in(self, turns: dict[int, Evidence], tellings: Tellings) -> None:
         zone, touched = self._zone, {}
@@ -72,11 +75,12 @@ class Reteller:
             for subject in self._told_in(turn):
                 if turn.place:
                     tellings.add(subject, position, turn.place)
-                    touched[subject, zone.view().projects.key_of(turn.place)] = turn.place
+                    touched[subject, zone.projects().key_of(turn.place)] = turn.place
         subjects = (self._tellings_of(subject, place, tellings) for (subject, _), place in touched.items())
         habits = [said for said in subjects if any(retold(said))]
+        partitions = [PERSONAL, *map(zone.views().partition_of, touched.values())]
         while habits:
-            memories = _Memories(zone.view(), zone.ledger())
+            memories = _Memories(zone.views().of(partitions), zone.ledger())
             due = [(said, new) for said in habits if (new := memories.unrecorded(said))]
             if due:
                 zone.commit([self._observe(each) for _, new in due for each in new])
@@ -86,7 +90,7 @@ class Reteller:
     def _tellings_of(self, subject: str, place: Place, tellings: Tellings) -> list[Telling]:
         """In that place's project, less those that the person took back or that turned out not to be theirs."""
         zone, ledger = self._zone, self._zone.ledger()
-        positions = tellings.positions(subject, map(place_key, zone.view().projects.places_of(place)))
+        positions = tellings.positions(subject, map(place_key, zone.projects().places_of(place)))
         return [
             telling
             for turn in (zone.turns(positions).values() if len(positions) > 1 else ())
@@ -110,15 +114,16 @@ class Reteller:
             return attrs.evolve(found, verdict="hold", reasons=(*found.reasons, "hold_first"))
         return found
 
-    def _standing(self) -> dict[str, Observation]:
+    def _standing(self, partitions: list[str]) -> dict[str, Observation]:
         """This policy's observations that nothing in its lane overrules."""
-        in_lane = [each for each in self._zone.ledger().of_type(Observation) if each.lane == RETOLD.lane]
+        events = self._zone.views().events_in(partitions)
+        in_lane = [each for each in events if isinstance(each, Observation) and each.lane == RETOLD.lane]
         overruled = {each.observation_id for each in in_lane if each.rank > RETOLD.rank}
         return {each.observation_id: each for each in in_lane if each.words and each.observation_id not in overruled}
 
-    def _taken_back(self) -> Iterator[Observation]:
+    def _taken_back(self, standing: dict[str, Observation]) -> Iterator[Observation]:
         """Without a telling that was taken back, the others may be too few."""
-        ledger, standing, lapsed = self._zone.ledger(), self._standing(), set()
+        ledger, lapsed = self._zone.ledger(), set()
         for each in standing.values():
             if each.words and attributed(each, ledger.attributions_of(each.evidence_id))[1]:
                 gist = gist_of(each.words.statement)
@@ -127,9 +132,9 @@ class Reteller:
                 lapsed |= {each.observation_id, *(telling.observation_id for telling in uncounted)}
         return (self._held(each, _LAPSED, "unsure") for an_id, each in standing.items() if an_id in lapsed)
 
-    def _read_by_models(self) -> Iterator[Observation]:
+    def _read_by_models(self, standing: dict[str, Observation]) -> Iterator[Observation]:
         """A language model that has read the turn has the last word. What it promoted stands in its own lane."""
-        for each in self._standing().values():
+        for each in standing.values():
             readers = self._zone.catalog().readers_of(each.sighting_id)
             if models := [policy for policy in readers if not policy.lane and policy.rank in _LANGUAGE_MODELS]:
                 yield self._held(each, models[-1], "not_confirmed")

@@ -45,7 +45,7 @@ def without_retired(zone: Zone, text: str, said_in: Evidence) -> str:
 
 def repeatable_part(zone: Zone, text: str, evidence_id: str, place: Place | None) -> str:
     """The same, for words from a turn that is not at hand."""
-    retired = _retired_in(zone.view(), text, evidence_id, place, _is_retired_or_private)
+    retired = _retired_in(zone, text, evidence_id, place, _is_retired_or_private)
     text = _without(text, [each.span for each in retired])
     return _without(text, private_in(text))
 
@@ -65,7 +65,7 @@ def standing_sentences(zone: Zone, turn: Evidence) -> list[Span]:
 
 def typed_sentences(zone: Zone, text: str, evidence_id: str, place: Place | None) -> list[Span]:
     """The same, for the text of a prompt that was not taken back as a whole."""
-    left_out = [each.span for each in _retired_in(zone.view(), text, evidence_id, place, _is_retired_or_private)]
+    left_out = [each.span for each in _retired_in(zone, text, evidence_id, place, _is_retired_or_private)]
     left_out += private_in(text)
     if borrowed := borrowed_in(text):
         left_out += (*borrowed.foreign, *borrowed.doubtful)
@@ -80,10 +80,10 @@ def marked_record(zone: Zone, found: ViewRow | Evidence) -> Record:
     record = record_of(zone, found)
     if isinstance(found, ViewRow) or not found.words:
         return record
-    record = attrs.evolve(record, private=bool(_private_in(zone.view(), found.text, found.evidence_id)))
+    record = attrs.evolve(record, private=bool(_private_in(zone, found.text, found.evidence_id)))
     if _is_taken_back(zone, found):
         return attrs.evolve(record, not_in_force=(Lapsed(status="taken_back"),))
-    retired = _retired_in(zone.view(), found.text, found.evidence_id, found.place)
+    retired = _retired_in(zone, found.text, found.evidence_id, found.place)
     lapsed = (Lapsed(status=each.status, words=each.span.of(found.text), id=each.memory_id) for each in retired)
     return attrs.evolve(record, not_in_force=tuple(lapsed))
 
@@ -100,8 +100,8 @@ def _is_taken_back(zone: Zone, turn: Evidence) -> bool:
     return turn.speaker == "human" and any(each.sighting_id == turn.sighting_id for each in attributions)
 
 
-def _private_in(view: View, text: str, evidence_id: str) -> list[Span]:
-    labelled = (row for row in view.citing(evidence_id) if row.record.private)
+def _private_in(zone: Zone, text: str, evidence_id: str) -> list[Span]:
+    labelled = (row for row in zone.citing(evidence_id) if row.record.private)
     return [*private_in(text), *(span for row in labelled for span in quoted_in(row, text))]
 
 
@@ -118,10 +118,10 @@ def _is_retired_or_private(row: ViewRow) -> bool:
 
 
 def _retired_in(
-    view: View, text: str, evidence_id: str, place: Place | None, is_out: Callable[[ViewRow], bool] = _is_retired
+    zone: Zone, text: str, evidence_id: str, place: Place | None, is_out: Callable[[ViewRow], bool] = _is_retired
 ) -> Iterator[Retired]:
+    view, citing = zone.view_from(place), zone.citing(evidence_id)
     project = view.projects.key_of(place) if place else None
-    citing = view.citing(evidence_id)
     quoted = [(span, row) for row in citing for span in quoted_in(row, text)]
     whole = _folded(text)
     phrases = [

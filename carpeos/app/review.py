@@ -52,7 +52,7 @@ def review(zone: Zone, author: Author, reference: str, verdict: Literal["promote
     def judge(each: ViewRow) -> Iterable[PersonsAct]:
         yield Review(**author.as_person(), targets=each.ids, verdict=verdict, replaces=_earlier(zone, each, Review))
         # Or the claim that it was accepted as would keep its words in force.
-        for claim_id in zone.view().by_id.keys() & map(claim_id_for, each.ids) if verdict == "reject" else ():
+        for claim_id in filter(zone.row, map(claim_id_for, each.ids)) if verdict == "reject" else ():
             replaces = tuple(act.id for act in zone.ledger().about([claim_id], AcceptanceDecision))
             yield AcceptanceDecision(**author.as_person(), claim_id=claim_id, decision="rejected", replaces=replaces)
 
@@ -158,6 +158,6 @@ def _neighbours(zone: Zone, row: ViewRow) -> list[str]:
 
 def _with_repeats(zone: Zone, ids: Collection[str]) -> tuple[str, ...]:
     """A contradiction with any wording of a memory counts for all of them, so all are named."""
-    view = zone.view()
+    view = zone.view_about(*ids)
     topics = {view.by_id[each].topic for each in ids} - {None}
     return tuple(dict.fromkeys([*ids, *(an_id for each in view.rows if each.topic in topics for an_id in each.ids)]))

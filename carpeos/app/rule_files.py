@@ -34,6 +34,11 @@ def lines_of(file: RuleFile, view: View) -> Iterator[tuple[RuleLine, Record]]:
             yield line, _record_of(file, line, (words,) if is_first else (words, line.statement), view)
 
 
+def shared_in(files: Iterable[RuleFile]) -> set[str]:
+    """The starts of the ids of the memories that were shared there. A view for these files has to have those."""
+    return {line.shared_as for file in files for line in file.lines if line.shared_as}
+
+
 def shared_memory(line: RuleLine, view: View) -> ViewRow | None:
     start = line.shared_as
     return next((row for an_id, row in view.by_id.items() if an_id.startswith(start)), None) if start else None

@@ -58,7 +58,7 @@ def search(
     if not query.strip() or not (field.records or evidence):
         return []
     # Twice as many, since a memory and its turn may both match and then count once.
-    matches = _matches(zone, index, query, field.selection, limit * 2 if evidence else limit)
+    matches = _matches(zone, index, query, field.selection, read_filter.place, limit * 2 if evidence else limit)
     return _results(zone, query, matches, field, read_filter, limit)
 
 
@@ -69,7 +69,9 @@ def own_turns(
     query, read_filter = _checked(query), ReadFilter(zone, filters)
     field = _field(zone, read_filter, frozenset(), evidence=True)
     selection = attrs.evolve(field.selection, speaker="human", strict=True)
-    for match in _matches(zone, index, query, selection, limit) if query.strip() and field.places else ():
+    for match in (
+        _matches(zone, index, query, selection, read_filter.place, limit) if query.strip() and field.places else ()
+    ):
         if (turn := _turn(zone, match, match.text, field, read_filter)) and turn.source.speaker == "human":
             yield turn, field.places[search_index.facet_in(match)]
 
@@ -80,18 +82,20 @@ def _checked(query: str) -> str:
     return repair(query)
 
 
-def _matches(zone: Zone, index: SearchIndex, query: str, selection: Selection, limit: int) -> list[Match]:
+def _matches(
+    zone: Zone, index: SearchIndex, query: str, selection: Selection, place: Place | None, limit: int
+) -> list[Match]:
     # Damage may show only once a search reads the part. That shelf then reads as empty, and is filled again.
     for _ in range(2):
-        _update_index(zone, index, selection.evidence)
+        _update_index(zone, index, place, selection.evidence)
         matches = index.search(query, selection, limit)
         if index.stamp("memories") and (not selection.evidence or index.stamp("evidence")):
             break
     return matches
 
 
-def _update_index(zone: Zone, index: SearchIndex, evidence: bool) -> None:
-    search_index.update_memories(zone, index)
+def _update_index(zone: Zone, index: SearchIndex, place: Place | None, evidence: bool) -> None:
+    search_index.update_memories(zone, index, place)
     index.enrich(_MEMORIES_EMBEDDED_PER_READ, shelf="memories")
     if evidence:
         search_index.update_evidence(zone, index, _EVENTS_PER_READ)
@@ -107,7 +111,7 @@ def _field(zone: Zone, read_filter: ReadFilter, statuses: frozenset[str], eviden
         if len(known) >= _FIELDS_KEPT:
             known.clear()
         # The index follows the present view, in which a memory of an earlier one may have been folded into another.
-        present = zone.view().by_id
+        present = zone.view_from(read_filter.place).by_id
         records = {present[each.record.id].record.id: each.record for each in reversed(read_filter.rows(statuses))}
         places = {
             search_index.facet_of(place): place
@@ -159,7 +163,7 @@ def _turn(zone: Zone, match: Match, text: str, field: _Field, read_filter: ReadF
     is_a_turn = match.shelf == "evidence" and match.id not in ledger.tombstones
     if not is_a_turn or not (place := field.places.get(search_index.facet_in(match))):
         return None
-    turn = search_index.evidence_record(match, text, place, read_filter.view.projects.name_of(place))
+    turn = search_index.evidence_record(match, text, place, read_filter.projects.name_of(place))
     return _as_attributed(turn, ledger) if read_filter.admits(turn) else None
 
 

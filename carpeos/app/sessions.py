@@ -118,7 +118,7 @@ def summary_of(zone: Zone, turns: Sequence[Evidence]) -> Session | None:
         id=turns[-1].session or "",
         provider=words.provider,
         session_id=words.session_id,
-        project=zone.view().projects.name_of(words.place),
+        project=zone.projects().name_of(words.place),
         place=words.place,
         started_in=turns[0].place or words.place,
         title=_title(zone, prompts[:_PROMPTS_FOR_A_TITLE]),

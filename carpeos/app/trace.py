@@ -160,7 +160,7 @@ def _ranked(weights: dict[str, float], records: dict[str, Record]) -> list[Recor
 
 def _history_of(zone: Zone, found: ViewRow | Evidence) -> list[Step]:
     ledger = zone.ledger()
-    rows = [found] if isinstance(found, ViewRow) else zone.view().citing(found.evidence_id)
+    rows = [found] if isinstance(found, ViewRow) else zone.citing(found.evidence_id)
     steps = [
         _step(event, row, ledger.about(row.ids, Review))
         for row in rows

@@ -2,34 +2,30 @@
 
 from collections.abc import Callable
 
-from carpeos.app.zone import KEPT_PREFIX, Zone
+from carpeos.app.bookmarks import Bookmarks
+from carpeos.app.zone import Zone
 from carpeos.domain.acceptance import AcceptanceDecision
 from carpeos.domain.attribution import Attribution
-from carpeos.domain.ids import derive_id
-from carpeos.domain.ledger import Ledger
+from carpeos.domain.events import Event
 from carpeos.domain.review import Labelling, Review
 from carpeos.domain.supersession import Restoration, Supersession
-
-_FOLLOWED = f"{KEPT_PREFIX}withdrawals"
 
 
 def follow_withdrawals(zone: Zone, then: Callable[[], None]) -> None:
     """`then` is called after each new one, made here or on another device, until it has run to its end."""
-    event_ids = _withdrawals_in(zone.ledger())
-    digest = derive_id("withdrawals", *sorted(event_ids)).encode()
-    if event_ids and zone.cache.load(_FOLLOWED) != digest:
+    bookmarks, views = Bookmarks(zone, "withdrawals"), zone.views()
+    found = {each: {event.id for event in views.events_in([each]) if _withdraws(event)} for each in bookmarks.behind}
+    if any(event_ids - bookmarks.notes(each) for each, event_ids in found.items()):
         then()
-        zone.cache.save(_FOLLOWED, digest)
+    bookmarks.advance(found)
 
 
-def _withdrawals_in(ledger: Ledger) -> list[str]:
-    """With the restorations, or a copy would go on saying that the memory is retracted."""
-    events = (
-        *ledger.of_type(Supersession),
-        *ledger.of_type(Restoration),
-        *(each for each in ledger.of_type(Review) if each.verdict == "reject"),
-        *(each for each in ledger.of_type(AcceptanceDecision) if each.decision != "accepted"),
-        *(each for each in ledger.of_type(Labelling) if each.label == "private"),
-        *(each for each in ledger.of_type(Attribution) if each.private),
+def _withdraws(event: Event) -> bool:
+    """A restoration counts, or a copy would go on saying that the memory is retracted."""
+    return (
+        isinstance(event, Supersession | Restoration)
+        or (isinstance(event, Review) and event.verdict == "reject")
+        or (isinstance(event, AcceptanceDecision) and event.decision != "accepted")
+        or (isinstance(event, Labelling) and event.label == "private")
+        or (isinstance(event, Attribution) and bool(event.private))
     )
-    return [event.id for event in events]

@@ -2,20 +2,21 @@
 
 from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
-from functools import cached_property, partial
+from functools import cached_property
 
 import attrs
 
 from carpeos.app.log import Log
-from carpeos.app.projections.catalog import LAYOUT, Catalog
+from carpeos.app.projections.catalog import Catalog
 from carpeos.app.projections.ledger import LedgerSnapshot
 from carpeos.app.projections.projector import Projector
-from carpeos.app.rule_files import rows_of
+from carpeos.app.rule_files import rows_of, shared_in
+from carpeos.app.views import Views
 from carpeos.domain.events import Event, UnknownEvent
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ledger import Ledger
+from carpeos.domain.project import PERSONAL, Projects
 from carpeos.domain.rule_file import RuleFile
-from carpeos.domain.status import derive
 from carpeos.domain.status.view import View, ViewRow
 from carpeos.domain.turn import Place
 from carpeos.errors import UpgradeNeeded
@@ -42,7 +43,7 @@ class Zone:
 
     has_written: bool = attrs.field(init=False, default=False)
     _lines: tuple[View, Sequence[RuleFile], list[ViewRow]] | None = attrs.field(init=False, default=None)
-    _view: tuple[Ledger, int, View] | None = attrs.field(init=False, default=None)
+    _views: Views | None = attrs.field(init=False, default=None)
 
     @property
     def store(self) -> EventStore:
@@ -55,10 +56,10 @@ class Zone:
     @cached_property
     def _catalog(self) -> Projector[Catalog]:
         # Whoever needs the catalog opens the store anyway, so a short tail costs less than a large snapshot.
-        return Projector(Catalog, "catalog", self.log, self.cache, slack=500, layout=LAYOUT)
+        return Projector(Catalog, "catalog", self.log, self.cache, slack=500)
 
-    def ledger(self) -> Ledger:
-        ledger = self._ledger.current().ledger
+    def ledger(self) -> LedgerSnapshot:
+        ledger = self._ledger.current()
         if any(ledger.of_type(UnknownEvent)):
             raise UpgradeNeeded(f"Zone {self.name} was written to by a later release. Upgrade CarpeOS to read it.")
         return ledger
@@ -66,26 +67,51 @@ class Zone:
     def catalog(self) -> Catalog:
         return self._catalog.current()
 
-    def view(self, as_of: datetime | None = None) -> View:
+    def views(self) -> Views:
         ledger = self.ledger()
-        derived = partial(derive, ledger, also_seen=[self.here], user_home=self.user_home, is_unmerged=self.is_unmerged)
-        if as_of:
-            return derived(as_of=as_of)
-        if self._view is None or self._view[:2] != (ledger, ledger.size) or self._has_aged(self._view[2]):
-            self._view = (ledger, ledger.size, derived(now=self.clock()))
-        return self._view[2]
+        if self._views is None or not self._views.holds_for(ledger):
+            projects = Projects([*ledger.places, self.here], self.user_home)
+            self._views = Views(ledger, projects, self.clock, self.is_unmerged)
+        return self._views
 
-    def file_lines(self) -> list[ViewRow]:
-        """The lines of the followed rule files, as those are now."""
-        view, files = self.view(), self.checkouts.followed(self.here) if self.checkouts else ()
+    def projects(self) -> Projects:
+        return self.views().projects
+
+    def view(self, as_of: datetime | None = None) -> View:
+        """Of every project, so it takes as long as the zone is large. The next three take only what they need."""
+        return self.view_from(None, as_of)
+
+    def view_from(self, place: Place | None, as_of: datetime | None = None) -> View:
+        """Has all the memories of that project and the personal ones, among a few others. None is every project."""
+        views = self.views()
+        return views.of([views.partition_of(place), PERSONAL] if place else None, as_of)
+
+    def view_about(self, *ids: str) -> View:
+        """Has the memories that have these ids or cite these turns, and all that replace or rival those."""
+        return self.views().of_clusters(self.ledger().clusters_about(ids))
+
+    def view_starting(self, starts: Collection[str]) -> View:
+        """The same, for the starts of ids."""
+        return self.views().of_clusters(self.ledger().clusters_starting(starts))
+
+    def row(self, an_id: str) -> ViewRow | None:
+        return self.view_about(an_id).by_id.get(an_id)
+
+    def citing(self, evidence_id: str) -> list[ViewRow]:
+        return self.view_about(evidence_id).citing(evidence_id)
+
+    def rule_files(self) -> Sequence[RuleFile]:
+        """Those that the person follows, as they are now."""
+        return self.checkouts.followed(self.here) if self.checkouts else ()
+
+    def file_lines(self, place: Place | None = None) -> list[ViewRow]:
+        """Their lines, in that place's partition, or else in all."""
+        files, views = self.rule_files(), self.views()
+        files = [each for each in files if place is None or views.partition_of(each.place) == views.partition_of(place)]
+        view = self.view_starting(shared_in(files))
         if self._lines is None or self._lines[:2] != (view, files):
             self._lines = (view, files, rows_of(files, view))
         return self._lines[2]
-
-    def _has_aged(self, view: View) -> bool:
-        return bool(view.next_expiry and view.next_expiry < self.clock()) or not all(
-            map(self.is_unmerged, view.unmerged)
-        )
 
     def turns(self, positions: Sequence[int]) -> dict[int, Evidence]:
         """The evidence at those positions, in the order given. None has erased words, or a speaker who is disowned."""
@@ -97,7 +123,7 @@ class Zone:
         }
 
     def move_to(self, place: Place) -> None:
-        self.here, self._view = place, None
+        self.here, self._views = place, None
 
     def commit(self, events: Sequence[Event]) -> None:
         if events:

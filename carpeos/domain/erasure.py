@@ -3,6 +3,7 @@
 import hashlib
 import unicodedata
 import zlib
+from collections.abc import Iterator
 
 import attrs
 
@@ -51,6 +52,9 @@ class Tombstones:
 
     def __bool__(self) -> bool:
         return bool(self._ids or self._until or self._matching)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._ids)
 
     def __contains__(self, an_id: str) -> bool:
         return an_id in self._ids

@@ -20,13 +20,17 @@ from carpeos.domain.review import Correction
 from carpeos.domain.turn import Place
 
 E = TypeVar("E", bound=Event)
+_FOUND_BY_SUBJECT = (Observation, Claim, AcceptanceDecision, Correction, Attribution)
 
 
 class Ledger:
-    def __init__(self, events: Iterable[Event] = (), places: Iterable[Place] = ()) -> None:
-        self.events: dict[str, Event] = {}
+    def __init__(
+        self, events: Iterable[Event] = (), places: Iterable[Place] = (), tombstones: Tombstones | None = None
+    ) -> None:
+        """`tombstones` are those of a larger ledger, when this one is a part of it."""
+        self._events: dict[str, Event] = {}
         self.places = set(places)
-        self.tombstones = Tombstones()
+        self.tombstones = tombstones or Tombstones()
         self.horizon: datetime | None = None
         """The latest time at which a memory was said or a person acted, by whichever clock."""
         self._by_type: dict[type[Event], list[Event]] = defaultdict(list)
@@ -37,25 +41,21 @@ class Ledger:
     @property
     def size(self) -> int:
         """Grows whenever anything derived from the ledger may have changed."""
-        return len(self.events) + len(self.places)
+        return len(self._events) + len(self.places)
+
+    @property
+    def events(self) -> dict[str, Event]:
+        return self._events
+
+    @property
+    def erasures(self) -> int:
+        return len(self._by_type.get(Erasure, ()))
 
     def apply(self, event: Event) -> None:
         if isinstance(event, Spoken) and event.place:
             self.places.add(event.place)
-        if event.id in self.events or not _bears_on_memory(event):
-            return
-        self.events[event.id] = event
-        self._by_type[type(event)].append(event)
-        if isinstance(event, Observation | PersonsAct):
-            shown = event.said_at if isinstance(event, Observation) else event.recorded_at
-            self.horizon = max(shown, self.horizon or shown)
-        if isinstance(event, Observation | Claim | AcceptanceDecision | Correction | Attribution):
-            for subject in set(event.about):
-                self._by_subject[subject].append(event)
-            self._bury([event])
-        elif isinstance(event, Erasure):
-            self.tombstones.add(event)
-            self._bury(self.events.values() if event.within else self.about(event.ids, Event))
+        if _bears_on_memory(event):
+            self._add(event)
 
     def of_type(self, kind: type[E]) -> Iterator[E]:
         return (event for event in self._by_type.get(kind, ()) if isinstance(event, kind))
@@ -78,6 +78,25 @@ class Ledger:
     def is_erased(self, event: Spoken) -> bool:
         # Without its words an event no longer shows its place, so an erased project explains any that lacks them.
         return self.tombstones.covers(event) or (event.place is None and self.tombstones.erases_places)
+
+    def _add(self, event: Event) -> None:
+        if event.id in self._events:
+            return
+        self._keep(event)
+        if isinstance(event, Observation | PersonsAct):
+            shown = event.said_at if isinstance(event, Observation) else event.recorded_at
+            self.horizon = max(shown, self.horizon or shown)
+        if isinstance(event, Erasure):
+            self.tombstones.add(event)
+            self._bury(self.events.values() if event.within else self.about(event.ids, Event))
+        else:
+            self._bury([event])
+
+    def _keep(self, event: Event) -> None:
+        self._events[event.id] = event
+        self._by_type[type(event)].append(event)
+        for subject in set(event.about) if isinstance(event, _FOUND_BY_SUBJECT) else ():
+            self._by_subject[subject].append(event)
 
     def _bury(self, events: Iterable[Event]) -> None:
         """What was formed from erased words is erased too, even if the device that erased them never saw it."""

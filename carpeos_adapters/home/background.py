@@ -69,7 +69,7 @@ def _round(folder: ZoneFolder, mid_session: bool) -> None:
         # An embedder that the person configured is reached over the network, which only their own commands may use.
         if not can_wait and not Settings(folder.home).text("embedder_model"):
             with while_it_exists("index"):
-                memory.update_index()
+                memory.advance_index()
             storage.cache.save(_INDEXED, b"%d" % head.position)
         if not mid_session and _exists(folder):
             # On a full disk, all stays safe in the write-ahead log.

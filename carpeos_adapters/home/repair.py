@@ -146,7 +146,7 @@ class _Rescue:
         for name in cache.names("ledger-"):
             stamp, _, data = (cache.load(name) or b"").partition(b"\n")
             self._most = max(self._most, _position_in(stamp.decode()))
-            for event in LedgerSnapshot.load(data).ledger.events.values() if data else ():
+            for event in LedgerSnapshot.load(data).events.values() if data else ():
                 found = self._found.get(event.id)
                 if not (found and found.is_whole) and not isinstance(event, UnknownEvent):
                     self._add(self._log.seal(event), "", is_whole=True)

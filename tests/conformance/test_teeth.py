@@ -67,8 +67,8 @@ def drops_early_retractions(apply):
 
 def forgets_retractions(dump):
     def dumped(snapshot):
-        kept = [event for event in snapshot.ledger.events.values() if not isinstance(event, Supersession)]
-        return dump(LedgerSnapshot(Ledger(kept, snapshot.ledger.places)))
+        kept = [event for event in snapshot.events.values() if not isinstance(event, Supersession)]
+        return dump(LedgerSnapshot(kept, snapshot.places))
 
     return dumped
 

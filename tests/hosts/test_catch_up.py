@@ -3,7 +3,6 @@
 import os
 import shutil
 
-from carpeos.app.context import changes
 from carpeos.app.projections.search_index import GATHERED
 from carpeos_adapters.home import background
 from carpeos_adapters.home.briefs import prepare
@@ -90,7 +89,7 @@ def test_in_mid_session_turns_gather_before_they_are_indexed(machine):
         memory.capture_messages([{"role": "assistant", "content": f"Step {n}."} for n in range(GATHERED)])
     background.catch_up(folder_of(machine), mid_session=True)
     assert indexed() == 2 + GATHERED
-    machine.types("And why is it slow?")
+    machine.types("Never deploy on Fridays.")
     background.catch_up(folder_of(machine))
     assert indexed() == 3 + GATHERED
 
@@ -102,11 +101,10 @@ def test_a_turn_in_one_project_carries_the_others_briefs_forward(machine, monkey
     background.catch_up(folder_of(machine))
     made, make = [], prepare._prepare
     monkeypatch.setattr(prepare, "_prepare", lambda *given: made.append(given[2]) or make(*given))
-    monkeypatch.setattr(changes, "_HOUR", float("inf"))
     machine.types("Why does the build hang?")
     background.catch_up(folder_of(machine))
     made.clear()
-    machine.types("And why is it slow?")
+    machine.types("Never deploy on Fridays.")
     background.catch_up(folder_of(machine))
     assert made == [address_of(str(machine.cwd))]
     Settings(str(machine.home)).save({"recall_seconds": 0})

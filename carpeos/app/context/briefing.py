@@ -58,7 +58,7 @@ class Briefing:
 
     def last_handoff(self, branch: str | None = None, *, all_projects: bool = False) -> HandOff | None:
         """At any age. By default on this branch, or for another project on any."""
-        zone, key_of = self._zone, self._zone.view().projects.key_of
+        zone, key_of = self._zone, self._zone.projects().key_of
         is_elsewhere = all_projects or key_of(self._place) != key_of(zone.here)
         with zone.store.locked():
             handoffs = self._handoffs(all_projects=all_projects)

@@ -1,9 +1,10 @@
 """Finds the sessions that are worth a hand-off. Each is cached until its session or the memories change."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from itertools import islice
+from itertools import islice, permutations
 from typing import Any
 
 import attrs
@@ -36,10 +37,14 @@ class HandOffs:
         self._hidden = {*(routing.excluded(zone.ledger().places) if routing else ()), *self._filter.withheld}
         self._cached: dict[str, list[Any] | None] = json.loads(zone.cache.load(_CACHE) or b"{}")
         self._saved = len(self._cached)
-        withdrawn = (row.record for row in zone.view().rows if row.record.private or row.record.status not in IN_FORCE)
+        records = (row.record for row in self._filter.view.rows)
+        withdrawn = (each for each in records if each.private or each.status not in IN_FORCE)
+        views, place = zone.views(), self._filter.place
+        neighbours = neighbours_in(zone)[views.partition_of(place)] if place else ()
         self._conditions = derive_id(
             "state",
             *(f"{each.id} {each.status}" for each in withdrawn if each.private or each.status != "held"),
+            *sorted(views.versions()[each] for each in neighbours),
             *sorted(map(repr, self._hidden)),
             routing.stamp() if routing else "",
             repr(zone.ledger().tombstones.latest),
@@ -74,7 +79,7 @@ class HandOffs:
 
     def _ends(self, since: datetime | None) -> Iterator[tuple[Outline, Evidence]]:
         """Each session in which somebody typed, with its last turn. It belongs to the branch on which it ended."""
-        zone, here, projects = self._zone, self._filter.place, self._filter.view.projects
+        zone, here, projects = self._zone, self._filter.place, self._filter.projects
         places = {
             place
             for place in filter(self._filter.admits_place, zone.ledger().places - self._hidden)
@@ -105,6 +110,15 @@ class HandOffs:
             return turn
         text = less_excluded(turn.text, turn.words.place, self._routing.excluded)
         return attrs.evolve(turn, words=attrs.evolve(turn.words, text=text))
+
+
+def neighbours_in(zone: Zone) -> defaultdict[str, set[str]]:
+    """For each partition, the others that its sessions have moved to or from. A hand-off tells of those turns too."""
+    neighbours, partition_of = defaultdict[str, set[str]](set), zone.views().partition_of
+    for places in zone.catalog().journeys(zone.ledger().places):
+        for one, other in permutations(set(map(partition_of, places)), 2):
+            neighbours[one].add(other)
+    return neighbours
 
 
 def _branch_of(turn: Evidence) -> str | None:

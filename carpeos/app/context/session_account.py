@@ -129,7 +129,7 @@ def _summary_in(zone: Zone, turns: Sequence[Evidence]) -> str:
     summary = next(filter(is_state_of_work, reversed(turns)), None)
     if summary is None or summary.recorded_at < turns[-1].said_at or zone.catalog().erased_in(summary.session):
         return ""
-    cited = (row.record for turn in turns for row in zone.view().citing(turn.evidence_id))
+    cited = (row.record for turn in turns for row in zone.citing(turn.evidence_id))
     if any(each.private or each.status not in (*IN_FORCE, "held", "draft") for each in cited):
         return ""
     return _MEMORY_ID.sub("", without_retired(zone, summary.text, summary))

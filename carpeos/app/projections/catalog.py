@@ -11,34 +11,25 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 from carpeos.domain.candidate import Policy
 from carpeos.domain.events import Event
 from carpeos.domain.evidence import Evidence, Reading
-from carpeos.domain.ids import derive_id
+from carpeos.domain.ids import derive_id, key_of, keys_starting
 from carpeos.domain.turn import Place
 
-_KEY_DIGITS = 15
 _HUMAN, _ASSISTANT, _TOOL, _ERASED = range(4)
 _ROLES = {"human": _HUMAN, "assistant": _ASSISTANT, "tool": _TOOL}
 _COLUMNS = ("position", "event", "evidence", "sighting", "origin", "session", "said_at", "role", "place")
-LAYOUT = f"c{len(_COLUMNS)}"
 # Building a lookup table costs about as much as this many scans.
 _SCANS_BEFORE_TABLE = 20
-
-
-def _key(an_id: str | None) -> int:
-    try:
-        return int(an_id.partition("_")[2][:_KEY_DIGITS], 16) if an_id else 0
-    except ValueError:
-        return _key(derive_id("odd", ascii(an_id)))
 
 
 @lru_cache(maxsize=4096)
 def _place_key(place: Place | None) -> int:
     parts = (place.path, place.remote, place.root_commit, place.worktree, place.branch) if place else ()
-    return _key(derive_id("plc", *(part or "" for part in parts)))
+    return key_of(derive_id("plc", *(part or "" for part in parts)))
 
 
 def _microseconds(moment: datetime) -> int:
@@ -84,6 +75,8 @@ class _Column:
 class Catalog:
     """Answers are positions in the log."""
 
+    LAYOUT: ClassVar[str] = f"c{len(_COLUMNS)}"
+
     def __init__(self) -> None:
         self._columns = {name: _Column() for name in _COLUMNS}
         self._read: dict[Policy, set[int]] = defaultdict(set)
@@ -93,11 +86,11 @@ class Catalog:
     def size(self) -> int:
         return len(self._values("position")) + sum(map(len, self._read.values()))
 
-    def apply(self, position: int, event: Event) -> None:
+    def advance(self, position: int, event: Event) -> None:
         if isinstance(event, Reading):
-            self._read[Policy(event.policy, event.rank, event.lane)].update(map(_key, event.sightings))
+            self._read[Policy(event.policy, event.rank, event.lane)].update(map(key_of, event.sightings))
         elif isinstance(event, Evidence):
-            keys = map(_key, (event.id, event.evidence_id, event.sighting_id, event.origin, event.session))
+            keys = map(key_of, (event.id, event.evidence_id, event.sighting_id, event.origin, event.session))
             role = _ROLES[event.speaker] if event.words else _ERASED
             row = (position, *keys, _microseconds(event.said_at), role, _place_key(event.place))
             for column, value in zip(self._columns.values(), row, strict=True):
@@ -106,22 +99,22 @@ class Catalog:
 
     def holds(self, column: str, an_id: str) -> bool:
         """Whether an evidence id, sighting id or origin key is there."""
-        return bool(self._columns[column].rows(_key(an_id)))
+        return bool(self._columns[column].rows(key_of(an_id)))
 
     def sightings_of(self, evidence_id: str) -> list[int]:
-        return self._positions(self._in_order(self._columns["evidence"].rows(_key(evidence_id))))
+        return self._positions(self._in_order(self._columns["evidence"].rows(key_of(evidence_id))))
 
     def starting_with(self, column: str, digits: str) -> list[int]:
         """Of evidence ids or event ids. Only the leading digits are kept, so the caller checks the rest."""
-        low, high = (int(digits[:_KEY_DIGITS].ljust(_KEY_DIGITS, pad), 16) for pad in "0f")
-        return self._positions(row for row, value in enumerate(self._values(column)) if low <= value <= high)
+        keys = keys_starting(digits)
+        return self._positions(row for row, value in enumerate(self._values(column)) if value in keys)
 
     def session(self, session: str | None) -> list[int]:
-        return self._positions(self._in_order(self._columns["session"].rows(_key(session))))
+        return self._positions(self._in_order(self._columns["session"].rows(key_of(session))))
 
     def distinct_in(self, session: str | None) -> list[int]:
         """A session without its erased turns, and with one sighting where a hook and a transcript each gave one."""
-        return self._distinct_in(_key(session))
+        return self._distinct_in(key_of(session))
 
     def work_since(self, position: int) -> Iterator[list[int]]:
         """The distinct turns of each session that has used a tool, and has grown after that position."""
@@ -135,6 +128,14 @@ class Catalog:
         place, session = self._values("place"), self._columns["session"]
         active = {place[row] for key in self._grown_since(position) for row in session.rows(key)}
         return [each for each in places if _place_key(each) in active]
+
+    def journeys(self, places: Iterable[Place]) -> list[list[Place]]:
+        """For each session with turns in several of the places, those places."""
+        known, visited = {_place_key(each): each for each in places}, defaultdict(list)
+        for session, place in set(zip(self._values("session"), self._values("place"), strict=True)):
+            if place in known:
+                visited[session].append(known[place])
+        return [each for each in visited.values() if len(each) > 1]
 
     def _grown_since(self, position: int) -> Iterable[int]:
         return dict.fromkeys(self._values("session")[bisect_right(self._values("position"), position) :])
@@ -171,12 +172,12 @@ class Catalog:
 
     def prompts_in(self, session: str | None) -> list[int]:
         """The person's turns alone. Hundreds of tool records may lie between two of them."""
-        rows, role = self._columns["session"].rows(_key(session)), self._values("role")
+        rows, role = self._columns["session"].rows(key_of(session)), self._values("role")
         return self._positions(self._in_order(row for row in rows if role[row] == _HUMAN))
 
     def erased_in(self, session: str | None) -> list[int]:
         role = self._values("role")
-        return self._positions(row for row in self._columns["session"].rows(_key(session)) if role[row] == _ERASED)
+        return self._positions(row for row in self._columns["session"].rows(key_of(session)) if role[row] == _ERASED)
 
     def one_erased_per_session(self) -> list[int]:
         session, role = self._values("session"), self._values("role")
@@ -184,7 +185,7 @@ class Catalog:
 
     def is_last_prompt(self, session: str | None, position: int) -> bool:
         role = self._values("role")
-        prompts = self._in_order(row for row in self._columns["session"].rows(_key(session)) if role[row] == _HUMAN)
+        prompts = self._in_order(row for row in self._columns["session"].rows(key_of(session)) if role[row] == _HUMAN)
         return self._positions(prompts[-1:]) == [position]
 
     def latest_human(self, count: int) -> list[int]:
@@ -217,7 +218,7 @@ class Catalog:
         return [self._positions(rows) for rows in sessions.values()]
 
     def readers_of(self, sighting_id: str) -> list[Policy]:
-        key = _key(sighting_id)
+        key = key_of(sighting_id)
         return sorted((policy for policy, read in self._read.items() if key in read), key=lambda each: each.rank)
 
     def replies_before(self, sessions: Iterable[str | None]) -> dict[int, int]:
@@ -226,7 +227,7 @@ class Catalog:
         answered: dict[int, int] = {}
         for session in set(sessions):
             reply = answer = None
-            for row in self._in_order(self._columns["session"].rows(_key(session))):
+            for row in self._in_order(self._columns["session"].rows(key_of(session))):
                 if role[row] == _ASSISTANT:
                     reply, answer = row, None
                 elif role[row] == _HUMAN and reply is not None and answer in (None, evidence[row]):
@@ -247,6 +248,10 @@ class Catalog:
 
     def read_counts(self) -> dict[str, int]:
         return {policy.name: len(read) for policy, read in self._read.items()}
+
+    def read_at(self, ranks: range) -> int:
+        """How many readings of a turn the policies of those ranks have made."""
+        return sum(len(read) for policy, read in self._read.items() if policy.rank in ranks)
 
     def last_said(self) -> float | None:
         return max(self._values("said_at")) / 1e6 if self._values("said_at") else None

@@ -5,7 +5,6 @@ from weakref import WeakKeyDictionary
 
 from carpeos.app.zone import Zone
 from carpeos.codec import converter
-from carpeos.domain.erasure import Erasure
 from carpeos.domain.lesson import Lesson, newest_first
 
 # A release that finds or words lessons otherwise takes the next number, and so derives them all again.
@@ -23,7 +22,7 @@ def current_lessons(zone: Zone) -> list[Lesson]:
 
 
 def _by_session(zone: Zone) -> dict[str, list[object]]:
-    stamp, erasures = zone.log.head().stamp, len(list(zone.ledger().of_type(Erasure)))
+    stamp, erasures = zone.log.head().stamp, zone.ledger().erasures
     saved = json.loads(zone.cache.load(_NAME) or b"{}")
     # An erasure holds at once, even while the log cannot be rewritten.
     position = zone.log.position_of(saved["stamp"]) if saved.get("erasures") == erasures else None

@@ -1,7 +1,7 @@
 """Keeps a projection level with the log: a sealed snapshot, plus the events after it."""
 
 from collections.abc import Sequence
-from typing import Generic, Protocol, Self, TypeVar
+from typing import ClassVar, Generic, Protocol, Self, TypeVar
 
 from carpeos.app.log import Log
 from carpeos.codec import VOCABULARY
@@ -10,11 +10,14 @@ from carpeos.ports import Cache, Head
 
 
 class Projection(Protocol):
+    LAYOUT: ClassVar[str]
+    """Tells the format of its snapshot from earlier ones."""
+
     @property
     def size(self) -> int:
         """Grows with every change."""
 
-    def apply(self, position: int, event: Event) -> None: ...
+    def advance(self, position: int, event: Event) -> None: ...
 
     def dump(self) -> bytes: ...
 
@@ -26,11 +29,11 @@ P = TypeVar("P", bound=Projection)
 
 
 class Projector(Generic[P]):
-    def __init__(self, kind: type[P], name: str, log: Log, cache: Cache, *, slack: int = 0, layout: str = "") -> None:
-        """`slack` is how many events a snapshot may lag unsaved. `layout` tells its format from earlier ones."""
+    def __init__(self, kind: type[P], name: str, log: Log, cache: Cache, *, slack: int = 0) -> None:
+        """`slack` is how many events a snapshot may lag unsaved."""
         self._kind, self._log, self._cache, self._slack = kind, log, cache, slack
         # A release that knew fewer events has left them out of its snapshot.
-        self._prefix, self._name = f"{name}-", f"{name}-{VOCABULARY}{layout}"
+        self._prefix, self._name = f"{name}-", f"{name}-{VOCABULARY}{kind.LAYOUT}"
         # Most events change nothing. This entry then says how far the snapshot holds, and that is not written again.
         self._reach = f"reach-{self._name}"
         self._state = kind()
@@ -47,7 +50,7 @@ class Projector(Generic[P]):
             with self._log.store.locked():
                 head = self._log.head()
                 for position, event in self._log.events(after=self._resume(head)):
-                    self._state.apply(position, event)
+                    self._state.advance(position, event)
                     self._head = Head(head.generation, position, event.id)
         return self._state
 
@@ -55,7 +58,7 @@ class Projector(Generic[P]):
         """Spares reading back what this process has just written."""
         if self._head == before:
             for position, event in enumerate(events, before.position + 1):
-                self._state.apply(position, event)
+                self._state.advance(position, event)
                 self._head = Head(before.generation, position, event.id)
 
     def save(self) -> None:

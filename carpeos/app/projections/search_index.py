@@ -1,16 +1,17 @@
 """Feeds the search index from the view and the log."""
 
-import hashlib
 import json
 from datetime import datetime
 from functools import lru_cache
 from itertools import islice
 from weakref import WeakKeyDictionary
 
+from carpeos.app import rule_files
 from carpeos.app.batches import batches
 from carpeos.app.zone import Zone
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ids import derive_id
+from carpeos.domain.project import PERSONAL
 from carpeos.domain.record import Record, Source
 from carpeos.domain.status.view import View, ViewRow
 from carpeos.domain.turn import TOOL_RECORD, Place
@@ -19,7 +20,8 @@ from carpeos.ports import Document, Head, Match, Progress, SearchIndex
 GATHERED = 64
 """How many events may wait to be indexed together, since to start a model costs more than to run it on one turn."""
 _BATCH = 2000
-_stamps: WeakKeyDictionary[View, str] = WeakKeyDictionary()
+_LOG, _FILES = "log", "files"
+_digests: WeakKeyDictionary[View, str] = WeakKeyDictionary()
 
 
 @lru_cache(maxsize=4096)
@@ -29,15 +31,10 @@ def facet_of(place: Place) -> str:
     )
 
 
-def update_memories(zone: Zone, index: SearchIndex) -> None:
-    if index.stamp("memories") == _stamp(zone.view(), zone.file_lines()):
-        return
-    with zone.store.locked():
-        view, lines = zone.view(), zone.file_lines()
-        wanted, present = _memory_documents([*lines, *view.rows]), index.contents("memories")
-        stale = {an_id for an_id, text in present.items() if an_id not in wanted or wanted[an_id].text != text}
-        missing = [document for an_id, document in wanted.items() if an_id in stale or an_id not in present]
-        index.update("memories", _stamp(view, lines), missing, stale)
+def update_memories(zone: Zone, index: SearchIndex, place: Place | None = None) -> None:
+    """Those that a search from that place may find, or else all."""
+    views = zone.views()
+    _update_partitions(zone, index, [views.partition_of(place), PERSONAL] if place else [*views.versions()])
 
 
 def update_evidence(zone: Zone, index: SearchIndex, limit: int | None = None) -> int:
@@ -61,12 +58,12 @@ def update_evidence(zone: Zone, index: SearchIndex, limit: int | None = None) ->
     return head.position - position
 
 
-def update_everything(zone: Zone, index: SearchIndex, progress: Progress | None) -> int:
-    update_memories(zone, index)
+def update_everything(zone: Zone, index: SearchIndex, progress: Progress | None) -> None:
+    stamps, versions = _stamps_in(index), zone.views().versions()
+    _update_partitions(zone, index, [key for key in versions if not stamps.get(key, "").startswith(versions[key])])
     while update_evidence(zone, index, 10 * _BATCH):
         pass  # The lock is let go between rounds, so that other processes get their turn.
     index.enrich(progress=progress)
-    return len(zone.view().rows) + zone.catalog().turn_counts()[0]
 
 
 def drop_everything(zone: Zone, index: SearchIndex) -> None:
@@ -115,12 +112,49 @@ def _drop_what_the_log_lacks(zone: Zone, index: SearchIndex, head: Head) -> None
     index.update("evidence", Head(head.generation, 0).stamp, remove=gone)
 
 
-def _stamp(view: View, lines: list[ViewRow]) -> str:
-    if view not in _stamps:
-        texts = "\n".join(f"{each.record.id} {_text_of(each.record)}" for each in view.rows)
-        _stamps[view] = hashlib.blake2b(texts.encode(), digest_size=12).hexdigest()
-    of_lines = (f"{each.record.id} {each.record.statement}" for each in lines)
-    return derive_id(_stamps[view], *of_lines) if lines else _stamps[view]
+def _update_partitions(zone: Zone, index: SearchIndex, partitions: list[str]) -> None:
+    """And the lines of all rule files. After an erasure, or when the index is lost, every partition."""
+    if _stamps_for(zone, partitions).items() <= _stamps_in(index).items():
+        return
+    with zone.store.locked():
+        views, stamps, present = zone.views(), _stamps_in(index), index.contents("memories")
+        is_void = not present or stamps.get(_LOG) != _stamps_for(zone, [])[_LOG]
+        if is_void:
+            stamps, partitions = {}, [*partitions, *views.versions()]
+        rows = [row for partition in partitions for row in views.rows_in(partition)]
+        wanted = _memory_documents([*zone.file_lines(), *rows])
+        known = {an_id for row in rows for an_id in row.ids}
+        stale = {
+            an_id
+            for an_id, text in present.items()
+            if (is_void or an_id in known or an_id.startswith(rule_files.PREFIX))
+            and (an_id not in wanted or wanted[an_id].text != text)
+        }
+        missing = [document for an_id, document in wanted.items() if an_id in stale or an_id not in present]
+        index.update("memories", json.dumps(stamps | _stamps_for(zone, partitions)), missing, stale)
+
+
+def _stamps_for(zone: Zone, partitions: list[str]) -> dict[str, str]:
+    """What the shelf of memories is stamped with when it is level with those partitions."""
+    views, erasures = zone.views(), zone.ledger().erasures
+    lines = [
+        (views.projects.key_of(file.place), file.path, [(line.quote, line.statement) for line in file.lines])
+        for file in zone.rule_files()
+    ]
+    stamps = {_LOG: f"{zone.log.head().generation} {erasures}", _FILES: derive_id("files", ascii(lines))}
+    for partition in partitions:
+        # Repeats are one record until one of them expires, so the clock too decides which ids there are.
+        if (view := views.of([partition])) not in _digests:
+            _digests[view] = derive_id("ids", " ".join(each.record.id for each in view.rows))
+        stamps[partition] = f"{views.versions().get(partition)} {_digests[view]}"
+    return stamps
+
+
+def _stamps_in(index: SearchIndex) -> dict[str, str]:
+    try:
+        return dict(json.loads(index.stamp("memories") or ""))
+    except (TypeError, ValueError):
+        return {}
 
 
 def _text_of(record: Record) -> str:

@@ -34,7 +34,7 @@ def turns_by_project(zone: Zone) -> dict[str, int]:
         turn for page in batches(zone.catalog().said_between(None, None), _PAGE) for turn in zone.turns(page).values()
     )
     places = Counter({turn.evidence_id: turn.place for turn in turns}.values())
-    projects, names = zone.view().projects, Counter[str]()
+    projects, names = zone.projects(), Counter[str]()
     for place, count in places.items():
         if place:
             names[projects.name_of(place)] += count

@@ -15,7 +15,7 @@ Repeats with one status are a single record, named after the first. For a claim,
 person decides, and conflicted when their decisions disagree or it contradicts something else in force.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import datetime
 from functools import cache
 
@@ -32,14 +32,15 @@ def derive(
     ledger: Ledger,
     *,
     as_of: datetime | None = None,
-    also_seen: Iterable[Place] = (),
-    user_home: str | None = None,
+    projects: Projects | None = None,
     now: datetime | None = None,
     is_unmerged: Callable[[Place], bool] = lambda _: False,
 ) -> View:
-    """With `as_of`, what was said, accepted or retracted later is left out. Erasure holds at every time."""
-    moment = Moment(
-        ledger, Projects(ledger.places.union(also_seen), user_home), as_of, as_of or now, cache(is_unmerged)
-    )
+    """With `as_of`, what was said, accepted or retracted later is left out. Erasure holds at every time.
+
+    `projects` are by default those of the ledger's own places.
+    """
+    projects = projects or Projects(ledger.places)
+    moment = Moment(ledger, projects, as_of, as_of or now, cache(is_unmerged))
     memories, links = memory_rows(moment)
-    return View(with_claims(moment, memories), moment, links)
+    return View(with_claims(moment, memories), projects, links)

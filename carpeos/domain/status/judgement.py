@@ -106,10 +106,14 @@ class Judgement:
         )
 
 
-@lru_cache(maxsize=100_000)
 def _twin_key(key: str | None, statement: str) -> str:
-    plain = _PAUSES.sub(" ", unicodedata.normalize("NFKC", statement).casefold())
-    return f"{key}\n{' '.join(plain.split())}"
+    return f"{key}\n{plain_words(statement)}"
+
+
+@lru_cache(maxsize=100_000)
+def plain_words(statement: str) -> str:
+    """The same for word-for-word repeats."""
+    return " ".join(_PAUSES.sub(" ", unicodedata.normalize("NFKC", statement).casefold()).split())
 
 
 def judge_clause(clause: Clause, moment: Moment) -> Judgement:

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import attrs
 
-from carpeos.domain.project import scope_key
+from carpeos.domain.project import Projects, scope_key
 from carpeos.domain.record import Record
-from carpeos.domain.status.judgement import Judgement, Moment
+from carpeos.domain.status.judgement import Judgement
 from carpeos.domain.status.links import Link
 from carpeos.domain.turn import Place
 
@@ -39,12 +39,9 @@ class ViewRow:
 
 
 class View:
-    def __init__(self, rows: Iterable[ViewRow], moment: Moment, links: Iterable[Link]) -> None:
+    def __init__(self, rows: Iterable[ViewRow], projects: Projects, links: Iterable[Link]) -> None:
         self.rows = sorted(rows, key=lambda each: (each.record.said_at, each.record.id), reverse=True)
-        self.projects = moment.projects
-        ends = (row.record.valid_until for row in self.rows if row.record.status in ("active", "held", "outdated"))
-        self.next_expiry = min(filter(None, ends), default=None)
-        self.unmerged = {row.waits_on for row in self.rows if row.waits_on}
+        self.projects = projects
         self.links = list(links)
 
     @cached_property

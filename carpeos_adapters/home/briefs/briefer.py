@@ -13,7 +13,7 @@ from carpeos_adapters.git import find_checkout
 from carpeos_adapters.home import deferral, open_turns
 from carpeos_adapters.home.briefs.inspected import Inspected, Inspections
 from carpeos_adapters.home.briefs.lessons import ReadyLessons
-from carpeos_adapters.home.briefs.ready import Ready, address_of, cache_name, load_ready
+from carpeos_adapters.home.briefs.ready import Ready, address_of, cache_name, load_carried, load_ready
 from carpeos_adapters.home.briefs.sessions import Session
 from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.problems import note_problem
@@ -107,8 +107,8 @@ class Briefer:
 
     def lesson_for(self, text: str) -> str:
         """What fixed an error in the text before. It never waits for the store."""
-        state: list[object] = [noted_head(self._folder.database), self._settings.folder_rules()]
-        told = ReadyLessons(self._cache, self._keyring, self._address).reminder(text, state, self._session)
+        lessons = ReadyLessons(self._cache, self._keyring, self._address)
+        told = lessons.reminder(text, self._heads(), self._settings.folder_rules(), self._session)
         self.is_behind |= told is None
         if told and told.ids:
             self._session.record(told.ids, owed_brief=self._session.is_owed_brief)
@@ -117,7 +117,7 @@ class Briefer:
     def is_current(self, head: str | None) -> bool:
         """Whether what was made ready at that head of the log still holds."""
         ready = self._trusted()
-        return ready is not None and ready.holds_at(head, self._settings.folder_rules())
+        return ready is not None and ready.head == head
 
     def settle(self, *, is_current: bool) -> bool:
         """Catches up, unless what is ready is current and no capture waits. False if there was no time for it."""
@@ -174,11 +174,12 @@ class Briefer:
 
     def _trusted(self) -> Ready | None:
         ready = load_ready(self._cache, self._keyring, self._address)
-        return (
-            ready
-            if ready is not None and ready.holds_at(noted_head(self._folder.database), self._settings.folder_rules())
-            else None
-        )
+        return ready if ready is not None and ready.holds_at(self._heads(), self._settings.folder_rules()) else None
+
+    def _heads(self) -> list[str | None]:
+        """What was made ready at one of these holds now."""
+        head, (carried_to, made_at) = noted_head(self._folder.database), load_carried(self._cache)
+        return [head, made_at.get(self._address)] if head == carried_to else [head]
 
     def _is_owed_a_read(self) -> bool:
         return bool(self._waiting()) or deferral.has_deferred(self._folder)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from carpeos.domain.lesson import Lesson
 
-_PREFIX = "ready-lessons-1-"
+_PREFIX = "ready-lessons-2-"
 _MOST_LESSONS = 500
 
 
@@ -21,8 +21,8 @@ class ReadyLessons:
     def __init__(self, cache: SealedCache, keyring: Keyring, address: str) -> None:
         self._cache, self._name = cache, cache_name(_PREFIX, address, keyring)
 
-    def save(self, lessons: "Sequence[Lesson]", state: list[object]) -> None:
-        """`state` is the log's head and the folder rules. They hold at no other, since any event may retract one."""
+    def save(self, lessons: "Sequence[Lesson]", head: str, rules: object) -> None:
+        """They hold at that head of the log and by those folder rules, as the brief does."""
         rows = [
             {
                 "item": (each.id, "lesson", each.said_at.timestamp(), each.statement, "", each.source.session_id),
@@ -32,24 +32,18 @@ class ReadyLessons:
             for each in lessons[:_MOST_LESSONS]
         ]
         if rows:
-            self._cache.save(self._name, quick_json.dumps([state, rows]).encode())
+            self._cache.save(self._name, quick_json.dumps([head, rules, rows]).encode())
         else:
             self._cache.delete(self._name)
 
-    def carry(self, earlier: list[object], state: list[object]) -> None:
-        """Those that held in the `earlier` state hold in this one."""
-        saved_at, rows = quick_json.loads(self._cache.load(self._name) or b"[null, []]")
-        if saved_at == earlier:
-            self._cache.save(self._name, quick_json.dumps([state, rows]).encode())
-
-    def reminder(self, output: str, state: list[object], session: Session) -> Told | None:
+    def reminder(self, output: str, heads: list[str | None], rules: object, session: Session) -> Told | None:
         """For an error in that text, unless the session knows the lesson. None when the lessons are out of date."""
         if not (content := self._cache.load(self._name)):
             return Told()
         from carpeos.app.context.lesson_reminder import best_for, lesson_reminder
 
-        saved_at, rows = quick_json.loads(content)
-        if saved_at != state:
+        head, saved_rules, rows = quick_json.loads(content)
+        if head not in heads or saved_rules != rules:
             return None
         best = best_for(output, [row["errors"] for row in rows])
         if best is None or session.knows(lesson := Item(*rows[best]["item"])):

@@ -1,6 +1,7 @@
 """Makes the ready briefs from the store."""
 
 import json
+import time
 from contextlib import suppress
 
 from carpeos.app.context.guard.rules import rulebook_of
@@ -10,12 +11,14 @@ from carpeos.ports import Cache, Head
 from carpeos_adapters.home.briefs.inspected import INSPECTED, Inspected, Inspections
 from carpeos_adapters.home.briefs.lessons import ReadyLessons
 from carpeos_adapters.home.briefs.ready import (
+    CARRIED,
     FAMILY,
     PREFIX,
     RULEBOOK,
     Ready,
     address_of,
     cache_name,
+    load_carried,
     load_ready,
     refs_version_of,
 )
@@ -74,32 +77,26 @@ def inspect_again(memory: Memory, storage: ZoneStorage) -> None:
 
 
 def _outdated(memory: Memory, storage: ZoneStorage, projects: dict[str, str]) -> dict[str, str]:
-    """The projects whose briefs must be made again. A brief that the new events do not bear on gets the new head."""
-    outdated = {}
+    """The projects whose briefs must be made again. The others are noted as holding at the new head."""
+    outdated, spared = {}, {}
     with storage.store.locked():
-        changes = memory.changes()
+        changes, (carried_to, made_at) = memory.changes(), load_carried(storage.cache)
         head, rules = storage.store.head().stamp, Settings(storage.folder.home).folder_rules()
         for address, project in projects.items():
             ready = load_ready(storage.cache, storage.keyring, address)
+            if ready is None or ready.backlog or not ready.holds_at([ready.head], rules):
+                outdated[address] = project
+                continue
+            held_at = carried_to if carried_to and made_at.get(address) == ready.head else ready.head
             # A project that a program gave a mere name may share it with another. No hook asks for those.
             with suppress(InvalidInput):
-                if ready is None or ready.backlog or not ready.holds_at(ready.head, rules):
-                    outdated[address] = project
-                elif ready.head == head:
-                    continue
-                elif not memory.backlog and changes.spare(project, ready.head, ready.basis):
-                    ReadyLessons(storage.cache, storage.keyring, address).carry([ready.head, rules], [head, rules])
-                    for kind in (RULEBOOK, PREFIX):
-                        _carry(storage.cache, cache_name(kind, address, storage.keyring), ready.head, head)
+                if held_at == head or (not memory.backlog and changes.spare(project, held_at, ready.basis)):
+                    spared[address] = ready.head
                 else:
                     outdated[address] = project
+        if (head, spared) != (carried_to, made_at):
+            storage.cache.save(CARRIED, json.dumps([head, spared]).encode())
     return outdated
-
-
-def _carry(cache: Cache, name: str, earlier: str, head: str) -> None:
-    first, newline, rest = (cache.load(name) or b"{}").partition(b"\n")
-    if (header := json.loads(first)).get("head") == earlier:
-        cache.save(name, json.dumps(header | {"head": head}).encode() + newline + rest)
 
 
 def _visited(cache: Cache) -> dict[str, str]:
@@ -113,7 +110,7 @@ def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | 
     with storage.store.locked():
         settings = Settings(storage.folder.home)
         rules = settings.folder_rules()
-        basis = memory.changes().basis
+        basis = memory.changes().basis(project)
         briefing = memory.briefing(project=project)
         records, head = briefing.records, storage.store.head()
         rulebook = cache_name(RULEBOOK, address, storage.keyring)
@@ -121,6 +118,7 @@ def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | 
         ready = Ready.of(
             briefing.items(),
             head=head.stamp,
+            made_at=time.time(),
             basis=basis,
             rules=rules,
             backlog=memory.backlog,
@@ -130,7 +128,7 @@ def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | 
             news=briefing.news(),
         )
         lessons = briefing.lessons()
-        ReadyLessons(storage.cache, storage.keyring, address).save(lessons, [head.stamp, rules])
+        ReadyLessons(storage.cache, storage.keyring, address).save(lessons, head.stamp, rules)
         storage.cache.save(cache_name(PREFIX, address, storage.keyring), ready.content)
         ReadyTerms(storage.cache, storage.keyring, address).save(item.statement for item in ready)
     return ready

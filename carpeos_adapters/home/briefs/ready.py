@@ -2,7 +2,7 @@
 
 import os
 import time
-from _collections_abc import Iterable, Iterator
+from _collections_abc import Container, Iterable, Iterator
 
 from carpeos import quick_json
 from carpeos.app.context.brief import Item, order_for, placings_of
@@ -13,9 +13,11 @@ from carpeos_adapters.git import find_checkout
 from carpeos_adapters.storage.cache import SealedCache
 
 FAMILY = "brief-"
-PREFIX = f"{FAMILY}5-"
+PREFIX = f"{FAMILY}6-"
 RULEBOOK = f"{FAMILY}guard-2-"
 """Its number changes with what a rule's words ban, so that the rules are compiled again."""
+CARRIED = "carried-1"
+_NEWS_SECONDS = 7 * 24 * 3600
 
 
 class Ready:
@@ -27,8 +29,7 @@ class Ready:
         self._header = quick_json.loads(first)
         self.head: str = self._header["head"]
         self.backlog: int = self._header["backlog"]
-        self.basis: str | None = self._header.get("basis")
-        self.news: dict[str, str] = self._header["news"]
+        self.basis: str = self._header["basis"]
 
     @classmethod
     def of(cls, items: Iterable[Item], **header: object) -> "Ready":
@@ -51,6 +52,11 @@ class Ready:
         return told_at_start(handoffs, checkout.branch if checkout else None, session_id, source, time.time())
 
     @property
+    def news(self) -> dict[str, str]:
+        """A brief is kept for as long as its project rests, and by then this is old."""
+        return self._header["news"] if time.time() - self._header["made_at"] < _NEWS_SECONDS else {}
+
+    @property
     def digest(self) -> str:
         """The same for the same memories and folder rules, however far the log has come."""
         return blake2b(b"\n".join([ascii(self._header["rules"]).encode(), *self._lines]), digest_size=12).hexdigest()
@@ -61,11 +67,12 @@ class Ready:
     def __iter__(self) -> Iterator[Item]:
         return (Item(*quick_json.loads(line)) for line in self._lines)
 
-    def holds_at(self, head: str | None, rules: object) -> bool:
-        """Any later event may be a retraction, so nothing but the very same head and folder rules will do."""
+    def holds_at(self, heads: Container[str | None], rules: object) -> bool:
+        """Any later event may be a retraction, so it must be from one of the heads, and by these folder rules."""
         header = self._header
         return (
-            (head, rules) == (header["head"], header["rules"])
+            self.head in heads
+            and rules == header["rules"]
             and (header["expires_at"] is None or time.time() <= header["expires_at"])
             and all(refs_version_of(folder) == version for folder, version in header["awaits_merge"].items())
         )
@@ -85,6 +92,15 @@ def address_of(folder: str) -> str:
     """What a hook can tell of a folder's project without git or the store: its remote, else its path."""
     checkout = find_checkout(folder)
     return (checkout.remote or checkout.path) if checkout else os.path.realpath(folder)
+
+
+def load_carried(cache: SealedCache) -> tuple[str | None, dict[str, str]]:
+    """A head of the log, and the briefs that were found to hold at it: by address, the head that each was made at.
+
+    So a capture in one project rewrites this, and not the briefs of all the others.
+    """
+    head, made_at = quick_json.loads(cache.load(CARRIED) or b"[null, {}]")
+    return head, made_at
 
 
 def load_ready(cache: SealedCache, keyring: Keyring, address: str) -> Ready | None:
