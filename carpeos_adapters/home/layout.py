@@ -44,6 +44,7 @@ class ZoneFolder:
         self.spool = os.path.join(self.path, "spool")
         self.deferred = os.path.join(self.path, "deferred")
         self.being_read = os.path.join(self.path, "being-read")
+        self.latest_capture = os.path.join(self.path, "latest-capture")
         self.open_turns = os.path.join(self.path, "open-turns")
         self.set_aside = os.path.join(self.path, "set-aside")
         self.repairing = os.path.join(self.path, "repairing")

@@ -1,9 +1,11 @@
 """The reader's half of the spool: opens what the capture hook has sealed."""
 
+import math
 import os
+import time
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import attrs
@@ -100,9 +102,14 @@ def _turns_in(envelope: dict[str, Any], payload: bytes) -> tuple[list[Turn], lis
     from carpeos_adapters.hosts.captures import turns_of
 
     received_at = datetime.fromtimestamp(envelope["received_at"], UTC)
-    return turns_of(
+    recovered, live = turns_of(
         payload, provider=envelope["provider"], environment=envelope["environment"], received_at=received_at
     )
+    # A time that is still to come was a fast clock's, and the log sees to those.
+    if (not_before := envelope.get("not_before", math.inf)) <= time.time():
+        slow_by = timedelta(seconds=not_before - envelope["received_at"])
+        live = [attrs.evolve(turn, said_at=(turn.said_at or received_at) + slow_by) for turn in live]
+    return recovered, live
 
 
 def _as_seen(turns: list[Turn], envelope: dict[str, Any]) -> list[Turn]:

@@ -12,6 +12,9 @@ from carpeos_adapters.storage.files import make_private_folder, read_or_none, wr
 
 SUFFIX = ".sealed"
 _KEY_BYTES = 32
+_OVERTAKING_SECONDS = 5
+"""Two hooks that run at once may finish in either order."""
+_STEP_SECONDS = 0.001
 
 Envelope = dict[str, object]
 
@@ -31,7 +34,14 @@ def deliver(
     ):
         return None
     folder = ZoneFolder(home, zone)
-    _drop(folder, folder.spool, envelope, payload, label)
+    received_at, latest = float(str(envelope["received_at"])), _latest_capture(folder) + _STEP_SECONDS
+    # The clock was put back since, so its time would put these words before those.
+    is_behind = said_at is None and latest > received_at + _OVERTAKING_SECONDS
+    _drop(folder, folder.spool, envelope | {"not_before": latest} if is_behind else envelope, payload, label)
+    try:  # noqa: SIM105 (contextlib is slow to import)
+        write_atomically(folder.latest_capture, b"%f" % max(received_at, latest), durable=False)
+    except OSError:
+        pass
     return folder
 
 
@@ -50,6 +60,13 @@ def tickets_in(spool: str) -> list[str]:
 
 def sealed_for(folder: ZoneFolder, envelope: Envelope, payload: bytes) -> bytes:
     return seal_box(quick_json.dumps(envelope).encode() + b"\n" + payload, _public_key(folder))
+
+
+def _latest_capture(folder: ZoneFolder) -> float:
+    try:
+        return float(read_or_none(folder.latest_capture) or 0)
+    except (OSError, ValueError):
+        return 0
 
 
 def _drop(folder: ZoneFolder, spool: str, envelope: Envelope, payload: bytes, label: str = "") -> None:

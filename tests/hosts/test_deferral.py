@@ -3,7 +3,9 @@
 import io
 import json
 import sys
+import time
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 
@@ -17,8 +19,7 @@ from carpeos_adapters.home.layout import DEFAULT_ZONE, ZoneFolder
 from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.home.spool_writer import tickets_in
 from carpeos_cli.hooks import background as starter
-from carpeos_cli.hooks import capture
-from carpeos_cli.hooks.call import HookCall
+from carpeos_cli.hooks import call, capture
 from carpeos_cli.main import cli
 from tests.core.test_reader import Model
 from tests.hosts.support import recall, reminded, told
@@ -57,7 +58,7 @@ class Claude:
     def fire(self, event, provider="claude", **fields):
         payload = self.machine.payload(event, transcript_path=str(self.transcript), prompt_id=self.prompt_id, **fields)
         self.monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(payload)))
-        capture.run(HookCall(["--provider", provider]))
+        capture.run(call.HookCall(["--provider", provider]))
 
     def write(self, role, *content):
         self.lines += 1
@@ -68,9 +69,9 @@ class Claude:
             print(json.dumps(line), file=lines)
 
     def uses(self, name, given, result="", *, fails=False):
-        call = f"call{self.lines}"
-        self.write("assistant", {"type": "tool_use", "id": call, "name": name, "input": given})
-        self.write("user", {"type": "tool_result", "tool_use_id": call, "content": result, "is_error": fails})
+        an_id = f"call{self.lines}"
+        self.write("assistant", {"type": "tool_use", "id": an_id, "name": name, "input": given})
+        self.write("user", {"type": "tool_result", "tool_use_id": an_id, "content": result, "is_error": fails})
 
     def turn(self, prompt, work=lambda: None, provider="claude"):
         """Whether its end starts a catch-up. If so, that has run."""
@@ -153,8 +154,8 @@ def test_a_rule_is_read_at_once_and_announced(claude):
 @pytest.mark.parametrize("words", ["scratch that", "Change of plan: from now on use npm, not pnpm."])
 def test_a_reversal_reaches_the_guard_at_once(claude, words):
     def refusal(session):
-        call = {"tool_name": "Bash", "tool_input": {"command": "npm install"}}
-        return recall(claude.machine, "PreToolUse", session=session, **call)
+        tool = {"tool_name": "Bash", "tool_input": {"command": "npm install"}}
+        return recall(claude.machine, "PreToolUse", session=session, **tool)
 
     claude.turn(RULE)
     assert refusal("before")
@@ -255,6 +256,21 @@ def test_a_session_that_is_killed_in_a_later_turn_loses_nothing(claude):
 def test_a_request_to_remember_is_read_at_once(claude):
     assert claude.turn("Remember: the staging database is shared with the testers.")
     assert "staging database" in told(claude.machine)
+
+
+@pytest.mark.parametrize("is_the_first_read", [False, True])
+def test_a_turn_under_a_slow_clock_outdates_the_one_before_it(claude, is_the_first_read):
+    def types(prompt, seconds_ago):
+        with claude.monkeypatch.context() as clock:
+            clock.setattr(call, "time", SimpleNamespace(time=lambda: time.time() - seconds_ago))
+            claude.fire("UserPromptSubmit", prompt=prompt)
+
+    types("From now on use npm instead of pnpm.", 60)
+    if is_the_first_read:
+        claude.machine.open().list()
+    types("From now on use pnpm instead of npm.", 7200)
+    types(last := "From now on use yarn instead of pnpm.", 7100)
+    assert statements(claude.machine.open().list()) == [last]
 
 
 def test_the_reader_gets_deferred_turns(claude):
