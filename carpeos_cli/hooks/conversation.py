@@ -33,15 +33,18 @@ def respond(occasion: Occasion) -> None:
     if not (zone := occasion.zone()):
         return
     from carpeos_adapters.home.briefs.briefer import Briefer
+    from carpeos_adapters.home.briefs.sessions import session_in
 
+    # Such a host runs no hook after a compaction, but its transcript shows one.
+    compacted_at = host.compacted_at(payload) if occasion.moment == "prompt" else 0
+    if compacted_at and (session := session_in(zone[0], payload.session)).began_at < compacted_at:
+        session.compacted()
     briefer = Briefer(*zone, occasion.cwd, payload.session, host)
     is_attended = not host.mark_of(payload)
     if occasion.moment == "start":
         context = briefer.at_start(payload.kind("source"))
     elif not host.takes_context:
         context = ""
-    elif briefer.began_before(host.compacted_at(payload)):
-        context = briefer.at_start("compact")
     else:
         context = briefer.on_prompt(_typed(prompt) if is_attended else "", occasion.sent)
         # The whole prompt, since an error is most often pasted.

@@ -66,10 +66,6 @@ class Briefer:
         self._session.record(told.ids, owed_brief=ready is None or deferral.has_deferred(self._folder))
         return told.text
 
-    def began_before(self, moment: float) -> bool:
-        """Whether the session has had no start since then, in epoch seconds."""
-        return self._session.began_at < moment
-
     def on_prompt(self, prompt: str, payload: bytes) -> str:
         """The capture of this very prompt is left for the turn's end."""
         self._has_before_it = payload.__eq__

@@ -33,6 +33,12 @@ class Session:
         """The agent's history is new, cleared or compacted."""
         self._told, self.began_at = set(), time.time()
 
+    def compacted(self) -> None:
+        """For a host that reports no start after a compaction: the brief is owed at the next chance."""
+        self.source = "compact"
+        self.begin_afresh()
+        self.record([], owed_brief=True)
+
     def knows(self, item: Item) -> bool:
         return item.id in self._told or (item.session == self._id and item.said_at >= self.began_at)
 
