@@ -16,7 +16,7 @@ from carpeos.app.zone import Zone
 from carpeos.domain.evidence import Evidence, origin_of, repair, session_of, sight
 from carpeos.domain.policies.tool_use import condensed
 from carpeos.domain.record import Record
-from carpeos.domain.tool_record import less_excluded
+from carpeos.domain.tool_record import less_excluded, places_edited
 from carpeos.domain.turn import Mark, Speaker, Turn
 from carpeos.errors import IdempotencyConflict, InvalidInput, Unauthorized
 from carpeos.ports import Routing, Spool
@@ -154,17 +154,21 @@ class Recorder:
         return unknown
 
     def _store(self, turns: Sequence[Turn], via: str, intake: Intake) -> list[Evidence]:
-        turns = [turn for each in turns if (turn := self._less_excluded(_condensed(self._located(each)))).text]
+        turns = self._less_excluded([_condensed(self._located(each)) for each in turns])
         with self._zone.store.locked():
             arrivals, future = Arrivals(self._zone, self._author, intake), self._future()
             sightings = [arrivals.add(turn, partial(self._sight, via=via, future=future)) for turn in turns]
             self._zone.commit(arrivals.events)
         return sightings
 
-    def _less_excluded(self, turn: Turn) -> Turn:
-        if not (turn.is_tool_record and self._routing and turn.place):
-            return turn
-        return attrs.evolve(turn, text=less_excluded(turn.text, turn.place, self._routing.excluded))
+    def _less_excluded(self, turns: list[Turn]) -> list[Turn]:
+        """The settings are read once for all the edits."""
+        records = {turn: turn.place for turn in turns if turn.is_tool_record and turn.place}
+        edited = {place for turn, session in records.items() for place in places_edited(turn.text, session)}
+        hidden = self._routing.excluded(edited) if self._routing and edited else frozenset()
+        texts = {turn: less_excluded(turn.text, session, hidden.intersection) for turn, session in records.items()}
+        kept = (attrs.evolve(turn, text=texts[turn]) if turn in texts else turn for turn in turns)
+        return [turn for turn in kept if turn.text]
 
     def _sight(self, turn: Turn, session: str, via: str, future: tuple[datetime, datetime] | None) -> Evidence:
         stamp = self._author.as_recorder(via)

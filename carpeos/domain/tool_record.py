@@ -87,6 +87,10 @@ def place_of(path: str, session: Place) -> Place:
     return attrs.evolve(session, folder=posixpath.dirname(path))
 
 
+def places_edited(text: str, session: Place) -> set[Place]:
+    return {place_of(path, session) for path in edit.paths} if isinstance(edit := parse(text), Edit) else set()
+
+
 def less_excluded(text: str, session: Place, excluded: Callable[[Collection[Place]], Collection[Place]]) -> str:
     """A tool record's text, without the edited paths that lie in an excluded folder. Empty if none is left."""
     if not isinstance(edit := parse(text), Edit):

@@ -84,7 +84,8 @@ class StoredTurns:
 
     def cited(self) -> list[Evidence]:
         """The person's turns that memories were formed from."""
-        cited = {each.evidence_id for each in self._zone.ledger().of_type(Observation)}
+        if not (cited := {each.evidence_id for each in self._zone.ledger().of_type(Observation)}):
+            return []
         catalog = self._zone.catalog()
         turns = self._zone.turns([position for an_id in cited for position in catalog.sightings_of(an_id)])
         return [each for each in turns.values() if each.speaker == "human"]

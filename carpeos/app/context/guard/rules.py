@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import attrs
@@ -12,6 +12,7 @@ from carpeos.app.context.guard.rulebook import Rulebook
 from carpeos.app.context.guard.shell import words_of
 from carpeos.app.context.selector import item_of
 from carpeos.domain.guarding import Guard, Trigger
+from carpeos.domain.policies.bans import Bans, bans_in
 from carpeos.domain.policies.bans.ban import CHANGES, Action, Ban, run
 from carpeos.domain.record import Record
 
@@ -38,11 +39,9 @@ class Guarded(NamedTuple):
         return fields | {"origin": self.origin, "deny": self.deny}
 
 
-def guarded_by(records: Sequence[Record]) -> dict[str, list[Guarded]]:
+def guarded_by(records: Sequence[Record], read: Callable[[str], Bans] = bans_in) -> dict[str, list[Guarded]]:
     """By id. The rules are read together, since one may choose a tool that another's choice would rule out."""
-    from carpeos.domain.policies.bans import bans_in
-
-    found = {record.id: bans_in(record.statement) for record in records}
+    found = {record.id: read(record.statement) for record in records}
     choosers = [(record, found[record.id].chosen) for record in records if found[record.id].chosen]
     guarded = {}
     for record in records:
@@ -57,13 +56,20 @@ def guarded_by(records: Sequence[Record]) -> dict[str, list[Guarded]]:
 
 
 def rulebook_of(records: Sequence[Record], earlier: bytes | None = None, **header: object) -> bytes:
-    """Most turns change no rule, and then the `earlier` rulebook only gets the new header."""
-    rules = [_rule(record) for record in records]
-    digest = hashlib.sha256(repr([rules, [(each.guard, each.triggers) for each in records]]).encode()).hexdigest()
-    first = json.dumps(header | {"digest": digest})
-    if earlier and Rulebook(earlier).header["digest"] == digest:
-        return first.encode() + b"\n" + earlier.partition(b"\n")[2]
-    guarded, lines = guarded_by(records), []
+    """Most turns change no rule, and then the `earlier` rulebook only gets the new header.
+
+    Most rules ban nothing. The header names those, so that their words are not read again when another rule changes.
+    """
+    rules, before = [_rule(record) for record in records], Rulebook(earlier).header if earlier else {}
+    header["digest"] = _digest([rules, [(each.guard, each.triggers) for each in records]])
+    if earlier and before["digest"] == header["digest"]:
+        return json.dumps(before | header).encode() + b"\n" + earlier.partition(b"\n")[2]
+    known = set(before.get("ban_nothing", "").split())
+    found = {
+        each.statement: Bans() if _digest(each.statement) in known else bans_in(each.statement) for each in records
+    }
+    header["ban_nothing"] = " ".join(_digest(statement) for statement, bans in found.items() if bans == Bans())
+    first, guarded, lines = json.dumps(header), guarded_by(records, found.__getitem__), []
     for record, rule in zip(records, rules, strict=True):
         if bans := guarded[record.id]:
             needles = {
@@ -72,6 +78,10 @@ def rulebook_of(records: Sequence[Record], earlier: bytes | None = None, **heade
             row = [*rule, [(each.deny, attrs.astuple(each.ban)) for each in bans]]
             lines.append(f"{' '.join(sorted(needles))}\t{json.dumps(row)}")
     return "\n".join([first, *lines]).encode(errors="replace")
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
 
 
 def _rule(record: Record) -> list[object]:

@@ -63,7 +63,7 @@ class Approval:
         return (is_a_step or _ABOUT_TO.opens(self.topic)) and not self.is_policy
 
 
-@lru_cache(maxsize=512)  # Several rules and then the gate ask about the same batch of turns.
+@lru_cache(maxsize=2048)  # Several rules, the encoder and the gate ask about the same turns.
 def approval_in(exchange: Exchange) -> Approval | None:
     """None unless the reply plainly agrees, and it is plain to what."""
     reply = reply_in(exchange.text) if exchange.previous else None

@@ -36,7 +36,7 @@ def clauses(text: str, sentence: Span) -> list[Span]:
     return list(_between(text, sentence, (Span(*found.span()) for found in breaks)))
 
 
-@lru_cache(maxsize=512)  # The extractor and then the gate ask about the same batch of turns.
+@lru_cache(maxsize=2048)  # The rules, retelling and the encoder each ask about the same turns.
 def _sentences(text: str) -> tuple[Span, ...]:
     return tuple(sentence for run in _unwrapped(text) for sentence in _between(text, run, _stops(run.of(text))))
 
