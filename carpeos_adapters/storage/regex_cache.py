@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from typing import Any
 
 from carpeos.domain import regexes
 from carpeos.ports import Cache
@@ -44,7 +45,7 @@ def regexes_kept_in(cache: Cache) -> Iterator[None]:
         cache.save(_NAME, marshal.dumps(programs))
 
 
-def _program_of(source: str, flags: int) -> tuple[object, ...]:
+def _program_of(source: str, flags: int) -> tuple[Any, ...]:
     parsed = import_module("re._parser").parse(source, flags)
     code = [*map(int, import_module("re._compiler")._code(parsed, flags))]
     numbers, groups = dict(parsed.state.groupdict), parsed.state.groups
