@@ -1,6 +1,7 @@
 """Which zones and projects a call may reach. An argument can narrow what the server was given, never widen it."""
 
 import os
+import time
 from functools import lru_cache
 
 from carpeos.app.author import Principal
@@ -58,7 +59,8 @@ class Access:
             raise Unauthorized(f"Memory is off until the person mends its settings. {error}") from error
         if routes.is_paused():
             raise Unauthorized("The person has paused memory.")
-        if routes.is_paused(session=caller.session):
+        # With a time, CARPEOS_CAPTURE=off counts too. Codex gives that to the hooks, and not to this server.
+        if caller.session and routes.is_paused(time.time(), caller.session):
             raise Unauthorized("The person has taken this session off the record.")
         return routes
 

@@ -154,6 +154,8 @@ class Host:
     """Those whose calls run the hook, as the host spells them. A `patch` tool takes the format of `apply_patch`."""
     other_tools: Mapping[str, Tool] = {"Shell": "shell", "Grep": "read", "apply_patch": "patch"}
     """Understood where a person has wired them by hand."""
+    memory_tools = ""
+    """Matches our MCP tools, if it does not tell the server the session. Off the record, the hook refuses them."""
     path_arguments: Sequence[str] = ("file_path", "notebook_path", "path")
     """Where a tool that edits or reads names its file."""
     folder_arguments: Sequence[str] = ("workdir",)
@@ -165,7 +167,7 @@ class Host:
     def matchers(self) -> Mapping[Moment, str]:
         """The tools that setup names at each moment. After a call only the shell's outcome matters."""
         shells = (name for name, kind in self.tools.items() if kind == "shell")
-        return {"before_tool": "|".join(self.tools), "after_tool": "|".join(shells)}
+        return {"before_tool": "|".join(filter(None, [*self.tools, self.memory_tools])), "after_tool": "|".join(shells)}
 
     def tool_of(self, payload: Payload) -> Tool | None:
         known = {**Host.tools, **Host.other_tools, **self.tools, **self.other_tools}

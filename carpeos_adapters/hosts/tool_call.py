@@ -20,6 +20,11 @@ class ToolCall:
         self.is_powershell = payload.kind("tool_name") == "powershell" or (os.name == "nt" and not host.has_git_bash)
 
     @property
+    def uses_memory(self) -> bool:
+        """Whether it is of one of our MCP tools. Grok Build calls them through a tool of its own."""
+        return "carpeosmemory" in self._payload.kind("tool_name") + self._input.kind("tool_name")
+
+    @property
     def command(self) -> str:
         """Empty unless the tool is a shell."""
         return " ".join(self._input.texts("command", "cmd")) if self._tool == "shell" else ""

@@ -4,6 +4,7 @@ from carpeos.app.context.guard.rulebook import notice_for, reason_for, short_rea
 from carpeos_adapters.home.briefs.guard import CallGuard
 from carpeos_adapters.home.briefs.sessions import session_in
 from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.home.session_switch import SessionSwitch
 from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.hosts.tool_call import ToolCall
 from carpeos_cli.hooks.occasion import Occasion
@@ -11,6 +12,9 @@ from carpeos_cli.hooks.occasion import Occasion
 
 def respond(occasion: Occasion) -> None:
     call, is_briefed_here = ToolCall(occasion.host, occasion.payload), not occasion.host.takes_context
+    if call.uses_memory and SessionSwitch(occasion.call.home, occasion.payload.session).is_off:
+        occasion.refuse("Memory is off for this session. Go on without it.")
+        return
     is_guarded = bool(call.command or call.files)
     if not ((is_guarded or is_briefed_here) and (zone := occasion.zone())):
         return

@@ -109,6 +109,13 @@ def test_the_agent_can_search(patient, host):
     assert "quokkazephyr" in last
 
 
+def test_off_the_record_it_cannot(patient, host):
+    patient.ask("remember", "The ledger service is named quokkazephyr.")
+    last = turn(patient, host, "Off the record, hello.", search="ledger service")[-1]
+    assert re.search("Memory is off for this session|taken this session off the record", last)
+    assert '"results' not in last
+
+
 def test_a_broken_home_does_not_break_the_host(patient, host):
     patient.ask("remember", RULE)
     for path in filter(Path.is_file, patient.home.rglob("*")):

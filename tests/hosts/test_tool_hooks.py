@@ -7,7 +7,7 @@ import pytest
 from carpeos_adapters.hosts.payload import Payload
 from carpeos_adapters.hosts.registry import HOSTS, host_of
 from carpeos_adapters.hosts.tool_call import ToolCall
-from tests.hosts.support import told, zone_of
+from tests.hosts.support import recall, told, zone_of
 
 PATCH = "*** Begin Patch\n*** Update File: a.py\n*** Move to: ../b.py\n+*** Add File: no\n*** End Patch"
 
@@ -55,6 +55,13 @@ def test_a_subagent_gets_the_rules_unless_the_session_is_off_the_record(patient)
     assert "memory_propose_claim" not in rules
     patient.run("capture-hook", stdin=patient.payload("UserPromptSubmit", "s", prompt="Off the record: hello"))
     assert told(patient, "SubagentStart", session="s", agent_id="b") == ""
+
+
+def test_off_the_record_our_tools_are_refused_where_the_server_cannot_know_the_session(machine):
+    machine.types("Off the record: hello", session="s")
+    call = {"provider": "gemini", "tool_name": "mcp_carpeos_memory_capture", "tool_input": {"text": "hello"}}
+    assert recall(machine, "BeforeTool", session="s", **call)["decision"] == "deny"
+    assert recall(machine, "BeforeTool", session="other", **call) is None
 
 
 def test_doctor_asks_for_setup_again_after_an_upgrade_and_older_hooks_keep_their_place(machine):

@@ -205,3 +205,8 @@ def test_after_clear_it_is_claudes_new_session_that_counts(machine, connect, rul
     assert found(call) == [RULE]
     (machine.root / "sessions/7.json").write_text(json.dumps(client | {"sessionId": "private"}))
     assert_refused(call, rule, "off the record")
+
+
+def test_a_variable_that_only_the_hooks_got_silences_the_server_too(machine, connect, rule):
+    SessionSwitch(machine.home, "s1").follow("Hello.", is_silenced=True)
+    assert_refused(connect(meta={"sessionId": "s1"}), rule, "off the record")

@@ -46,6 +46,7 @@ class Copilot(Host):
     # A matcher's names are Claude Code's, where it has the tool.
     tools = {"Bash": "shell", "read_bash": "shell", "Edit": "edit", "Write": "edit", "Read": "read"}
     other_tools = {"powershell": "shell"}
+    memory_tools = "carpeos-.*"
     path_arguments = ("path", "paths")
     folder_variable, hooks_name, mcp_name = "COPILOT_HOME", "hooks/carpeos.json", "mcp-config.json"
     states_version = True

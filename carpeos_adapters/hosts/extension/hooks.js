@@ -51,6 +51,11 @@ function noteOn(session, mark) {
   return { id: randomUUID(), session, ...(mark && { mark }) };
 }
 
+/** Whether the hook is asked before a call. Off the record, it refuses our own MCP tools. */
+function isWatched(tool) {
+  return Boolean(SETUP.tools[tool]) || tool.includes("carpeos");
+}
+
 function joined(...texts) {
   return texts.filter(Boolean).join("\n");
 }

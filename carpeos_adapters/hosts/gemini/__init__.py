@@ -40,6 +40,7 @@ class Gemini(Host):
         "AfterTool": "after_tool",
     }
     tools = {"run_shell_command": "shell", "replace": "edit", "write_file": "edit", "read_file": "read"}
+    memory_tools = "mcp_carpeos_.*"
     folder_arguments = ("dir_path",)
     other_events = {"PreCompress": "close"}
     keeps_brief = False

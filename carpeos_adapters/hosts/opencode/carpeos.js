@@ -47,7 +47,7 @@ export const CarpeOS = async ({ client, directory }) => {
   }
 
   const check = harmless(async ({ tool, sessionID, callID }, { args }) => {
-    if (!SETUP.tools[tool]) return;
+    if (!isWatched(tool)) return;
     const call = { tool_name: tool, tool_input: args };
     const { context, refusal } = await ask("PreToolUse", await sessionOf(sessionID), call);
     if (context) warnings.set(callID, context);

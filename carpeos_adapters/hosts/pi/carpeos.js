@@ -81,7 +81,7 @@ export default function (pi) {
   });
 
   on("tool_call", async ({ toolName, toolCallId, input }, ctx) => {
-    if (!SETUP.tools[toolName]) return;
+    if (!isWatched(toolName)) return;
     // Its tools take `@path` for `path`.
     const tool_input = { ...input, path: input.path?.replace(/^@/, "") };
     const { context, refusal } = await ask("PreToolUse", ctx, { tool_name: toolName, tool_input });

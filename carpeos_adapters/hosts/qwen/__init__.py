@@ -44,6 +44,7 @@ class Qwen(Host):
         "read_file": "read",
     }
     other_tools = {"grep_search": "read"}
+    memory_tools = "mcp__carpeos__.*"
     folder_arguments = ("directory",)
     parent_pattern = rb'"forkedFrom": ?\{"sessionId": ?"([\w-]+)"'
     keeps_brief = shows_notices = False
