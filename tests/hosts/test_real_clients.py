@@ -110,10 +110,11 @@ def test_the_agent_can_search(patient, host):
 
 
 def test_off_the_record_it_cannot(patient, host):
+    patient.ask("config", "set", "brief_characters", "0")
     patient.ask("remember", "The ledger service is named quokkazephyr.")
     last = turn(patient, host, "Off the record, hello.", search="ledger service")[-1]
     assert re.search("Memory is off for this session|taken this session off the record", last)
-    assert '"results' not in last
+    assert "quokkazephyr" not in last
 
 
 def test_a_broken_home_does_not_break_the_host(patient, host):
