@@ -14,12 +14,17 @@ from carpeos_adapters.storage.lock import Busy, file_lock
 _INDEXED = "indexed-at"
 
 
-def catch_up(folder: ZoneFolder, *, mid_session: bool = False) -> int:
+def catch_up(folder: ZoneFolder, *, mid_session: bool = False, unless_fruitless: bool = False) -> int:
     """Works until no capture waits, and returns the number of rounds: 0 if the zone is gone or another is at it.
 
     In mid-session the search index and the database's checkpoint wait until enough has gathered. A search brings the
     index up to date by itself.
     """
+    if unless_fruitless:
+        from carpeos_adapters.home.screening import defer_if_fruitless
+
+        if defer_if_fruitless(folder):
+            return 0
     rounds, seen = 0, None
     # The spool is looked at after the lock is let go, since whoever found it taken has left its capture to us.
     while _exists(folder) and (waiting := tickets_in(folder.spool)) != seen and (waiting or not rounds):

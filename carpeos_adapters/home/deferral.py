@@ -1,7 +1,7 @@
 """Routine turns wait in the spool, so that one process reads several. The hooks use this, so it is light.
 
-The capture hook cannot open what it has sealed, so a routine capture's name says what the hook needs later: whose
-session it is, and how long the transcript was.
+The capture hook cannot open what it has sealed, so a capture's name says what the hook needs later: whether it is
+routine or promising, whose session it is, and how long the transcript was.
 """
 
 import os
@@ -13,29 +13,42 @@ from carpeos_adapters.home.layout import ZoneFolder
 from carpeos_adapters.home.spool_writer import SUFFIX, tickets_in
 from carpeos_adapters.storage.files import remove, write_atomically
 
-MOST_CAPTURES = 20
+MOST_CAPTURES = 40
 """A turn makes two."""
 LONGEST_WAIT_SECONDS = 30 * 60
 MOST_BYTES = 2_000_000
 """Of a transcript. Well within the tail in which a capture's tool calls are looked for."""
-_ROUTINE = "-routine-"
+_ROUTINE, _PROMISING = "-routine-", "-promising-"
 
 
-def routine_label(session: str, transcript: str) -> str:
+def label_for(session: str, transcript: str, *, is_promising: bool) -> str:
     size = os.path.getsize(transcript) if os.path.isfile(transcript) else 0
-    return f"{_label_of(session)}{size}"
+    return f"{_PROMISING if is_promising else _ROUTINE}{_checksum(session)}-{size}"
 
 
 def is_routine(ticket: str) -> bool:
     return _ROUTINE in ticket
 
 
+def is_promising(ticket: str) -> bool:
+    return _PROMISING in ticket
+
+
+def make_routine(folder: ZoneFolder, promising: list[str]) -> None:
+    for ticket in promising:
+        os.rename(os.path.join(folder.spool, ticket), os.path.join(folder.spool, ticket.replace(_PROMISING, _ROUTINE)))
+
+
 def defer(folder: ZoneFolder, session: str, transcript: str, interjections: Sequence[bytes]) -> bool:
-    """At the end of a turn: whether it can wait. If so, the zone is marked as having turns that the encoder is owed."""
+    """At the end of a turn: whether it can wait, unless a promising prompt holds something.
+
+    If so, the zone is marked as having turns that the encoder is owed.
+    """
     tickets = tickets_in(folder.spool)
-    own = [ticket for ticket in tickets if _label_of(session) in ticket]
+    labelled = [ticket for ticket in tickets if is_routine(ticket) or is_promising(ticket)]
+    own = [ticket for ticket in labelled if ticket.split("-")[-2] == _checksum(session)]
     # With the reply alone, the prompt went unseen, or a read took it and left the briefs behind the log.
-    if len(own) < 2 or len(tickets) >= MOST_CAPTURES or not all(map(is_routine, tickets)):
+    if len(own) < 2 or len(tickets) >= MOST_CAPTURES or labelled != tickets:
         return False
     if not 0 <= time.time() - int(tickets[0].partition("-")[0]) / 1e9 < LONGEST_WAIT_SECONDS:
         return False
@@ -74,8 +87,8 @@ class TakeOver:
         remove(self._folder.being_read)
 
 
-def _label_of(session: str) -> str:
-    return f"{_ROUTINE}{zlib.crc32(session.encode(errors='replace')):08x}-"
+def _checksum(session: str) -> str:
+    return f"{zlib.crc32(session.encode(errors='replace')):08x}"
 
 
 def _written_since(transcript: str, size: int) -> bytes:

@@ -21,8 +21,11 @@ _NICENESS = 10
     "--ended", metavar="SESSION", help="A session that is over, so the reader need not wait until it is idle."
 )
 @click.option("--mid-session", is_flag=True, help="More turns will follow, so index only once enough have gathered.")
+@click.option("--unless-fruitless", is_flag=True, help="Let the turns wait if their prompts give no memory.")
 @invoked
-def command(invocation: Invocation, all_zones: bool, ended: str | None, mid_session: bool) -> None:
+def command(
+    invocation: Invocation, all_zones: bool, ended: str | None, mid_session: bool, unless_fruitless: bool
+) -> None:
     """Form memories, index them and ready the briefs. If the reader is on, it then reads the idle sessions.
 
     The end of a turn starts this by itself. It exits when no capture waits, or at once if another is running.
@@ -32,19 +35,19 @@ def command(invocation: Invocation, all_zones: bool, ended: str | None, mid_sess
     try:
         zone, rounds = invocation.trust_zone or Routes(Settings(invocation.home)).zone_for(os.curdir), 0
         for name in zones_in(invocation.home) if all_zones else [zone]:
-            rounds += _catch_up(ZoneFolder(invocation.home, name), ended, mid_session)
+            rounds += _catch_up(ZoneFolder(invocation.home, name), ended, mid_session, unless_fruitless)
     except Exception as error:
         # Nobody sees this process's output.
         if os.path.isdir(invocation.home):
             note_problem(invocation.home, "catch-up", error)
         raise
-    idle = f"Nothing to do: zone {zone} does not exist, or another catch-up is running."
+    idle = f"Nothing to do: zone {zone} does not exist, its turns can wait, or another catch-up is running."
     done = "Every zone is caught up." if all_zones else f"Zone {zone} is caught up."
     invocation.emit({"trust_zone_id": zone, "rounds": rounds}, done if rounds else idle)
 
 
-def _catch_up(folder: ZoneFolder, ended: str | None, mid_session: bool) -> int:
-    rounds = catch_up(folder, mid_session=mid_session)
+def _catch_up(folder: ZoneFolder, ended: str | None, mid_session: bool, unless_fruitless: bool) -> int:
+    rounds = catch_up(folder, mid_session=mid_session, unless_fruitless=unless_fruitless)
     # Outside the catch-up's lock, so that the next turn's does not wait for a model.
     if Settings(folder.home).flag("read_sessions"):
         from carpeos_adapters.home.reading import read_by_itself

@@ -14,7 +14,9 @@ def works_in_background(settings: Settings) -> bool:
     return settings.flag("background") and not switched_off("CARPEOS_BACKGROUND")
 
 
-def start_catch_up(folder: ZoneFolder, settings: Settings, ended: str | None = None) -> None:
+def start_catch_up(
+    folder: ZoneFolder, settings: Settings, ended: str | None = None, *, unless_fruitless: bool = False
+) -> None:
     """Its streams go nowhere and its session is its own, so no host waits for it or ends it.
 
     `ended` is the session that is over, if one is.
@@ -33,6 +35,7 @@ def start_catch_up(folder: ZoneFolder, settings: Settings, ended: str | None = N
         "--trust-zone",
         folder.zone,
         *(["--mid-session"] if ended is None else []),
+        *(["--unless-fruitless"] if unless_fruitless else []),
         *([f"--ended={ended}"] if ended and ended.isprintable() else []),
     ]
     if sys.platform == "linux":

@@ -2,12 +2,13 @@
 
 import os
 
+from carpeos.domain.policies.promise import is_promising
 from carpeos.errors import CarpeOSError, InvalidInput
 from carpeos_adapters.git import find_checkout
 from carpeos_adapters.home import deferral, open_turns
 from carpeos_adapters.home.session_switch import SessionSwitch
 from carpeos_adapters.home.settings import Settings, switched_off
-from carpeos_adapters.home.spool_writer import Envelope, deliver, park
+from carpeos_adapters.home.spool_writer import Envelope, deliver, park, tickets_in
 from carpeos_adapters.hosts.host import Host
 from carpeos_adapters.hosts.payload import Payload
 from carpeos_adapters.hosts.registry import host_of
@@ -32,28 +33,25 @@ def run(call: HookCall) -> None:
     if not _is_on(call.home, payload.session, host.prompt_of(payload), is_paused=settings.flag("paused")):
         return
     transcript = host.transcript_of(payload)
-    is_routine = works_in_background(settings) and _is_routine(host, payload, moment)
-    label = deferral.routine_label(payload.session, transcript) if is_routine else ""
+    label = _label(host, payload, moment, transcript) if works_in_background(settings) else ""
     folder = deliver(call.home, settings, envelope, sent, label=label)
     if folder and not host.is_aside(payload):
         open_turns.follow(folder, envelope, payload.session, transcript, is_open=moment == "prompt")
     if folder and moment in ("reply", "close"):
-        is_deferred = is_routine and deferral.defer(folder, payload.session, transcript, host.interjections or ())
-        if not is_deferred:
+        if not (label and deferral.defer(folder, payload.session, transcript, host.interjections or ())):
             start_catch_up(folder, settings, ended=payload.session[:1000] if moment == "close" else None)
+        elif any(map(deferral.is_promising, tickets_in(folder.spool))):
+            start_catch_up(folder, settings, unless_fruitless=True)
     if call.unknown_flags:
         raise InvalidInput("The hook's command line has an argument that it does not know. The payload was kept.")
 
 
-def _is_routine(host: Host, payload: Payload, moment: str | None) -> bool:
-    """Whether nothing in the capture asks to be read at once."""
-    if host.interjections is None or moment not in ("prompt", "reply"):
-        return False
-    if prompt := host.prompt_of(payload):
-        from carpeos.domain.policies.promise import is_promising
-
-        return not is_promising(prompt)
-    return moment == "reply"
+def _label(host: Host, payload: Payload, moment: str | None, transcript: str) -> str:
+    """Empty for a capture that cannot wait."""
+    prompt = host.prompt_of(payload)
+    if host.interjections is None or not (moment == "reply" or (moment == "prompt" and prompt)):
+        return ""
+    return deferral.label_for(payload.session, transcript, is_promising=bool(prompt) and is_promising(prompt))
 
 
 def _is_on(home: str, session: str, prompt: str, *, is_paused: bool) -> bool:

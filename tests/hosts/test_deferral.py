@@ -13,7 +13,7 @@ from carpeos.domain.candidate import Candidate, Policy, Span
 from carpeos.domain.policies.promise import is_promising
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES
 from carpeos_adapters import wiring
-from carpeos_adapters.home import background, deferral
+from carpeos_adapters.home import background, deferral, screening
 from carpeos_adapters.home.briefs.briefer import Briefer
 from carpeos_adapters.home.layout import DEFAULT_ZONE, ZoneFolder
 from carpeos_adapters.home.settings import Settings
@@ -28,16 +28,21 @@ from tests.support import statements
 TASK = "Fix the flaky checkout test."
 RULE = "From now on use pnpm, never npm."
 WITHOUT_A_CUE = "Invoices are immutable once sent."
+CUED_FOR_THE_ENCODER = "Refunds belong to the ledger service."
 
 
 class Encoder:
-    """Agrees with the rules, and finds one more that no word gives away."""
+    """Agrees with the rules, and finds two more that they miss."""
 
     policy = Policy("test_encoder", 202)
 
     def extract(self, exchanges):
-        found = Candidate(span=Span(0, len(WITHOUT_A_CUE)), kind="constraint", sure=True)
-        return [[found] if each.text == WITHOUT_A_CUE else [*DEFAULT_RULES.propose(each)] for each in exchanges]
+        return [
+            [Candidate(span=Span(0, len(each.text)), kind="constraint", sure=True)]
+            if each.text in (WITHOUT_A_CUE, CUED_FOR_THE_ENCODER)
+            else [*DEFAULT_RULES.propose(each)]
+            for each in exchanges
+        ]
 
 
 class Claude:
@@ -51,9 +56,10 @@ class Claude:
         self.prompt_id = None
         monkeypatch.setenv("CARPEOS_HOME", str(machine.home))
         monkeypatch.setenv("CARPEOS_BACKGROUND", "on")
-        monkeypatch.setattr(wiring, "load_encoder", Encoder)
+        for module in (wiring, screening):
+            monkeypatch.setattr(module, "load_encoder", Encoder)
         for module in (capture, starter):
-            monkeypatch.setattr(module, "start_catch_up", lambda *given, **_: self.starts.append(given))
+            monkeypatch.setattr(module, "start_catch_up", lambda *_, ended=None, **how: self.starts.append(how))
 
     def fire(self, event, provider="claude", **fields):
         payload = self.machine.payload(event, transcript_path=str(self.transcript), prompt_id=self.prompt_id, **fields)
@@ -73,17 +79,15 @@ class Claude:
         self.write("assistant", {"type": "tool_use", "id": an_id, "name": name, "input": given})
         self.write("user", {"type": "tool_result", "tool_use_id": an_id, "content": result, "is_error": fails})
 
-    def turn(self, prompt, work=lambda: None, provider="claude"):
-        """Whether its end starts a catch-up. If so, that has run."""
+    def turn(self, prompt, work=lambda: None, provider="claude", reply="Done."):
+        """Whether its end starts a catch-up that opens the store. If so, that has run."""
         before, self.prompt_id = len(self.starts), f"p{self.lines}"
         self.fire("UserPromptSubmit", provider, prompt=prompt)
         self.write("user", {"type": "text", "text": prompt})
         work()
-        self.write("assistant", {"type": "text", "text": "Done."})
-        self.fire("Stop", provider, last_assistant_message="Done.")
-        if is_started := len(self.starts) > before:
-            background.catch_up(self.folder, mid_session=True)
-        return is_started
+        self.write("assistant", {"type": "text", "text": reply})
+        self.fire("Stop", provider, last_assistant_message=reply)
+        return len(self.starts) > before and background.catch_up(self.folder, mid_session=True, **self.starts[-1]) > 0
 
     def briefer(self):
         return Briefer(self.folder, Settings(self.folder.home), str(self.machine.cwd), "next")
@@ -134,6 +138,26 @@ def test_routine_turns_wait_until_enough_have_gathered(claude):
 def test_they_do_not_wait_long_or_behind_a_long_transcript(claude, monkeypatch, limit):
     monkeypatch.setattr(deferral, limit, 0)
     assert claude.turn(TASK)
+
+
+def test_a_promising_prompt_that_holds_nothing_is_looked_at_once_and_waits(claude):
+    assert [claude.turn(TASK), claude.turn("Why does the test always hang?"), claude.turn(TASK)] == [False] * 3
+    assert (len(claude.starts), len(tickets_in(claude.folder.spool))) == (1, 6)
+    assert deferral.has_deferred(claude.folder)
+
+
+@pytest.mark.parametrize(
+    ("reply", "prompt"),
+    [
+        ("Done.", RULE),
+        ("Done.", "scratch that"),
+        ("Done.", CUED_FOR_THE_ENCODER),
+        ("Should we use PostgreSQL as the database from now on?", "yes"),
+        ("", "Why does the test always hang?"),
+    ],
+)
+def test_a_promising_prompt_that_may_hold_something_is_read_at_once(claude, reply, prompt):
+    assert [claude.turn(TASK, reply=reply), claude.turn(prompt)] == [False, True]
 
 
 def test_the_end_of_the_session_starts_the_catch_up(claude):
