@@ -231,6 +231,8 @@ class Document:
     said_at: datetime
     place: str = ""
     """An opaque key that `Selection.places` filters evidence by."""
+    group: str = ""
+    """An opaque key of the documents that are mostly searched together. An index may store them apart from others."""
     session: str = ""
     """An opaque key. Evidence of one session is added in the order it was said."""
     speaker: Speaker = "human"

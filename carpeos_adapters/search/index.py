@@ -92,7 +92,7 @@ class HybridIndex:
         if limit < 1 or not any(character.isalnum() for character in query):
             return []
         with self._lock:
-            subset = self._corpus(selection.evidence).subset(selection)
+            subset = self._corpus(selection).subset(selection)
             if not subset.size:
                 return []
             ranked = rank(query, subset, self._meaning(query, subset), limit, strict=selection.strict)
@@ -103,9 +103,10 @@ class HybridIndex:
             logging.getLogger(__name__).warning("Search goes on without a model. %s", error)
         self._has_warned = True
 
-    def _corpus(self, with_evidence: bool) -> Corpus:
+    def _corpus(self, selection: Selection) -> Corpus:
+        with_evidence = selection.evidence
         memories = self._shelves["memories"].segments()
-        evidence = self._shelves["evidence"].segments() if with_evidence else {}
+        evidence = self._shelves["evidence"].segments(selection.places) if with_evidence else {}
         held = self._corpora.get(with_evidence)
         if held is None or list(held.segments) != [*memories, *evidence]:
             self._corpora[with_evidence] = Corpus(memories, evidence)

@@ -5,6 +5,7 @@
     index-SHELF-SEGMENT-documents     a Segment
     index-SHELF-SEGMENT-...           what `vectors` derives from it
 
+A segment holds one group of documents, so that a search in one project reads no other's turns.
 A segment's name is random and its parts never change. An update writes new segments, swaps the manifest, and then
 deletes whatever the manifest does not name.
 """
@@ -12,6 +13,8 @@ deletes whatever the manifest does not name.
 import json
 import os
 from collections.abc import Collection, Sequence
+from itertools import groupby, islice
+from operator import attrgetter
 
 import attrs
 import numpy as np
@@ -34,6 +37,9 @@ class Listed:
     name: str
     documents: int
     weight: int
+    group: str = ""
+    places: tuple[int, ...] = attrs.field(default=(), converter=tuple)
+    """The fingerprints of its documents' places. Empty where they are not known."""
 
 
 @attrs.frozen
@@ -72,14 +78,17 @@ class ShelfStore:
         manifest = self._manifest()
         return manifest.segments if manifest else ()
 
-    def segments(self) -> dict[str, Segment]:
-        """All of the shelf by name, in order, or none of it."""
+    def segments(self, places: Collection[str] | None = None) -> dict[str, Segment]:
+        """By name and in order, all that may have a document in one of the places, or after a loss none."""
+        wanted = None if places is None else set(fingerprints(places).tolist())
         for _ in range(_READ_ATTEMPTS):
             listed = self.listed()
-            self._segments = {entry.name: segment for entry in listed if (segment := self.segment(entry.name))}
-            if len(self._segments) == len(listed):
+            names = [each.name for each in listed if wanted is None or not each.places or wanted & set(each.places)]
+            found = {name: segment for name in names if (segment := self.segment(name))}
+            self._segments |= found
+            if len(found) == len(names):
                 self._retain(listed)
-                return self._segments
+                return found
         return {}
 
     def segment(self, name: str) -> Segment | None:
@@ -110,9 +119,10 @@ class ShelfStore:
         try:
             if remove:
                 listed = self._without(listed, fingerprints(remove))
-            fresh = self._unknown(listed, add)
-            for start in range(0, len(fresh), MAX_DOCUMENTS):
-                listed = self._appended(listed, Segment.build(fresh[start : start + MAX_DOCUMENTS]))
+            by_group = attrgetter("group")
+            for group, fresh in groupby(sorted(self._unknown(listed, add), key=by_group), by_group):
+                while documents := list(islice(fresh, MAX_DOCUMENTS)):
+                    listed = self._appended(listed, Segment.build(documents), group)
         except _PartLost:
             return False
         written = Manifest(stamp, tuple(listed))
@@ -128,7 +138,7 @@ class ShelfStore:
                 remaining.append(entry)
             elif kept.any():
                 moves = renumber([kept])
-                remaining.append(self._write(Segment.join([self._segment(entry.name)], moves)))
+                remaining.append(self._write(Segment.join([self._segment(entry.name)], moves), entry.group))
                 self.vectors.carry({entry.name: moves[0]}, remaining[-1].name)
         return remaining
 
@@ -141,26 +151,27 @@ class ShelfStore:
             firsts = firsts[~np.isin(keys[firsts], self._keys_of(entry.name), assume_unique=True)]
         return [documents[position] for position in firsts]
 
-    def _appended(self, listed: list[Listed], segment: Segment) -> list[Listed]:
-        """Merges the newest segments while they are of like size, so each document is rewritten only a few times."""
-        split, weight = len(listed), _weight(segment)
-        while split and listed[split - 1].weight <= min(2 * weight, MAX_DOCUMENTS - weight):
+    def _appended(self, listed: list[Listed], segment: Segment, group: str) -> list[Listed]:
+        """Merges a group's newest segments while they are of like size, so a document is rewritten only a few times."""
+        own = [entry for entry in listed if entry.group == group]
+        split, weight = len(own), _weight(segment)
+        while split and own[split - 1].weight <= min(2 * weight, MAX_DOCUMENTS - weight):
             split -= 1
-            weight += listed[split].weight
-        names = [entry.name for entry in listed[split:]]
+            weight += own[split].weight
+        names = [entry.name for entry in own[split:]]
         if not names:
-            return [*listed, self._write(segment)]
+            return [*listed, self._write(segment, group)]
         parts = [*map(self._segment, names), segment]
         moves = renumber([np.ones(len(part), bool) for part in parts])
-        merged = self._write(Segment.join(parts, moves))
+        merged = self._write(Segment.join(parts, moves), group)
         self.vectors.carry(dict(zip(names, moves, strict=False)), merged.name)
-        return [*listed[:split], merged]
+        return [*(entry for entry in listed if entry.name not in names), merged]
 
-    def _write(self, segment: Segment) -> Listed:
+    def _write(self, segment: Segment, group: str) -> Listed:
         name = f"{self._name}-{os.urandom(8).hex()}"
         self._cache.save(f"{name}-keys", pack({"keys": segment.facts["key"]}))
         self._cache.save(f"{name}-documents", pack(segment.to_arrays()))
-        return Listed(name, len(segment), _weight(segment))
+        return Listed(name, len(segment), _weight(segment), group, sorted(set(segment.facts["place"].tolist())))
 
     def _sweep(self, keep: Sequence[Listed]) -> None:
         live = tuple(f"{entry.name}-" for entry in keep)

@@ -220,3 +220,18 @@ def test_a_capture_a_brief_and_a_search_unpack_nothing_of_another_project(machin
         assert not memory.leads("package manager", beside=[found])
         assert memory.get(found.id[:10]).statement == found.statement
     assert "yarn" in repr(unpacked) and "drafts" not in repr(unpacked)
+
+
+def test_a_search_of_turns_reads_no_other_projects_part_of_the_index():
+    cache, loaded = InMemoryCache(), []
+    ports = {"cache": cache, "store": InMemoryEventStore(), "vault": NaClVault(bytes(32))}
+    for number in range(6):
+        place, subject = (SHOP, "cart") if number % 2 else (BLOG, "feed")
+        memory = in_memory(place=place, **ports)
+        memory.ingest([said(f"Why is the {subject} slow on page {number}?", number)])
+        memory.update_index()
+    load = cache.load
+    cache.load = lambda name: loaded.append(load(name) if name.startswith("index-") else None) or load(name)
+    assert len(in_memory(place=SHOP, **ports).search("slow", kind="evidence")) == 3
+    assert b"cart" in (read := b"".join(filter(None, loaded))) and b"feed" not in read
+    assert len(in_memory(place=SHOP, **ports).search("slow", kind="evidence", all_projects=True)) == 6

@@ -11,7 +11,7 @@ from carpeos.app.batches import batches
 from carpeos.app.zone import Zone
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ids import derive_id
-from carpeos.domain.project import PERSONAL
+from carpeos.domain.project import PERSONAL, place_key
 from carpeos.domain.record import Record, Source
 from carpeos.domain.status.view import View, ViewRow
 from carpeos.domain.turn import TOOL_RECORD, Place
@@ -186,6 +186,7 @@ def _evidence_document(turn: Evidence) -> Document | None:
         text=words.text,
         said_at=turn.said_at,
         place=facet,
+        group=place_key(words.place),
         session=(turn.session or "") if is_spoken else "",
         speaker=turn.speaker,
         name=words.name if is_spoken else None,
