@@ -28,7 +28,7 @@ def lesson_rows(zone: Zone, filters: Filters) -> Iterator[tuple[Lesson, ViewRow]
     read_filter, as_of = ReadFilter(zone, filters), filters.get("as_of")
     ledger, projects = zone.ledger(), read_filter.projects
     moment = Moment(ledger=ledger, projects=projects, as_of=as_of)
-    lessons = current_lessons(zone)
+    lessons = current_lessons(zone, [*filter(read_filter.admits_place, ledger.places)])
     withheld = zone.withheld({place for each in lessons for place in each.places})
     for learned in lessons:
         place = learned.places[0]
