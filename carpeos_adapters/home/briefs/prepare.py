@@ -5,6 +5,9 @@ import time
 from contextlib import suppress
 
 from carpeos.app.context.guard.rules import rulebook_of
+from carpeos.codec import converter
+from carpeos.domain.policies.bans import Bans, bans_in
+from carpeos.domain.record import Record
 from carpeos.errors import InvalidInput
 from carpeos.memory import Memory
 from carpeos.ports import Cache, Head
@@ -30,6 +33,7 @@ from carpeos_adapters.rule_files.checkouts import FINDINGS
 # Where sessions lately began. The log may not know these places yet, or may know them by another address.
 _VISITED = "visited-1"
 _VISITS_KEPT = 32
+_BANS = f"{RULEBOOK}bans-"
 
 
 def prepare_here(memory: Memory, storage: ZoneStorage, address: str) -> Ready:
@@ -50,7 +54,7 @@ def prepare_all(memory: Memory, storage: ZoneStorage) -> None:
             if not Inspections(cache, keyring, address, ready):
                 inspect(memory, storage, address, ready, project)
     for name in set(cache.names(FAMILY)) - {
-        cache_name(kind, each, keyring) for each in projects for kind in (PREFIX, RULEBOOK, INSPECTED, TERMS)
+        cache_name(kind, each, keyring) for each in projects for kind in (PREFIX, RULEBOOK, _BANS, INSPECTED, TERMS)
     }:
         cache.delete(name)
 
@@ -113,8 +117,7 @@ def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | 
         basis = memory.changes().basis(project)
         briefing = memory.briefing(project=project)
         records, head = briefing.records, storage.store.head()
-        rulebook = cache_name(RULEBOOK, address, storage.keyring)
-        storage.cache.save(rulebook, rulebook_of(records, storage.cache.load(rulebook), head=head.stamp))
+        _save_rulebook(records, storage, address, head.stamp)
         ready = Ready.of(
             briefing.items(),
             head=head.stamp,
@@ -132,3 +135,17 @@ def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | 
         storage.cache.save(cache_name(PREFIX, address, storage.keyring), ready.content)
         ReadyTerms(storage.cache, storage.keyring, address).save(item.statement for item in ready)
     return ready
+
+
+def _save_rulebook(records: list[Record], storage: ZoneStorage, address: str, head: str) -> None:
+    """To read a rule's words is slow, so what each bans is kept for the next time that another rule changes."""
+    cache, rulebook, bans = storage.cache, *(cache_name(kind, address, storage.keyring) for kind in (RULEBOOK, _BANS))
+    known, used = json.loads(cache.load(bans) or b"{}"), {}
+
+    def read(statement: str) -> Bans:
+        used[statement] = known[statement] if statement in known else converter.unstructure(bans_in(statement))
+        return converter.structure(used[statement], Bans)
+
+    cache.save(rulebook, rulebook_of(records, cache.load(rulebook), read, head=head))
+    if used:
+        cache.save(bans, json.dumps(used, default=sorted).encode())

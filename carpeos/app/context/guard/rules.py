@@ -55,21 +55,15 @@ def guarded_by(records: Sequence[Record], read: Callable[[str], Bans] = bans_in)
     return guarded
 
 
-def rulebook_of(records: Sequence[Record], earlier: bytes | None = None, **header: object) -> bytes:
-    """Most turns change no rule, and then the `earlier` rulebook only gets the new header.
-
-    Most rules ban nothing. The header names those, so that their words are not read again when another rule changes.
-    """
+def rulebook_of(
+    records: Sequence[Record], earlier: bytes | None = None, read: Callable[[str], Bans] = bans_in, **header: object
+) -> bytes:
+    """Most turns change no rule, and then the `earlier` rulebook only gets the new header."""
     rules, before = [_rule(record) for record in records], Rulebook(earlier).header if earlier else {}
     header["digest"] = _digest([rules, [(each.guard, each.triggers) for each in records]])
     if earlier and before["digest"] == header["digest"]:
-        return json.dumps(before | header).encode() + b"\n" + earlier.partition(b"\n")[2]
-    known = set(before.get("ban_nothing", "").split())
-    found = {
-        each.statement: Bans() if _digest(each.statement) in known else bans_in(each.statement) for each in records
-    }
-    header["ban_nothing"] = " ".join(_digest(statement) for statement, bans in found.items() if bans == Bans())
-    first, guarded, lines = json.dumps(header), guarded_by(records, found.__getitem__), []
+        return json.dumps(header).encode() + b"\n" + earlier.partition(b"\n")[2]
+    first, guarded, lines = json.dumps(header), guarded_by(records, read), []
     for record, rule in zip(records, rules, strict=True):
         if bans := guarded[record.id]:
             needles = {
