@@ -137,6 +137,7 @@ def _strongest_signal(place: Place) -> str:
     return f"commit:{place.root_commit}" if place.root_commit else f"path:{place.path}"
 
 
+@lru_cache(maxsize=4096)
 def _folder_name(path: str) -> str:
     return _SEPARATOR.split(path.rstrip("\\/"))[-1] or path
 

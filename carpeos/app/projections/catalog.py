@@ -11,6 +11,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
+from io import BytesIO
+from itertools import compress, count
 from typing import ClassVar, NamedTuple, Self
 
 from carpeos.domain.candidate import Policy
@@ -23,7 +25,7 @@ _HUMAN, _ASSISTANT, _TOOL, _ERASED = range(4)
 _ROLES = {"human": _HUMAN, "assistant": _ASSISTANT, "tool": _TOOL}
 _COLUMNS = ("position", "event", "evidence", "sighting", "origin", "session", "said_at", "role", "place")
 # Building a lookup table costs about as much as this many scans.
-_SCANS_BEFORE_TABLE = 20
+_SCANS_BEFORE_TABLE = 80
 
 
 @lru_cache(maxsize=4096)
@@ -61,11 +63,21 @@ class _Column:
         if self._first is None:
             self._scans += 1
             if self._scans <= _SCANS_BEFORE_TABLE:
-                return [row for row, each in enumerate(self.values) if each == value]
+                return list(self._scan(value))
             self._first = {}
             for row, each in enumerate(self.values):
                 self._note(self._first, each, row)
         return [self._first[value], *self._more.get(value, ())] if value in self._first else []
+
+    def rows_among(self, values: Collection[int]) -> Iterator[int]:
+        return compress(count(), map(values.__contains__, self.values))
+
+    def _scan(self, value: int) -> Iterator[int]:
+        """As bytes, which is many times quicker than number by number."""
+        data, wanted, at = self.values.tobytes(), array("q", [value]).tobytes(), -1
+        while value and (at := data.find(wanted, at + 1)) >= 0:
+            if at % len(wanted) == 0:
+                yield at // len(wanted)
 
     def _note(self, first: dict[int, int], value: int, row: int) -> None:
         if value and first.setdefault(value, row) != row:
@@ -75,11 +87,13 @@ class _Column:
 class Catalog:
     """Answers are positions in the log."""
 
-    LAYOUT: ClassVar[str] = f"c{len(_COLUMNS)}"
+    LAYOUT: ClassVar[str] = "c10"
 
     def __init__(self) -> None:
         self._columns = {name: _Column() for name in _COLUMNS}
         self._read: dict[Policy, set[int]] = defaultdict(set)
+        self._visits: set[tuple[int, int]] = set()
+        """Each session with each place that it has a turn in."""
         self.cut_turns = 0
 
     @property
@@ -95,6 +109,7 @@ class Catalog:
             row = (position, *keys, _microseconds(event.said_at), role, _place_key(event.place))
             for column, value in zip(self._columns.values(), row, strict=True):
                 column.append(value)
+            self._visits.add((key_of(event.session), _place_key(event.place)))
             self.cut_turns += event.cut
 
     def holds(self, column: str, an_id: str) -> bool:
@@ -125,19 +140,19 @@ class Catalog:
 
     def active_since(self, position: int, places: Iterable[Place]) -> list[Place]:
         """Those of the places that have a turn of a session which has grown after that position."""
-        place, session = self._values("place"), self._columns["session"]
-        active = {place[row] for key in self._grown_since(position) for row in session.rows(key)}
+        grown = self._grown_since(position)
+        active = {place for session, place in self._visits if session in grown}
         return [each for each in places if _place_key(each) in active]
 
     def journeys(self, places: Iterable[Place]) -> list[list[Place]]:
         """For each session with turns in several of the places, those places."""
         known, visited = {_place_key(each): each for each in places}, defaultdict(list)
-        for session, place in set(zip(self._values("session"), self._values("place"), strict=True)):
+        for session, place in self._visits:
             if place in known:
                 visited[session].append(known[place])
         return [each for each in visited.values() if len(each) > 1]
 
-    def _grown_since(self, position: int) -> Iterable[int]:
+    def _grown_since(self, position: int) -> Collection[int]:
         return dict.fromkeys(self._values("session")[bisect_right(self._values("position"), position) :])
 
     def _distinct_in(self, session: int) -> list[int]:
@@ -158,13 +173,13 @@ class Catalog:
         start, end = _microseconds(since) if since else -math.inf, _microseconds(until) if until else math.inf
         place, said_at, role, session = map(self._values, ("place", "said_at", "role", "session"))
         matching = self._in_order(
-            row for row, key in enumerate(place) if key in wanted and start <= said_at[row] <= end
+            row for row in self._columns["place"].rows_among(wanted) if start <= said_at[row] <= end
         )
         latest = {session[row]: row for row in matching}
         visible: dict[int, list[int]] = defaultdict(list)
-        for row, key in enumerate(session):
-            if key in latest and place[row] not in unseen:
-                visible[key].append(row)
+        for row in self._columns["session"].rows_among(latest):
+            if place[row] not in unseen:
+                visible[session[row]].append(row)
         for row in reversed(self._in_order(latest.values())):
             rows = self._in_order(visible[session[row]] or [row])
             first, last = self._positions((rows[0], row))
@@ -188,8 +203,8 @@ class Catalog:
         prompts = self._in_order(row for row in self._columns["session"].rows(key_of(session)) if role[row] == _HUMAN)
         return self._positions(prompts[-1:]) == [position]
 
-    def latest_human(self, count: int) -> list[int]:
-        return self._positions(reversed(self._in_order(self._human_rows())[-count:]))
+    def latest_human(self, most: int) -> list[int]:
+        return self._positions(reversed(self._in_order(self._human_rows())[-most:]))
 
     def humans_after(self, position: int) -> list[int]:
         """People's turns that came into the log after that position, in that order."""
@@ -205,15 +220,16 @@ class Catalog:
     def unread_by(self, policy: Policy) -> list[int]:
         """People's turns that neither this policy nor a higher one in its lane has read, the latest said first."""
         higher = (read for other, read in self._read.items() if other.lane == policy.lane and other.rank >= policy.rank)
-        done = set[int]().union(*higher)
-        sightings = self._values("sighting")
-        unread = {sightings[row]: row for row in [*self._human_rows()][::-1] if sightings[row] not in done}
+        sightings, role = self._values("sighting"), self._values("role")
+        waiting = set(compress(sightings, map(_HUMAN.__eq__, role))).difference(*higher)
+        rows = [row for row in self._columns["sighting"].rows_among(waiting) if role[row] == _HUMAN] if waiting else []
+        unread = {sightings[row]: row for row in reversed(rows)}
         return self._positions(reversed(self._in_order(unread.values())))
 
     def by_session(self, positions: Iterable[int]) -> list[list[int]]:
         """Each session's in the order of speech, and the sessions in the order of their first."""
-        wanted, sessions = set(positions), defaultdict(list)
-        for row in self._in_order(row for row, at in enumerate(self._values("position")) if at in wanted):
+        sessions = defaultdict(list)
+        for row in self._in_order(self._columns["position"].rows_among(set(positions))):
             sessions[self._values("session")[row]].append(row)
         return [self._positions(rows) for rows in sessions.values()]
 
@@ -258,26 +274,27 @@ class Catalog:
 
     def dump(self) -> bytes:
         read = [(policy.name, policy.rank, policy.lane, len(keys)) for policy, keys in self._read.items()]
-        header = json.dumps([len(self._values("position")), self.cut_turns, read]).encode()
+        header = json.dumps([len(self._values("position")), self.cut_turns, read, list(self._visits)]).encode()
         arrays = [*map(self._values, _COLUMNS), *(array("q", keys) for keys in self._read.values())]
-        return b"".join([header, b"\n", *(each.tobytes() for each in arrays)])
+        return b"".join([header, b"\n", *arrays])
 
     @classmethod
     def load(cls, data: bytes) -> Self:
-        header, _, body = data.partition(b"\n")
-        catalog, numbers, start = cls(), array("q", body), 0
-        rows, catalog.cut_turns, read = json.loads(header)
+        catalog, stream = cls(), BytesIO(data)
+        rows, catalog.cut_turns, read, visits = json.loads(stream.readline())
+        catalog._visits.update(map(tuple, visits))
         for column in catalog._columns.values():
-            column.values, start = numbers[start : start + rows], start + rows
-        for name, rank, lane, count in read:
-            catalog._read[Policy(name, rank, lane)], start = set(numbers[start : start + count]), start + count
+            column.values.fromfile(stream, rows)
+        for name, rank, lane, turns in read:
+            (keys := array("q")).fromfile(stream, turns)
+            catalog._read[Policy(name, rank, lane)].update(keys)
         return catalog
 
     def _values(self, column: str) -> "array[int]":
         return self._columns[column].values
 
     def _human_rows(self) -> Iterator[int]:
-        return (row for row, role in enumerate(self._values("role")) if role == _HUMAN)
+        return self._columns["role"].rows_among({_HUMAN})
 
     def _in_order(self, rows: Iterable[int]) -> list[int]:
         return sorted(sorted(rows), key=self._values("said_at").__getitem__)

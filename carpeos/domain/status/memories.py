@@ -15,7 +15,7 @@ from carpeos.domain.events import When
 from carpeos.domain.observation import Observation
 from carpeos.domain.record import Record, Source, Status
 from carpeos.domain.relation import Bearing
-from carpeos.domain.review import Guarding, Labelling, guard_set_by, labelled
+from carpeos.domain.review import Correction, Guarding, guard_set_by, labelled
 from carpeos.domain.status.judgement import Judgement, Moment, is_said_in_private, judge_clause
 from carpeos.domain.status.links import KEPT_BOTH, Link, links_among
 from carpeos.domain.status.view import ViewRow
@@ -243,8 +243,8 @@ def _row(group: list[_Outcome], names: dict[str, str], moment: Moment) -> ViewRo
     waits_on = next((outcome.waits_on for outcome in group if outcome.waits_on), None)
     reach = attrs.evolve(lead.reach or Reach(), branch=waits_on.branch) if waits_on else lead.reach
     ids = tuple(an_id for member in members for an_id in member.ids)
-    labels = moment.ledger.about(ids, Labelling)
-    private = labelled(labels, "private")
+    acts = moment.ledger.about(ids, Correction)
+    private = labelled(acts, "private") if acts else None
     record = Record(
         id=lead.clause.id,
         kind=winner.kind,
@@ -261,8 +261,8 @@ def _row(group: list[_Outcome], names: dict[str, str], moment: Moment) -> ViewRo
         worded_by=winner.worded_by if lead.wording_id == winner.id else None,
         valid_until=max(filter(None, ends)) if all(ends) else None,
         triggers=words.triggers if words and lead.wording_id == winner.id else (),
-        guard=guard_set_by(moment.ledger.about(ids, Guarding)) if words else None,
-        pinned=bool(labelled(labels, "pinned")),
+        guard=guard_set_by(moment.ledger.about(ids, Guarding)) if words and acts else None,
+        pinned=bool(acts and labelled(acts, "pinned")),
         private=any(is_said_in_private(each, moment.ledger) for each in observations) if private is None else private,
         confirmed_at=tuple(
             sorted(time.shown for member in members for time in _distinct(member.occasions) if time > first.since)
