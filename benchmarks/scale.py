@@ -1,9 +1,11 @@
 """How the store's costs grow, through the installed program and without local models.
 
-    python benchmarks/scale.py [TURNS ...]
+    python benchmarks/scale.py [PROMPTS]
 
-The text is generated: half of the turns are a person's, and one in twenty of those states something lasting. Import is
-set beside sealing and bulk-inserting the same turns, and the short commands beside starting a bare interpreter.
+It builds three stores from generated Claude Code transcripts: one project with that many prompts, ten such projects,
+and one project with ten times as many. Each prompt has a reply and four tool calls, and one in ten states a rule.
+The commands run in the first project, on each store in turn, so that a busy moment hits all alike. A figure is the
+median processor time, as a multiple of a bare interpreter's start, and the peak memory.
 """
 
 import json
@@ -12,99 +14,147 @@ import random
 import subprocess
 import sys
 import tempfile
-import time
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import accumulate, count, islice
+from datetime import UTC, datetime, timedelta
+from itertools import accumulate
 from pathlib import Path
 from statistics import median
+from uuid import UUID
 
 PROGRAM = str(Path(sys.executable).with_name("carpeos"))
 SYLLABLES = ("ba", "cor", "dex", "fil", "gra", "hol", "jun", "ket", "lim", "mor", "nat", "pol", "ris", "sto", "tun")
-LASTING = ("We decided to use {} for the {} service.", "Never call {} from the {} module.", "Always run {} before {}.")
-ROUNDS = 5
+RULES = ("We decided to use {} for the {} service.", "Never call {} from the {} module.", "Always run {} before {}.")
+SHAPES = {"usual": (1, 1), "ten projects": (10, 1), "ten times in one": (1, 10)}
+"""How many projects there are, and how many times the prompts each has."""
+PROMPTS_PER_SESSION = 20
+HISTORY = timedelta(days=180)
+ROUNDS = 7
+
+Cost = tuple[float, float]
+"""Seconds of processor time, and peak memory in MB."""
 
 
-def turns() -> Iterator[dict[str, object]]:
-    dice = random.Random(0)
-    words = list(dict.fromkeys("".join(dice.choices(SYLLABLES, k=dice.randint(2, 5))) for _ in range(60_000)))
-    weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
-    for number in count():
-        prose = " ".join(dice.choices(words, cum_weights=weights, k=60 if number % 2 else 20))
-        text = dice.choice(LASTING).format(*dice.sample(words, 2)) if number % 40 == 0 else f"Look at {prose}."
-        speaker = "assistant" if number % 2 else "human"
-        yield {"session_id": f"s{number // 40}", "speaker": speaker, "time": 1_700_000_000 + 60 * number, "text": text}
+class Talk:
+    """Made-up words, of which a few are common and most are rare."""
+
+    def __init__(self) -> None:
+        self.dice = dice = random.Random(0)
+        self._words = [*dict.fromkeys("".join(dice.choices(SYLLABLES, k=dice.randint(2, 5))) for _ in range(60_000))]
+        self._weights = list(accumulate(1 / rank for rank in range(1, len(self._words) + 1)))
+
+    def prose(self, words: int) -> str:
+        return " ".join(self.dice.choices(self._words, cum_weights=self._weights, k=words))
+
+    def rule(self) -> str:
+        return self.dice.choice(RULES).format(*self.dice.sample(self._words, 2))
+
+    def new_id(self) -> str:
+        return str(UUID(int=self.dice.getrandbits(128), version=4))
+
+    def session(self, folder: Path) -> Iterator[tuple[str, object]]:
+        """Roles and contents. One test run in twenty fails, and passes after the edit."""
+        for number in range(PROMPTS_PER_SESSION):
+            yield "user", f"Look at {self.prose(20)}." if number % 10 else self.rule()
+            name = self.prose(1)
+            test = ("Bash", {"command": f"pytest tests/test_{name}.py"})
+            edit = ("Edit", {"file_path": f"{folder}/src/{name}.py"})
+            failure = f"Exit code 1\nFAILED test_{name}\nKeyError: '{name}'" if number == 1 else ""
+            calls = [(test, failure), (edit, ""), (("Bash", {"command": f"make {name}"}), ""), (test, "")]
+            for (tool, arguments), error in calls:
+                call = f"toolu_{self.new_id()}"
+                yield "assistant", [{"type": "tool_use", "id": call, "name": tool, "input": arguments}]
+                yield "user", [{"type": "tool_result", "tool_use_id": call, "content": error, "is_error": bool(error)}]
+            yield "assistant", [{"type": "text", "text": f"I changed {self.prose(60)}."}]
 
 
-def cost(command: list[str], root: Path, stdin: bytes = b"") -> tuple[float, float]:
-    """Seconds of wall time, and peak memory in MB."""
-    env = {"HOME": str(root), "HF_HOME": str(root / "no-models"), "CARPEOS_BACKGROUND": "off", "PATH": os.defpath}
-    start = time.perf_counter()
-    child = subprocess.Popen(command, cwd=root, env=env, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
-    child.stdin.write(stdin)
-    child.stdin.close()
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{command[1:3]} failed.")
-    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+class Store:
+    def __init__(self, root: Path) -> None:
+        self.root, self.folder, self.talk = root, root / "project0", Talk()
 
+    def write_history(self, projects: int, prompts: int) -> Path:
+        transcripts, sessions = self.root / "transcripts", prompts // PROMPTS_PER_SESSION
+        transcripts.mkdir(parents=True)
+        for folder in (self.root / f"project{number}" for number in range(projects)):
+            folder.mkdir()
+            for number in range(sessions):
+                session, start = self.talk.new_id(), datetime.now(UTC) - HISTORY * (number + 1) / sessions
+                with (transcripts / f"{session}.jsonl").open("w") as file:
+                    for second, (role, content) in enumerate(self.talk.session(folder)):
+                        line = {"type": role, "uuid": self.talk.new_id(), "sessionId": session, "cwd": str(folder)}
+                        line["timestamp"] = (start + timedelta(seconds=second)).isoformat()
+                        print(json.dumps(line | {"message": {"role": role, "content": content}}), file=file)
+        return transcripts
 
-def seal_and_insert(path: str) -> None:
-    from carpeos_adapters import DuckDBEventStore, NaClVault
-    from carpeos_adapters.storage.duckdb_file import Database
+    @property
+    def environment(self) -> dict[str, str]:
+        home = str(self.root)
+        return {"HOME": home, "HF_HOME": f"{home}/no-models", "CARPEOS_BACKGROUND": "off", "PATH": os.defpath}
 
-    vault, database = NaClVault(os.urandom(32)), Database(f"{path}.duckdb")
-    DuckDBEventStore(f"{path}.duckdb").head()
-    database.attach()
-    with open(path, "rb") as lines:
-        while batch := list(islice(lines, 2000)):
-            database.insert(0, [vault.seal(f"evt_{os.urandom(12).hex()}", b"{}", line) for line in batch])
-    database.detach()
+    def cost(self, *command: str, stdin: str = "") -> Cost:
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
+        child = subprocess.Popen(command, cwd=self.folder, env=self.environment, **pipes)
+        child.stdin.write(stdin.encode())
+        child.stdin.close()
+        _, status, usage = os.wait4(child.pid, 0)
+        if status:
+            sys.exit(f"{command[1:3]} failed.")
+        return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
+    def hook(self, name: str, event: str, **fields: str) -> Cost:
+        payload = {"hook_event_name": event, "session_id": self.talk.new_id(), "cwd": str(self.folder), **fields}
+        return self.cost(PROGRAM, name, "--provider", "claude", stdin=json.dumps(payload))
 
-def measure(size: int, root: Path) -> dict[str, str]:
-    source = root / "turns.jsonl"
-    with source.open("w") as file:
-        file.writelines(json.dumps(turn) + "\n" for turn in islice(turns(), size))
-    floor, _ = cost([sys.executable, __file__, "--floor", str(source)], root)
-    importing, import_memory = cost([PROGRAM, "import", str(source)], root)
+    def round(self) -> Iterator[tuple[str, Cost]]:
+        search = (PROGRAM, "memory", "search", "which service uses bacor?")
+        yield "bare", self.cost(sys.executable, "-c", "pass")
+        yield "capture a rule", self.hook("capture-hook", "UserPromptSubmit", prompt=self.talk.rule())
+        yield "take it in, to the next brief", self.cost(PROGRAM, "catch-up", "--mid-session")
+        self.cost(*search)
+        yield "session start", self.hook("recall-hook", "SessionStart", source="startup")
+        yield "cold search", self.cost(*search)
+        yield "cold search of the turns too", self.cost(*search, "--include-evidence")
 
-    def hook(name: str, event: str, **fields: str) -> tuple[list[str], bytes]:
-        payload = {"hook_event_name": event, "session_id": "next", "cwd": str(root), **fields}
-        return [PROGRAM, name, "--provider", "claude"], json.dumps(payload).encode()
-
-    search = [PROGRAM, "memory", "search", "which service uses bacor?"]
-    samples: dict[str, list[tuple[float, float]]] = {}
-    for number in range(ROUNDS):
-        steps = {
-            "bare interpreter": ([sys.executable, "-c", "pass"], b""),
-            "capture hook": hook("capture-hook", "UserPromptSubmit", prompt=f"Never rename table{number}."),
-            "search that takes in a capture": (search, b""),
-            "cold search": (search, b""),
-            "cold search of all evidence": ([*search, "--include-evidence"], b""),
-            "session start": hook("recall-hook", "SessionStart", source="startup"),
+    def build(self, projects: int, prompts: int) -> dict[str, str]:
+        importing = self.cost(PROGRAM, "import", str(self.write_history(projects, prompts)))
+        self.hook("recall-hook", "SessionStart", source="startup")
+        self.cost(PROGRAM, "catch-up")
+        listing = [PROGRAM, "memory", "list", "--all-projects", "--limit", "0", "--json"]
+        listed = subprocess.run(listing, cwd=self.folder, env=self.environment, capture_output=True, check=True)
+        return {
+            "turns, tool records included": f"{6 * projects * prompts:,}",
+            "memories in force": f"{len(json.loads(listed.stdout)['results']):,}",
+            "import, form and index": "{:.0f} s, {:.0f} MB".format(*importing),
+            "verify": "{:.1f} s, {:.0f} MB".format(*self.cost(PROGRAM, "verify")),
+            "on disk": f"{sum(path.stat().st_size for path in (self.root / '.carpeos').rglob('*')) / 1e6:.0f} MB",
         }
-        for name, (command, stdin) in steps.items():
-            samples.setdefault(name, []).append(cost(command, root, stdin))
-    waits = {name: (median(each[0] for each in runs), max(each[1] for each in runs)) for name, runs in samples.items()}
-    bare = waits["bare interpreter"][0]
-    verifying, verify_memory = cost([PROGRAM, "verify"], root)
-    disk = sum(path.stat().st_size for path in (root / ".carpeos").rglob("*")) / 1e6
+
+
+def compare(stores: list[Store]) -> dict[str, list[str]]:
+    samples: dict[str, dict[Store, list[Cost]]] = defaultdict(lambda: defaultdict(list))
+    for store in stores * ROUNDS:
+        for step, cost in store.round():
+            samples[step][store].append(cost)
+    bare = median(seconds for costs in samples.pop("bare").values() for seconds, _ in costs)
+    print(f"A bare interpreter starts in {bare * 1000:.0f} ms.")
     return {
-        "seal and bulk-insert alone": f"{floor:.1f} s",
-        "import, form and index": f"{importing:.1f} s, {import_memory:.0f} MB",
-        **{name: f"{wait * 1000:.0f} ms ({wait / bare:.1f}x), {peak:.0f} MB" for name, (wait, peak) in waits.items()},
-        "verify": f"{verifying:.1f} s, {verify_memory:.0f} MB",
-        "disk (turns as plain JSON)": f"{disk:.0f} MB ({source.stat().st_size / 1e6:.0f} MB)",
+        step: [
+            f"{median(seconds for seconds, _ in costs) / bare:.1f}x, {max(peak for _, peak in costs):.0f} MB"
+            for costs in by_store.values()
+        ]
+        for step, by_store in samples.items()
     }
 
 
 def main() -> None:
-    for size in [int(argument) for argument in sys.argv[1:]] or [10_000, 100_000]:
-        with tempfile.TemporaryDirectory() as root:
-            print(f"{size:,} turns")
-            for name, figure in measure(size, Path(root)).items():
-                print(f"  {name:32}{figure}", flush=True)
+    prompts = int(sys.argv[1]) if sys.argv[1:] else 1500
+    with tempfile.TemporaryDirectory() as root:
+        stores = {Store(Path(root, name).resolve()): shape for name, shape in SHAPES.items()}
+        built = [store.build(projects, times * prompts) for store, (projects, times) in stores.items()]
+        rows = {"": list(SHAPES)} | {step: [each[step] for each in built] for step in built[0]} | compare([*stores])
+    for step, cells in rows.items():
+        print(f"{step:32}", *(f"{cell:20}" for cell in cells))
 
 
 if __name__ == "__main__":
-    seal_and_insert(sys.argv[2]) if sys.argv[1:2] == ["--floor"] else main()
+    main()
