@@ -1,7 +1,9 @@
 """Array types and small operations that the index and the local models share."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from hashlib import blake2b
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,6 +27,12 @@ def unpack(data: bytes | None) -> Arrays | None:
         return safetensors.numpy.load(data) if data else None
     except safetensors.SafetensorError:
         return None
+
+
+@cache
+def shipped(path: Path) -> dict[str, Floats]:
+    """The arrays in one of the package's own files."""
+    return {name: array.astype(np.float32) for name, array in safetensors.numpy.load_file(path).items()}
 
 
 def encode(text: str) -> bytes:

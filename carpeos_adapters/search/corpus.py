@@ -36,9 +36,13 @@ class Corpus:
         for (name, segment), start in zip(self.segments.items(), self._starts.tolist(), strict=False):
             yield name, segment, slice(start, start + len(segment))
 
-    def match(self, row: int, score: float) -> Match:
+    def locate(self, row: int) -> tuple[Segment, int]:
+        """A row's segment, and its number there."""
         position = int(self._starts.searchsorted(row, "right")) - 1
-        segment, own_row = list(self.segments.values())[position], row - int(self._starts[position])
+        return list(self.segments.values())[position], row - int(self._starts[position])
+
+    def match(self, row: int, score: float) -> Match:
+        segment, own_row = self.locate(row)
         return Match(
             shelf="memories" if row < self.memory_count else "evidence",
             id=segment.read(own_row, "id"),

@@ -1,6 +1,5 @@
 """Embeds the documents that have no vectors yet, while other processes may be merging and removing."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -8,16 +7,13 @@ import numpy as np
 from carpeos.errors import ModelUnavailable
 from carpeos.ports import Embedder
 from carpeos_adapters.arrays import Floats, Rows
-from carpeos_adapters.search.segment import SPEAKERS, Segment
+from carpeos_adapters.search.embedders import LocalEmbedder
+from carpeos_adapters.search.passages import passages
+from carpeos_adapters.search.segment import Segment
 from carpeos_adapters.search.shelf import ShelfStore
 from carpeos_adapters.search.vectors import Vectors, model_tag
 
 BATCH = 256
-PASSAGE_CHARACTERS = 600
-# Embedding is the costly step, so it goes where decisions are. The rest of a text is still found by its words.
-_PASSAGES = {"human": 6, "assistant": 2, "tool": 1}
-_TOOL_RECORD_CHARACTERS = 100
-_BREAKS = ("\n", ". ", "。", " ")
 
 
 class Enricher:
@@ -41,11 +37,21 @@ class Enricher:
             segment = self._segment(name)
             rows = self._unembedded(name, segment)[::-1][: min(limit, BATCH)] if segment else []
             if segment and len(rows):
-                passages = [(row, text) for row in rows for text in _passages(segment, row)]
-                vectors = embed(self._embedder, [text for _, text in passages])
-                self._publish(name, Vectors.build([row for row, _ in passages], vectors), segment)
+                self._publish(name, self._vectors(segment, rows), segment)
                 return len(rows)
         return 0
+
+    def _vectors(self, segment: Segment, rows: list[int]) -> Vectors:
+        skimmer = self._embedder.skimmer if isinstance(self._embedder, LocalEmbedder) else None
+        read: list[tuple[int, str]] = []
+        skimmed: list[tuple[int, str]] = []
+        for row in rows:
+            for text, may_be_skimmed in passages(segment, row, is_a_memory=self._shelf.shelf == "memories"):
+                (skimmed if skimmer and may_be_skimmed else read).append((row, text))
+        parts = [embed(self._embedder, [text for _, text in read])] if read else []
+        if skimmer and skimmed:
+            parts.append(skimmer.skim([text for _, text in skimmed]))
+        return Vectors.build([row for row, _ in read + skimmed], np.concatenate(parts))
 
     def _publish(self, name: str, fresh: Vectors, segment: Segment) -> None:
         if self._is_live(name):
@@ -92,22 +98,6 @@ def _follow(old: Segment, rows: Rows, new: Segment) -> Rows:
     moves = np.full(len(old), -1)
     for row in set(rows.tolist()):
         for found in np.flatnonzero(new.facts["key"] == old.facts["key"][row]).tolist():
-            if list(_passages(new, found)) == list(_passages(old, row)):
+            if all(new.read(found, field) == old.read(row, field) for field in ("text", "name")):
                 moves[row] = found
     return moves
-
-
-def _passages(segment: Segment, row: int) -> Iterator[str]:
-    """At least one, each cut at the best break in its second half."""
-    text, name = segment.read(row, "text").strip(), segment.read(row, "name")
-    speaker = SPEAKERS[segment.facts["speaker"][row]]
-    is_a_tool_record = speaker == "tool" and not segment.facts["in_session"][row]
-    for _ in range(_PASSAGES[speaker]):
-        end = _TOOL_RECORD_CHARACTERS if is_a_tool_record else PASSAGE_CHARACTERS
-        if len(text) > end:
-            breaks = (text.rfind(mark, end // 2, end) for mark in _BREAKS)
-            end = next((position + 1 for position in breaks if position >= 0), end)
-        yield f"{name}: {text[:end]}" if name else text[:end]
-        text = text[end:].lstrip()
-        if not text:
-            return

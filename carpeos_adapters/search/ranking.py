@@ -12,20 +12,25 @@ from carpeos_adapters.search.dates import date_closeness
 from carpeos_adapters.search.lexical import score_words
 from carpeos_adapters.search.relevance import related
 from carpeos_adapters.search.semantic import Meaning
+from carpeos_adapters.search.wording import rule_likeness
 
 SEEDS = 150
-WORDS = 0.22
+# Of the strength squared: a question in other words shares a word or two with many turns by chance.
+WORDS = 0.35
 # Stands in for the cosine of a document that has no vector yet.
 WORDS_AS_MEANING = 0.7
 # What lasts gains a fixed amount and a share of its closeness, so that it does not crowd in on other subjects.
-LASTING, LASTING_SHARE = 0.08, 0.3
+LASTING, LASTING_SHARE = 0.01, 0.15
+# What lasts gains this too, and a prompt a part of it, as far as a sentence of it is worded like a rule.
+WORDING = 0.08
+ROWS_READ, CHARACTERS_READ = 24, 1200
 # Comes to a score of 0.3.
 STRICT_LEAST = 0.29
 SPEAKER_NAMED = 0.22
 DATE_NAMED = 0.55
 ENDS_ASKING = -0.14
 # A turn in a conversation leans on its neighbours, so its own vector says less and its words say more.
-WORDS_IN_CONVERSATION = 0.15
+WORDS_IN_CONVERSATION = 0.25
 QUESTION_BEFORE = 0.25
 NEARBY = 0.11
 SESSION = 0.35
@@ -53,19 +58,30 @@ def rank(
     cosines, distinctive = meaning.cosines(rows) if meaning else np.full((2, len(rows)), np.nan, np.float32)
     strength = words.strength[rows]
     closeness = np.where(np.isnan(cosines), WORDS_AS_MEANING * strength, distinctive)
-    scores = closeness + WORDS * strength + hints[rows] + ENDS_ASKING * corpus.column("ends_asking")[rows]
+    scores = closeness + WORDS * strength**2 + hints[rows] + ENDS_ASKING * corpus.column("ends_asking")[rows]
     scores += LASTING_SHARE * closeness * subset.lasting[rows]
     scores += _conversation(rows, strength, closeness, subset)
 
     kept = related(query, subset.size, words.coverage[rows], words.familiarity, cosines, strict=strict)
-    if strict:
-        kept &= scores >= STRICT_LEAST
-    else:
+    if not strict:
         # An answer is about whatever its question was about.
         kept |= np.isin(corpus.adjacent[0][rows], rows[kept & corpus.column("asks")[rows]], kind="table")
     rows, scores = rows[kept], scores[kept]
+    scores += WORDING * _wording(rows, scores, subset)
     order = np.lexsort((rows, -corpus.column("time")[rows], -scores))[:limit]
+    if strict:
+        order = order[scores[order] >= STRICT_LEAST]
     return list(zip(rows[order].tolist(), (1 / (1 + np.exp(2 - 4 * scores[order]))).tolist(), strict=True))
+
+
+def _wording(rows: Rows, scores: Floats, subset: Subset) -> Floats:
+    """1 for what is known to last, and up to that for a prompt. Only the best rows are read, for speed."""
+    shares = subset.lasting[rows].astype(np.float32)
+    for position in np.argsort(-scores, kind="stable")[:ROWS_READ]:
+        segment, row = subset.corpus.locate(rows[position])
+        if not shares[position] and segment.is_a_prompt(row):
+            shares[position] = max(rule_likeness(segment.read(row, "text")[:CHARACTERS_READ]).values(), default=0)
+    return shares
 
 
 def _median(values: Floats) -> Floats:

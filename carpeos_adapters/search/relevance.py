@@ -9,17 +9,15 @@ import math
 import numpy as np
 
 from carpeos_adapters.arrays import Flags, Floats
-from carpeos_adapters.search.language import language_of
+from carpeos_adapters.search.language import LANGUAGE_LIKENESS, language_of
 
 # The best cosine that chance gives grows with the number of documents. So does the bar, though far less for a
 # query whose words the store knows.
 BAR, GROWTH_IF_STRANGE, GROWTH_IF_FAMILIAR, GROWS_UNTIL = 0.19, 0.029, 0.005, 5000
-SHARE_OF_BEST = 0.35
+LOW_BAR, SHARE_OF_BEST = 0.12, 0.35
 # In a strict search each candidate has to clear the high bar, by this much, and be nearly as close as the best.
 STRICT_MARGIN, STRICT_SHARE_OF_BEST = 0.05, 0.7
 COVERAGE_AS_COSINE = 0.15
-# Models find two texts somewhat alike merely for being in the same language, unless it is English.
-LANGUAGE_LIKENESS = {"english": 0.0, "latin": 0.05, "han": 0.12, "other": 0.12}
 # Having this much of the query is enough, whatever the model makes of it.
 SURE_COVERAGE = 0.75
 # Without a vector: the coverage that is enough, and the less that will do when the store knows the query's words.
@@ -42,5 +40,5 @@ def related(
         return sure
     if not by_words.any() and support.max() < bar:
         return by_words
-    kept: Flags = by_words | (support >= max(BAR, SHARE_OF_BEST * float(support.max())))
+    kept: Flags = by_words | (support >= max(LOW_BAR, SHARE_OF_BEST * float(support.max())))
     return kept

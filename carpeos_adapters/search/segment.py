@@ -77,6 +77,10 @@ class Segment:
         own = {"facts": self.facts.view(np.uint8), "strings": self.strings, "string_starts": self.string_starts}
         return own | self.postings.to_arrays()
 
+    def is_a_prompt(self, row: int) -> bool:
+        """What a person typed to an agent. In a conversation among people, each speaker has a name."""
+        return SPEAKERS[self.facts["speaker"][row]] == "human" and not self.read(row, "name")
+
     def read(self, row: int, field: Field) -> str:
         position = row * len(_FIELDS) + _FIELDS.index(field)
         start, end = self.string_starts[position : position + 2]

@@ -54,6 +54,7 @@ class _PartLost(Exception):
 
 class ShelfStore:
     def __init__(self, cache: Cache, shelf: Shelf) -> None:
+        self.shelf = shelf
         self._cache = cache
         self._name = f"index-{shelf}"
         self._segments: dict[str, Segment] = {}

@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 
+from carpeos_adapters.models.onnx.runtime import LocalModel
 from carpeos_adapters.search.embedders import open_embedder
 from carpeos_adapters.search.index import HybridIndex
 from tests.search.support import documents, found
@@ -29,6 +30,23 @@ def filled(cache):
 
 def test_other_words_and_other_languages_find_the_answer(filled):
     assert {query: found(filled, query)[0] for query in ANSWERS} == ANSWERS
+
+
+def test_an_assistants_turns_are_found_by_meaning_though_no_model_ran_on_them(cache, monkeypatch):
+    index = HybridIndex(cache, open_embedder())
+    index.update("evidence", "1", documents(*ANSWERS.values(), "", speaker="assistant"))
+    with monkeypatch.context() as patch:
+        patch.delattr(LocalModel, "run")
+        assert index.enrich() == 0
+    assert {query: found(index, query)[0] for query in ANSWERS} == ANSWERS
+
+
+def test_a_decision_is_found_inside_a_long_task(filled):
+    task = "The sidebar overlaps the header when the window is narrow, and the search box loses its focus. " * 4
+    prompt = f"{task}From now on always write the docs in Danish. {task}"
+    filled.update("evidence", "2", documents(prompt))
+    filled.enrich()
+    assert found(filled, "Which language is the manual in?")[0] == prompt
 
 
 @pytest.mark.parametrize("query", ["how tall is mount everest", "banana bread recipe", "富士山の高さは？"])
