@@ -173,6 +173,10 @@ class Host:
         known = {**Host.tools, **Host.other_tools, **self.tools, **self.other_tools}
         return {plain(name): kind for name, kind in known.items()}.get(payload.kind("tool_name"))
 
+    def is_memory_tool(self, payload: Payload) -> bool:
+        """Whether a call is of one of our MCP tools. Grok Build calls them through a tool of its own."""
+        return "carpeosmemory" in payload.kind("tool_name") + payload.child("tool_input").kind("tool_name")
+
     def output_of(self, payload: Payload) -> str:
         """What a shell command printed."""
         response = payload.child("tool_response")

@@ -18,11 +18,7 @@ class ToolCall:
         self.folder = os.path.join(payload.folder or os.getcwd(), *self._input.texts(*host.folder_arguments)[:1])
         """Where it runs."""
         self.is_powershell = payload.kind("tool_name") == "powershell" or (os.name == "nt" and not host.has_git_bash)
-
-    @property
-    def uses_memory(self) -> bool:
-        """Whether it is of one of our MCP tools. Grok Build calls them through a tool of its own."""
-        return "carpeosmemory" in self._payload.kind("tool_name") + self._input.kind("tool_name")
+        self.uses_memory = host.is_memory_tool(payload)
 
     @property
     def command(self) -> str:

@@ -49,7 +49,7 @@ def abilities(host):
         "Brief": "start" in moments and told,
         "Hand-off": "start" in moments and told,
         "Lessons": "after_tool" in moments,
-        "Guard": "before_tool" in moments,
+        "Guard": "before_tool" in moments and bool(host.tools),
         "MCP": is_wired,
         "History": bool(host.formats()),
     }

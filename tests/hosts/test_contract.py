@@ -49,7 +49,7 @@ def captured(host, name, provider=None):
 
 def commands(host, moment):
     """Its samples of a shell command, if setup gives it a hook at that moment. Each as it was sent, and as read."""
-    if moment not in map(host.events.get, host.hooks):
+    if moment not in map(host.events.get, host.hooks) or not host.tools:
         pytest.skip("it has no such hook")
     for path in sorted((SAMPLES / host.name).glob("silent-*.json")):
         payload = Payload(json.loads(path.read_bytes()), {}, 0)

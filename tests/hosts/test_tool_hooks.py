@@ -64,6 +64,23 @@ def test_off_the_record_our_tools_are_refused_where_the_server_cannot_know_the_s
     assert recall(machine, "BeforeTool", session="other", **call) is None
 
 
+@pytest.mark.parametrize(
+    ("server", "is_ours"),
+    [
+        ({"mcp_server_name": "carpeos"}, True),
+        ({"command": "/home/user/.local/bin/carpeos mcp"}, True),
+        ({"mcp_server_name": "notes", "command": "npx notes"}, False),
+        ({"url": "https://notes.example"}, False),
+    ],
+)
+def test_off_the_record_cursor_is_refused_our_tools_alone(machine, server, is_ours):
+    machine.types("Off the record: hello", session="s")
+    call = {"provider": "cursor", "tool_name": "memory_search", "tool_input": '{"query": "ledger"}', **server}
+    answer = recall(machine, "beforeMCPExecution", session="s", **call)
+    assert (answer or {}).get("permission") == ("deny" if is_ours else None)
+    assert recall(machine, "beforeMCPExecution", session="other", **call) is None
+
+
 def test_doctor_asks_for_setup_again_after_an_upgrade_and_older_hooks_keep_their_place(machine):
     machine.ask("setup", "hooks", "install", "--apply", "--hosts", "claude")
     path = machine.user_home / ".claude/settings.json"

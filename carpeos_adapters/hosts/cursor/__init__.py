@@ -33,7 +33,13 @@ class Cursor(Host):
     name, title, programs = "cursor", "Cursor", ("cursor", "cursor-agent")
     rule_files = (".cursorrules",)
     project_variable = "CURSOR_PROJECT_DIR"
-    events = {"sessionStart": "start", "beforeSubmitPrompt": "prompt", "afterAgentResponse": "reply"}
+    events = {
+        "sessionStart": "start",
+        "beforeSubmitPrompt": "prompt",
+        "afterAgentResponse": "reply",
+        "beforeMCPExecution": "before_tool",
+    }
+    tools = {}
     variables = ("CURSOR_VERSION",)
     lends_its_hooks = borrows_hooks = True
     hooks_name, mcp_name = "hooks.json", "mcp.json"
@@ -45,6 +51,11 @@ class Cursor(Host):
         return payload.has("cursor_version", "generation_id") or (
             "CURSOR_VERSION" in payload.environment and not is_claudes
         )
+
+    def is_memory_tool(self, payload: Payload) -> bool:
+        """It gives the tool's bare name. Older releases do not name the server, but give its command line."""
+        server = payload.kind("mcp_server_name") + payload.kind("command")
+        return "memory" in payload.kind("tool_name") and ("carpeos" in server or not (server or payload.has("url")))
 
     def mark_of(self, payload: Payload) -> Mark | None:
         return "host" if is_cursors_own(payload.prompt) else None
@@ -67,3 +78,6 @@ class Cursor(Host):
         """Cursor shows the person a hook's words only when it refuses their prompt."""
         proceed = {} if event == "sessionStart" else {"continue": True}
         return {"additional_context": context, **proceed} if context else {}
+
+    def refusal(self, event: str, reason: str, notice: str) -> dict[str, object]:
+        return {"permission": "deny", "agent_message": reason, "user_message": notice or reason}
