@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from carpeos import Guard, InvalidInput, Principal, Reach, Trigger, Unauthorized
-from carpeos.app.context.guard.rules import rulebook_of
+from carpeos.app.context.guard.rules import guarded_by, rulebook_of
 from carpeos_adapters import in_memory
 from tests.guard.support import listed, rule, stopped_by
 
@@ -121,3 +121,19 @@ def test_no_rule_or_script_is_an_error_and_compiling_again_changes_nothing(state
     rules = [rule(statement), NPM]
     assert NPM.statement in stopped_by(rules, f"npm ci\n{script}")
     assert rulebook_of(rules, rulebook_of(rules, head="a"), head="b") == rulebook_of(rules, head="b")
+
+
+@pytest.mark.parametrize(
+    ("statement", "shown"),
+    [
+        ("Never use npm, use pnpm.", "run `npm`, instead of `pnpm`"),
+        ("Never use git stash.", "run `git stash`, except `git stash list|show`"),
+    ],
+)
+def test_only_a_form_of_the_banned_command_is_shown_as_an_exception(statement, shown):
+    (found,) = guarded_by([rule(statement)]).values()
+    assert str(found[0]) == shown
+
+
+def test_a_lifted_ban_guards_nothing():
+    assert [*guarded_by([rule("The ban on force pushing is lifted.")]).values()] == [[]]

@@ -27,12 +27,23 @@ class Guarded(NamedTuple):
     deny: bool
 
     def __str__(self) -> str:
-        ban = self.ban
-        limits = {"on branch": ban.on, "where it names": ban.naming, "except": ban.unless}
+        ban, others = self.ban, self._other_programs()
+        limits = {
+            "on branch": ban.on,
+            "where it names": ban.naming,
+            "except": [f"`{each}`" for each in ban.unless if each not in others],
+            "instead of": [f"`{each}`" for each in others],
+        }
         verbs = ", ".join(_VERBS.get(each, each) for each in ban.actions)
         return ", ".join(
             [f"{verbs} `{ban.pattern}`", *(f"{name} {' or '.join(each)}" for name, each in limits.items() if each)]
         )
+
+    def _other_programs(self) -> list[str]:
+        """What the rule allows that is no form of the banned command, as pnpm is none of npm."""
+        programs = self.ban.pattern.partition(" ")[0].split("|")
+        is_a_command = self.ban.actions[0] in _VERBS and programs != ["*"]
+        return [each for each in self.ban.unless if is_a_command and each.partition(" ")[0] not in ("*", *programs)]
 
     def to_json(self) -> dict[str, object]:
         fields = attrs.asdict(self.ban, filter=lambda field, value: bool(value) and value is not True)

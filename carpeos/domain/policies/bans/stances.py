@@ -60,6 +60,7 @@ _TURNED = [
             r"^(.*?)«(?:moved|switched|migrated|moving|switching|migrating) (?:away )?from (.+?) to (.+)",
             r"\1 never \2 only \3",
         ),
+        (r"^(?:the )?(?:ban|freeze) (?:on|against) (.+?) (?:is|was|has been) (?:now )?lifted»", r"you may \1"),
         (r"^(.*?)«(?:replaced?) (.+?) with (.+)", r"\1 never \2 only \3"),
         (r"^(.*?)«(?:leave|keep) (.+?) (?:alone|untouched|as[ -]is|as (?:it is|they are))»", r"\1 never touch \2"),
         (r"^(.*?)«keep (.+?) out of (?:git|the repo|commits|version control)»", r"\1 never commit \2"),
