@@ -34,8 +34,10 @@ def find(zone: Zone, reference: str) -> ViewRow | Evidence:
             f"stop following it: `carpeos import --unfollow {line.source.path}`."
         )
     if not found:
-        advice = "`carpeos list --status all` and `carpeos sessions` show the ids"
-        raise NotFound(f"Nothing in zone {zone.name} has that id. {advice}.")
+        raise NotFound(
+            f"No memory or turn in zone {zone.name} has that id. `carpeos list --status all` shows the memories' ids. "
+            "A session's id is for `carpeos show` and `memory_get`, which give the ids of its turns."
+        )
     return found.popitem()[1]
 
 

@@ -82,7 +82,11 @@ def find(zone: Zone, reference: str) -> ViewRow | Evidence | str:
     """As `lookup.find`, or the id of a session, given ours or the host's, or a unique start of either."""
     reference = reference.strip()
     if reference.lower().startswith(_RECORD_PREFIXES) or not (named := sessions.named(zone, reference)):
-        return lookup.find(zone, reference)
+        try:
+            return lookup.find(zone, reference)
+        except NotFound as error:
+            advice = "`carpeos list --status all` and `carpeos sessions` show the ids"
+            raise NotFound(f"Nothing in zone {zone.name} has that id. {advice}.") from error
     choices = sorted(named)
     if not any(reference in names for names in named.items()):
         with suppress(NotFound):

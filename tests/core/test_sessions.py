@@ -1,8 +1,11 @@
 """Which sessions there were, and what each is called."""
 
 from datetime import timedelta
+from itertools import product
 
-from carpeos import Place
+import pytest
+
+from carpeos import NotFound, Place
 from carpeos.app.sessions import turns_of
 from tests.core.talk import day, said
 
@@ -60,3 +63,13 @@ def test_a_turn_that_a_hook_and_a_transcript_both_gave_is_there_once(memory):
 def test_what_is_stated_with_remember_is_no_session(memory):
     memory.remember("Prices are stored in cents.")
     assert memory.sessions() == []
+
+
+def test_a_sessions_id_is_not_said_to_be_unknown_where_a_memorys_is_wanted(memory):
+    talk(memory, 1, "Add partial refunds.", "Done.")
+    (session,) = memory.sessions()
+    for an_id, act in product((session.id, session.session_id), (memory.retract, memory.trace)):
+        with pytest.raises(NotFound, match=r"^No memory or turn .* A session's id is for `carpeos show`"):
+            act(an_id)
+    with pytest.raises(NotFound, match=r"^Nothing in zone"):
+        memory.transcript("ses_0000")
