@@ -202,7 +202,7 @@ class Former:
                 and not (earlier and earlier.verdict == "promote")
             ):
                 mine = attrs.evolve(mine, verdict="hold", reasons=(*mine.reasons, "hold_first"))
-            events.append(mine)
+            events.append(attrs.evolve(mine, revokes=False) if self.mode == "hold_first" else mine)
             if earlier is None or (earlier.rank < policy.rank and earlier.verdict != mine.verdict):
                 formed.add(attributed(mine, [*ledger.attributions_of(mine.evidence_id), *attributions])[0])
         return events

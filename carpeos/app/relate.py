@@ -19,6 +19,7 @@ from carpeos.app.zone import Zone
 from carpeos.domain.disjoint_sets import DisjointSets
 from carpeos.domain.events import When
 from carpeos.domain.ids import derive_id
+from carpeos.domain.policies.weighed_signs import PERMITTED
 from carpeos.domain.relation import Bearing, Comparison
 from carpeos.domain.status.judgement import Judgement
 from carpeos.domain.status.links import KEPT_BOTH, Link
@@ -39,7 +40,8 @@ class _Statement:
     """The unmerged branch that it keeps to."""
     said: list[When] = attrs.Factory(list)
     in_force_at: list[When] = attrs.Factory(list)
-    """The occasions on which it was promoted, and so can outdate another."""
+    """The occasions on which it can outdate another."""
+    is_promoted: bool = False
     is_current: bool = False
     can_expire: bool = False
 
@@ -80,11 +82,21 @@ def _run(zone: Zone, author: Author, judge: RelationJudge, verdicts: Verdicts, *
     return len(events)
 
 
+def _is_compared(row: ViewRow) -> bool:
+    return row.record.status in _LIVE or any(map(_lifts_a_ban, row.judgements))
+
+
+def _lifts_a_ban(judgement: Judgement) -> bool:
+    """The reader names the memory that its reversals undo. The rules leave that to a judge."""
+    return judgement.overturns and PERMITTED in judgement.winner.reasons
+
+
 def _digests(rows: list[ViewRow]) -> dict[str, str]:
     """One for each topic, since a link to any wording in it counts for all."""
     states: dict[str, list[object]] = defaultdict(list)
     for row in rows:
-        if row.topic and (record := row.record).status in _LIVE:
+        if row.topic and _is_compared(row):
+            record = row.record
             clauses = [(each.clause.id, each.twin_key, each.stands, len(each.occasions)) for each in row.judgements]
             states[row.topic].append(
                 (record.status, record.replaced_by, record.replaced_on, record.conflicts_with, clauses)
@@ -95,13 +107,14 @@ def _digests(rows: list[ViewRow]) -> dict[str, str]:
 def _statements_in(rows: list[ViewRow]) -> dict[str, _Statement]:
     statements: dict[str, _Statement] = {}
     for row in reversed(rows):
-        for judgement in row.judgements if row.record.status in _LIVE else ():
+        for judgement in row.judgements if _is_compared(row) else ():
             each = statements.setdefault(
                 judgement.twin_key,
                 _Statement(judgement, row.topic or "", row.waits_on.branch if row.waits_on else None),
             )
             each.said += judgement.occasions
-            each.in_force_at += judgement.occasions if judgement.stands else ()
+            each.in_force_at += judgement.occasions if judgement.stands or _lifts_a_ban(judgement) else ()
+            each.is_promoted |= judgement.stands
             each.can_expire |= judgement.valid_until is not None
             each.is_current |= judgement.stands and row.record.status != "outdated"
     for each in statements.values():
@@ -196,7 +209,7 @@ def _needed(
     pairs = sorted(bearing, key=lambda pair: (pair not in recorded, pair[0].said[0], pair[1].said[0]))
     needed, joined = set[Pair](), DisjointSets()
     for one, other in (pair for pair in pairs if verdicts[pair] == "repeats"):
-        if one.in_force_at and other.in_force_at and joined.find(one.topic) != joined.find(other.topic):
+        if one.is_promoted and other.is_promoted and joined.find(one.topic) != joined.find(other.topic):
             joined.join(one.topic, other.topic)
             needed.add((one, other))
     topics = {each: joined.find(each.topic) for each in statements}

@@ -69,6 +69,8 @@ class Candidate:
     """For an approval: the words in `Exchange.previous` that were approved."""
     reasons: tuple[str, ...] = ()
     """Codes, never free text: they are stored outside the protected value."""
+    only_revokes: bool = False
+    """The words end what they contradict, and make no memory of their own."""
 
 
 @attrs.frozen(kw_only=True)

@@ -20,6 +20,7 @@ class When(NamedTuple):
 
     time: datetime
     is_just_after: bool
+    """Read only by comparison: it sorts what was moved up to `time` behind what happened then."""
     shown: datetime
 
     @classmethod

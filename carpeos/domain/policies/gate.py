@@ -33,7 +33,7 @@ from carpeos.domain.policies.wording import Cited, loosens_a_safeguard, objectio
 from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.turn import Place, Reach
 
-__all__ = ["VERSION", "judge", "kind_of", "locate", "reversal", "scope_of"]
+__all__ = ["VERSION", "judge", "kind_of", "locate", "reversal", "scope_of", "with_reversals"]
 
 VERSION = 2
 """Recorded with each reading, since the gate has a part in what every extractor's findings come to."""
@@ -73,12 +73,26 @@ def judge(exchange: Exchange, candidates: Iterable[Candidate]) -> list[Finding]:
     if not pointed:
         return []
     turn = _Turn(exchange, Reading(exchange.text), approval_in(exchange))
+    lasting = [each for each in pointed if not each.only_revokes]
     findings = _kept_apart(
-        [(_limited(each, turn, pointer), pointer.span) for pointer in pointed for each in _findings(turn, pointer)]
+        [(_limited(each, turn, pointer), pointer.span) for pointer in lasting for each in _findings(turn, pointer)]
     )
     if exchange.previous and CORRECTING.opens(exchange.text[:LONGEST_SENTENCE].replace("’", "'").lstrip()):
         findings = [attrs.evolve(each, reasons=_also(each, "correction")) for each in findings]
-    return _without_overlaps(exchange.text, findings)
+    reversals = (each for each in pointed if each.only_revokes)
+    return sorted(with_reversals(exchange, _without_overlaps(exchange.text, findings), reversals), key=lambda f: f.span)
+
+
+def with_reversals(exchange: Exchange, findings: Iterable[Finding], reversals: Iterable[Candidate]) -> list[Finding]:
+    """Words that reverse a memory do so even where they make no memory of their own."""
+    found = list(findings)
+    for undoing in filter(None, (reversal(exchange, candidate) for candidate in reversals)):
+        at = next((at for at, each in enumerate(found) if each.span.overlaps(undoing.span)), None)
+        if at is None:
+            found.append(undoing)
+        elif found[at].verdict != "promote":
+            found[at] = attrs.evolve(found[at], revokes=True, reasons=_also(found[at], *undoing.reasons))
+    return found
 
 
 def reversal(exchange: Exchange, candidate: Candidate) -> Finding | None:

@@ -11,9 +11,10 @@ from functools import lru_cache
 from carpeos.domain.candidate import Policy
 from carpeos.domain.policies.text.limits import without_the_end
 from carpeos.domain.policies.text.quantities import with_quantities
-from carpeos.domain.policies.text.reversal import handles, overturns, restates
+from carpeos.domain.policies.text.reversal import handles, lifts, overturns, restates
 from carpeos.domain.policies.text.stance import Force, Stance, stance_of
 from carpeos.domain.policies.text.tokens import Token, mentioning, tokens
+from carpeos.domain.policies.text.turnabouts import is_a_permission, plainly
 from carpeos.domain.relation import Bearing
 
 _LONGEST = 1000
@@ -33,13 +34,16 @@ class PairRules:
 
     def compare(self, pairs: Sequence[tuple[str, str]]) -> list[Bearing]:
         stances = {text: _read(text)[0] for text in {text for pair in pairs for text in pair}}
-        return [_bearing(stances[earlier], stances[later]) for earlier, later in pairs]
+        permissions = set(filter(is_a_permission, {later for _, later in pairs}))
+        return [
+            _bearing(stances[earlier], stances[later], only_permits=later in permissions) for earlier, later in pairs
+        ]
 
 
 @lru_cache(maxsize=2048)
 def _read(text: str) -> tuple[Stance, set[str]]:
     """Its stance, and its keys in the index."""
-    row = list(with_quantities(tokens(without_the_end(text))))
+    row = list(with_quantities(tokens(plainly(without_the_end(text)))))
     return stance_of(row), _keys(row)
 
 
@@ -67,9 +71,10 @@ def _index(keys: Mapping[str, set[str]]) -> defaultdict[str, set[str]]:
     return index
 
 
-def _bearing(earlier: Stance, later: Stance) -> Bearing:
+def _bearing(earlier: Stance, later: Stance, *, only_permits: bool) -> Bearing:
     if restates(later, earlier):
         if any(position.force is Force.SWITCH for position in later.positions):
             return "unrelated"  # "Back to npm" follows a change, so it has to stand as a memory of its own.
         return "repeats" if later.explanation <= earlier.explanation else "resembles"
-    return "contradicts" if overturns(later, earlier) else "unrelated"
+    ends = lifts if only_permits else overturns
+    return "contradicts" if ends(later, earlier) else "unrelated"

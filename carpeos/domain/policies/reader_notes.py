@@ -5,8 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, time
 from typing import NamedTuple
 
-import attrs
-
 from carpeos.domain.candidate import Candidate, Exchange, Finding, Span
 from carpeos.domain.excerpt import ReaderNote, ReaderReply, ShownTurn
 from carpeos.domain.policies import gate
@@ -64,13 +62,7 @@ def findings_in(exchange: Exchange, notes: Iterable[Verified], reversals: Iterab
     findings = [
         each for each in gate.judge(exchange, [*lasting, *requests_to_remember(exchange)]) if each.verdict != "reject"
     ]
-    for reversal in filter(None, (gate.reversal(exchange, candidate) for candidate in reversals)):
-        at = next((at for at, each in enumerate(findings) if each.span.overlaps(reversal.span)), None)
-        if at is None:
-            findings.append(reversal)
-        elif findings[at].verdict != "promote":
-            findings[at] = attrs.evolve(findings[at], revokes=True)
-    return findings
+    return gate.with_reversals(exchange, findings, reversals)
 
 
 def _located(text: str, quote: str) -> Span | None:

@@ -19,6 +19,8 @@ _SIGNS = {
     "declared": "It states the new state of things.",
     "settling": "It settles how a kind of thing is handled.",
     "lifted": "It says that something is no longer done or needed.",
+    "permitted": "It permits something that was banned.",
+    "returned": "It goes back to an earlier tool.",
     "alone": "It is a general instruction, and all that the turn says.",
     "habit": "It corrects a habit of the agent's.",
     "practice": "It says how things are done here.",

@@ -14,15 +14,13 @@ from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.quotation import blank_quotations
 from carpeos.domain.policies.text.sentences import sentences
 from carpeos.domain.policies.text.tokens import names_a_tool
+from carpeos.domain.policies.text.turnabouts import ALLOWS_AGAIN, lifts_a_ban, returns_to_a_tool
 
 SURE, POSSIBLE = 4, 3
+PERMITTED = "permitted"
 _OUTRIGHT = Pattern(r"(?:please |globally[:,] )?(?:never|always)»")
 _SAYS_HOW = Pattern(
     r"(?:just )?(?:(?:skip|prefer|stick|stay|target)»|(?:deploy|build|test|format|lint|install|indent) (?:with|via)»)"
-)
-_ALLOWS_AGAIN = Pattern(
-    r"(?<!not )«(?:is|are|'s) (?:now (?:allowed|permitted)|(?:allowed|permitted) (?:now|again))»",
-    r"«(?:you|we) (?:can|may) use (?!it|th)[\w.@/ -]{2,30} again»|«(?:ban|freeze)(?: on [\w. -]{2,30})? is lifted»",
 )
 _SHORT_SENTENCE = 90
 _MOST_SENTENCES = 200
@@ -80,10 +78,14 @@ def propose_picked(exchange: Exchange) -> Iterator[Candidate]:
 
 
 def propose_lifted(exchange: Exchange) -> Iterator[Candidate]:
-    """Words that end a ban. "Is fine now" is left out, since it mostly reports that something works again."""
+    """Words that end a ban, or go back to a tool. A bare "you can …" ends its ban, and is itself no standing leave."""
     for span in sentences(exchange.text) if len(exchange.text) <= _SHORT_TURN else ():
-        if _ALLOWS_AGAIN.within(_plain(exchange.text, span)):
+        if ALLOWS_AGAIN.within(words := _plain(exchange.text, span)):
             yield Candidate(span=span, kind="decision", sure=True, reasons=("lifted",))
+        elif returns_to_a_tool(words):
+            yield Candidate(span=span, kind="decision", sure=True, reasons=("returned",))
+        elif lifts_a_ban(words, exchange.text, exchange.previous or ""):
+            yield Candidate(span=span, kind="decision", sure=True, reasons=(PERMITTED,), only_revokes=True)
 
 
 def propose_unmistakable(exchange: Exchange) -> Iterator[Candidate]:

@@ -37,6 +37,19 @@ def overturns(later: Stance, earlier: Stance) -> bool:
     )
 
 
+def lifts(later: Stance, earlier: Stance) -> bool:
+    """As `overturns`, but a permission ends only its very ban: "you can push now" leaves "never push secrets"."""
+    permitted = [new for new in later.positions if new.permits]
+    rest = Stance(tuple(new for new in later.positions if not new.permits), later.explanation)
+    bans = [old for old in earlier.positions if old.against]
+    is_lifted = bool(bans) and all(any(_is_same_act(old, new) for new in permitted) for old in bans)
+    return is_lifted or overturns(rest, earlier)
+
+
+def _is_same_act(old: Position, new: Position) -> bool:
+    return _same_verb(old, new) and set(old.words) ^ set(new.words) <= job_words([*old.values, *new.values])
+
+
 def restates(later: Stance, earlier: Stance) -> bool:
     """The same positions, give or take a rival that goes without saying ("pnpm, not npm")."""
     old, new = _essentials(earlier), _essentials(later)
