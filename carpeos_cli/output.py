@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from carpeos.domain.shortening import shortened
 from carpeos.errors import CarpeOSError
 
 # Control characters, those that reorder text on a terminal, and those that only a model can read.
@@ -33,7 +34,7 @@ def plain(text: str) -> str:
 
 def one_line(text: str, width: int | None = None) -> str:
     line = plain(" ".join(text.split()))
-    return line if width is None or len(line) <= width else f"{line[: width - 1]}…"
+    return line if width is None else shortened(line, width)
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

@@ -20,6 +20,7 @@ from carpeos.domain.policies.dependencies import dependencies_of
 from carpeos.domain.policies.disagreement import disagreements
 from carpeos.domain.record import Record, citation_of
 from carpeos.domain.rule_file import Dependency, Loss, RuleFile, RuleLine
+from carpeos.domain.shortening import shortened
 from carpeos.domain.status.view import View
 from carpeos.domain.turn import Reach
 from carpeos.ports import OpenCheckout
@@ -216,7 +217,7 @@ def _outdated_share(memory: Record, file: RuleFile, line: RuleLine, view: View) 
 
 
 def _cut(text: str) -> str:
-    return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
+    return shortened(text, _LONGEST_SHOWN)
 
 
 def _letters(text: str) -> str:

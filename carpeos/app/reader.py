@@ -16,7 +16,7 @@ from carpeos.domain.events import Event
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.excerpt import ReaderReply
 from carpeos.domain.policies.reader_notes import verified
-from carpeos.domain.turn import Place
+from carpeos.domain.turn import Excluded, Place
 from carpeos.errors import ModelUnavailable
 from carpeos.ports import Progress, Reader, Readers
 
@@ -43,7 +43,7 @@ class SessionReading:
     _zone: Zone
     _author: Author
     _former: Former
-    _excluded: Callable[[Collection[Place]], frozenset[Place]]
+    _excluded: Excluded
 
     def waiting(self, readers: Readers, is_over: Callable[[Evidence], bool] = lambda _: True) -> int:
         return sum(len(each.positions) for each in self._queue(readers, is_over))
@@ -60,7 +60,7 @@ class SessionReading:
         """Each reply is stored as it comes, so a failure keeps all that was paid for. It ends up in `failure`."""
         queue = self._queue(readers, is_over)
         formed = Formed(pending=sum(len(each.positions) for each in queue), policy=READER.name)
-        total = 0 if self._former.mode == "off" else min(formed.pending, limit or formed.pending)
+        total = 0 if self._former.mode == "off" else min(formed.pending, formed.pending if limit is None else limit)
         left, unusable, most = total, 0, MOST_PROMPTS
         tried: set[int] = set()
         while queue and left and unusable < _MOST_UNUSABLE_IN_A_ROW:

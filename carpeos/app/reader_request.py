@@ -1,6 +1,6 @@
 """What one call to a reader holds. It depends on the history alone: no id, path or present time is in it."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from itertools import groupby
 
 import attrs
@@ -15,14 +15,12 @@ from carpeos.domain.policies.text.tokens import content
 from carpeos.domain.policies.trimming import GAP, closing_of, own_words, size_of, what_is_answered
 from carpeos.domain.secrets import mask_secrets
 from carpeos.domain.status.view import ViewRow
-from carpeos.domain.turn import Place
+from carpeos.domain.turn import Excluded
 
 MOST_PROMPTS = 50
 _MOST_BYTES = 60_000
 _EARLIER_PROMPTS, _TURNS_LOOKED_BACK = 3, 40
 _FEWEST_MEMORIES, _MOST_MEMORIES = 30, 100
-
-Excluded = Callable[[Collection[Place]], frozenset[Place]]
 
 
 @attrs.frozen

@@ -1,6 +1,6 @@
 """Where a session's work stands, in the reader's words. It is kept as a turn of the assistant's, and is unverified."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterator
 
 from carpeos.app.author import Author
 from carpeos.app.zone import Zone
@@ -8,7 +8,7 @@ from carpeos.domain.evidence import Evidence, sight
 from carpeos.domain.excerpt import ReaderState
 from carpeos.domain.policies.discretion import private_in
 from carpeos.domain.tool_record import tool_record_in
-from carpeos.domain.turn import STATE_OF_WORK, Place, Turn
+from carpeos.domain.turn import STATE_OF_WORK, Excluded, Turn
 
 FINISHED, UNFINISHED = "Finished. ", "Unfinished. "
 _LONGEST = 600
@@ -20,9 +20,7 @@ def is_state_of_work(turn: Evidence) -> bool:
     return turn.actor.kind == "policy" and turn.words is not None and turn.words.name == STATE_OF_WORK
 
 
-def closing_reply(
-    zone: Zone, prompt_at: int, prompt: Evidence, excluded: Callable[[Collection[Place]], frozenset[Place]]
-) -> Evidence | None:
+def closing_reply(zone: Zone, prompt_at: int, prompt: Evidence, excluded: Excluded) -> Evidence | None:
     """The reply that ends a session, if this is its last prompt and it was more than a chat."""
     catalog = zone.catalog()
     if catalog.prompts_in(prompt.session)[-1:] != [prompt_at]:

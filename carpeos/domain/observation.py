@@ -66,27 +66,29 @@ class Observation(Spoken):
 
 
 def observation_id_of(finding: Finding, turn: Evidence, previous: Evidence | None) -> str:
+    return ids.observation_id(*_anchored(finding, turn, previous))
+
+
+def _anchored(finding: Finding, turn: Evidence, previous: Evidence | None) -> tuple[str, Span]:
     anchor, span = (previous, finding.proposal) if finding.proposal and previous else (turn, finding.span)
-    return ids.observation_id(anchor.evidence_id, ids.normalised_span(anchor.text, span))
+    return anchor.evidence_id, ids.normalised_span(anchor.text, span)
 
 
 def observe(finding: Finding, policy: Policy, turn: Evidence, previous: Evidence | None, stamp: Stamp) -> Observation:
     if turn.words is None or turn.speaker != "human":
         raise ValueError("Only a person's turn can be observed.")
     source = turn.cite(finding.span.of(turn.text))
-    anchor, span = turn, finding.span
     if finding.proposal and previous:
-        anchor, span = previous, finding.proposal
-        source = attrs.evolve(source, proposal=previous.cite(span.of(previous.text)))
-    span = ids.normalised_span(anchor.text, span)
+        source = attrs.evolve(source, proposal=previous.cite(finding.proposal.of(previous.text)))
+    anchor, span = _anchored(finding, turn, previous)
     return Observation(
         **stamp | {"after": turn.after},
         said_at=turn.said_at,
         session=turn.session,
-        observation_id=observation_id_of(finding, turn, previous),
+        observation_id=ids.observation_id(anchor, span),
         evidence_id=turn.evidence_id,
         sighting_id=turn.sighting_id,
-        anchor=anchor.evidence_id,
+        anchor=anchor,
         span=span,
         kind=finding.kind,
         scope=finding.scope,

@@ -1,5 +1,6 @@
 """What was said, by whom and where, before it becomes evidence."""
 
+from collections.abc import Callable, Collection
 from datetime import datetime
 from typing import Literal
 
@@ -30,6 +31,10 @@ class Place:
     """The working directory, relative to the checkout's root. None at the root."""
     package: str | None = None
     """The nearest folder at or above that one which has a manifest of its own, such as `apps/web`."""
+
+
+Excluded = Callable[[Collection[Place]], frozenset[Place]]
+"""Picks the places that the person has excluded."""
 
 
 @attrs.frozen(kw_only=True)

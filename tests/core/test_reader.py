@@ -233,6 +233,12 @@ def test_forgetting_a_turn_takes_the_statements_that_draw_on_it(memory):
     assert memory.list() == []
 
 
+def test_a_limit_of_zero_sends_nothing(memory):
+    memory.ingest([said(SWIPE[0])])
+    model = Model()
+    assert (memory.read_sessions(model, limit=0).pending, model.sent) == (1, [])
+
+
 def test_a_preview_stores_nothing(memory):
     memory.ingest([said(SWIPE[0])])
     formed = memory.read_sessions(model := Model().notes(*SWIPE), materialize=False)

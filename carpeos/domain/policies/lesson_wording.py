@@ -8,6 +8,7 @@ from carpeos.domain.evidence import Evidence
 from carpeos.domain.lesson import NOTE, Lesson
 from carpeos.domain.policies.discretion import has_any, is_in_confidence, private_names
 from carpeos.domain.policies.fixes import Fix, Step, fixes_in
+from carpeos.domain.shortening import shortened
 from carpeos.domain.tool_record import place_of
 from carpeos.domain.turn import Place
 
@@ -52,7 +53,7 @@ def _answers_a_confidence(fix: Fix, prompts: Sequence[Evidence]) -> bool:
 
 def _statement(fix: Fix) -> str:
     lines = [
-        f"`{_cut(fix.failure.line, _FAILED_COMMAND)}` failed: {_cut(fix.failure.errors[0].line, _ERROR)}",
+        f"`{shortened(fix.failure.line, _FAILED_COMMAND)}` failed: {shortened(fix.failure.errors[0].line, _ERROR)}",
         fix.in_vain and f"Tried in vain: {_deeds(fix.in_vain, _IN_VAIN)}",
         f"What worked: {_deeds(fix.remedy, _REMEDY)}",
     ]
@@ -63,20 +64,16 @@ def _deeds(steps: Sequence[Step], room: int) -> str:
     """The last commands count most: the first ones after an error often only look into it."""
     paths = _paths(steps)
     more = f" and {len(paths) - _MOST_PATHS} more" if len(paths) > _MOST_PATHS else ""
-    edits = [f"edited {_cut(', '.join(paths[:_MOST_PATHS]), room // 2)}{more}"] if paths else []
+    edits = [f"edited {shortened(', '.join(paths[:_MOST_PATHS]), room // 2)}{more}"] if paths else []
     commands = list(dict.fromkeys(step.line for step in steps if step.command))[-_MOST_COMMANDS:]
     room -= len("".join(edits))
     shown = {}
     # What a short command leaves of its share goes to the longer ones.
     for left, command in zip(range(len(commands), 0, -1), sorted(commands, key=len), strict=True):
-        shown[command] = _cut(command, room // left)
+        shown[command] = shortened(command, room // left)
         room -= len(shown[command])
     return "; ".join([*edits, *(f"`{shown[command]}`" for command in commands)])
 
 
 def _paths(steps: Sequence[Step]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(path for step in steps for path in step.paths))
-
-
-def _cut(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"

@@ -31,7 +31,7 @@ def narrow_triggers(note: ReaderNote, statement: str, quote: str) -> tuple[Trigg
 
 def _is_a_narrow_command(command: str, said: set[str]) -> bool:
     """A whole program only if it was named."""
-    words = [word for word in command.replace("*", "").split() if word]
+    words = command.replace("*", "").split()
     is_plain = _COMMAND.fullmatch(command) and not _DAILY.fullmatch(" ".join(words))
     return bool(is_plain) and (len(words) > 1 or words[0].lower() in said)
 

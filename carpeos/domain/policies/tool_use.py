@@ -7,6 +7,7 @@ import attrs
 from carpeos.domain.evidence import admit
 from carpeos.domain.policies.failures import telling_lines, without_escapes
 from carpeos.domain.regexes import lazy_regex
+from carpeos.domain.shortening import shortened
 from carpeos.domain.tool_record import Command, Edit, Plan, parse
 from carpeos.domain.turn import Place
 
@@ -25,14 +26,13 @@ def condensed(text: str, place: Place) -> str:
             inside = [_cut(path, _LONGEST_PATH) for each in paths if (path := _in_the_project(each, place))]
             return Edit(tuple(inside[:_MOST_ITEMS])).text if inside else ""
         case Plan(steps, is_whole):
-            shortened = (attrs.evolve(step, title=_cut(step.title, _LONGEST_TITLE)) for step in steps[:_MOST_ITEMS])
-            return Plan(tuple(shortened), is_whole).text
+            cut = (attrs.evolve(step, title=_cut(step.title, _LONGEST_TITLE)) for step in steps[:_MOST_ITEMS])
+            return Plan(tuple(cut), is_whole).text
     return ""
 
 
 def _cut(text: str, limit: int) -> str:
-    masked = admit(text)
-    return masked if len(masked) <= limit else f"{masked[: limit - 1]}…"
+    return shortened(admit(text), limit)
 
 
 def _without_documents(command: str) -> str:

@@ -32,7 +32,7 @@ def open_steps(records: Iterable[ToolRecord]) -> list[Step]:
 
 
 def is_a_check(command: Command) -> bool:
-    return any(_CHECKS.search(" ".join(words[:4])) for words in _parts_of(command) if words[0] not in ("git", "gh"))
+    return any(_checks(words) for words in _parts_of(command) if words[0] not in ("git", "gh"))
 
 
 def still_failing(records: Sequence[ToolRecord]) -> list[Command]:
@@ -62,8 +62,12 @@ def _covers(later: Command, failed: Command) -> bool:
         )
 
     parts = _parts_of(failed)
-    checks = [words for words in parts if _CHECKS.search(" ".join(words[:4]))] or parts
+    checks = [words for words in parts if _checks(words)] or parts
     return all(any(is_within(narrow, wide) for wide in _parts_of(later)) for narrow in checks)
+
+
+def _checks(words: list[str]) -> bool:
+    return bool(_CHECKS.search(" ".join(words[:4])))
 
 
 def _parts_of(command: Command) -> list[list[str]]:

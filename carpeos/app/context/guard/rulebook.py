@@ -4,6 +4,7 @@ from _collections_abc import Iterator, Sequence
 
 from carpeos import quick_json
 from carpeos.app.context.brief import Item, day_of, inert, short_id, wrapped
+from carpeos.domain.shortening import shortened
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,14 +84,13 @@ def short_reason_for(breaches: Sequence[Breach], room: int) -> str:
     opening = f"CarpeOS stopped this call. Rule from {inert(breaches[0].who or 'the user')[:_LONGEST_SOURCE]}: "
     closing = " Only the user can lift it." if breaches[0].is_final else " If it does not apply here, repeat the call."
     statement, left = inert(breaches[0].item.statement), room - len(opening) - len(closing)
-    return opening + (statement if len(statement) <= left else f"{statement[: left - 1]}…") + closing
+    return opening + shortened(statement, left) + closing
 
 
 def notice_for(breaches: Sequence[Breach], *, is_refused: bool) -> str:
     """For the person."""
     first = breaches[0]
-    statement = inert(first.item.statement)
-    shown = statement if len(statement) <= _LONGEST_NOTICE else f"{statement[:_LONGEST_NOTICE]}…"
+    shown = shortened(inert(first.item.statement), _LONGEST_NOTICE)
     done = "refused a call" if first.is_final else "stopped a call once" if is_refused else "noticed a call"
     return f'CarpeOS {done} for the rule "{shown}" (`carpeos guard {short_id(first.item.id)}`).'
 

@@ -7,6 +7,7 @@ from carpeos.domain.policies.bans import vocabulary
 from carpeos.domain.policies.bans.ban import CHANGES, Action, Ban
 from carpeos.domain.policies.text.patterns import Pattern
 
+_DELETES = Pattern(r"«(?:delet|remov|wip|eras|nuk|borr|elimin|supprim|lösch|apag|удал)\w*|«rm»|削除|消さ|삭제|지우|删")
 _VERBS: list[tuple[Pattern, tuple[Action, ...]]] = [
     (
         Pattern(
@@ -25,10 +26,7 @@ _VERBS: list[tuple[Pattern, tuple[Action, ...]]] = [
         ),
         ("read",),
     ),
-    (
-        Pattern(r"«(?:delet|remov|wip|eras|nuk|borr|elimin|supprim|lösch|apag|удал)\w*|«rm»|削除|消さ|삭제|지우|删"),
-        ("delete",),
-    ),
+    (_DELETES, ("delete",)),
     (Pattern(r"«(?:renam\w+|move|moving)»"), ("delete",)),
     (
         Pattern(
@@ -93,7 +91,7 @@ def bans_on_files(text: str, conditions: str = "") -> list[Ban]:
     bans = []
     for glob in paths_in(text) if actions else ():
         kept = set(actions)
-        if _BY_HAND.within(text) and not _VERBS[2][0].within(text):
+        if _BY_HAND.within(text) and not _DELETES.within(text):
             kept.discard("delete")
         is_history = ("migrat" in glob or "alembic" in glob) and not text.startswith("touch or run")
         if "edit" in kept and (_EXISTING.within(f"{text} {conditions}") or (is_history and not _BY_HAND.within(text))):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from carpeos.domain.candidate import Span
 from carpeos.domain.policies.text.patterns import Pattern
-from carpeos.domain.policies.text.quotation import blank_quotations, quotations
+from carpeos.domain.policies.text.quotation import blank_quotations, blanked, quotations
 from carpeos.domain.regexes import lazy_regex
 
 _LINE = lazy_regex(r"[^\r\n]+")
@@ -87,20 +87,11 @@ _BACK_TO_CHAT = Pattern(r"\s*(?:anyway|btw|by the way|for us|on our side|ok|okay
 
 def own_lines(text: str) -> list[Span]:
     """The stretches of the text, none longer than a line, that the person wrote. List markers are left out."""
-    visible = _blank(text, _blocks(text))
-    visible = _blank(visible, _quoted_passages(visible))
-    visible = _blank(visible, _introduced_passages(visible))
-    visible = _blank(visible, _worked_on_passage(visible))
+    visible = text
+    for find in (_blocks, _quoted_passages, _introduced_passages, _worked_on_passage):
+        # Line breaks, so that what was around a passage does not join up.
+        visible = blanked(visible, find(visible), "\n")
     return [span for line in _LINE.finditer(visible) for span in _prose_in(line)]
-
-
-def _blank(text: str, spans: Iterator[Span]) -> str:
-    """Line breaks in place of the spans, so that offsets hold and what was around them does not join up."""
-    pieces, position = [], 0
-    for span in spans:
-        pieces += [text[position : span.start], "\n" * (span.end - span.start)]
-        position = span.end
-    return "".join([*pieces, text[position:]])
 
 
 def _blocks(text: str) -> Iterator[Span]:

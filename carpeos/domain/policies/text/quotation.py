@@ -1,6 +1,6 @@
 """Quotation marks and inline code: what stands inside them is mentioned, not said."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from carpeos.domain.candidate import Span
 from carpeos.domain.regexes import lazy_regex
@@ -28,8 +28,13 @@ def quotations(text: str) -> Iterator[Span]:
 
 def blank_quotations(text: str) -> str:
     """The text at the same length, with each quotation turned into one meaningless word."""
+    return blanked(text, quotations(text), "_")
+
+
+def blanked(text: str, spans: Iterable[Span], filler: str) -> str:
+    """The spans are in order. Offsets hold, since each character of them becomes one filler."""
     pieces, position = [], 0
-    for quoted in quotations(text):
-        pieces += [text[position : quoted.start], "_" * (quoted.end - quoted.start)]
-        position = quoted.end
+    for span in spans:
+        pieces += [text[position : span.start], filler * (span.end - span.start)]
+        position = span.end
     return "".join([*pieces, text[position:]])
