@@ -34,7 +34,7 @@ _FAREWELL, _ASIDE = 60, 200
 """The lengths of replies that say goodbye, and that leave the work as it stood."""
 _SHORTEST_STATEMENT, _GAP = 100, 3
 _NAME = lazy_regex(r"(?<!^)\b[A-Z][a-zà-ÿ]{2,}\b")
-_MEMORY_ID = lazy_regex(r"\(?\b(?:obs|clm)_[0-9a-f]{6,}\)?")
+_MEMORY_ID = lazy_regex(r"\(?\b(?:obs|claim)_[0-9a-f]{6,}\)?")
 
 
 @attrs.define(slots=False, eq=False)
