@@ -629,7 +629,7 @@ class Memory:
         return len(self._zone.view().rows) + self._zone.catalog().turn_counts()[0]
 
     def advance_index(self, progress: Progress | None = None) -> None:
-        """The same without the count, which takes reading every project."""
+        """As `update_index`, but without the count, for which every project has to be read."""
         search_index.update_everything(self._caught_up(), self._pipeline.index, progress)
 
     def statistics(self) -> statistics.Statistics:

@@ -81,7 +81,7 @@ def inspect(zone: Zone, memories: Sequence[Record], project: str | None, *, thor
     if (checkout := next(filter(None, opened), None)) is None:
         return Inspection()
     files = checkout.rule_files()
-    view = zone.view_starting(shared_in(files))
+    view = zone.views().starting(shared_in(files))
     written = [(line, record) for file in files for line, record in lines_of(file, view)]
     followed = {file.path for file in files if file.is_followed}
     lines = [record for _, record in written if record.source.path in followed and record.status != "outdated"]

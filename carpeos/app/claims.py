@@ -73,7 +73,7 @@ def propose(zone: Zone, author: Author, quotes: QuoteFinder, request: ClaimReque
     )
     became = pointed.memory_ids[0] if pointed and pointed.is_verified else None
     proposed = _record(zone, author, claim_id, fingerprint, request, support, words, became)
-    memories = tuple(zone.view_about(an_id).by_id[an_id].record for an_id in pointed.memory_ids) if pointed else ()
+    memories = tuple(zone.views().about(an_id).by_id[an_id].record for an_id in pointed.memory_ids) if pointed else ()
     return attrs.evolve(proposed, quote_found=pointed is not None, memories=memories)
 
 
@@ -137,7 +137,7 @@ def _record(
                 raise InvalidInput("The claim rests on something that has been erased.")
             zone.commit([claim])
         decisions = tuple(each.id for each in zone.ledger().about([claim_id], AcceptanceDecision))
-        record = zone.view_about(claim_id).by_id[claim_id].record
+        record = zone.views().about(claim_id).by_id[claim_id].record
     return Proposed(record, (earlier or claim).id, replay=earlier is not None, decision_ids=decisions)
 
 

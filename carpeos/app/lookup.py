@@ -79,7 +79,7 @@ def _candidates(zone: Zone, prefix: str | None, digits: str) -> dict[str, ViewRo
 
     if prefix == "lsn":
         return {row.record.id: row for _, row in lesson_rows(zone, {"all_projects": True}) if named(row.record.id)}
-    view = zone.view() if prefix in (None, "evt") else zone.view_starting([f"{prefix}_{digits}"])
+    view = zone.view() if prefix in (None, "evt") else zone.views().starting([f"{prefix}_{digits}"])
     ids = [an_id for an_id in view.by_id if named(an_id)]
     if prefix in (None, "evt"):
         ids += [subject for event in zone.ledger().events.values() if named(event.id) and (subject := _subject(event))]

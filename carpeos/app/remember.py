@@ -91,7 +91,7 @@ def keep_turn(zone: Zone, author: Author, reference: str, text: str | None, stat
     observation = observe(finding, STATED, turn, None, author.as_person())
     with zone.store.locked():
         zone.commit([observation, *stated.labellings(observation, author)])
-        row = zone.view_about(observation.observation_id).by_id[observation.observation_id]
+        row = zone.views().about(observation.observation_id).by_id[observation.observation_id]
         # The turn may have been kept or turned down before, and this act comes after that one.
         earlier = [each for each in zone.ledger().about(row.ids, Correction) if isinstance(each, Review | Rewording)]
         replaces, ids = tuple(each.id for each in earlier), (observation.observation_id,)

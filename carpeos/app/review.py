@@ -158,6 +158,6 @@ def _neighbours(zone: Zone, row: ViewRow) -> list[str]:
 
 def _with_repeats(zone: Zone, ids: Collection[str]) -> tuple[str, ...]:
     """A contradiction with any wording of a memory counts for all of them, so all are named."""
-    view = zone.view_about(*ids)
+    view = zone.views().about(*ids)
     topics = {view.by_id[each].topic for each in ids} - {None}
     return tuple(dict.fromkeys([*ids, *(an_id for each in view.rows if each.topic in topics for an_id in each.ids)]))

@@ -11,6 +11,7 @@ from carpeos.app.projections import search_index
 from carpeos.app.zone import Zone
 from carpeos.domain.evidence import repair
 from carpeos.domain.ledger import Ledger
+from carpeos.domain.project import facet_of
 from carpeos.domain.record import Record
 from carpeos.domain.status.view import View
 from carpeos.domain.turn import Place
@@ -114,9 +115,7 @@ def _field(zone: Zone, read_filter: ReadFilter, statuses: frozenset[str], eviden
         present = zone.view_from(read_filter.place).by_id
         records = {present[each.record.id].record.id: each.record for each in reversed(read_filter.rows(statuses))}
         places = {
-            search_index.facet_of(place): place
-            for place in zone.ledger().places
-            if evidence and read_filter.admits_place(place)
+            facet_of(place): place for place in zone.ledger().places if evidence and read_filter.admits_place(place)
         }
         held = read_filter.rows({"held"} - statuses) if evidence else []
         ends = [time for time in (read_filter.filters.get("until"), read_filter.filters.get("as_of")) if time]

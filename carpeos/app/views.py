@@ -1,7 +1,7 @@
 """Derives as much of memory as a read asks for, and each cluster only once.
 
-A partition is what one project's reads see apart from the personal memories, or else those. Folders outside git that
-lie inside each other share one.
+The memories of one project are a partition, and so are the personal memories. Folders outside git that lie inside each
+other share one. A cluster may span partitions, so a view has a few rows beyond those that were asked for.
 """
 
 from collections import defaultdict
@@ -73,11 +73,11 @@ class Views:
         return [each for each in own if each.place and self.partition_of(each.place) == partition]
 
     def events_in(self, partitions: Collection[str]) -> list[Event]:
-        """And a few others. Nothing is derived."""
+        """Those of their clusters. Nothing is derived."""
         return [event for each in self._clusters_in(partitions) for event in each.events]
 
     def of(self, partitions: Collection[str] | None, as_of: datetime | None = None) -> View:
-        """All the rows of those partitions, and a few others. None is every row, the erased included."""
+        """None stands for every row, the erased included."""
         if as_of:
             return self._derive(self._clusters_in(partitions), as_of)
         key = None if partitions is None else frozenset(partitions)
@@ -85,10 +85,13 @@ class Views:
             self._views[key] = self._joined(self._clusters_in(partitions))
         return self._views[key]
 
-    def of_clusters(self, clusters: list[Cluster]) -> View:
-        if (key := frozenset(clusters)) not in self._views:
-            self._views[key] = self._joined(clusters)
-        return self._views[key]
+    def about(self, *ids: str) -> View:
+        """Has the memories that have these ids or cite these turns, and all that replace or rival those."""
+        return self._of_clusters(self._ledger.clusters_about(ids))
+
+    def starting(self, starts: Collection[str]) -> View:
+        """The same, for the starts of ids."""
+        return self._of_clusters(self._ledger.clusters_starting(starts))
 
     def versions(self) -> dict[str, str]:
         """By partition. Each changes with whatever in the log bears on that partition, and costs no unpacking."""
@@ -119,6 +122,11 @@ class Views:
         return self._ledger.clusters(
             {home for home, within in self._homes.items() if not within.keys().isdisjoint(partitions)}
         )
+
+    def _of_clusters(self, clusters: list[Cluster]) -> View:
+        if (key := frozenset(clusters)) not in self._views:
+            self._views[key] = self._joined(clusters)
+        return self._views[key]
 
     def _joined(self, clusters: list[Cluster]) -> View:
         due = [each for each in clusters if each not in self._derived or self._derived[each].events != len(each.events)]

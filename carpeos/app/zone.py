@@ -78,7 +78,7 @@ class Zone:
         return self.views().projects
 
     def view(self, as_of: datetime | None = None) -> View:
-        """Of every project, so it takes as long as the zone is large. The next three take only what they need."""
+        """Of every project, so it takes as long as the zone is large. A quick path asks for less."""
         return self.view_from(None, as_of)
 
     def view_from(self, place: Place | None, as_of: datetime | None = None) -> View:
@@ -86,29 +86,21 @@ class Zone:
         views = self.views()
         return views.of([views.partition_of(place), PERSONAL] if place else None, as_of)
 
-    def view_about(self, *ids: str) -> View:
-        """Has the memories that have these ids or cite these turns, and all that replace or rival those."""
-        return self.views().of_clusters(self.ledger().clusters_about(ids))
-
-    def view_starting(self, starts: Collection[str]) -> View:
-        """The same, for the starts of ids."""
-        return self.views().of_clusters(self.ledger().clusters_starting(starts))
-
     def row(self, an_id: str) -> ViewRow | None:
-        return self.view_about(an_id).by_id.get(an_id)
+        return self.views().about(an_id).by_id.get(an_id)
 
     def citing(self, evidence_id: str) -> list[ViewRow]:
-        return self.view_about(evidence_id).citing(evidence_id)
+        return self.views().about(evidence_id).citing(evidence_id)
 
     def rule_files(self) -> Sequence[RuleFile]:
         """Those that the person follows, as they are now."""
         return self.checkouts.followed(self.here) if self.checkouts else ()
 
     def file_lines(self, place: Place | None = None) -> list[ViewRow]:
-        """Their lines, in that place's partition, or else in all."""
+        """The lines of the rule files in that place's partition, or else of all."""
         files, views = self.rule_files(), self.views()
         files = [each for each in files if place is None or views.partition_of(each.place) == views.partition_of(place)]
-        view = self.view_starting(shared_in(files))
+        view = views.starting(shared_in(files))
         if self._lines is None or self._lines[:2] != (view, files):
             self._lines = (view, files, rows_of(files, view))
         return self._lines[2]

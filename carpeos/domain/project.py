@@ -29,6 +29,13 @@ def place_key(place: Place) -> str:
     return derive_id("plc", _strongest_signal(place))
 
 
+@lru_cache(maxsize=4096)
+def facet_of(place: Place) -> str:
+    """Unlike a place's key, it tells checkouts, worktrees and branches apart."""
+    parts = (place.path, place.remote, place.root_commit, place.worktree, place.branch)
+    return derive_id("fct", *(part or "" for part in parts))
+
+
 class Projects:
     def __init__(self, places: Iterable[Place], user_home: str | None = None) -> None:
         self._user_home = user_home

@@ -1,6 +1,5 @@
 """A read derives only a part of memory. It gets what the whole would give, and leaves other projects packed."""
 
-import os
 import random
 from datetime import timedelta
 
@@ -20,6 +19,7 @@ from carpeos.domain.project import PERSONAL, Projects, place_key
 from carpeos.domain.record import Source
 from carpeos.domain.relation import Relation
 from carpeos.domain.review import Coexistence, Labelling, Rescoping, Review, Rewording
+from carpeos.domain.status.clusters import Clusters
 from carpeos.domain.supersession import Restoration, Supersession
 from carpeos_adapters import NaClVault, in_memory
 from carpeos_adapters.home import background
@@ -31,7 +31,7 @@ from tests.hosts.support import told
 SHOP, BLOG = Place(path="/code/shop", root_commit="1"), Place(path="/code/blog", remote="example.com/acme/blog")
 PLACES = [
     *(SHOP, BLOG) * 3,
-    Place(path="/code/shop", root_commit="1", branch="trial"),
+    *[Place(path="/code/shop", root_commit="1", branch="trial")] * 3,
     Place(path="/code/shop", root_commit="1", remote="example.com/acme/shop"),
     Place(path="/code/shop", root_commit="1", remote="example.com/acme/store"),
     Place(path="/code/fork", root_commit="1", remote="example.com/other/shop"),
@@ -149,7 +149,22 @@ def seen_from(place, view):
     )
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "16"))))
+def test_a_cluster_has_the_same_rows_and_links_alone_as_among_the_rest():
+    def outcome(views):
+        links = {(frozenset((each.one.twin_key, each.other.twin_key)), each.verdict) for v in views for each in v.links}
+        return {row for view in views for row in shown(view.rows)}, links
+
+    for seed in range(400):
+        history, clusters = History(seed), Clusters()
+        whole = Ledger(history.next() for _ in range(16))
+        for event in history.events:
+            if not isinstance(event, Erasure):
+                clusters.add(event)
+        parts = [Ledger([*whole.of_type(Erasure), *each.events], whole.places) for each in clusters]
+        assert outcome([*map(derive, parts)]) == outcome([derive(whole)]), seed
+
+
+@pytest.mark.parametrize("seed", range(16))
 def test_any_part_of_memory_is_as_it_is_in_the_whole(seed):
     history, log, cache = History(seed), Log(InMemoryEventStore(), NaClVault(bytes(32))), InMemoryCache()
     dice, now, is_merged, versions = history.dice, day(20), False, {}
@@ -178,7 +193,7 @@ def test_any_part_of_memory_is_as_it_is_in_the_whole(seed):
         if not as_of:
             assert shown(zone.citing(turn)) == shown(whole.citing(turn))
             for an_id in dice.sample(sorted(whole.by_id), min(1, len(whole.by_id))):
-                assert shown([zone.view_starting([an_id[:9]]).by_id[an_id]]) == shown([whole.by_id[an_id]])
+                assert shown([zone.views().starting([an_id[:9]]).by_id[an_id]]) == shown([whole.by_id[an_id]])
         assert (set(zone.ledger().tombstones), zone.ledger().horizon) == (set(ledger.tombstones), ledger.horizon)
 
         # With the clock and git standing still, one version of a partition always has the same statuses.

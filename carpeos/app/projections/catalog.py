@@ -10,7 +10,6 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
-from functools import lru_cache
 from io import BytesIO
 from itertools import compress, count
 from typing import ClassVar, NamedTuple, Self
@@ -18,7 +17,8 @@ from typing import ClassVar, NamedTuple, Self
 from carpeos.domain.candidate import Policy
 from carpeos.domain.events import Event
 from carpeos.domain.evidence import Evidence, Reading
-from carpeos.domain.ids import derive_id, key_of, keys_starting
+from carpeos.domain.ids import key_of, keys_starting
+from carpeos.domain.project import facet_of
 from carpeos.domain.turn import Place
 
 _HUMAN, _ASSISTANT, _TOOL, _ERASED = range(4)
@@ -28,10 +28,8 @@ _COLUMNS = ("position", "event", "evidence", "sighting", "origin", "session", "s
 _SCANS_BEFORE_TABLE = 80
 
 
-@lru_cache(maxsize=4096)
 def _place_key(place: Place | None) -> int:
-    parts = (place.path, place.remote, place.root_commit, place.worktree, place.branch) if place else ()
-    return key_of(derive_id("plc", *(part or "" for part in parts)))
+    return key_of(facet_of(place)) if place else 0
 
 
 def _microseconds(moment: datetime) -> int:
@@ -87,7 +85,7 @@ class _Column:
 class Catalog:
     """Answers are positions in the log."""
 
-    LAYOUT: ClassVar[str] = "c10"
+    LAYOUT: ClassVar[str] = "c11"
 
     def __init__(self) -> None:
         self._columns = {name: _Column() for name in _COLUMNS}

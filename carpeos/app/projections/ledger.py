@@ -53,7 +53,7 @@ class _Section:
 class LedgerSnapshot(Ledger):
     """It answers as a whole ledger does. `events` and `of_type` unpack every section, so a quick path avoids them."""
 
-    LAYOUT: ClassVar[str] = "s1"
+    LAYOUT: ClassVar[str] = "s2"
 
     def __init__(self, events: Iterable[Event] = (), places: Iterable[Place] = ()) -> None:
         self._sections: list[_Section] = []

@@ -2,7 +2,6 @@
 
 import json
 from datetime import datetime
-from functools import lru_cache
 from itertools import islice
 from weakref import WeakKeyDictionary
 
@@ -11,7 +10,7 @@ from carpeos.app.batches import batches
 from carpeos.app.zone import Zone
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ids import derive_id
-from carpeos.domain.project import PERSONAL, place_key
+from carpeos.domain.project import PERSONAL, facet_of, place_key
 from carpeos.domain.record import Record, Source
 from carpeos.domain.status.view import View, ViewRow
 from carpeos.domain.turn import TOOL_RECORD, Place
@@ -20,15 +19,9 @@ from carpeos.ports import Document, Head, Match, Progress, SearchIndex
 GATHERED = 64
 """How many events may wait to be indexed together, since to start a model costs more than to run it on one turn."""
 _BATCH = 2000
+# The stamp of the shelf of memories is a JSON object, with these two members and one for each partition.
 _LOG, _FILES = "log", "files"
 _digests: WeakKeyDictionary[View, str] = WeakKeyDictionary()
-
-
-@lru_cache(maxsize=4096)
-def facet_of(place: Place) -> str:
-    return derive_id(
-        "fct", *(part or "" for part in (place.path, place.remote, place.root_commit, place.worktree, place.branch))
-    )
 
 
 def update_memories(zone: Zone, index: SearchIndex, place: Place | None = None) -> None:

@@ -13,7 +13,7 @@ from carpeos.domain.claim import Claim
 from carpeos.domain.events import Event, Spoken
 from carpeos.domain.observation import Observation
 from carpeos.domain.project import PERSONAL, place_key
-from carpeos.domain.relation import Comparison, Relation
+from carpeos.domain.relation import Relation
 from carpeos.domain.review import Coexistence, Correction, Rescoping, Rewording
 from carpeos.domain.status.judgement import plain_words
 from carpeos.domain.supersession import Supersession
@@ -57,13 +57,12 @@ class Clusters:
 
 
 def ties_of(event: Event) -> set[str]:
+    """The ids that it names, and its statement in whichever scope, since a correction may move that."""
     more: tuple[str | None, ...] = ()
-    if isinstance(event, Observation):
-        more = (event.id, plain_words(event.words.statement) if event.words else None)
-    elif isinstance(event, Rewording):
-        more = (event.id, plain_words(event.words.text) if event.words else None)
-    elif isinstance(event, Comparison):
-        more = event.wordings
+    if isinstance(event, Observation) and event.words:
+        more = (plain_words(event.words.statement),)
+    elif isinstance(event, Rewording) and event.words:
+        more = (plain_words(event.words.text),)
     elif isinstance(event, Relation):
         more = (event.first, event.second)
     elif isinstance(event, Claim):

@@ -139,7 +139,8 @@ def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | 
 
 def _save_rulebook(records: list[Record], storage: ZoneStorage, address: str, head: str) -> None:
     """To read a rule's words is slow, so what each bans is kept for the next time that another rule changes."""
-    cache, rulebook, bans = storage.cache, *(cache_name(kind, address, storage.keyring) for kind in (RULEBOOK, _BANS))
+    cache = storage.cache
+    rulebook, bans = (cache_name(kind, address, storage.keyring) for kind in (RULEBOOK, _BANS))
     known, used = json.loads(cache.load(bans) or b"{}"), {}
 
     def read(statement: str) -> Bans:
