@@ -7,12 +7,11 @@ is over the limit.
 import json
 import os
 import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from hooks import PROGRAM, ROUNDS, hook, run, timed
+from hooks import PROGRAM, ROUNDS, hook, in_a_scratch_home, run, timed
 
 LIMIT = 3.5
 RULES = ("Never run `{}ctl sync`.", "Never edit src/{}/.", "Never run make {}-reset.", "Never add the {} package.")
@@ -44,16 +43,5 @@ def measure(count: int) -> bool:
     return max(cpu["a command"], cpu["an edit"]) <= LIMIT * cpu["python -c pass"]
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        os.environ |= {
-            "CARPEOS_HOME": f"{folder}/home",
-            "CARPEOS_MODELS": f"{folder}/none",
-            "CARPEOS_BACKGROUND": "off",
-        }
-        sys.exit(0 if measure(int(sys.argv[1]) if sys.argv[1:] else 1000) else 1)
-
-
 if __name__ == "__main__":
-    main()
+    in_a_scratch_home(measure, 1000)

@@ -82,7 +82,8 @@ def measure(turns: int) -> bool:
     return all(wall[name] <= limit * wall["python -c pass"] for name, limit in LIMITS.items())
 
 
-def main() -> None:
+def in_a_scratch_home(measure: Callable[[int], bool], size: int) -> None:
+    """The command line may give another size."""
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         # No hook loads a model, and without them the import is quick.
@@ -91,8 +92,8 @@ def main() -> None:
             "CARPEOS_MODELS": f"{folder}/none",
             "CARPEOS_BACKGROUND": "off",
         }
-        sys.exit(0 if measure(int(sys.argv[1]) if sys.argv[1:] else 10_000) else 1)
+        sys.exit(0 if measure(int(sys.argv[1]) if sys.argv[1:] else size) else 1)
 
 
 if __name__ == "__main__":
-    main()
+    in_a_scratch_home(measure, 10_000)
