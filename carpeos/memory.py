@@ -11,30 +11,11 @@ from typing import TYPE_CHECKING, Self, Unpack
 
 import attrs
 
-from carpeos.app import (
-    check,
-    claims,
-    forget,
-    guarding,
-    ingest,
-    leads,
-    lessons,
-    lookup,
-    remember,
-    review,
-    search,
-    sessions,
-    share,
-    statistics,
-    trace,
-    transcript,
-    verify,
-)
+from carpeos.app import ingest, leads, lessons, lookup, review, search
 from carpeos.app.arrivals import Intake
 from carpeos.app.author import Author, Principal
 from carpeos.app.catch_up import Pipeline, Stage, unreported
 from carpeos.app.context import brief, pack, selector
-from carpeos.app.context.briefing import Briefing
 from carpeos.app.context.changes import Changes
 from carpeos.app.context.guard.tally import TALLY, Met, tally_in
 from carpeos.app.context.handoff import HandOff
@@ -43,12 +24,8 @@ from carpeos.app.form import Formation, Formed, Former
 from carpeos.app.log import Log
 from carpeos.app.projections import search_index
 from carpeos.app.purge import PurgeWaits
-from carpeos.app.quotes import QuoteFinder
-from carpeos.app.reader import SessionReading
 from carpeos.app.records import record_of
 from carpeos.app.retired import marked_record
-from carpeos.app.sessions import Session
-from carpeos.app.transcript import Transcript
 from carpeos.app.turns import turns_matching
 from carpeos.app.zone import Zone
 from carpeos.domain import candidate
@@ -75,9 +52,13 @@ from carpeos.ports import (
 
 # Few commands need these, and every command would wait for them to load.
 if TYPE_CHECKING:
+    from carpeos.app import check, claims, forget, share, statistics, trace, verify
     from carpeos.app.adjudicate import Adjudicator
+    from carpeos.app.context.briefing import Briefing
     from carpeos.app.context.guard.rules import Guarded
+    from carpeos.app.sessions import Session
     from carpeos.app.sync import Replica
+    from carpeos.app.transcript import Transcript
 
 Records = list[Record]
 _PACK_STATUSES = IN_FORCE.union(("conflicted", "outdated", "draft", "rejected"))
@@ -148,7 +129,7 @@ class Memory:
             index=index,
             recorder=self._recorder,
             former=former,
-            sessions=SessionReading(self._zone, self._author, former, excluded),
+            excluded=excluded,
             judge=judge,
             after_erasure=lambda: after_erasure(self),
             after_withdrawal=lambda: after_withdrawal(self),
@@ -250,6 +231,8 @@ class Memory:
         private: bool = False,
     ) -> Record:
         """The person states a memory, or keeps a stored turn as one. It is active at once."""
+        from carpeos.app import remember
+
         zone, reach = self._caught_up(), remember.checked_reach(branch, path, scope)
         labels: dict[Label, bool] = {"pinned": pin, "private": private}
         stated = remember.Stated(
@@ -323,6 +306,8 @@ class Memory:
 
     def handoff_of(self, session: str) -> HandOff | None:
         """Where any one session stopped, given our id of it or the host's. None if nobody typed in it."""
+        from carpeos.app import transcript
+
         return transcript.handoff(self._holding(session, transcript.find).zone, session)
 
     def in_force(self, *, project: str | None = None) -> Records:
@@ -331,6 +316,8 @@ class Memory:
 
     def briefing(self, *, project: str | None = None) -> Briefing:
         """The parts of the project's briefs, for whoever keeps those ready."""
+        from carpeos.app.context.briefing import Briefing
+
         return Briefing(self._caught_up(), self._routing, project)
 
     def changes(self) -> Changes:
@@ -379,7 +366,11 @@ class Memory:
                 evidence=include_evidence,
                 with_files=True,
             )
-            return trace.widen(zone, hits, filters, limit=limit, statuses=statuses) if widen else hits
+            if not widen:
+                return hits
+            from carpeos.app import trace
+
+            return trace.widen(zone, hits, filters, limit=limit, statuses=statuses)
 
         return self._best(within)[:limit]
 
@@ -433,6 +424,8 @@ class Memory:
 
     def sessions(self, *, limit: int | None = None, **filters: Unpack[Filters]) -> Sequence[Session]:
         """The sessions with a turn that the filters admit, the one that was active last first."""
+        from carpeos.app import sessions
+
         found = [each for source in self._visible() for each in islice(sessions.sessions(source.zone, filters), limit)]
         return sorted(found, key=lambda session: session.ended_at, reverse=True)[:limit]
 
@@ -448,11 +441,15 @@ class Memory:
 
     def trace(self, reference: str, *, depth: int = 4) -> trace.Trace:
         """Why a record exists and what became of it."""
+        from carpeos.app import trace
+
         if line := self._line(reference):
             return trace.Trace((line,), (), ())
         return trace.trace(self._holding(reference).zone, reference, depth)
 
     def related(self, reference: str, *, depth: int = 2, limit: int = 10, include_held: bool = False) -> Records:
+        from carpeos.app import trace
+
         if line := self._line(reference):
             alike = self.search(line.statement[: search.MAX_QUERY_CHARACTERS], limit=limit + 1)
             return [each for each in alike if each.id != line.id][:limit]
@@ -469,6 +466,9 @@ class Memory:
 
         Given a session's id, ours or the host's: all of it, or its first turns with `after`, or its last with `before`.
         """
+        from carpeos.app import transcript
+        from carpeos.app.transcript import Transcript
+
         if line := self._line(reference):
             return Transcript(record=line)
         return transcript.transcript(self._holding(reference, transcript.find).zone, reference, before, after)
@@ -518,16 +518,23 @@ class Memory:
 
         Without `thorough`, only what a brief needs, and git gets little time.
         """
+        from carpeos.app import check
+
         return check.inspect(self._zone, self.in_force(project=project), project, thorough=thorough)
 
     def shares(self, references: Sequence[str]) -> Sequence[share.Share]:
         """Those memories as a team may be told them. Raises InvalidInput for one that is private or not in force."""
+        from carpeos.app import share
+
         return [*share.shares_of(self._caught_up(), references)]
 
     # Claims
 
     def propose_claim(self, request: claims.ClaimRequest) -> claims.Proposed:
         """The claim stays a draft until a person decides."""
+        from carpeos.app import claims
+        from carpeos.app.quotes import QuoteFinder
+
         quotes = QuoteFinder(self._visible()[0].zone, self._pipeline.index, self._pipeline.former)
         # Under one lock, so that nobody is told a quote from a paste before it is known to be one.
         with self._zone.store.locked():
@@ -537,10 +544,14 @@ class Memory:
 
     def draft_claim(self, reference: str) -> Record:
         """An active memory as a draft claim."""
+        from carpeos.app import claims
+
         return claims.draft_from(self._caught_up(), self._author, reference)
 
     def decide_claim(self, reference: str, decision: Decision = "accepted", *, rationale: str | None = None) -> Record:
         """Given an active memory, drafts its claim first."""
+        from carpeos.app import claims
+
         return self._changed(claims.decide(self._caught_up(), self._author, reference, decision, rationale))
 
     # A person's corrections
@@ -568,6 +579,8 @@ class Memory:
     def rescope(
         self, reference: str, scope: candidate.Scope = "project", *, branch: str | None = None, path: str | None = None
     ) -> Record:
+        from carpeos.app import remember
+
         reach = remember.checked_reach(branch, path, scope)
         return self._changed(review.rescope(self._caught_up(), self._author, reference, scope, reach))
 
@@ -583,10 +596,14 @@ class Memory:
         self, reference: str, *, commands: Collection[str] = (), paths: Collection[str] = (), deny: bool = False
     ) -> Record:
         """Add globs to what a rule stops. `deny` refuses them every time; given alone, all that the rule stops."""
+        from carpeos.app import guarding
+
         return self._changed(guarding.tighten(self._caught_up(), self._author, reference, commands, paths, deny=deny))
 
     def clear_guard(self, reference: str, *, off: bool = False) -> Record:
         """Take back all that `guard` has set. With `off`, the rule's own words stop nothing either."""
+        from carpeos.app import guarding
+
         return self._changed(guarding.clear(self._caught_up(), self._author, reference, off=off))
 
     def newest(self) -> Record:
@@ -611,11 +628,15 @@ class Memory:
         matching: str | None = None,
     ) -> forget.ErasurePlan:
         """What would go. Nothing does until the plan is given to `erase`."""
+        from carpeos.app import forget
+
         self._recorder.take_captures()
         return forget.plan(self._caught_up(), reference, session=session, project=project, matching=matching)
 
     def erase(self, plan: forget.ErasurePlan) -> None:
         """For good. After a crash the next call on this zone finishes the job."""
+        from carpeos.app import forget
+
         forget.erase(self._zone, self._author, plan)
         self._pipeline.erase()
 
@@ -633,9 +654,13 @@ class Memory:
         search_index.update_everything(self._caught_up(), self._pipeline.index, progress)
 
     def statistics(self) -> statistics.Statistics:
+        from carpeos.app import statistics
+
         return statistics.count(self._caught_up(), self._extractor.policy, self._recorder.waiting())
 
     def verify(self) -> verify.Verification:
+        from carpeos.app import verify
+
         return verify.verify(self._zone)
 
     def replica(self) -> Replica:

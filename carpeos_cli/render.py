@@ -1,22 +1,27 @@
 """Records as people read them."""
 
+from __future__ import annotations
+
 import os
 import shutil
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import attrs
 import click
 
 from carpeos.app.context.brief import short_id
-from carpeos.app.sessions import Session
-from carpeos.app.trace import Step
 from carpeos.domain.candidate import Finding
 from carpeos.domain.policies.reasons import deciding, explain
 from carpeos.domain.record import Record, Source, local_day, local_time, writer_named
 from carpeos_adapters.exports.speakers import is_agents_claim, speaker_named, suspected_source
 from carpeos_adapters.hosts.registry import ALL_HOSTS, host_named
 from carpeos_cli.output import one_line, plain
+
+if TYPE_CHECKING:
+    from carpeos.app.sessions import Session
+    from carpeos.app.trace import Step
 
 GUARD_ORIGINS = {"person": "set by you", "reader": "from the reader", "words": "from its words"}
 _COLOURS = {"active": "green", "accepted": "green", "held": "yellow", "draft": "yellow", "conflicted": "red"}

@@ -4,8 +4,9 @@ Every read runs a bounded share of it, with the rules alone, so nobody has to ru
 and finding it. The end of a turn, an import and `agentic run` run all of it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
+from typing import TYPE_CHECKING
 
 import attrs
 
@@ -15,7 +16,6 @@ from carpeos.app.form import Formed, Former
 from carpeos.app.ingest import Recorder
 from carpeos.app.projections import search_index
 from carpeos.app.purge import PurgeWaits, finish_erasures
-from carpeos.app.reader import SessionReading
 from carpeos.app.relate import relate
 from carpeos.app.retell import Reteller
 from carpeos.app.withdrawals import follow_withdrawals
@@ -28,7 +28,11 @@ from carpeos.domain.policies.authorship import AUTHORSHIP
 from carpeos.domain.policies.pair_rules import PairRules
 from carpeos.domain.policies.retelling import RETOLD, SameInstruction
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES
+from carpeos.domain.turn import Place
 from carpeos.ports import Extractor, Head, Progress, Readers, RelationJudge, SearchIndex
+
+if TYPE_CHECKING:
+    from carpeos.app.reader import SessionReading
 
 Stage = Callable[[str], AbstractContextManager[Progress | None]]
 """Given the name of a policy that is about to read, or `index`, takes that stage's progress."""
@@ -53,13 +57,19 @@ class Pipeline:
     index: SearchIndex
     recorder: Recorder
     former: Former
-    sessions: SessionReading
+    excluded: Callable[[Collection[Place]], frozenset[Place]]
     judge: RelationJudge | None
     after_erasure: Callable[[], None]
     after_withdrawal: Callable[[], None]
     prepare: Callable[[], None]
     _is_erasing: bool = False
     _retold_at: Head | None = None
+
+    @property
+    def sessions(self) -> "SessionReading":
+        from carpeos.app.reader import SessionReading
+
+        return SessionReading(self.zone, self.author, self.former, self.excluded)
 
     def before_a_read(self) -> int:
         """Returns how many captures and turns still wait."""

@@ -72,9 +72,8 @@ def _round(folder: ZoneFolder, mid_session: bool) -> None:
         indexed_at = int(storage.cache.load(_INDEXED) or 0)
         can_wait = mid_session and indexed_at > 0 and 0 <= head.position - indexed_at < GATHERED
         # An embedder that the person configured is reached over the network, which only their own commands may use.
-        if not can_wait and not Settings(folder.home).text("embedder_model"):
-            with while_it_exists("index"):
-                memory.advance_index()
+        if not can_wait and _exists(folder) and not Settings(folder.home).text("embedder_model"):
+            memory.advance_index()
             storage.cache.save(_INDEXED, b"%d" % head.position)
         if not mid_session and _exists(folder):
             # On a full disk, all stays safe in the write-ahead log.
