@@ -24,7 +24,7 @@ from carpeos_adapters.home.zone_routing import ZoneRouting
 from carpeos_adapters.home.zone_storage import ZoneStorage, open_storage
 from carpeos_adapters.models.encoder.extractor import load_encoder
 from carpeos_adapters.rule_files.checkouts import DiskCheckouts
-from carpeos_adapters.storage.cache import SealedCache
+from carpeos_adapters.storage.cache import OverflowingCache, SealedCache
 
 if TYPE_CHECKING:
     from carpeos_adapters.exports.managed import Exporter
@@ -47,7 +47,7 @@ class _LazyIndex:
         from carpeos_adapters.search.index import HybridIndex
 
         embedder = open_embedder(self._settings.text("embedder_model"), self._settings.text("embedder_api_base"))
-        return HybridIndex(self._cache, embedder)
+        return HybridIndex(OverflowingCache(self._cache), embedder)
 
     def __getattr__(self, name: str) -> object:
         return getattr(self._index, name)

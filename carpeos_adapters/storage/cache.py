@@ -19,13 +19,17 @@ class SealedCache:
         return unseal(self._key, sealed, name.encode()) if sealed else None
 
     def save(self, name: str, data: bytes) -> None:
+        self.try_to_save(name, data)
+
+    def try_to_save(self, name: str, data: bytes) -> bool:
         try:
             # A zone that was deleted meanwhile stays deleted.
             if os.path.isdir(os.path.dirname(self._folder)):
                 make_private_folder(self._folder)
                 write_atomically(os.path.join(self._folder, name), seal(self._key, data, name.encode()), durable=False)
         except OSError:
-            return
+            return False
+        return True
 
     def names(self, prefix: str = "") -> list[str]:
         try:
@@ -39,3 +43,26 @@ class SealedCache:
             remove(path)
         except OSError as error:
             raise unavailable("delete", path, error) from error
+
+
+class OverflowingCache:
+    """Holds in memory what a full disk does not take. The index reads back what it saves, and would find nothing."""
+
+    def __init__(self, cache: SealedCache) -> None:
+        self._cache = cache
+        self._unsaved: dict[str, bytes] = {}
+
+    def load(self, name: str) -> bytes | None:
+        return self._unsaved[name] if name in self._unsaved else self._cache.load(name)
+
+    def save(self, name: str, data: bytes) -> None:
+        self._unsaved.pop(name, None)
+        if not self._cache.try_to_save(name, data):
+            self._unsaved[name] = data
+
+    def names(self, prefix: str = "") -> list[str]:
+        return sorted({*self._cache.names(prefix), *(name for name in self._unsaved if name.startswith(prefix))})
+
+    def delete(self, name: str) -> None:
+        self._unsaved.pop(name, None)
+        self._cache.delete(name)

@@ -157,3 +157,9 @@ def test_turns_that_change_no_memory_leave_the_ledgers_snapshot_as_it_is(machine
     with machine.open() as memory:
         memory.retract(memory.list()[0].id)
     assert machine.open().list() == []
+
+
+def test_a_search_finds_a_new_memory_though_the_disk_takes_no_index(machine, zone, monkeypatch):
+    machine.open().remember("Prices are stored in cents.")
+    monkeypatch.setattr("carpeos_adapters.storage.cache.SealedCache.try_to_save", lambda *_: False)
+    assert statements(machine.open().search("prices cents")) == ["Prices are stored in cents."]
