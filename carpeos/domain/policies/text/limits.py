@@ -3,6 +3,7 @@
 import calendar
 import re
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 
 import attrs
 
@@ -108,6 +109,7 @@ def after_the_place(sentence: str) -> str | None:
     return sentence[opening.end() :] if opening and any(each.within(opening[0]) for each in places) else None
 
 
+@lru_cache(maxsize=30_000)  # The rules and the encoder each ask about the same sentences.
 def before_the_end(sentence: str, said_at: datetime | None) -> str | None:
     """What is left of a sentence that names its last day."""
     return without_the_end(sentence).strip(" ,") if limits_in(sentence, said_at).until else None

@@ -12,6 +12,8 @@ _WORD_START = r"\b(?<![-/'])"
 _WORD_END = r"\b(?![-/']\w)"
 _SYNTAX = re.compile(r"\\.|\[(?:\\.|[^\]])+\]|[()|]")
 _LATIN = re.compile(r"(?<!\\)[a-z]|\\d")
+# A capital, a part that keeps to case, or a letter that matches one of ASCII's when case is ignored.
+_CASED = re.compile(r"(?<!\\)[A-Z]|\(\?-i|[İıſ\u212a]")
 
 
 class Pattern:
@@ -28,13 +30,22 @@ class Pattern:
     def _for_ascii(self) -> re.Pattern[str]:
         """Without the branches in other scripts, which most turns need neither compiled nor tried."""
         branches = _branches(self.source)
-        return _compiled(b for b in branches if _LATIN.search(b) or "[" in b[:1] or b.strip("«»").isascii())
+        latin = (b for b in branches if _LATIN.search(b) or "[" in b[:1] or b.strip("«»").isascii())
+        return _compiled(latin, re.IGNORECASE if self._minds_case else 0)
+
+    @cached_property
+    def _minds_case(self) -> bool:
+        """If not, lower-casing the text does the same as ignoring case, and is several times quicker."""
+        return _CASED.search(self.source) is not None
+
+    def _lowered(self, text: str) -> str:
+        return text if self._minds_case else text.lower()
 
     def within(self, text: str) -> bool:
-        return (self._for_ascii if text.isascii() else self.regex).search(text) is not None
+        return bool(self._for_ascii.search(self._lowered(text)) if text.isascii() else self.regex.search(text))
 
     def opens(self, text: str) -> bool:
-        return (self._for_ascii if text.isascii() else self.regex).match(text) is not None
+        return bool(self._for_ascii.match(self._lowered(text)) if text.isascii() else self.regex.match(text))
 
     def covers(self, text: str) -> bool:
         return self.regex.fullmatch(text) is not None
@@ -53,11 +64,11 @@ def _branches(source: str) -> Iterator[str]:
     yield source[start:]
 
 
-def _compiled(branches: Iterable[str]) -> re.Pattern[str]:
+def _compiled(branches: Iterable[str], flags: int = re.IGNORECASE) -> re.Pattern[str]:
     """Branches that begin a word share one test for it, which most positions fail."""
     words: list[str] = []
     others: list[str] = []
     for branch in branches:
         (words if branch.startswith("«") else others).append(branch.removeprefix("«"))
     source = "|".join([f"«(?=\\w)(?:{'|'.join(words)})", *others] if words else others) or "(?!)"
-    return compiled(source.replace("«", _WORD_START).replace("»", _WORD_END), re.IGNORECASE)
+    return compiled(source.replace("«", _WORD_START).replace("»", _WORD_END), flags)
