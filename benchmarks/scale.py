@@ -5,7 +5,8 @@
 It builds three stores from generated Claude Code transcripts: one project with that many prompts, ten such projects,
 and one project with ten times as many. Each prompt has a reply and four tool calls, and one in ten states a rule.
 The commands run in the first project, on each store in turn, so that a busy moment hits all alike. A figure is the
-median processor time, as a multiple of a bare interpreter's start, and the peak memory.
+least processor time of seven runs, as a multiple of a bare interpreter's start, since other work only ever adds to it.
+Then comes the peak memory, which never reads lower than this script's own.
 """
 
 import json
@@ -19,7 +20,6 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate
 from pathlib import Path
-from statistics import median
 from uuid import UUID
 
 PROGRAM = str(Path(sys.executable).with_name("carpeos"))
@@ -135,11 +135,11 @@ def compare(stores: list[Store]) -> dict[str, list[str]]:
     for store in stores * ROUNDS:
         for step, cost in store.round():
             samples[step][store].append(cost)
-    bare = median(seconds for costs in samples.pop("bare").values() for seconds, _ in costs)
+    bare = min(seconds for costs in samples.pop("bare").values() for seconds, _ in costs)
     print(f"A bare interpreter starts in {bare * 1000:.0f} ms.")
     return {
         step: [
-            f"{median(seconds for seconds, _ in costs) / bare:.1f}x, {max(peak for _, peak in costs):.0f} MB"
+            f"{min(seconds for seconds, _ in costs) / bare:.1f}x, {max(peak for _, peak in costs):.0f} MB"
             for costs in by_store.values()
         ]
         for step, by_store in samples.items()
