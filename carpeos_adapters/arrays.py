@@ -43,6 +43,13 @@ def fingerprints(texts: Iterable[str]) -> NDArray[np.uint64]:
     return np.frombuffer(b"".join(blake2b(encode(text), digest_size=8).digest() for text in texts), "<u8")
 
 
+def among(values: NDArray[Any], wanted: NDArray[Any]) -> Flags:
+    """As `np.isin`, which may import numpy's masked arrays, and that takes longer than a search does."""
+    ordered = np.sort(wanted)
+    found: Flags = ordered.searchsorted(values, "right") > ordered.searchsorted(values)
+    return found
+
+
 def starts_of(sizes: Iterable[int] | Rows) -> Rows:
     """Where each of consecutive runs begins, and then where the last one ends."""
     counts = sizes if isinstance(sizes, np.ndarray) else np.fromiter(sizes, np.int64)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carpeos.ports import Match, Selection
-from carpeos_adapters.arrays import Flags, Rows, fingerprints, starts_of
+from carpeos_adapters.arrays import Flags, Rows, among, fingerprints, starts_of
 from carpeos_adapters.search.segment import FACTS, SPEAKERS, Segment
 
 _REMEMBERED_SELECTIONS = 8
@@ -73,7 +73,7 @@ class Corpus:
     def _allowed(self, selection: Selection) -> Flags:
         allowed = np.full(self.size, selection.evidence)
         if selection.places is not None:
-            allowed &= np.isin(self.column("place"), fingerprints(selection.places))
+            allowed &= among(self.column("place"), fingerprints(selection.places))
         if selection.speaker:
             allowed &= self.column("speaker") == SPEAKERS.index(selection.speaker)
         if selection.since:
@@ -81,12 +81,11 @@ class Corpus:
         if selection.until:
             allowed &= self.column("time") <= selection.until.timestamp()
         memories = slice(self.memory_count)
-        keys, wanted = self.column("key")[memories], fingerprints(selection.memories)
-        allowed[memories] = np.isin(keys, wanted, assume_unique=True)
+        allowed[memories] = among(self.column("key")[memories], fingerprints(selection.memories))
         return allowed
 
     def _lasting(self, selection: Selection) -> Flags:
-        lasting = np.isin(self.column("key"), fingerprints(selection.held))
+        lasting = among(self.column("key"), fingerprints(selection.held))
         lasting[: self.memory_count] = True
         return lasting
 

@@ -6,7 +6,7 @@ store is ranked by meaning, and one that has a rare identifier in common is rank
 
 import numpy as np
 
-from carpeos_adapters.arrays import Floats, Rows, best
+from carpeos_adapters.arrays import Floats, Rows, among, best
 from carpeos_adapters.search.corpus import Subset
 from carpeos_adapters.search.dates import date_closeness
 from carpeos_adapters.search.lexical import score_words
@@ -65,7 +65,7 @@ def rank(
     kept = related(query, subset.size, words.coverage[rows], words.familiarity, cosines, strict=strict)
     if not strict:
         # An answer is about whatever its question was about.
-        kept |= np.isin(corpus.adjacent[0][rows], rows[kept & corpus.column("asks")[rows]], kind="table")
+        kept |= among(corpus.adjacent[0][rows], rows[kept & corpus.column("asks")[rows]])
     rows, scores = rows[kept], scores[kept]
     scores += WORDING * _wording(rows, scores, subset)
     order = np.lexsort((rows, -corpus.column("time")[rows], -scores))[:limit]

@@ -21,7 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carpeos.ports import Cache, Document, Shelf
-from carpeos_adapters.arrays import Arrays, fingerprints, pack, unpack
+from carpeos_adapters.arrays import Arrays, among, fingerprints, pack, unpack
 from carpeos_adapters.search.segment import MAX_DOCUMENTS, Segment, renumber
 from carpeos_adapters.search.vectors import VectorStore
 
@@ -134,7 +134,7 @@ class ShelfStore:
     def _without(self, listed: list[Listed], keys: NDArray[np.uint64]) -> list[Listed]:
         remaining = []
         for entry in listed:
-            kept = ~np.isin(self._keys_of(entry.name), keys)
+            kept = ~among(self._keys_of(entry.name), keys)
             if kept.all():
                 remaining.append(entry)
             elif kept.any():
@@ -149,7 +149,7 @@ class ShelfStore:
         keys = fingerprints(document.id for document in documents)
         firsts = np.sort(np.unique(keys, return_index=True)[1])
         for entry in listed:
-            firsts = firsts[~np.isin(keys[firsts], self._keys_of(entry.name), assume_unique=True)]
+            firsts = firsts[~among(keys[firsts], self._keys_of(entry.name))]
         return [documents[position] for position in firsts]
 
     def _appended(self, listed: list[Listed], segment: Segment, group: str) -> list[Listed]:
