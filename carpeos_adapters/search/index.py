@@ -7,6 +7,7 @@ from typing import get_args
 
 from carpeos.errors import ModelUnavailable
 from carpeos.ports import Cache, Document, Embedder, Match, Progress, Selection, Shelf
+from carpeos_adapters.arrays import Floats
 from carpeos_adapters.search import hnsw
 from carpeos_adapters.search.corpus import Corpus, Subset
 from carpeos_adapters.search.enrichment import Enricher, embed
@@ -30,6 +31,7 @@ class HybridIndex:
         self._graphs = hnsw.GraphStore(cache)
         self._corpora: dict[bool, Corpus] = {}
         self._space: Space | None = None
+        self._last_query: tuple[str, Floats] | None = None
         self._large_searches = 0
         self._has_warned = False
         self._lock = threading.RLock()
@@ -126,7 +128,9 @@ class HybridIndex:
         if not loaded:
             return None
         try:
-            vector = embed(self._embedder, [query], as_query=True)[0]
+            # A search asks twice, for its results and for its leads.
+            if self._last_query is None or self._last_query[0] != query:
+                self._last_query = query, embed(self._embedder, [query], as_query=True)[0]
         except ModelUnavailable as error:
             self._warn(error)
             return None
@@ -134,4 +138,4 @@ class HybridIndex:
         long_lived = self._large_searches > hnsw.SEARCHES_BEFORE_LOADING
         if self._space is None or self._space.subset is not subset or self._space.parts != set(loaded):
             self._space = Space(subset, loaded)
-        return Meaning(vector, self._space, self._graphs if long_lived else None)
+        return Meaning(self._last_query[1], self._space, self._graphs if long_lived else None)

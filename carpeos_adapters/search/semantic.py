@@ -67,9 +67,7 @@ class Meaning:
         owners = rows.searchsorted(np.concatenate([span.rows[positions] for span, positions in chosen]))
         plain, distinctive = np.full((2, len(rows)), np.nan, np.float32)
         np.fmax.at(plain, owners, np.vecdot(passages, self._query))
-        passages -= self._space.theme
-        lengths = np.sqrt(np.vecdot(passages, passages))
-        np.fmax.at(distinctive, owners, np.vecdot(passages, self._distinctive) / lengths)
+        np.fmax.at(distinctive, owners, np.vecdot(unit(passages - self._space.theme), self._distinctive))
         return plain, distinctive
 
     def _shortlist(self, span: _Span, count: int) -> Rows:

@@ -17,7 +17,7 @@ from carpeos_adapters.models import catalog
 from carpeos_adapters.models.onnx.checkpoint import Checkpoint, read_checkpoint
 from carpeos_adapters.models.onnx.runtime import LocalModel
 from carpeos_adapters.models.onnx.spec import GRAPH, ModelSpec
-from carpeos_adapters.models.onnx.tokenizer import Splitter
+from carpeos_adapters.models.onnx.tokenizer import Splitter, write_tokenizer
 from carpeos_adapters.search.embedders import LocalEmbedder, open_embedder
 from carpeos_adapters.search.index import HybridIndex
 from carpeos_cli.commands.model import command
@@ -112,6 +112,28 @@ def test_a_result_does_not_depend_on_its_batch(source):
 def test_a_narrowed_vocabulary_gives_the_same_ids(source, text):
     catalog.download_all(source)
     assert Splitter(TINY.folder, 64).split(text).tolist() == original_ids(source, text)
+
+
+@pytest.mark.parametrize("text", ["Use Redis", "use #2, ##is", "[SEP] red", "Usé", "use\x00s", "unknown", ""])
+def test_the_first_text_is_split_into_word_pieces_like_any_later_one(tmp_path, text):
+    pieces = ["unused", "[UNK]", "[CLS]", "[SEP]", "other", "use", "red", "##is", "##s", "is", "#", "2", ","]
+    flags = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized"], False) | {"special": True}
+    definition = TOKENIZER | {
+        "added_tokens": [{"id": number, "content": pieces[number], **flags} for number in (1, 2, 3)],
+        "normalizer": {"type": "BertNormalizer", "clean_text": True, "handle_chinese_chars": True, "lowercase": True},
+        "pre_tokenizer": {"type": "BertPreTokenizer"},
+        "post_processor": {"type": "BertProcessing", "cls": ["[CLS]", 2], "sep": ["[SEP]", 3]},
+        "model": {
+            "type": "WordPiece",
+            "unk_token": "[UNK]",
+            "continuing_subword_prefix": "##",
+            "max_input_chars_per_word": 100,
+            "vocab": {piece: number for number, piece in enumerate(pieces)},
+        },
+    }
+    write_tokenizer(json.dumps(definition), tmp_path)
+    splitter = Splitter(tmp_path, 64)
+    assert splitter.split(text).tolist() == splitter.split(text).tolist()
 
 
 def test_trained_tensors_can_be_merged_in(source, monkeypatch):

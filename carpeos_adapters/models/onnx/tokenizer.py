@@ -1,11 +1,12 @@
 """Text to token ids, through the `tokenizers` library.
 
-Loading a multilingual Unigram vocabulary takes the library about a second and 250 MB. So such a vocabulary is kept
-as a sorted file, and each text gets a tokenizer with only the pieces that occur in it, which splits it the same way.
+The library is slow to load a vocabulary: a multilingual Unigram one takes it about a second and 250 MB. So a text may
+get a tokenizer that is narrowed to the pieces that occur in it, which splits it the same way.
 """
 
 import json
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from tokenizers import Tokenizer
 from carpeos_adapters.models.onnx.spec import TOKENIZER
 
 Tokens = NDArray[np.int64]
+Definition = dict[str, Any]
+Encoder = Callable[[str], Any]
 
 _PIECES, _PIECE_FACTS = "pieces.npy", "piece-facts.npy"
 # The templates name the start and end marks by id, so the first ids keep their places in every small vocabulary.
@@ -52,26 +55,53 @@ def write_tokenizer(definition: str, folder: Path) -> None:
 class Splitter:
     def __init__(self, folder: Path, max_tokens: int) -> None:
         self._most_characters = max_tokens * _LONGEST_PIECE
-        self._max_tokens = max_tokens
-        # A whole vocabulary is left unparsed, since that takes longer than the library does to load it.
-        definition = (folder / TOKENIZER).read_text(encoding="utf-8")
-        self._is_narrowed = '"unk_id": ' in definition
-        if self._is_narrowed:
-            self._definition = json.loads(definition)
-            self._spell = _encoder(json.dumps(self._definition | {"model": _BYTES, "post_processor": None}), None)
-            self._pieces = np.load(folder / _PIECES, mmap_mode="r")
-            self._facts = np.load(folder / _PIECE_FACTS, mmap_mode="r")
-        else:
-            self._encode = _encoder(definition, max_tokens)
+        definition = json.loads((folder / TOKENIZER).read_bytes())
+        is_unigram = "unk_id" in definition["model"]
+        self._split = _Unigram(definition, max_tokens, folder) if is_unigram else _WordPiece(definition, max_tokens)
 
     def split(self, text: str) -> Tokens:
         # The library refuses lone surrogates.
-        text = text[: self._most_characters].encode(errors="replace").decode()
-        if self._is_narrowed:
-            return self._split_narrowed(bytes(self._spell(text).ids).decode())
-        return np.array(self._encode(text).ids, np.int64)
+        return self._split(text[: self._most_characters].encode(errors="replace").decode())
 
-    def _split_narrowed(self, normalised: str) -> Tokens:
+
+class _WordPiece:
+    """Narrowed for the first text only, which is all that one search reads. For more, the whole is quicker."""
+
+    def __init__(self, definition: Definition, max_tokens: int) -> None:
+        self._definition = definition
+        self._max_tokens = max_tokens
+        self._is_unused = True
+
+    def __call__(self, text: str) -> Tokens:
+        # Of such text, the normaliser changes only the case.
+        is_plain = text.isascii() and text.isprintable()
+        encode = self._narrowed(text) if is_plain and self._is_unused else self._whole
+        self._is_unused = False
+        return np.array(encode(text).ids, np.int64)
+
+    @cached_property
+    def _whole(self) -> Encoder:
+        return _encoder(self._definition, self._max_tokens)
+
+    def _narrowed(self, text: str) -> Encoder:
+        model, marks = self._definition["model"], [token["content"] for token in self._definition["added_tokens"]]
+        letters = " ".join([text, text.lower(), *marks])
+        vocabulary = {piece: number for piece, number in model["vocab"].items() if piece.removeprefix("##") in letters}
+        return _encoder(self._definition | {"model": model | {"vocab": vocabulary}}, self._max_tokens)
+
+
+class _Unigram:
+    """Always narrowed. The pieces are looked up in a sorted file."""
+
+    def __init__(self, definition: Definition, max_tokens: int, folder: Path) -> None:
+        self._definition = definition
+        self._max_tokens = max_tokens
+        self._spell = _encoder(definition | {"model": _BYTES, "post_processor": None}, None)
+        self._pieces = np.load(folder / _PIECES, mmap_mode="r")
+        self._facts = np.load(folder / _PIECE_FACTS, mmap_mode="r")
+
+    def __call__(self, text: str) -> Tokens:
+        normalised = bytes(self._spell(text).ids).decode()
         found, model = self._pieces_in(normalised), self._definition["model"]
         facts = self._facts[found]
         pieces = zip(map(bytes.decode, self._pieces[found].tolist()), facts["score"].tolist(), strict=True)
@@ -80,7 +110,7 @@ class Splitter:
             "pre_tokenizer": _AT_WORD_STARTS,
             "model": model | {"vocab": [*model["vocab"], *pieces]},
         }
-        ids: list[int] = _encoder(json.dumps(self._definition | narrowed), self._max_tokens)(normalised).ids
+        ids: list[int] = _encoder(self._definition | narrowed, self._max_tokens)(normalised).ids
         return np.concatenate([np.arange(_RESERVED_IDS), facts["id"]])[ids]
 
     def _pieces_in(self, normalised: str) -> NDArray[np.intp]:
@@ -98,9 +128,9 @@ class Splitter:
         return found.compress(self._facts["id"][found] >= _RESERVED_IDS)
 
 
-def _encoder(definition: str, max_tokens: int | None) -> Callable[[str], Any]:
+def _encoder(definition: Definition, max_tokens: int | None) -> Encoder:
     """tokenizers 1.0 has a new interface, and litellm still requires the old one."""
-    tokenizer: Any = Tokenizer.from_str(definition)
+    tokenizer: Any = Tokenizer.from_str(json.dumps(definition))
     if not hasattr(tokenizer, "compile"):
         tokenizer.no_padding()
         tokenizer.enable_truncation(max_tokens) if max_tokens else tokenizer.no_truncation()
