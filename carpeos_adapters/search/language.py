@@ -34,7 +34,7 @@ STOP_WORDS = ENGLISH_GRAMMAR | FOREIGN_GRAMMAR
 STOP_CHARACTERS = frozenset("的了是吗呢吧啊在和与或我你他她它们这那哪什么怎样该应要可以能否不有个把被就都还也时里何")
 
 # Models find two texts somewhat alike merely for being in the same language, unless it is English.
-LANGUAGE_LIKENESS = {"english": 0.0, "latin": 0.05, "han": 0.12, "other": 0.12}
+LANGUAGE_LIKENESS = {"english": 0.0, "latin": 0.08, "han": 0.15, "other": 0.15}
 
 _FIRST_NON_LATIN, _FIRST_KANA, _LAST_HAN = "\u0370", "\u3041", "\u9fff"
 _LETTERS = re.compile(r"[^\W\d_]+|[¿¡]")
