@@ -31,14 +31,14 @@ def main(turns: Path) -> None:
         texts = [json.loads(line)["text"] for line in lines]
     vocabulary = json.loads((catalog.EMBEDDER.folder / TOKENIZER).read_bytes())["model"]["vocab"]
     english = LocalModel(catalog.EMBEDDER, MAX_TOKENS)
-    holders = np.bincount(np.concatenate([np.unique(english.split(text)) for text in texts]), minlength=len(vocabulary))
+    holders = np.bincount(np.concatenate([np.unique(ids) for ids in english.split(texts)]), minlength=len(vocabulary))
     rarity = np.log(len(texts) / (holders + FEWEST_HOLDERS), dtype=np.float32)
 
     words = [word for word in vocabulary if word.isalpha() and word.isascii() and len(word) > 2][:COMMON_WORDS]
     chance = random.Random(0)
     texts += [" ".join(chance.sample(words, WORDS_IN_A_RUN)) for _ in range(RUNS)]
     embedder = LocalEmbedder(catalog.EMBEDDER, catalog.MULTILINGUAL_EMBEDDER)
-    sums = np.array([embedder.skimmer.word_sums(text, rarity) for text in texts])
+    sums = embedder.skimmer.word_sums(texts, rarity)
     vectors = np.array(embedder.embed(texts), np.float32)
     matrix = np.linalg.solve(sums.T @ sums + RIDGE * np.eye(sums.shape[1]), sums.T @ vectors)
     WEIGHTS.write_bytes(pack({"rarity": rarity.astype(np.float16), "matrix": matrix.astype(np.float16)}))

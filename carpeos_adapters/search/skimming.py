@@ -23,18 +23,22 @@ class Skimmer:
 
     def skim(self, texts: Sequence[str]) -> Floats:
         weights = shipped(WEIGHTS)
-        sums = np.array([self.word_sums(text, weights["rarity"]) for text in texts])
-        return unit(np.einsum("ti,ij->tj", sums, weights["matrix"]))
+        return unit(np.einsum("ti,ij->tj", self.word_sums(texts, weights["rarity"]), weights["matrix"]))
 
-    def word_sums(self, text: str, rarity: Floats) -> Floats:
-        """One for each model, end to end. `rarity` weighs the English model's tokens."""
-        english = _word_sum(self._english, text, rarity)
-        if self._multilingual and language_of(text) != "english":
-            return np.concatenate([english, _word_sum(self._multilingual, text)])
-        return np.concatenate([english, np.zeros_like(english)])
+    def word_sums(self, texts: Sequence[str], rarity: Floats) -> Floats:
+        """For each text, each model's sum, end to end. `rarity` weighs the English model's tokens."""
+        english = np.array(_word_sums(self._english, texts, rarity))
+        multilingual = np.zeros_like(english)
+        foreign = [position for position, text in enumerate(texts) if language_of(text) != "english"]
+        if foreign and self._multilingual:
+            multilingual[foreign] = _word_sums(self._multilingual, [texts[position] for position in foreign])
+        return np.hstack([english, multilingual])
 
 
-def _word_sum(model: LocalModel, text: str, rarity: Floats | None = None) -> Floats:
-    ids, counts = np.unique(model.split(text)[1:-1], return_counts=True)
-    weights = np.sqrt(counts, dtype=np.float32) * (1 if rarity is None else rarity[ids])
-    return unit(np.einsum("t,ti", weights, model.word_vectors(ids)))
+def _word_sums(model: LocalModel, texts: Sequence[str], rarity: Floats | None = None) -> list[Floats]:
+    sums = []
+    for tokens in model.split(texts):
+        ids, counts = np.unique(tokens[1:-1], return_counts=True)
+        weights = np.sqrt(counts, dtype=np.float32) * (1 if rarity is None else rarity[ids])
+        sums.append(unit(np.einsum("t,ti", weights, model.word_vectors(ids))))
+    return sums

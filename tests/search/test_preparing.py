@@ -111,7 +111,8 @@ def test_a_result_does_not_depend_on_its_batch(source):
 @pytest.mark.parametrize("text", ["Use Redis", "ログ is red", "unknown 🙂", "is <0xff> <0xFF>", ""])
 def test_a_narrowed_vocabulary_gives_the_same_ids(source, text):
     catalog.download_all(source)
-    assert Splitter(TINY.folder, 64).split(text).tolist() == original_ids(source, text)
+    for others in ([], ["use redis", "ログ"]):
+        assert Splitter(TINY.folder, 64).split([text, *others])[0].tolist() == original_ids(source, text)
 
 
 @pytest.mark.parametrize("text", ["Use Redis", "use #2, ##is", "[SEP] red", "Usé", "use\x00s", "unknown", ""])
@@ -133,7 +134,7 @@ def test_the_first_text_is_split_into_word_pieces_like_any_later_one(tmp_path, t
     }
     write_tokenizer(json.dumps(definition), tmp_path)
     splitter = Splitter(tmp_path, 64)
-    assert splitter.split(text).tolist() == splitter.split(text).tolist()
+    assert splitter.split([text])[0].tolist() == splitter.split([text])[0].tolist()
 
 
 def test_trained_tensors_can_be_merged_in(source, monkeypatch):

@@ -42,7 +42,7 @@ class LocalModel:
                 states = session.run(None, inputs)[0][0]
             return reduce(states)
 
-        tokens = [self.split(text) for text in texts]
+        tokens = self.split(texts)
         if len(texts) < MAX_THREADS:
             return [one(ids) for ids in tokens]
         from concurrent.futures import ThreadPoolExecutor
@@ -50,10 +50,10 @@ class LocalModel:
         with ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1)) as pool:
             return list(pool.map(one, tokens))
 
-    def split(self, text: str) -> Tokens:
-        """The ids of its tokens, between a start mark and an end mark."""
+    def split(self, texts: Sequence[str]) -> list[Tokens]:
+        """For each text, the ids of its tokens, between a start mark and an end mark."""
         with self._explained():
-            return self._splitter.split(text)
+            return self._splitter.split(texts)
 
     def word_vectors(self, ids: Tokens) -> NDArray[np.float32]:
         """What the first layer is given for those tokens, [tokens, width]."""

@@ -5,7 +5,7 @@ get a tokenizer that is narrowed to the pieces that occur in it, which splits it
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,8 @@ _PIECES, _PIECE_FACTS = "pieces.npy", "piece-facts.npy"
 _RESERVED_IDS = 4
 # SentencePiece's longest piece. Clipping a text to this many characters a token loses nothing that would be read.
 _LONGEST_PIECE = 16
+# Texts share most of their words, so they share a narrowed vocabulary, as far as it takes little memory.
+_TEXTS_TOGETHER = 64
 _WORD_START = "▁"
 _AT_WORD_STARTS = {"type": "Metaspace", "replacement": _WORD_START, "prepend_scheme": "never", "split": True}
 # Under this vocabulary an id is a byte, so a tokenizer spells out the text as its model would be given it.
@@ -59,9 +61,9 @@ class Splitter:
         is_unigram = "unk_id" in definition["model"]
         self._split = _Unigram(definition, max_tokens, folder) if is_unigram else _WordPiece(definition, max_tokens)
 
-    def split(self, text: str) -> Tokens:
+    def split(self, texts: Sequence[str]) -> list[Tokens]:
         # The library refuses lone surrogates.
-        return self._split(text[: self._most_characters].encode(errors="replace").decode())
+        return self._split([text[: self._most_characters].encode(errors="replace").decode() for text in texts])
 
 
 class _WordPiece:
@@ -72,12 +74,12 @@ class _WordPiece:
         self._max_tokens = max_tokens
         self._is_unused = True
 
-    def __call__(self, text: str) -> Tokens:
-        # Of such text, the normaliser changes only the case.
-        is_plain = text.isascii() and text.isprintable()
-        encode = self._narrowed(text) if is_plain and self._is_unused else self._whole
+    def __call__(self, texts: list[str]) -> list[Tokens]:
+        # Of plain text, the normaliser changes only the case.
+        is_one_plain_text = len(texts) == 1 and texts[0].isascii() and texts[0].isprintable()
+        encode = self._narrowed(texts[0]) if is_one_plain_text and self._is_unused else self._whole
         self._is_unused = False
-        return np.array(encode(text).ids, np.int64)
+        return [np.array(encode(text).ids, np.int64) for text in texts]
 
     @cached_property
     def _whole(self) -> Encoder:
@@ -100,9 +102,13 @@ class _Unigram:
         self._pieces = np.load(folder / _PIECES, mmap_mode="r")
         self._facts = np.load(folder / _PIECE_FACTS, mmap_mode="r")
 
-    def __call__(self, text: str) -> Tokens:
-        normalised = bytes(self._spell(text).ids).decode()
-        found, model = self._pieces_in(normalised), self._definition["model"]
+    def __call__(self, texts: list[str]) -> list[Tokens]:
+        starts = range(0, len(texts), _TEXTS_TOGETHER)
+        return [ids for start in starts for ids in self._together(texts[start : start + _TEXTS_TOGETHER])]
+
+    def _together(self, texts: list[str]) -> Iterator[Tokens]:
+        normalised = [bytes(self._spell(text).ids).decode() for text in texts]
+        found, model = self._pieces_in(_WORD_START.join(normalised)), self._definition["model"]
         facts = self._facts[found]
         pieces = zip(map(bytes.decode, self._pieces[found].tolist()), facts["score"].tolist(), strict=True)
         narrowed = {
@@ -110,8 +116,9 @@ class _Unigram:
             "pre_tokenizer": _AT_WORD_STARTS,
             "model": model | {"vocab": [*model["vocab"], *pieces]},
         }
-        ids: list[int] = _encoder(self._definition | narrowed, self._max_tokens)(normalised).ids
-        return np.concatenate([np.arange(_RESERVED_IDS), facts["id"]])[ids]
+        encode = _encoder(self._definition | narrowed, self._max_tokens)
+        original_ids = np.concatenate([np.arange(_RESERVED_IDS), facts["id"]])
+        return (original_ids[encode(text).ids] for text in normalised)
 
     def _pieces_in(self, normalised: str) -> NDArray[np.intp]:
         words = {_WORD_START + word for word in normalised.split(_WORD_START)}
