@@ -70,9 +70,9 @@ def own_turns(
     query, read_filter = _checked(query), ReadFilter(zone, filters)
     field = _field(zone, read_filter, frozenset(), evidence=True)
     selection = attrs.evolve(field.selection, speaker="human", strict=True)
-    for match in (
-        _matches(zone, index, query, selection, read_filter.place, limit) if query.strip() and field.places else ()
-    ):
+    if not query.strip() or not field.places:
+        return
+    for match in _matches(zone, index, query, selection, read_filter.place, limit):
         if (turn := _turn(zone, match, match.text, field, read_filter)) and turn.source.speaker == "human":
             yield turn, field.places[search_index.facet_in(match)]
 

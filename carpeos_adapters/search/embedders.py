@@ -28,6 +28,7 @@ class LocalEmbedder:
     """English is read by a small English model. Other text is also read by a multilingual one, and the two averaged.
 
     So the large model is never loaded for English, and a query in one language still finds text in another.
+    `skimmer` estimates the same vectors far more cheaply.
     """
 
     def __init__(self, english: ModelSpec, multilingual: ModelSpec | None = None) -> None:

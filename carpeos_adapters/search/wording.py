@@ -1,6 +1,5 @@
 """How much the sentences of a prompt are worded like a rule or a decision, by the encoder's phrase weights."""
 
-import math
 from functools import cache
 
 import numpy as np
@@ -8,21 +7,16 @@ import numpy as np
 from carpeos.domain.policies.text.sentences import sentences
 from carpeos_adapters.arrays import Floats
 from carpeos_adapters.models import catalog
-from carpeos_adapters.models.encoder.text import phrases, shown
+from carpeos_adapters.models.encoder.text import phrase_logit, shown
 
-# Hardly a rule has a logit under the first, and hardly a task one over the second.
+# Few rules have a logit under the first of these, and few tasks one over the second.
 _ORDINARY, _RULE_LIKE = -3, 1
 
 
 def rule_likeness(text: str) -> dict[str, float]:
     """From 0 to 1, for each sentence that the person wrote. That leaves out pastes, code and logs."""
-    own = (span.of(text) for span in sentences(text))
-    return {sentence: float(np.interp(_logit(sentence), (_ORDINARY, _RULE_LIKE), (0, 1))) for sentence in own}
-
-
-def _logit(sentence: str) -> float:
-    buckets = phrases(shown(sentence))
-    return float(_weights()[buckets].sum()) / math.sqrt(len(buckets))
+    logits = {span.of(text): phrase_logit(shown(span.of(text)), _weights()) for span in sentences(text)}
+    return {sentence: float(np.interp(logit, (_ORDINARY, _RULE_LIKE), (0, 1))) for sentence, logit in logits.items()}
 
 
 @cache

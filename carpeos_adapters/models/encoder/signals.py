@@ -11,7 +11,7 @@ from carpeos.domain.candidate import Candidate, Exchange, Span
 from carpeos.domain.policies.rule_sets import RULE_SETS
 from carpeos.domain.policies.text.sentences import sentences
 from carpeos_adapters.models.encoder.blend import Readout, Sentence
-from carpeos_adapters.models.encoder.text import MAX_TOKENS, phrases, shown
+from carpeos_adapters.models.encoder.text import MAX_TOKENS, phrase_logit, shown
 from carpeos_adapters.models.onnx.runtime import LocalModel
 from carpeos_adapters.models.onnx.spec import ModelSpec
 
@@ -59,12 +59,8 @@ class SignalReader:
         for span in _ends(sentences(text)):
             plain = shown(span.of(text))
             ruled = next((c for c in proposed if c.proposal is None and c.span.overlaps(span)), None)
-            turn.append(_Skimmed(span, span.of(text), plain, self._phrase_logit(plain), ruled))
+            turn.append(_Skimmed(span, span.of(text), plain, phrase_logit(plain, self.model.head["phrases"]), ruled))
         return turn
-
-    def _phrase_logit(self, text: str) -> float:
-        buckets = phrases(text)
-        return float(self.model.head["phrases"][buckets].sum()) / math.sqrt(len(buckets))
 
 
 def _ends(spans: list[Span]) -> list[Span]:

@@ -1,8 +1,12 @@
 """How a sentence is shown to the trained models. Training uses this too, so a change here needs new weights."""
 
+import math
 import re
 import unicodedata
 import zlib
+
+import numpy as np
+from numpy.typing import NDArray
 
 from carpeos.domain.policies.text.asides import without_fillers
 from carpeos.domain.regexes import lazy_regex
@@ -34,3 +38,9 @@ def phrases(text: str) -> list[int]:
     words = ["^", *_WORD.findall(text.replace("'", "")), "$"]
     runs = (" ".join(words[start : start + size]) for size in (1, 2, 3) for start in range(len(words) - size + 1))
     return sorted({zlib.crc32(run.encode()) % BUCKETS for run in runs})
+
+
+def phrase_logit(text: str, weights: NDArray[np.float32]) -> float:
+    """What its phrases alone say of whether a sentence, as shown, lasts."""
+    buckets = phrases(text)
+    return float(weights[buckets].sum()) / math.sqrt(len(buckets))
