@@ -16,6 +16,7 @@ from carpeos_adapters.search.wording import rule_likeness
 
 SEEDS = 150
 # Of the strength squared: a question in other words shares a word or two with many turns by chance.
+# It stops at 1, so that a log which repeats a word does not beat the rule about it.
 WORDS = 0.35
 # Stands in for the cosine of a document that has no vector yet.
 WORDS_AS_MEANING = 0.7
@@ -58,7 +59,8 @@ def rank(
     cosines, distinctive = meaning.cosines(rows) if meaning else np.full((2, len(rows)), np.nan, np.float32)
     strength = words.strength[rows]
     closeness = np.where(np.isnan(cosines), WORDS_AS_MEANING * strength, distinctive)
-    scores = closeness + WORDS * strength**2 + hints[rows] + ENDS_ASKING * corpus.column("ends_asking")[rows]
+    scores = closeness + WORDS * np.minimum(strength, 1) ** 2 + hints[rows]
+    scores += ENDS_ASKING * corpus.column("ends_asking")[rows]
     scores += LASTING_SHARE * closeness * subset.lasting[rows]
     scores += _conversation(rows, strength, closeness, subset)
 

@@ -181,3 +181,13 @@ def test_turns_that_were_left_to_gather_are_found_by_meaning_at_the_first_search
     for text in ("red car", *(f"note{number}" for number in range(GATHERED - 1))):
         memory.capture(text)
     assert [each.statement for each in memory.search("automobile", kind="evidence")] == ["red car"]
+
+
+def test_a_turn_that_repeats_a_word_does_not_outrank_the_memory_about_it(cache):
+    embedder = BagEmbedder()
+    embedder.vector = lambda _: BagEmbedder.vector("all alike")
+    index = HybridIndex(cache, embedder)
+    index.update("memories", "1", [document("memory", "use pnpm")])
+    index.update("evidence", "1", [document("log", "pnpm " * 30, speaker="tool")])
+    index.enrich()
+    assert found(index, "pnpm", Selection(memories=frozenset({"memory"}), evidence=True)) == ["memory", "log"]
