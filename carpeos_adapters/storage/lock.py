@@ -108,7 +108,9 @@ def _holder(descriptor: int) -> str:
 def _command() -> str:
     """The program, and our own command word. Any other argument may be the person's text."""
     program, word, *_ = *map(os.path.basename, sys.argv), "", ""
-    return f"carpeos {word}" if "carpeos_cli.entry" in sys.modules and word.replace("-", "").isalpha() else program
+    # The hooks and the catch-up are started through Python itself.
+    is_ours = program == "carpeos" or "carpeos_cli.entry" in sys.modules
+    return f"carpeos {word}" if is_ours and word.replace("-", "").isalpha() else program
 
 
 def _take(descriptor: int, path: str) -> bool:
