@@ -93,6 +93,13 @@ class ReadFilter:
         """Newest first. What is accepted counts as in force only within its valid time."""
         return self._admitted(self.view.rows, statuses)
 
+    def next_change(self) -> datetime | None:
+        """When the clock alone next bears on these rows. The end of one that is outdated may bring back another."""
+        rows = self.rows()
+        ends = (each.valid_until for row in rows for each in row.judgements if not each.has_expired)
+        limits = (time for row in rows for time in (row.record.valid_from, row.record.valid_until))
+        return min([*filter(None, ends), *(time for time in limits if time and time >= self._now)], default=None)
+
     def file_lines(self, statuses: Collection[str] | None = None) -> list[ViewRow]:
         """A rule file is known only as it is now."""
         return [] if self.filters.get("as_of") else self._admitted(self._zone.file_lines(self.place), statuses)

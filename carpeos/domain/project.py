@@ -7,6 +7,7 @@ repository that gains a remote, changes it or moves keeps its memory, while two 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from operator import attrgetter
 
 from carpeos.domain.disjoint_sets import DisjointSets
 from carpeos.domain.ids import derive_id
@@ -77,6 +78,14 @@ class Projects:
         """Whether two keys are the same, or of folders outside git of which one holds the other."""
         return one == other or one in self._holders(other) or other in self._holders(one)
 
+    def is_regrouped_by(self, place: Place) -> bool:
+        """Whether adding the place would change which of the others are of its project."""
+        checkout = attrgetter("path", "remote", "root_commit")
+        if checkout(place) in map(checkout, self._places):
+            return False
+        wider = Projects([*self._places, place], self._user_home)
+        return any(self._are_together(place, each) != wider._are_together(place, each) for each in self._places)
+
     def all(self) -> list[Place]:
         """One place for each project."""
         return [max(places, key=lambda place: bool(place.remote)) for places in self._members.values()]
@@ -97,6 +106,9 @@ class Projects:
             for name in {_folder_name(label).casefold() for label in labels}:
                 short[name].append(project)
         return full, short
+
+    def _are_together(self, one: Place, other: Place) -> bool:
+        return self.are_nested(self.key_of(one), self.key_of(other))
 
     def _holders(self, key: str) -> list[str]:
         if key not in self._held_by:

@@ -1,6 +1,7 @@
 """All that one project's sessions are told, as memory now stands."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from functools import cached_property
 
 import attrs
@@ -45,7 +46,11 @@ class Briefing:
 
     def unmerged(self) -> set[Place]:
         """The branches whose merge will change what is in force."""
-        return {row.waits_on for row in self._rows if row.waits_on}
+        return {row.waits_on for row in self._filter.rows() if row.waits_on}
+
+    def holds_until(self) -> datetime | None:
+        """When something next expires, or begins to be valid."""
+        return self._filter.next_change()
 
     def lessons(self) -> list[Lesson]:
         """Those that agents are reminded of, the newest first."""
@@ -87,8 +92,12 @@ class Briefing:
         return set(tally_in(self._zone.cache.load(TALLY)))
 
     @cached_property
+    def _filter(self) -> ReadFilter:
+        return ReadFilter(self._zone, {"project": self._project}, in_any_part=True)
+
+    @cached_property
     def _rows(self) -> list[ViewRow]:
-        rows = ReadFilter(self._zone, {"project": self._project}, in_any_part=True).rows({*IN_FORCE, "outdated"})
+        rows = self._filter.rows({*IN_FORCE, "outdated"})
         excluded = self._routing.excluded({row.place for row in rows if row.place}) if self._routing else ()
         return [row for row in rows if row.place not in excluded]
 

@@ -30,6 +30,10 @@ class Changes:
         active = self._active_since(stamp) if basis == self.basis(project) else None
         return active is not None and self._partition_of(project) not in active
 
+    def is_known_only_from_within(self, project: str) -> bool:
+        """As a checkout with a new remote is until something is said there. From here it would seem to be empty."""
+        return self._views.projects.is_regrouped_by(place_named(self._zone, project))
+
     def _partition_of(self, project: str | None) -> str:
         return self._views.partition_of(place_named(self._zone, project))
 

@@ -92,7 +92,7 @@ class HandOffs:
             yield from ((each, ends[each.last]) for each in page if ends[each.last].words)
 
     def _of(self, outline: Outline, end: Evidence) -> HandOff | None:
-        key = derive_id("handoff", end.id, str(outline.size), self._conditions)
+        key = derive_id("handoff", end.id, str(outline.size), str(outline.marked), self._conditions)
         if key not in self._cached:
             handoff = handoff_of(self._zone, self._turns(outline, end))
             self._cached[key] = list(vars(handoff).values()) if handoff else None

@@ -14,6 +14,7 @@ from io import BytesIO
 from itertools import compress, count
 from typing import ClassVar, NamedTuple, Self
 
+from carpeos.domain.attribution import Attribution
 from carpeos.domain.candidate import Policy
 from carpeos.domain.events import Event
 from carpeos.domain.evidence import Evidence, Reading
@@ -43,6 +44,8 @@ class Outline(NamedTuple):
     last: int
     prompts: list[int]
     size: int
+    marked: int
+    """How many of its turns were taken back, or found not to be the person's, after they were stored."""
 
 
 class _Column:
@@ -85,18 +88,20 @@ class _Column:
 class Catalog:
     """Answers are positions in the log."""
 
-    LAYOUT: ClassVar[str] = "c11"
+    LAYOUT: ClassVar[str] = "c12"
 
     def __init__(self) -> None:
         self._columns = {name: _Column() for name in _COLUMNS}
         self._read: dict[Policy, set[int]] = defaultdict(set)
         self._visits: set[tuple[int, int]] = set()
         """Each session with each place that it has a turn in."""
+        self._marks: list[tuple[int, int]] = []
+        """The position of each attribution that is about a whole sighting, with that sighting."""
         self.cut_turns = 0
 
     @property
     def size(self) -> int:
-        return len(self._values("position")) + sum(map(len, self._read.values()))
+        return len(self._values("position")) + sum(map(len, self._read.values())) + len(self._marks)
 
     def advance(self, position: int, event: Event) -> None:
         if isinstance(event, Reading):
@@ -109,6 +114,8 @@ class Catalog:
                 column.append(value)
             self._visits.add((key_of(event.session), _place_key(event.place)))
             self.cut_turns += event.cut
+        elif isinstance(event, Attribution) and event.sighting_id:
+            self._marks.append((position, key_of(event.sighting_id)))
 
     def holds(self, column: str, an_id: str) -> bool:
         """Whether an evidence id, sighting id or origin key is there."""
@@ -137,9 +144,11 @@ class Catalog:
                 yield self._distinct_in(key)
 
     def active_since(self, position: int, places: Iterable[Place]) -> list[Place]:
-        """Those of the places that have a turn of a session which has grown after that position."""
-        grown = self._grown_since(position)
-        active = {place for session, place in self._visits if session in grown}
+        """Those of the places that have a turn of a session which has grown, or got a mark, after that position."""
+        marked = {sighting for at, sighting in self._marks if at > position}
+        rows = self._columns["sighting"].rows_among(marked) if marked else ()
+        changed = {*self._grown_since(position), *map(self._values("session").__getitem__, rows)}
+        active = {place for session, place in self._visits if session in changed}
         return [each for each in places if _place_key(each) in active]
 
     def journeys(self, places: Iterable[Place]) -> list[list[Place]]:
@@ -178,10 +187,12 @@ class Catalog:
         for row in self._columns["session"].rows_among(latest):
             if place[row] not in unseen:
                 visible[session[row]].append(row)
+        sighting, marked = self._values("sighting"), {key for _, key in self._marks}
         for row in reversed(self._in_order(latest.values())):
             rows = self._in_order(visible[session[row]] or [row])
             first, last = self._positions((rows[0], row))
-            yield Outline(first, last, self._positions(each for each in rows if role[each] == _HUMAN), len(rows))
+            prompts = self._positions(each for each in rows if role[each] == _HUMAN)
+            yield Outline(first, last, prompts, len(rows), sum(sighting[each] in marked for each in rows))
 
     def prompts_in(self, session: str | None) -> list[int]:
         """The person's turns alone. Hundreds of tool records may lie between two of them."""
@@ -272,15 +283,16 @@ class Catalog:
 
     def dump(self) -> bytes:
         read = [(policy.name, policy.rank, policy.lane, len(keys)) for policy, keys in self._read.items()]
-        header = json.dumps([len(self._values("position")), self.cut_turns, read, list(self._visits)]).encode()
+        header = [len(self._values("position")), self.cut_turns, read, list(self._visits), self._marks]
         arrays = [*map(self._values, _COLUMNS), *(array("q", keys) for keys in self._read.values())]
-        return b"".join([header, b"\n", *arrays])
+        return b"".join([json.dumps(header).encode(), b"\n", *arrays])
 
     @classmethod
     def load(cls, data: bytes) -> Self:
         catalog, stream = cls(), BytesIO(data)
-        rows, catalog.cut_turns, read, visits = json.loads(stream.readline())
+        rows, catalog.cut_turns, read, visits, marks = json.loads(stream.readline())
         catalog._visits.update(map(tuple, visits))
+        catalog._marks += map(tuple, marks)
         for column in catalog._columns.values():
             column.values.fromfile(stream, rows)
         for name, rank, lane, turns in read:

@@ -87,13 +87,15 @@ def _outdated(memory: Memory, storage: ZoneStorage, projects: dict[str, str]) ->
         changes, (carried_to, made_at) = memory.changes(), load_carried(storage.cache)
         head, rules = storage.store.head().stamp, Settings(storage.folder.home).folder_rules()
         for address, project in projects.items():
-            ready = load_ready(storage.cache, storage.keyring, address)
-            if ready is None or ready.backlog or not ready.holds_at([ready.head], rules):
-                outdated[address] = project
-                continue
-            held_at = carried_to if carried_to and made_at.get(address) == ready.head else ready.head
             # A project that a program gave a mere name may share it with another. No hook asks for those.
             with suppress(InvalidInput):
+                if changes.is_known_only_from_within(project):
+                    continue  # A hook that runs there makes its brief.
+                ready = load_ready(storage.cache, storage.keyring, address)
+                if ready is None or ready.backlog or not ready.holds_at([ready.head], rules):
+                    outdated[address] = project
+                    continue
+                held_at = carried_to if carried_to and made_at.get(address) == ready.head else ready.head
                 if held_at == head or (not memory.backlog and changes.spare(project, held_at, ready.basis)):
                     spared[address] = ready.head
                 else:
@@ -116,8 +118,8 @@ def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | 
         rules = settings.folder_rules()
         basis = memory.changes().basis(project)
         briefing = memory.briefing(project=project)
-        records, head = briefing.records, storage.store.head()
-        _save_rulebook(records, storage, address, head.stamp)
+        head = storage.store.head()
+        _save_rulebook(briefing.records, storage, address, head.stamp)
         ready = Ready.of(
             briefing.items(),
             head=head.stamp,
@@ -125,7 +127,7 @@ def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | 
             basis=basis,
             rules=rules,
             backlog=memory.backlog,
-            expires_at=min((each.valid_until.timestamp() for each in records if each.valid_until), default=None),
+            expires_at=end.timestamp() if (end := briefing.holds_until()) else None,
             awaits_merge={place.path: refs_version_of(place.path) for place in briefing.unmerged()},
             handoffs=[list(vars(each).values()) for each in briefing.handoffs()],
             news=briefing.news(),
