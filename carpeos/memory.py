@@ -607,13 +607,12 @@ class Memory:
         return self._changed(guarding.clear(self._caught_up(), self._author, reference, off=off))
 
     def newest(self) -> Record:
-        """The active memory that was last kept from this project, which `carpeos undo` retracts."""
-        rows = ReadFilter(self._caught_up(), {}, in_any_part=True).rows({"active"})
-        here = self._zone.projects()
-        own = [row for row in rows if row.project and here.are_nested(row.project, here.key_of(self._zone.here))]
-        if not own:
+        """What `carpeos undo` retracts: this project's latest active memory, or later words that ended a rule."""
+        from carpeos.app.undoing import newest_in
+
+        if (newest := newest_in(ReadFilter(self._caught_up(), {}, in_any_part=True))) is None:
             raise NotFound("This project has no active memory.")
-        return own[0].record
+        return newest
 
     def keep_both(self, reference: str, other: str) -> Record:
         """Say that two memories do not conflict, so that neither outdates the other."""

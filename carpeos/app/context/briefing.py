@@ -1,6 +1,6 @@
 """All that one project's sessions are told, as memory now stands."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cached_property
 
@@ -15,6 +15,7 @@ from carpeos.app.context.handoff import HandOff, with_handoff
 from carpeos.app.context.handoffs import HandOffs
 from carpeos.app.context.news import news_of
 from carpeos.app.filters import ReadFilter, place_named
+from carpeos.app.undoing import newest_in, reversals_in
 from carpeos.app.zone import Zone
 from carpeos.domain.lesson import Lesson
 from carpeos.domain.record import IN_FORCE, Record
@@ -40,9 +41,16 @@ class Briefing:
         return [selector.item_of(record, self._guarded) for record in self.records]
 
     def news(self) -> dict[str, str]:
-        """What was lately kept without the person's asking: a sentence for each memory, by id."""
+        """What was lately kept or ended without the person's asking: a sentence for each memory, by id."""
         replaced = (row.record for row in self._rows if row.record.status == "outdated")
-        return news_of(self.records, replaced, self._zone.clock())
+        reversals = reversals_in(self._filter)
+        excluded = self._excluded(row for each in reversals for row in (each.row, *each.ended))
+        shown = (each for each in reversals if excluded.isdisjoint(row.place for row in (each.row, *each.ended)))
+        return news_of(self.records, replaced, shown, self._zone.clock())
+
+    def newest(self) -> Record | None:
+        """What `carpeos undo` would take back."""
+        return newest_in(self._filter)
 
     def unmerged(self) -> set[Place]:
         """The branches whose merge will change what is in force."""
@@ -98,8 +106,12 @@ class Briefing:
     @cached_property
     def _rows(self) -> list[ViewRow]:
         rows = self._filter.rows({*IN_FORCE, "outdated"})
-        excluded = self._routing.excluded({row.place for row in rows if row.place}) if self._routing else ()
+        excluded = self._excluded(rows)
         return [row for row in rows if row.place not in excluded]
+
+    def _excluded(self, rows: Iterable[ViewRow]) -> frozenset[Place]:
+        places = {row.place for row in rows if row.place}
+        return self._routing.excluded(places) if self._routing and places else frozenset()
 
     def _handoffs(self, *, all_projects: bool = False) -> HandOffs:
         return HandOffs(self._zone, {"project": self._project, "all_projects": all_projects}, self._routing)

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable
 
-from carpeos.app.context.brief import Told, brief_of, reminder_of
+from carpeos.app.context.brief import Told, brief_of, reminder_of, short_id
 from carpeos.app.context.file_lines import marked, with_file_lines
 from carpeos.app.context.handoff import with_handoff
 from carpeos.errors import Damaged
@@ -120,7 +120,7 @@ class Briefer:
         return (is_current and not self._is_owed_a_read()) or self._caught_up() is not None
 
     def news(self) -> str:
-        """One line for the person, once, about what was kept since they were last told."""
+        """One line for the person, once, about what was kept or ended since they were last told."""
         ready = self._trusted()
         if ready is None or not ready.news:
             return ""
@@ -131,7 +131,8 @@ class Briefer:
             return ""
         self._cache.save(name, " ".join([*unheard, *announced][:_ANNOUNCED_KEPT]).encode())
         more = f", and {len(unheard) - 1} more (`carpeos list`)" if len(unheard) > 1 else ""
-        return f"CarpeOS {ready.news[unheard[0]]}{more}. `carpeos undo` takes it back."
+        command = "undo" if unheard[0] == ready.newest else f"memory retract {short_id(unheard[0])}"
+        return f"CarpeOS {ready.news[unheard[0]]}{more}. `carpeos {command}` takes it back."
 
     def _opening(self, ready: Ready) -> Told:
         rules, is_wanted = self._brief(ready), self._settings.number("brief_characters") > 0

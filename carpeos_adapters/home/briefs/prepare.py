@@ -130,7 +130,8 @@ def _prepare(memory: Memory, storage: ZoneStorage, address: str, project: str | 
             expires_at=end.timestamp() if (end := briefing.holds_until()) else None,
             awaits_merge={place.path: refs_version_of(place.path) for place in briefing.unmerged()},
             handoffs=[list(vars(each).values()) for each in briefing.handoffs()],
-            news=briefing.news(),
+            news=(news := briefing.news()),
+            newest=newest.id if news and (newest := briefing.newest()) else None,
         )
         lessons = briefing.lessons()
         ReadyLessons(storage.cache, storage.keyring, address).save(lessons, head.stamp, rules)

@@ -13,7 +13,7 @@ from carpeos_adapters.git import find_checkout
 from carpeos_adapters.storage.cache import SealedCache
 
 FAMILY = "brief-"
-PREFIX = f"{FAMILY}6-"
+PREFIX = f"{FAMILY}7-"
 RULEBOOK = f"{FAMILY}guard-2-"
 """Its number changes with what a rule's words ban, so that the rules are compiled again."""
 CARRIED = "carried-1"
@@ -30,6 +30,8 @@ class Ready:
         self.head: str = self._header["head"]
         self.backlog: int = self._header["backlog"]
         self.basis: str = self._header["basis"]
+        self.newest: str | None = self._header.get("newest")
+        """The id of what `carpeos undo` takes back, which need not be the latest news."""
 
     @classmethod
     def of(cls, items: Iterable[Item], **header: object) -> "Ready":
