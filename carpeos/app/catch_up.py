@@ -4,7 +4,7 @@ Every read runs a bounded share of it, with the rules alone, so nobody has to ru
 and finding it. The end of a turn, an import and `agentic run` run all of it.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import TYPE_CHECKING
 
@@ -28,7 +28,7 @@ from carpeos.domain.policies.authorship import AUTHORSHIP
 from carpeos.domain.policies.pair_rules import PairRules
 from carpeos.domain.policies.retelling import RETOLD, SameInstruction
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES
-from carpeos.domain.turn import Place
+from carpeos.domain.turn import Excluded
 from carpeos.ports import Extractor, Head, Progress, Readers, RelationJudge, SearchIndex
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class Pipeline:
     index: SearchIndex
     recorder: Recorder
     former: Former
-    excluded: Callable[[Collection[Place]], frozenset[Place]]
+    excluded: Excluded
     judge: RelationJudge | None
     after_erasure: Callable[[], None]
     after_withdrawal: Callable[[], None]

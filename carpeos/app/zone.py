@@ -1,6 +1,6 @@
 """A trust zone's log, and the state that is derived from it."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import cached_property
 
@@ -18,7 +18,7 @@ from carpeos.domain.ledger import Ledger
 from carpeos.domain.project import PERSONAL, Projects
 from carpeos.domain.rule_file import RuleFile
 from carpeos.domain.status.view import View, ViewRow
-from carpeos.domain.turn import Place
+from carpeos.domain.turn import Excluded, Place
 from carpeos.errors import UpgradeNeeded
 from carpeos.ports import Cache, Checkouts, Entry, EventStore
 
@@ -36,7 +36,7 @@ class Zone:
     locate: Callable[[Place], Place]
     clock: Callable[[], datetime]
     user_home: str | None
-    withheld: Callable[[Collection[Place]], frozenset[Place]]
+    withheld: Excluded
     """Which of some places the reader may not see."""
     is_unmerged: Callable[[Place], bool] = lambda _: False
     checkouts: Checkouts | None = None

@@ -21,6 +21,7 @@ from carpeos.domain.policies.text.tokens import content
 from carpeos.domain.record import IN_FORCE
 from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.secrets import mask_announced
+from carpeos.domain.shortening import shortened_line
 from carpeos.domain.tool_record import Command, Edit, ToolRecord, tool_record_in
 
 _ROOM = 1020
@@ -270,7 +271,7 @@ def _most_telling(statements: list[str], room: int) -> str:
     longest = max(_longest_for(needed, room), _SHORTEST_STATEMENT)
     chosen: dict[int, str] = {}
     for at in sorted(range(len(statements)), key=lambda at: (weights[at], at), reverse=True):
-        statement = _cut(statements[at], longest)
+        statement = shortened_line(statements[at], longest)
         if len(statement) + _GAP > room and chosen:
             break
         chosen[at], room = statement, room - len(statement) - _GAP
@@ -297,7 +298,7 @@ def _listed(items: list[str], room: int) -> str:
     """Each is shortened before any is left out."""
     shown = items[: max(room // 40, 1)]
     more = [f"{len(items) - len(shown)} more"] if len(shown) < len(items) else []
-    return "; ".join([*(_cut(each, _longest_for(shown, room)) for each in shown), *more])
+    return "; ".join([*(shortened_line(each, _longest_for(shown, room)) for each in shown), *more])
 
 
 def _longest_for(items: list[str], room: int) -> int:
@@ -310,14 +311,9 @@ def _line(label: str, text: str, room: int) -> list[str]:
 
 
 def _shown(text: str, room: int) -> str:
-    return _cut(inert(text, len(text)), room)
+    return shortened_line(inert(text, len(text)), room)
 
 
 def _ends(command: str, room: int) -> str:
     """A long command names its program first, and its target last."""
     return command if len(command) <= room else f"{command[: room // 4]}…{command[room // 4 - room + 1 :]}"
-
-
-def _cut(text: str, room: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= room else f"{text[: max(room - 1, 0)].rstrip()}…"
