@@ -166,7 +166,7 @@ class Recorder:
         records = {turn: turn.place for turn in turns if turn.is_tool_record and turn.place}
         edited = {place for turn, session in records.items() for place in places_edited(turn.text, session)}
         hidden = self._routing.excluded(edited) if self._routing and edited else frozenset()
-        texts = {turn: less_excluded(turn.text, session, hidden.intersection) for turn, session in records.items()}
+        texts = {turn: less_excluded(turn.text, session, hidden) for turn, session in records.items()}
         kept = (attrs.evolve(turn, text=texts[turn]) if turn in texts else turn for turn in turns)
         return [turn for turn in kept if turn.text]
 

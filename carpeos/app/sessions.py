@@ -8,7 +8,6 @@ import attrs
 
 from carpeos.app.batches import batches
 from carpeos.app.filters import Filters, ReadFilter
-from carpeos.app.lookup import is_withheld
 from carpeos.app.projections.catalog import Outline
 from carpeos.app.retired import standing_sentences
 from carpeos.app.zone import Zone
@@ -18,6 +17,7 @@ from carpeos.domain.policies.text.assent import reply_in
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.tokens import content
 from carpeos.domain.record import iso
+from carpeos.domain.shortening import shortened_line
 from carpeos.domain.turn import Place
 
 PREFIX = "ses_"
@@ -106,7 +106,8 @@ def turns_of(zone: Zone, session: str, *, last: int | None = None) -> list[Evide
     """A session's distinct turns in order, or its `last` few, without those that are erased or withheld."""
     positions = zone.catalog().distinct_in(session)
     turns = zone.turns(positions[-last:] if last else positions).values()
-    return [turn for turn in turns if turn.words and not is_withheld(zone, turn)]
+    withheld = zone.withheld({turn.place for turn in turns if turn.place})
+    return [turn for turn in turns if turn.words and turn.place not in withheld]
 
 
 def summary_of(zone: Zone, turns: Sequence[Evidence]) -> Session | None:
@@ -150,7 +151,7 @@ def _title(zone: Zone, prompts: Sequence[Evidence]) -> str:
             title = said
             break
         title = title or said
-    return title if len(title) <= _TITLE_LENGTH else f"{title[: _TITLE_LENGTH - 1].rstrip()}…"
+    return shortened_line(title, _TITLE_LENGTH)
 
 
 def is_a_request(said: str) -> bool:

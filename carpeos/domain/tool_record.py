@@ -9,7 +9,7 @@ A tool record is ordinary evidence, with the speaker `tool` and the name `TOOL_R
 
 import posixpath
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import Literal
 
 import attrs
@@ -91,12 +91,11 @@ def places_edited(text: str, session: Place) -> set[Place]:
     return {place_of(path, session) for path in edit.paths} if isinstance(edit := parse(text), Edit) else set()
 
 
-def less_excluded(text: str, session: Place, excluded: Callable[[Collection[Place]], Collection[Place]]) -> str:
+def less_excluded(text: str, session: Place, excluded: Collection[Place]) -> str:
     """A tool record's text, without the edited paths that lie in an excluded folder. Empty if none is left."""
     if not isinstance(edit := parse(text), Edit):
         return text
-    hidden = excluded({place_of(path, session) for path in edit.paths})
-    kept = tuple(path for path in edit.paths if place_of(path, session) not in hidden)
+    kept = tuple(path for path in edit.paths if place_of(path, session) not in excluded)
     return Edit(kept).text if kept else ""
 
 

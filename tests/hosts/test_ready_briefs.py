@@ -4,8 +4,11 @@ import time
 from datetime import UTC, datetime, timedelta
 
 from carpeos import Turn
+from carpeos.domain.tool_record import Edit
+from carpeos.domain.turn import TOOL_RECORD
 from carpeos_adapters.home.briefs.prepare import prepare_all, prepare_here
 from carpeos_adapters.home.briefs.ready import address_of, load_carried, load_ready
+from carpeos_adapters.home.settings import Settings
 from carpeos_adapters.storage.head_note import noted_head
 from carpeos_adapters.transcripts.session import rewound
 from carpeos_adapters.wiring import whole_zone
@@ -78,3 +81,20 @@ def test_a_prompt_that_is_rewound_leaves_the_hand_off(machine):
     assert b"Rust" in prepared(zone, machine.cwd).content
     zone.memory.ingest([rewound(turns[2])])
     assert b"Rust" not in prepared(zone, machine.cwd).content
+
+
+def test_a_hand_off_leaves_out_edits_in_a_folder_excluded_since_and_asks_once_for_all(machine, monkeypatch):
+    memory, start, reads, read = machine.open(), datetime.now(UTC) - timedelta(hours=1), [], Settings._read
+    paths = [*(f"src/page{number}.py" for number in range(30)), "diary/march.py"]
+    turns = [Turn(text="Move the cart to the new checkout page.", session_id="s1", said_at=start)]
+    for number, path in enumerate(paths, 1):
+        said_at = start + timedelta(minutes=number)
+        edit = {"text": Edit((str(machine.cwd / path),)).text, "speaker": "tool", "name": TOOL_RECORD}
+        turns.append(Turn(**edit, session_id="s1", said_at=said_at, origin_id=str(number)))
+    memory.ingest(turns)
+    assert "march.py" in memory.handoff().in_full()
+    Settings(str(machine.home)).rule(str(machine.cwd / "diary"), exclude=True)
+    monkeypatch.setattr(Settings, "_read", lambda settings: reads.append(settings) or read(settings))
+    told = memory.handoff().in_full()
+    assert "page29.py" in told and "march.py" not in told
+    assert len(reads) < 10

@@ -18,7 +18,8 @@ from carpeos.app.zone import Zone
 from carpeos.domain.evidence import Evidence
 from carpeos.domain.ids import derive_id
 from carpeos.domain.record import IN_FORCE
-from carpeos.domain.tool_record import less_excluded, tool_record_in
+from carpeos.domain.tool_record import less_excluded, places_edited, tool_record_in
+from carpeos.domain.turn import Place
 from carpeos.ports import Routing
 
 _CACHE = "handoffs-2"
@@ -102,14 +103,18 @@ class HandOffs:
         positions, opening = self._zone.catalog().distinct_in(end.session), outline.prompts[:_FIRST_PROMPTS]
         wanted = [*(at for at in positions[:-_LAST_TURNS] if at in opening), *positions[-_LAST_TURNS:]]
         turns = self._zone.turns(wanted).values()
-        told = (turn for turn in turns if turn.place not in self._hidden and turn.said_at <= end.said_at)
-        return [turn for turn in map(self._less_excluded, told) if turn.text]
+        told = [turn for turn in turns if turn.place not in self._hidden and turn.said_at <= end.said_at]
+        # Asked once for all the edits, since each time the settings are read.
+        edited = {place for turn in told if turn.place for place in places_edited(turn.text, turn.place)}
+        excluded = self._routing.excluded(edited) if self._routing and edited else frozenset()
+        return [kept for turn in told if (kept := _less_excluded(turn, excluded)).text]
 
-    def _less_excluded(self, turn: Evidence) -> Evidence:
-        if not (self._routing and turn.words and tool_record_in(turn)):
-            return turn
-        text = less_excluded(turn.text, turn.words.place, self._routing.excluded)
-        return attrs.evolve(turn, words=attrs.evolve(turn.words, text=text))
+
+def _less_excluded(turn: Evidence, excluded: frozenset[Place]) -> Evidence:
+    if not (excluded and turn.words and tool_record_in(turn)):
+        return turn
+    text = less_excluded(turn.text, turn.words.place, excluded)
+    return attrs.evolve(turn, words=attrs.evolve(turn.words, text=text))
 
 
 def neighbours_in(zone: Zone) -> defaultdict[str, set[str]]:
