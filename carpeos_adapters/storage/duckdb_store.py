@@ -94,29 +94,34 @@ class DuckDBEventStore:
 
     def rewrite(self, change: Callable[[Entry], Entry]) -> None:
         """Deleted rows stay readable in a DuckDB file, so the entries are copied into a new one."""
+
+        def make_way() -> None:
+            # The old write-ahead log must be gone first. A checkpoint leaves one that holds only a torn write.
+            self.checkpoint()
+            self._abandon()
+            self._void_head()
+            remove(wal_path(self._path))
+
         with self.locked():
             database, head = self._attach()
-            with self._new_file() as copy:
-                for after in range(0, head.position, _PAGE):
-                    copy.insert(after, [change(entry) for _, entry in database.between(after + 1, after + _PAGE)])
-                # The old file's write-ahead log must be gone before the new file takes its name.
-                self.checkpoint()
-                self._abandon()
-                self._void_head()
+            starts = range(0, head.position, _PAGE)
+            self._new_file(
+                ([change(each) for _, each in database.between(at + 1, at + _PAGE)] for at in starts), make_way
+            )
             self._attach()
 
     def replace(self, entries: Iterable[Entry], move_aside: Callable[[str], None]) -> None:
         """Starts a new file without opening the old one. `move_aside` takes the old files once the new is whole."""
+
+        def make_way() -> None:
+            # While the note is there and the file is not, nobody starts an empty log.
+            self._void_head()
+            for path in filter(os.path.exists, (self._path, wal_path(self._path))):
+                move_aside(path)
+
         with self.locked():
             self._abandon()
-            with self._new_file() as new:
-                for page, some in enumerate(batches(entries, _PAGE)):
-                    new.insert(page * _PAGE, some)
-                new.detach()
-                # While the note is there and the file is not, nobody starts an empty log.
-                self._void_head()
-                for path in filter(os.path.exists, (self._path, wal_path(self._path))):
-                    move_aside(path)
+            self._new_file(batches(entries, _PAGE), make_way)
             self._attach()
 
     def checkpoint(self) -> None:
@@ -197,11 +202,10 @@ class DuckDBEventStore:
     def _create(self) -> None:
         if os.path.exists(self._head_path):
             raise Damaged(f"{self._path} is missing. Put it back, or run `carpeos repair` to go on with what is left.")
-        with self._new_file():
-            pass
+        self._new_file((), make_way=lambda: None)
 
-    @contextmanager
-    def _new_file(self) -> Iterator["Database"]:
+    def _new_file(self, pages: Iterable[Sequence[Entry]], make_way: Callable[[], None]) -> None:
+        """`make_way` is called once the new file is whole, just before it takes the database's name."""
         from carpeos_adapters.storage.duckdb_file import open_database
 
         path = f"{self._path}.new"
@@ -213,9 +217,13 @@ class DuckDBEventStore:
             cleanup.callback(database.close)
             database.attach()
             database.create(os.urandom(8).hex())
-            yield database
+            for number, page in enumerate(pages):
+                database.insert(number * _PAGE, page)
+            # Closing would do this too, but DuckDB 1.4 keeps quiet when it fails there, as on a full disk.
+            database.checkpoint()
             database.detach()
             os.chmod(path, 0o600)
+            make_way()
             os.replace(path, self._path)
             sync_folder(os.path.dirname(self._path))
 

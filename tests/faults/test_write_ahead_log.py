@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from carpeos import Principal
-from carpeos.errors import Damaged
+from carpeos.errors import Damaged, StorageUnavailable
 from carpeos_adapters.home import background
 from carpeos_adapters.home.layout import DEFAULT_ZONE, ZoneFolder
 from carpeos_adapters.home.repair import repair
@@ -73,6 +73,29 @@ def test_an_erasure_leaves_none_of_the_ciphertext(zone):
     assert not any(each.value in files or each.wrapped_key in files for each in erased)
 
 
+def test_a_rewrite_leaves_no_torn_write_behind(zone):
+    store = open_storage(zone.folder, postpones_checkpoints=True).store
+    torn = zone.wal.read_bytes()[:200]
+    store.checkpoint()
+    zone.wal.write_bytes(torn)
+    store.rewrite(lambda entry: entry)
+    assert not zone.wal.exists()
+    assert zone.rules() == RULES
+
+
+def test_a_new_database_that_fits_only_as_a_write_ahead_log_does_not_replace_the_old(zone):
+    resource, store = pytest.importorskip("resource"), open_storage(zone.folder).store
+    store.checkpoint()
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, limits[1]))
+    try:
+        with pytest.raises(StorageUnavailable):
+            store.rewrite(lambda entry: entry)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert zone.rules() == RULES
+
+
 @pytest.mark.parametrize("kept", [0.999, 0.5, 0])
 def test_a_log_that_is_cut_short_is_named_and_left_for_repair(zone, kept):
     os.truncate(zone.wal, size := int(zone.wal.stat().st_size * kept))
@@ -90,6 +113,17 @@ def test_a_missing_log_is_noticed_also_after_a_writer_was_killed(zone, monkeypat
     zone.wal.unlink()
     with pytest.raises(Damaged, match="repair"):
         zone.rules()
+
+
+def test_a_log_that_a_backup_tool_kept_brings_back_nothing_that_was_erased(zone):
+    stale = zone.wal.read_bytes()
+    zone.machine.ask("forget", "--matching", "tabs", "--yes")
+    zone.wal.write_bytes(stale)
+    with pytest.raises(Damaged, match="repair"):
+        open_storage(zone.folder).store.head()
+    repair(open_storage(zone.folder))
+    assert zone.rules() == RULES[:2]
+    assert not any(path.read_bytes() == stale for path in zone.machine.home.rglob("*.wal"))
 
 
 def test_a_database_from_a_copy_that_grew_differently_is_not_joined_to_the_log(zone):
