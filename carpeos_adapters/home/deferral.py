@@ -50,14 +50,14 @@ def defer(folder: ZoneFolder, session: str, transcript: str, interjections: Sequ
     # With the reply alone, the prompt went unseen, or a read took it and left the briefs behind the log.
     if len(own) < 2 or len(tickets) >= MOST_CAPTURES or labelled != tickets:
         return False
-    if not 0 <= time.time() - int(tickets[0].partition("-")[0]) / 1e9 < LONGEST_WAIT_SECONDS:
-        return False
     try:
+        if not 0 <= time.time() - int(tickets[0].partition("-")[0]) / 1e9 < LONGEST_WAIT_SECONDS:
+            return False
         written = _written_since(transcript, int(own[0].removesuffix(SUFFIX).rpartition("-")[2]))
         if len(written) > MOST_BYTES or any(sign in written for sign in interjections):
             return False
         write_atomically(folder.deferred, b"", durable=False)
-    except OSError:
+    except (OSError, ValueError):  # A file syncer may have changed a name.
         return False
     return True
 

@@ -12,6 +12,7 @@ from carpeos_adapters.crypto.captures import unseal_capture
 from carpeos_adapters.crypto.keys import Keyring, read_keyring
 from carpeos_adapters.home import deferral
 from carpeos_adapters.home.layout import ZoneFolder
+from carpeos_adapters.home.spool import place_in
 from carpeos_adapters.home.spool_writer import tickets_in
 from carpeos_adapters.hosts.payload import REPLY, Payload
 from carpeos_adapters.models.encoder.extractor import load_encoder
@@ -47,7 +48,8 @@ def _exchanges(folder: ZoneFolder, keyring: Keyring, tickets: list[str]) -> Iter
         payload = Payload(parsed(sent), {}, envelope["received_at"])
         if deferral.is_promising(ticket):
             said_at = datetime.fromtimestamp(payload.received_at).astimezone()
-            yield Exchange(words_of("human", [payload.prompt]), replies.get(payload.session), said_at, None)
+            words = words_of("human", [payload.prompt])
+            yield Exchange(words, replies.get(payload.session), said_at, place_in(envelope))
         replies[payload.session] = "\n".join(payload.texts(*REPLY))
 
 

@@ -112,15 +112,19 @@ def _turns_in(envelope: dict[str, Any], payload: bytes) -> tuple[list[Turn], lis
     return recovered, live
 
 
-def _as_seen(turns: list[Turn], envelope: dict[str, Any]) -> list[Turn]:
+def place_in(envelope: dict[str, Any]) -> Place:
     """The hook saw the checkout as it was then: by now the branch may have changed, or the worktree be gone."""
-    seen = Place(
+    return Place(
         path=envelope.get("checkout") or envelope["cwd"],
         remote=envelope.get("remote"),
         worktree=envelope.get("worktree"),
         branch=envelope.get("branch"),
         folder=folder_in(envelope.get("worktree") or envelope.get("checkout"), envelope["cwd"]),
     )
+
+
+def _as_seen(turns: list[Turn], envelope: dict[str, Any]) -> list[Turn]:
+    seen = place_in(envelope)
     return [
         turn if turn.place and turn.place.path != envelope["cwd"] else attrs.evolve(turn, place=seen) for turn in turns
     ]

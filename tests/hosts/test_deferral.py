@@ -5,6 +5,7 @@ import json
 import sys
 import time
 from datetime import UTC, datetime
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -107,6 +108,13 @@ def claude(patient, monkeypatch):
         "We have moved to yarn for the app",
         "Remember: staging is read-only.",
         "Change of plan: the limit is 500.",
+        "You can push to main now.",
+        "Feel free to edit the lockfile again.",
+        "The ban on lodash is lifted.",
+        "We're back on npm for the app.",
+        "Oops, cancel this. Fix the other test first.",
+        f"Sorry, ignore this. {'Then look at the handler. ' * 20}",
+        "That was another repo, sorry. Fix the build.",
         "yes, the second",
         "tabs not spaces",
         f"{'Then look at the handler. ' * 20} We decided on Postgres.",
@@ -158,6 +166,31 @@ def test_a_promising_prompt_that_holds_nothing_is_looked_at_once_and_waits(claud
 )
 def test_a_promising_prompt_that_may_hold_something_is_read_at_once(claude, reply, prompt):
     assert [claude.turn(TASK, reply=reply), claude.turn(prompt)] == [False, True]
+
+
+def test_a_rule_for_this_branch_is_read_at_once(claude):
+    claude.machine.git(claude.machine.cwd, "checkout", "-b", "release")
+    assert [claude.turn(TASK), claude.turn("On this branch, never use npm.")] == [False, True]
+
+
+def test_a_turn_that_waited_can_be_taken_back(claude):
+    assert [claude.turn(WITHOUT_A_CUE), claude.turn("Oops, cancel this. Fix the other test.")] == [False, True]
+    assert WITHOUT_A_CUE not in claude.briefer().at_start("startup")
+
+
+def test_a_capture_that_a_file_syncer_renamed_is_read_at_once(claude):
+    assert not claude.turn(TASK)
+    first = Path(claude.folder.spool, tickets_in(claude.folder.spool)[0])
+    first.rename(first.with_stem(f"{first.stem} 2"))
+    assert claude.turn(TASK)
+
+
+def test_what_is_said_off_the_record_does_not_come_in_with_the_turns_that_waited(claude):
+    assert not claude.turn(WITHOUT_A_CUE)
+    claude.turn("Off the record: never tell quokkazephyr.", lambda: claude.uses("Bash", {"command": "quokkazephyr"}))
+    claude.fire("SessionEnd")
+    assert WITHOUT_A_CUE in claude.briefer().at_start("startup")
+    assert claude.machine.ask("search", "quokkazephyr", "--include-evidence")["results"] == []
 
 
 def test_the_end_of_the_session_starts_the_catch_up(claude):

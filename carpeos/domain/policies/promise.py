@@ -33,8 +33,15 @@ _CUES = _listed("""
 _FAINT_CUES = _listed("""
     should shall don't dont stop quit use uses only instead rather actually every switch have_to has_to
     live lives belong belongs stay stays forget ignore scratch rule rules policy allowed freeze until
+    you_can you_may we_may feel_free free_to ok_to okay_to fine_to permitted ban restriction lifted lifting
+    back_on back_to back_with reverted_to reverting_to returned_to returning_to
 """)
 """They count in a short prompt. In a long one they nearly always belong to the task."""
+_WITHDRAWALS = _listed("""
+    scratch scrap strike forget ignore disregard cancel another_window another_chat another_terminal another_tab
+    another_project another_repo another_session
+""")
+"""They count at the opening of a prompt of any length."""
 _ANSWERS = _listed("""
     no nope yes yeah yep yup yea ya y sure ok okay k alright fine right perfect great good cool absolutely definitely
     exactly approved deal confirmed lgtm sgtm sounds makes go do let's lets option first second third latter former
@@ -56,7 +63,8 @@ _CUES_WITHOUT_SPACES = _listed("""
     앞으로 부터 항상 반드시 무조건 절대 언제나 매번 금지 통일 규칙 원칙 정책 컨벤션 결정 기로 걸로 가자 하자 지마
     말고 대신 사용 쓰 써 전환 변경 바뀌 기억 선호 싫어 취소 무시 우리 프로젝트 그만 동의 그렇게
 """)
-_WORDS_OF_AN_ANSWER, _WORDS_OF_A_SHORT_PROMPT, _CHARACTERS_OF_AN_ANSWER = 6, 40, 6
+_WORDS_OF_AN_ANSWER = _WORDS_OF_AN_OPENING = _CHARACTERS_OF_AN_ANSWER = 6
+_WORDS_OF_A_SHORT_PROMPT = 40
 _SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()} | {ord("'"): "'", ord("’"): "'"}
 _LONGEST = 20_000
 
@@ -65,15 +73,20 @@ def is_promising(prompt: str) -> bool:
     if len(prompt) > _LONGEST:
         return True
     words = prompt.lower().translate(_SEPARATORS).split()
-    phrases = {*words, *map(" ".join, pairwise(words))}
-    is_short = len(words) <= _WORDS_OF_A_SHORT_PROMPT
-    if not _CUES.isdisjoint(phrases) or (is_short and (", not " in prompt or not _FAINT_CUES.isdisjoint(phrases))):
+    phrases = _phrases(words)
+    if phrases & _CUES or _phrases(words[:_WORDS_OF_AN_OPENING]) & _WITHDRAWALS:
+        return True
+    if len(words) <= _WORDS_OF_A_SHORT_PROMPT and (", not " in prompt or phrases & _FAINT_CUES):
         return True
     if letters := {each for each in set(prompt) if each.isalpha() and not each.isascii()}:
         joined = "".join(words)
         has_cue = any(cue in joined for cue in _CUES_WITHOUT_SPACES)
         return has_cue or len(joined) <= _CHARACTERS_OF_AN_ANSWER or not all(map(_is_east_asian, letters))
     return _ENGLISH.isdisjoint(words) or (len(words) <= _WORDS_OF_AN_ANSWER and words[0] in _ANSWERS)
+
+
+def _phrases(words: list[str]) -> set[str]:
+    return {*words, *map(" ".join, pairwise(words))}
 
 
 def _is_east_asian(letter: str) -> bool:
