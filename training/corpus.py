@@ -1,8 +1,7 @@
-"""Labelled prompts, the model-written examples, and folds that keep each repository owner on one side."""
+"""Labelled prompts, and the model-written examples."""
 
 import json
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import attrs
@@ -12,70 +11,50 @@ from carpeos.domain.policies.text.sentences import sentences
 from carpeos_adapters.models.encoder.text import shown
 
 EXAMPLES = Path(__file__).with_name("examples")
-TARGETS = {"lasting": 1.0, "borderline": 0.5, "unclear": 0.15, "passing": 0.0}
-"""A `pasted` rule is worded like any other, so it has no target: only its place in the turn gives it away."""
+_WRITTEN_TARGETS = {"lasting": 0.95, "unclear": 0.1, "passing": 0.0}
 
 
 @attrs.frozen
 class Prompt:
     exchange: Exchange
-    labels: Mapping[str, str | None]
-    """By sentence. One that is not listed counts as passing, and one whose label is None is left out."""
-    owner: str | None = None
-    """None for model-written text, which is never held out."""
+    targets: Mapping[str, float | None]
+    """How likely each sentence is to last and be clear alone. None leaves it out, and one that is not listed has 0."""
 
-    def label_of(self, sentence: str) -> str | None:
-        return self.labels.get(sentence, "passing")
+    def target_of(self, sentence: str) -> float | None:
+        return self.targets.get(sentence, 0.0)
 
 
 @attrs.frozen
 class Example:
+    """A sentence as the models see it."""
+
     text: str
     target: float
     is_written: bool
-    is_listed: bool
-    """Whether it was picked for labelling, which makes a passing sentence a likely hard case."""
 
 
-def read_prompts(paths: Iterable[Path]) -> list[Prompt]:
-    """JSON lines with `text` and `sentences`, and optionally `prev_assistant` and `repo`."""
-    rows = [json.loads(line) for path in paths for line in path.read_text(encoding="utf-8").split("\n") if line.strip()]
-    return [
-        Prompt(
-            Exchange(row["text"], row.get("prev_assistant") or None),
-            row["sentences"],
-            row.get("repo", "").partition("/")[0] or None,
-        )
-        for row in rows
-    ]
+def read_prompts(path: Path) -> list[Prompt]:
+    """JSON lines with `text` and `sentences`, and optionally `prev_assistant`."""
+    with path.open(encoding="utf-8") as lines:
+        rows = map(json.loads, lines)
+        return [Prompt(Exchange(row["text"], row.get("prev_assistant") or None), row["sentences"]) for row in rows]
 
 
-def written_examples() -> list[Prompt]:
-    """Each file is named after the label of its lines."""
-    return [
-        Prompt(Exchange(line), dict.fromkeys((span.of(line) for span in sentences(line)), path.stem))
-        for path in sorted(EXAMPLES.glob("*.txt"))
-        for line in path.read_text(encoding="utf-8").splitlines()
-    ]
-
-
-def folds_of(prompts: Sequence[Prompt], count: int) -> list[set[str]]:
-    """The owners in each fold, dealt so that the folds have about as many lasting sentences."""
-    lasting = Counter(prompt.owner for prompt in prompts for label in prompt.labels.values() if label == "lasting")
-    owners = sorted({prompt.owner for prompt in prompts if prompt.owner}, key=lambda owner: (-lasting[owner], owner))
-    folds: list[set[str]] = [set() for _ in range(count)]
-    for owner in owners:
-        min(folds, key=lambda fold: sum(10 * lasting[member] + 1 for member in fold)).add(owner)
-    return folds
-
-
-def examples_of(prompts: Iterable[Prompt]) -> list[Example]:
-    """Each sentence once, as the models see it. Where one comes twice, the listed label counts."""
-    found: dict[str, Example] = {}
+def real_examples(prompts: Iterable[Prompt]) -> list[Example]:
+    """Each sentence once, with the highest of its targets."""
+    targets: dict[str, float] = {}
     for prompt in prompts:
         for span in sentences(prompt.exchange.text):
             sentence = span.of(prompt.exchange.text)
-            text, label, is_listed = shown(sentence), prompt.label_of(sentence), sentence in prompt.labels
-            if text and label in TARGETS and (is_listed or text not in found):
-                found[text] = Example(text, TARGETS[label], prompt.owner is None, is_listed)
-    return list(found.values())
+            if (target := prompt.target_of(sentence)) is not None and (text := shown(sentence)):
+                targets[text] = max(target, targets.get(text, 0.0))
+    return [Example(text, target, is_written=False) for text, target in targets.items()]
+
+
+def written_examples() -> list[Example]:
+    """Each file is named after the label of its lines."""
+    return [
+        Example(shown(line), target, is_written=True)
+        for label, target in _WRITTEN_TARGETS.items()
+        for line in (EXAMPLES / f"{label}.txt").read_text(encoding="utf-8").splitlines()
+    ]

@@ -16,11 +16,10 @@ from training.corpus import Example
 FROZEN_LAYERS = 2
 RATE, HEAD_RATE = 6e-5, 1e-3
 BATCH = 24
-NEGATIVES_PER_POSITIVE = 2
-WRITTEN = 0.4
-"""The share of the model-written positives in an epoch. All of them would outnumber the real ones."""
+NEGATIVES_PER_POSITIVE = 1.6
+WRITTEN = 0.6
+"""The share of the model-written examples in an epoch. All of them would outweigh the real ones."""
 TOKEN_DROPOUT = 0.05
-_LISTED_SCORE = 0.2
 
 
 class SentenceScorer(torch.nn.Module):
@@ -59,16 +58,21 @@ class SentenceScorer(torch.nn.Module):
         return {name: value for name, value in self.bert.named_parameters() if value.requires_grad}
 
 
-def finetune(examples: Sequence[Example], start: Mapping[str, Tensor], epochs: int, seed: int) -> dict[str, Tensor]:
-    """Goes on from `start`. Like it, the result is the head, and how far each tensor has moved from the base model."""
+def finetune(
+    guesses: Mapping[Example, float], start: Mapping[str, Tensor], epochs: int, seed: int
+) -> dict[str, Tensor]:
+    """Goes on from `start`. Like it, the result is the head, and how far each tensor has moved from the base model.
+
+    `guesses` gives each example a rough score, by which the first hard negatives are picked.
+    """
     torch.manual_seed(seed)
     chance, model = random.Random(seed), SentenceScorer()
     base = {name: value.detach().clone() for name, value in model.trained().items()}
     for name, value in (model.trained() | {"head": model.head}).items():
         value.data += start[name]
     optimiser = torch.optim.Adam([{"params": [*model.trained().values()]}, {"params": [model.head]}], fused=True)
-    last_score = {each: _LISTED_SCORE if each.is_listed else 0.0 for each in examples}
-    length = {each: len(model.tokenizer.encode(each.text)) for each in examples}
+    last_score = dict(guesses)
+    length = {each: len(model.tokenizer.encode(each.text)) for each in guesses}
     for epoch in range(epochs):
         batches = _batches(_sample(last_score, chance), length, chance)
         for number, batch in enumerate(batches):
@@ -92,10 +96,11 @@ def _step(model: SentenceScorer, optimiser: torch.optim.Optimizer, batch: Sequen
 
 def _sample(last_score: dict[Example, float], chance: random.Random) -> list[Example]:
     """Most negatives are easy, so an epoch takes a few, favouring the misjudged."""
-    positives = [each for each in last_score if each.target and (not each.is_written or chance.random() < WRITTEN)]
-    negatives = [each for each in last_score if not each.target]
-    negatives.sort(key=lambda each: -(chance.random() ** (1 / (last_score[each] + 0.01))))
-    return positives + negatives[: NEGATIVES_PER_POSITIVE * len(positives)]
+    written = [each for each in last_score if each.is_written and chance.random() < WRITTEN]
+    positives = [each for each in last_score if each.target and not each.is_written]
+    negatives = [each for each in last_score if not each.target and not each.is_written]
+    negatives.sort(key=lambda each: -(chance.random() ** (1 / (last_score[each] + 0.005))))
+    return written + positives + negatives[: round(NEGATIVES_PER_POSITIVE * len(positives))]
 
 
 def _batches(examples: list[Example], length: dict[Example, int], chance: random.Random) -> list[list[Example]]:
