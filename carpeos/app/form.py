@@ -117,8 +117,7 @@ class Former:
         for batch in batches(chosen, _BATCH):
             prompts = prompts_at(zone, batch)
             # No lock is held from here until the answers are in: an extractor may be a model or a network call.
-            exchanges = [prompt.exchange for prompt in prompts]
-            answers = map(_by_the_rules, exchanges) if extractor is DEFAULT_RULES else preview(extractor, exchanges)
+            answers = _answers(extractor, [prompt.exchange for prompt in prompts])
             judged = [(prompt, found) for prompt, found in zip(prompts, answers, strict=True) if found is not None]
             with zone.store.locked():
                 disowned = disowned_among(zone, batch) if len(prompts) < len(batch) else []
@@ -248,12 +247,24 @@ def clauses_in(zone: Zone, prompt: Prompt, also: Sequence[Observation] = ()) -> 
     ]
 
 
-def _by_the_rules(exchange: Exchange) -> list[Finding] | None:
-    """Every read runs them first, so a turn that trips them must not fail every read. It stays as evidence."""
+def _answers(extractor: Extractor, exchanges: Sequence[Exchange]) -> list[list[Finding] | None]:
+    """A turn that trips the rules or the gate stays as evidence, or it would fail every later run."""
     try:
-        return preview(DEFAULT_RULES, [exchange])[0]
+        return preview(extractor, exchanges)
     except TRIPPED_BY_TEXT:
-        return []
+        sound = [each for each in exchanges if not _trips_the_rules(each)]
+        if len(sound) == len(exchanges):
+            raise
+    answers = dict(zip(sound, preview(extractor, sound), strict=True))
+    return [answers.get(each, []) for each in exchanges]
+
+
+def _trips_the_rules(exchange: Exchange) -> bool:
+    try:
+        preview(DEFAULT_RULES, [exchange])
+    except TRIPPED_BY_TEXT:
+        return True
+    return False
 
 
 def preview(extractor: Extractor, exchanges: Sequence[Exchange]) -> list[list[Finding] | None]:

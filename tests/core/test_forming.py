@@ -3,7 +3,7 @@ import pytest
 from carpeos import ModelUnavailable
 from carpeos.domain import Policy
 from carpeos.domain.policies import gate
-from carpeos.domain.policies.rule_sets import RULE_SETS
+from carpeos.domain.policies.rule_sets import RULE_SETS, RuleSet
 from carpeos_adapters import in_memory
 from tests.core.talk import Picks, day, said, standing
 from tests.support import statements
@@ -117,3 +117,5 @@ def test_a_turn_that_trips_the_rules_fails_no_read(memory, monkeypatch):
     assert [each.statement for each in memory.list()] == ["Never commit to main."]
     assert memory.search("wombat", include_evidence=True)
     assert memory.backlog == 0
+    higher = RuleSet(Policy("higher", 250), RULE_SETS["adj_v2"].propose)
+    assert memory.form(higher).pending == 0

@@ -1,56 +1,37 @@
 import json
-import os
-import subprocess
-import sys
-from pathlib import Path
 
 from carpeos.domain.candidate import Exchange
-from training.corpus import TARGETS, Prompt, examples_of, read_prompts, written_examples
-
-DEAL = """
-from carpeos.domain.candidate import Exchange
-from training.corpus import Prompt, folds_of
-labels = [["passing"] + ["lasting"] * (30 // number) for number in range(1, 60)]
-prompts = [Prompt(Exchange("x"), {"x": label}, f"owner{n}") for n, own in enumerate(labels) for label in own]
-print([sorted(fold) for fold in folds_of(prompts, 3)])
-"""
-
-
-def test_every_process_deals_the_same_folds():
-    root = Path(__file__).parents[2]
-    deals = {
-        subprocess.check_output([sys.executable, "-c", DEAL], cwd=root, env=os.environ | {"PYTHONHASHSEED": str(seed)})
-        for seed in range(4)
-    }
-    assert len(deals) == 1
-
-
-def test_a_prompt_belongs_to_its_repositorys_owner(tmp_path):
-    rows = [{"text": "a", "sentences": {}, "repo": "acme/shop"}, {"text": "b", "sentences": {"b": "lasting"}}]
-    (tmp_path / "prompts.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    assert [prompt.owner for prompt in read_prompts([tmp_path / "prompts.jsonl"])] == ["acme", None]
+from training.corpus import Prompt, read_prompts, real_examples, written_examples
 
 
 def targets(*prompts):
-    return {example.text: example.target for example in examples_of(prompts)}
+    return {example.text: example.target for example in real_examples(prompts)}
+
+
+def test_a_line_separator_inside_a_prompt_does_not_end_its_row(tmp_path):
+    row = {"text": "one\u2028two", "prev_assistant": "", "sentences": {"two": 0.8}}
+    (tmp_path / "prompts.jsonl").write_text(json.dumps(row, ensure_ascii=False) + "\n", encoding="utf-8")
+    assert read_prompts(tmp_path / "prompts.jsonl") == [Prompt(Exchange("one\u2028two"), {"two": 0.8})]
 
 
 def test_a_sentence_that_is_not_listed_is_a_negative():
-    prompt = Prompt(Exchange("Fix the build. Never use tabs."), {"Never use tabs.": "lasting"})
-    assert targets(prompt) == {"fix the build.": 0.0, "never use tabs.": 1.0}
+    prompt = Prompt(Exchange("Fix the build. Never use tabs."), {"Never use tabs.": 0.8})
+    assert targets(prompt) == {"fix the build.": 0.0, "never use tabs.": 0.8}
 
 
-def test_neither_a_pasted_rule_nor_a_sentence_without_a_label_is_trained_on():
-    prompt = Prompt(Exchange("Never use tabs. Keep it short."), {"Never use tabs.": "pasted", "Keep it short.": None})
-    assert targets(prompt) == {}
+def test_a_sentence_without_a_target_is_not_trained_on():
+    assert targets(Prompt(Exchange("Never use tabs."), {"Never use tabs.": None})) == {}
 
 
-def test_a_listed_label_counts_wherever_the_sentence_comes_again():
-    listed = Prompt(Exchange("Never use tabs."), {"Never use tabs.": "lasting"})
+def test_a_listed_target_counts_wherever_the_sentence_comes_again():
+    listed = Prompt(Exchange("Never use tabs."), {"Never use tabs.": 0.8})
     unlisted = Prompt(Exchange("never use tabs."), {})
-    assert targets(listed, unlisted) == targets(unlisted, listed) == {"never use tabs.": 1.0}
+    assert targets(listed, unlisted) == targets(unlisted, listed) == {"never use tabs.": 0.8}
 
 
-def test_every_written_example_has_a_label_that_is_trained_on():
-    labels = {label for prompt in written_examples() for label in prompt.labels.values()}
-    assert "lasting" in labels <= TARGETS.keys()
+def test_no_written_example_is_both_lasting_and_passing():
+    examples = written_examples()
+    lasting, passing = ({each.text for each in examples if (each.target > 0.5) == side} for side in (True, False))
+    assert lasting
+    assert passing
+    assert not lasting & passing
