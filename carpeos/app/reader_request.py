@@ -20,7 +20,7 @@ from carpeos.domain.turn import Excluded
 MOST_PROMPTS = 50
 _MOST_BYTES = 60_000
 _EARLIER_PROMPTS, _TURNS_LOOKED_BACK = 3, 40
-_FEWEST_MEMORIES, _MOST_MEMORIES = 30, 100
+_FEWEST_MEMORIES, _MOST_MEMORIES, _MOST_TENTATIVE = 30, 100, 30
 
 
 @attrs.frozen
@@ -67,6 +67,7 @@ class Request:
                 statement=mask_secrets(row.record.statement),
                 day=row.record.said_at.astimezone().date(),
                 reach=row.record.applies_to,
+                is_tentative=row.record.status == "held",
             )
             for label, row in self.memories.items()
         ]
@@ -165,7 +166,10 @@ def _promoted_in(zone: Zone, prompt: Prompt) -> list[Span]:
 def _nearest_memories(
     zone: Zone, request: Request, project: str, policy: Policy, excluded: Excluded
 ) -> dict[str, ViewRow]:
-    """Those in force, less what a lower policy has found in turns that the reader has yet to word for itself."""
+    """Those in force, and those that the reader itself was not sure of.
+
+    What a lower policy has found in turns that the reader has yet to word for itself is left out.
+    """
     view, catalog = zone.view(), zone.catalog()
     new = [turn.prompt.turn for turn in request.turns if turn.shown.is_new]
     start, asked = min(turn.said_at for turn in new), {turn.evidence_id for turn in new}
@@ -176,10 +180,14 @@ def _nearest_memories(
         is_final = winner.rank >= policy.rank or policy in catalog.readers_of(winner.sighting_id)
         return is_final or not is_ahead or (row.record.reviewed_at is not None and winner.evidence_id not in asked)
 
+    def is_tentative(row: ViewRow) -> bool:
+        winner = row.judgements[0].winner
+        return row.record.status == "held" and winner.rank == policy.rank and winner.reasons[:1] == ("unsure",)
+
     rows = [
         row
         for row in view.rows
-        if row.judgements and row.record.status == "active" and is_settled(row)
+        if row.judgements and (is_settled(row) if row.record.status == "active" else is_tentative(row))
         if row.record.scope == "personal" or view.projects.are_nested(row.project or "", project)
     ]
     barred = excluded({row.place for row in rows if row.place})
@@ -190,9 +198,10 @@ def _nearest_memories(
         words = {token.form for token in content(row.record.statement)}
         return max(len(words & each) / (len(words | each) + 1) for each in said)
 
-    most = min(_FEWEST_MEMORIES + 2 * len(new), _MOST_MEMORIES)
-    nearest = sorted(sorted(rows, key=nearness)[-most:], key=_as_said) if len(rows) > most else rows
-    return {f"m{number}": row for number, row in enumerate(nearest, 1)}
+    room = {"active": min(_FEWEST_MEMORIES + 2 * len(new), _MOST_MEMORIES), "held": _MOST_TENTATIVE}
+    rows.sort(key=nearness)
+    nearest = (row for status, most in room.items() for row in [r for r in rows if r.record.status == status][-most:])
+    return {f"m{number}": row for number, row in enumerate(sorted(nearest, key=_as_said), 1)}
 
 
 def _as_said(row: ViewRow) -> tuple[object, ...]:

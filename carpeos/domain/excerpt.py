@@ -35,6 +35,8 @@ class ShownMemory:
     statement: str
     day: date
     reach: Reach | None = None
+    is_tentative: bool = False
+    """An earlier note that is not in force. It is shown so that the reader can tell when it is said again."""
 
 
 @attrs.frozen(kw_only=True)
@@ -47,6 +49,8 @@ class ReaderNote:
     kind: Kind | None
     """None when the turn only undoes a memory, and states nothing worth keeping."""
     sure: bool
+    is_narrow: bool = False
+    """Only work on one function, screen or table needs it."""
     label: str = ""
     """By which a later note of the same reply may replace or repeat it."""
     branch: str | None = None

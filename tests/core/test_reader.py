@@ -118,6 +118,25 @@ def test_a_retelling_in_other_words_confirms(memory):
     assert [(each.statement, len(each.confirmed_at)) for each in memory.list()] == [(SWIPE[1], 1)]
 
 
+def test_a_detail_of_one_feature_waits_until_it_is_said_again(memory):
+    again = ("the slides come from swiper", "The slides come from Swiper.")
+    model = Model().notes(*SWIPE, is_narrow=True).notes(*again, is_narrow=True, repeats=[SWIPE[1]])
+    memory.ingest([said(SWIPE[0])])
+    memory.read_sessions(model)
+    assert [each.status for each in memory.list(status="all")] == ["held"]
+    memory.ingest([said(again[0], 2)])
+    memory.read_sessions(model)
+    assert [each.is_tentative for each in model.calls[-1][1]] == [True]
+    assert [each.statement for each in memory.list()] == [again[1]]
+
+
+def test_a_detail_that_the_person_makes_a_rule_is_in_force(memory):
+    rule = "From now on the gallery always pages with Swiper."
+    memory.ingest([said(rule)])
+    memory.read_sessions(Model().notes(rule, SWIPE[1], is_narrow=True))
+    assert [each.statement for each in memory.list()] == [SWIPE[1]]
+
+
 def test_a_reversal_that_only_the_rules_see_is_put_to_the_person(memory):
     rules = ["Use MySQL for carts.", "Use Postgres for carts."]
     memory.ingest([said(rules[0]), said(rules[1], 2)])

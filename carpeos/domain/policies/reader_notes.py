@@ -9,6 +9,7 @@ from carpeos.domain.candidate import Candidate, Exchange, Finding, Span
 from carpeos.domain.excerpt import ReaderNote, ReaderReply, ShownTurn
 from carpeos.domain.policies import gate
 from carpeos.domain.policies.requests import requests_to_remember
+from carpeos.domain.policies.text.cues import is_marked_as_lasting
 from carpeos.domain.policies.trimming import GAP
 from carpeos.domain.policies.wording import unsaid_names
 from carpeos.domain.regexes import lazy_regex
@@ -103,7 +104,7 @@ def _candidate(note: ReaderNote, span: Span, exchange: Exchange, context: str) -
     return Candidate(
         span=span,
         kind=note.kind or "decision",
-        sure=note.sure and is_borne_out,
+        sure=note.sure and is_borne_out and not _is_a_detail(note),
         statement=note.statement or None,
         worded_by="model",
         context=context,
@@ -111,6 +112,11 @@ def _candidate(note: ReaderNote, span: Span, exchange: Exchange, context: str) -
         valid_until=end if is_borne_out else None,
         reasons=("model",),
     )
+
+
+def _is_a_detail(note: ReaderNote) -> bool:
+    """The code shows how one feature works. It is worth telling once it is made a rule, said again or changed."""
+    return note.is_narrow and not (note.repeats or note.replaces or is_marked_as_lasting(note.quote))
 
 
 def _is_a_folder_of(text: str, place: Place, path: str) -> bool:
