@@ -182,7 +182,8 @@ def _nearest_memories(
 
     def is_tentative(row: ViewRow) -> bool:
         winner = row.judgements[0].winner
-        return row.record.status == "held" and winner.rank == policy.rank and winner.reasons[:1] == ("unsure",)
+        is_doubted = "unsure" in winner.reasons and "one_feature" not in winner.reasons
+        return row.record.status == "held" and winner.rank == policy.rank and is_doubted
 
     rows = [
         row

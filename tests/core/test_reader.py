@@ -118,9 +118,9 @@ def test_a_retelling_in_other_words_confirms(memory):
     assert [(each.statement, len(each.confirmed_at)) for each in memory.list()] == [(SWIPE[1], 1)]
 
 
-def test_a_detail_of_one_feature_waits_until_it_is_said_again(memory):
+def test_a_note_that_was_not_sure_is_shown_again_and_so_can_be_retold(memory):
     again = ("the slides come from swiper", "The slides come from Swiper.")
-    model = Model().notes(*SWIPE, is_narrow=True).notes(*again, is_narrow=True, repeats=[SWIPE[1]])
+    model = Model().notes(*SWIPE, sure=False).notes(*again, repeats=[SWIPE[1]])
     memory.ingest([said(SWIPE[0])])
     memory.read_sessions(model)
     assert [each.status for each in memory.list(status="all")] == ["held"]
@@ -128,6 +128,16 @@ def test_a_detail_of_one_feature_waits_until_it_is_said_again(memory):
     memory.read_sessions(model)
     assert [each.is_tentative for each in model.calls[-1][1]] == [True]
     assert [each.statement for each in memory.list()] == [again[1]]
+
+
+@pytest.mark.parametrize(("sure", "statuses"), [(True, ["held"]), (False, [])])
+def test_a_detail_of_one_feature_is_not_in_force_or_shown_again(memory, sure, statuses):
+    model = Model().notes(*SWIPE, is_narrow=True, sure=sure)
+    for turn in said(SWIPE[0]), said("now fix the gallery test", 2):
+        memory.ingest([turn])
+        memory.read_sessions(model)
+    assert [each.status for each in memory.list(status="all")] == statuses
+    assert not model.calls[-1][1]
 
 
 def test_a_detail_that_the_person_makes_a_rule_is_in_force(memory):

@@ -59,7 +59,7 @@ def verified(
 
 def findings_in(exchange: Exchange, notes: Iterable[Verified], reversals: Iterable[Candidate]) -> list[Finding]:
     """Words that reverse a memory do so even where they make no memory of their own."""
-    lasting = [each.candidate for each in notes if each.note.kind]
+    lasting = [each.candidate for each in notes if each.note.kind and (each.note.sure or not _is_a_detail(each.note))]
     findings = [
         each for each in gate.judge(exchange, [*lasting, *requests_to_remember(exchange)]) if each.verdict != "reject"
     ]
@@ -110,13 +110,13 @@ def _candidate(note: ReaderNote, span: Span, exchange: Exchange, context: str) -
         context=context,
         reach=Reach(branch=note.branch, path=path or None) if is_borne_out and (note.branch or path) else None,
         valid_until=end if is_borne_out else None,
-        reasons=("model",),
+        reasons=("model", "one_feature") if _is_a_detail(note) else ("model",),
     )
 
 
 def _is_a_detail(note: ReaderNote) -> bool:
-    """The code shows how one feature works. It is worth telling once it is made a rule, said again or changed."""
-    return note.is_narrow and not (note.repeats or note.replaces or is_marked_as_lasting(note.quote))
+    """The code shows how one feature works. It is worth telling only if it is made a rule, or changes a memory."""
+    return note.is_narrow and not (note.replaces or is_marked_as_lasting(note.quote))
 
 
 def _is_a_folder_of(text: str, place: Place, path: str) -> bool:

@@ -42,13 +42,14 @@ or an answer, their approving or answering words.
 "this", "it" or "option 2". Write it in the person's language, as a standing rule or fact, with their own names, \
 terms and numbers. Keep their exceptions. Add nothing, and make it no broader than they meant it.
 - `draws_on`: earlier turns that the statement takes words from.
-- `bears_on`: which later tasks need it. "all": nearly any. "area": many different ones, as with a library, service or \
-language that they chose or gave up, even in passing, an architecture, a rule of the product, or a convention that \
-spans features. "spot": only work on that one function, screen, table, endpoint or script, whose code will show it. \
-Note a spot only if the person laid it down as a rule, or had to say it more than once.
-- `sure`: true if the person meant it to go on holding. A value that they are still tuning, an experiment, a \
-workaround for one bug and an order that may be for this task only are not sure, however firmly put. A sure note is \
-told to every later session, and any other waits for the person's review.
+- `bears_on`: which later tasks need it. "all": nearly any. "area": many different ones, as with a library or a \
+service that they chose or gave up, even in passing, an architecture, or a principle that spans features. "spot": only \
+work on that one function, screen, table, endpoint, script or kind of job.
+- `sure`: a sure note is told to every later session. Say true only if the person meant it to go on holding, and an \
+agent on another task next month could go against it for not knowing: a tool or design that they chose or gave up, a \
+rule that they laid down or corrected, a way of working, a fact of their setup. What the product should be able to do, \
+a value that they are still tuning, an experiment and the fix for one bug are not sure, however firmly put. A note \
+that is not sure waits for the person's review.
 - `repeats`: ids of memories or earlier notes that say the same. Note each retelling, with its own quote.
 - `replaces`: ids of memories or earlier notes that no longer hold because of this turn. Check each memory against \
 each request: asking to remove, swap or change something often undoes a decision without saying so. If such a turn \
