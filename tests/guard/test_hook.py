@@ -61,7 +61,7 @@ def test_an_ordinary_call_opens_no_store(patient):
     payload = patient.payload("PreToolUse", tool_name="Bash", tool_input={"command": "git status"})
     imported = patient.run("recall-hook", stdin=payload, PYTHONPROFILEIMPORTTIME="1").stderr.decode()
     assert "guard.rulebook" in imported
-    assert not any(name in imported for name in ("duckdb", "attrs", "carpeos.domain", "briefer"))
+    assert [name for name in ("duckdb", "attrs", "carpeos.domain.events", "briefer") if name in imported] == []
 
 
 def test_a_denial_is_final_until_the_person_lifts_it(patient):

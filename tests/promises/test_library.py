@@ -55,7 +55,7 @@ def own_classes(hint):
 
 
 # The facade imports some of its types only for the type checker.
-EXPORTED = {name: getattr(carpeos, name) for name in carpeos.__all__}
+EXPORTED = {name: getattr(carpeos, name) for name in carpeos.__all__} | vars(carpeos.app)
 
 
 def results_of(kind):
