@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import torch
 from huggingface_hub import hf_hub_download
@@ -14,12 +15,18 @@ from carpeos_adapters.models.encoder.text import MAX_TOKENS
 from training.corpus import Example
 
 FROZEN_LAYERS = 2
-RATE, HEAD_RATE = 6e-5, 1e-3
+HEAD_RATE = 1e-3
 BATCH = 24
 NEGATIVES_PER_POSITIVE = 1.6
-WRITTEN = 0.6
-"""The share of the model-written examples in an epoch. All of them would outweigh the real ones."""
 TOKEN_DROPOUT = 0.05
+
+
+class Schedule(NamedTuple):
+    epochs: int
+    rate: float
+    written: float
+    """The share of the model-written examples in an epoch. All of them would outweigh the real ones."""
+    seed: int
 
 
 class SentenceScorer(torch.nn.Module):
@@ -58,13 +65,12 @@ class SentenceScorer(torch.nn.Module):
         return {name: value for name, value in self.bert.named_parameters() if value.requires_grad}
 
 
-def finetune(
-    guesses: Mapping[Example, float], start: Mapping[str, Tensor], epochs: int, seed: int
-) -> dict[str, Tensor]:
+def finetune(guesses: Mapping[Example, float], start: Mapping[str, Tensor], schedule: Schedule) -> dict[str, Tensor]:
     """Goes on from `start`. Like it, the result is the head, and how far each tensor has moved from the base model.
 
     `guesses` gives each example a rough score, by which the first hard negatives are picked.
     """
+    epochs, highest_rate, written, seed = schedule
     torch.manual_seed(seed)
     chance, model = random.Random(seed), SentenceScorer()
     base = {name: value.detach().clone() for name, value in model.trained().items()}
@@ -74,10 +80,10 @@ def finetune(
     last_score = dict(guesses)
     length = {each: len(model.tokenizer.encode(each.text)) for each in guesses}
     for epoch in range(epochs):
-        batches = _batches(_sample(last_score, chance), length, chance)
+        batches = _batches(_sample(last_score, written, chance), length, chance)
         for number, batch in enumerate(batches):
             progress = (epoch + number / len(batches)) / epochs
-            for group, rate in zip(optimiser.param_groups, (RATE, HEAD_RATE), strict=True):
+            for group, rate in zip(optimiser.param_groups, (highest_rate, HEAD_RATE), strict=True):
                 group["lr"] = rate * min(0.02 + progress / 0.06, 1 - progress)
             last_score.update(zip(batch, _step(model, optimiser, batch), strict=True))
         print(f"epoch {epoch + 1} of {epochs}: {len(batches)} batches", flush=True)
@@ -94,9 +100,9 @@ def _step(model: SentenceScorer, optimiser: torch.optim.Optimizer, batch: Sequen
     return logits.sigmoid().tolist()
 
 
-def _sample(last_score: dict[Example, float], chance: random.Random) -> list[Example]:
+def _sample(last_score: dict[Example, float], share: float, chance: random.Random) -> list[Example]:
     """Most negatives are easy, so an epoch takes a few, favouring the misjudged."""
-    written = [each for each in last_score if each.is_written and chance.random() < WRITTEN]
+    written = [each for each in last_score if each.is_written and chance.random() < share]
     positives = [each for each in last_score if each.target and not each.is_written]
     negatives = [each for each in last_score if not each.target and not each.is_written]
     negatives.sort(key=lambda each: -(chance.random() ** (1 / (last_score[each] + 0.005))))

@@ -1,4 +1,4 @@
-"""Fits the phrase weights, and trains the shipped encoder further."""
+"""Trains the shipped encoder further. The phrase weights stay as they are."""
 
 import argparse
 from pathlib import Path
@@ -7,10 +7,10 @@ import numpy as np
 import torch
 
 from carpeos_adapters.models.catalog import WEIGHTS
+from carpeos_adapters.models.encoder.text import phrase_logit
 from carpeos_adapters.models.encoder.weights import unpacked
 from training.corpus import read_prompts, real_examples, written_examples
-from training.finetune import finetune
-from training.phrases import PhraseBags, fit_phrases
+from training.finetune import Schedule, finetune
 
 
 def main() -> None:
@@ -19,6 +19,8 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True, help="the .npz file for the result")
     parser.add_argument("--start", type=Path, default=WEIGHTS, help="the weights to go on from")
     parser.add_argument("--epochs", type=int, default=3)
+    parser.add_argument("--rate", type=float, default=6e-5, help="the highest learning rate")
+    parser.add_argument("--written", type=float, default=0.6, help="the share of the written examples in an epoch")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
@@ -26,11 +28,12 @@ def main() -> None:
     torch.set_flush_denormal(True)
 
     examples = real_examples(read_prompts(options.prompts)) + written_examples()
-    phrases = fit_phrases(examples)
-    guesses = dict(zip(examples, PhraseBags(examples).logits(phrases).sigmoid().tolist(), strict=True))
-    start = {name: torch.tensor(value) for name, value in unpacked(options.start).items()}
-    trained = {"phrases": phrases} | finetune(guesses, start, options.epochs, options.seed)
-    np.savez(options.out, allow_pickle=False, **{name: tensor.numpy() for name, tensor in trained.items()})
+    start = unpacked(options.start)
+    guesses = {each: 1 / (1 + np.exp(-phrase_logit(each.text, start["phrases"]))) for each in examples}
+    schedule = Schedule(options.epochs, options.rate, options.written, options.seed)
+    trained = finetune(guesses, {name: torch.tensor(value) for name, value in start.items()}, schedule)
+    moves = {name: tensor.numpy() for name, tensor in trained.items()}
+    np.savez(options.out, allow_pickle=False, phrases=start["phrases"], **moves)
 
 
 if __name__ == "__main__":

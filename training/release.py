@@ -23,6 +23,7 @@ from carpeos_adapters.models.onnx.prepare import prepare
 from training.corpus import Prompt, read_prompts
 
 RANK = 96
+NEW_SHARE = 0.67
 BLEND_PENALTY = 1.0
 LASTING, BORDERLINE = 0.65, 0.35
 _NEWTON_STEPS = 20
@@ -30,7 +31,9 @@ Unseen = Sequence[tuple[Prompt, Readout]]
 
 
 def pack(run: Path, weights: Path) -> None:
-    stored = packed(unpacked(run), RANK)
+    """Both moved from the same base, so they can be averaged. The average errs less than either."""
+    new, old = unpacked(run), unpacked(catalog.WEIGHTS)
+    stored = packed({name: old[name] + NEW_SHARE * (new[name] - old[name]) for name in new}, RANK)
     stored["phrases"] = stored["phrases"].astype(np.float16)
     np.savez_compressed(weights, allow_pickle=False, **stored)
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from carpeos_adapters.models.onnx.checkpoint import Checkpoint
 
 WEIGHTS = Path(__file__).with_name("encoder") / "weights.npz"
-WEIGHTS_DIGEST = "911d3ceb"
+WEIGHTS_DIGEST = "32432163"
 """The start of the file's SHA-256. It names the prepared model, so that new weights are never run from an old copy."""
 
 

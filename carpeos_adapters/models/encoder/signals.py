@@ -19,8 +19,8 @@ MOST_SENTENCES = 60
 """A longer turn is a paste or a specification. What the person adds to it stands at its start or its end."""
 _ORDINARY_LOGIT = -2.0
 """Neighbours count by how far they score above this, so a sentence that has none neither gains nor loses."""
-_HOPELESS_PHRASES, SKIPPED_LOGIT = -2.2, -3.5
-"""The encoder could hardly lift a sentence with such phrases to a promotion, so it is spared about half of them."""
+_HOPELESS_PHRASES, SKIPPED_LOGIT = -2.0, -4.5
+"""The encoder could hardly lift a sentence with such phrases to a promotion, so it is spared about three in four."""
 
 
 @attrs.frozen
