@@ -221,3 +221,8 @@ def test_neither_a_courtesy_nor_a_condition_is_approved(previous, reply):
 def test_a_pick_among_the_steps_that_an_assistant_announces_is_for_one_turn():
     previous = "Voy a revisar la rama. \n1. reinicia el servidor local\n2. abre una incidencia nueva\n\n¿Cuál?"
     assert [each.reasons[0] for each in point("reinicia el servidor", previous=previous)] == ["one_turn"]
+
+
+def test_a_number_that_picks_one_of_several_questions_settles_nothing():
+    previous = "Before I start:\n\n1. Should the store be Redux?\n2. How long do sessions last?\n\nLet me know."
+    assert [each.reasons[0] for each in point("1", previous=previous)] == ["needs_context"]

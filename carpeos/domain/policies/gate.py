@@ -290,7 +290,8 @@ def _approved(approval: Approval, candidate: Candidate, said: str) -> Finding:
     if loosens_a_safeguard(approval.statement) and not loosens_a_safeguard(said):
         objection = objection or "loosens_safeguard"
     is_a_bare_name = approval.is_choice and len(approval.statement.split()) == 1 and approval.statement.isascii()
-    is_a_fragment = is_a_bare_name or dangles(approval.statement)
+    # A number may pick one of several questions, and answers none of them.
+    is_a_fragment = is_a_bare_name or approval.offered.endswith(("?", "？")) or dangles(approval.statement)
     finding = _finding(
         candidate, approval.span, approval.statement, objection or ("needs_context" if is_a_fragment else None)
     )
