@@ -121,7 +121,8 @@ def test_the_first_text_is_split_into_word_pieces_like_any_later_one(tmp_path, t
     flags = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized"], False) | {"special": True}
     definition = TOKENIZER | {
         "added_tokens": [{"id": number, "content": pieces[number], **flags} for number in (1, 2, 3)],
-        "normalizer": {"type": "BertNormalizer", "clean_text": True, "handle_chinese_chars": True, "lowercase": True},
+        "normalizer": {"type": "BertNormalizer", "strip_accents": None}
+        | dict.fromkeys(["clean_text", "handle_chinese_chars", "lowercase"], True),
         "pre_tokenizer": {"type": "BertPreTokenizer"},
         "post_processor": {"type": "BertProcessing", "cls": ["[CLS]", 2], "sep": ["[SEP]", 3]},
         "model": {
