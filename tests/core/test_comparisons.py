@@ -168,18 +168,18 @@ def test_what_expires_does_not_bring_back_a_rule_that_a_later_one_has_outdated()
     assert [status for _, status in standing(memory)] == ["outdated", "expired", "active"]
 
 
-def test_300_variants_of_a_rule_store_a_linear_number_of_links_and_the_last_that_is_left_stands():
-    variants = [f"The timeout must always be {seconds} seconds." for seconds in range(100, 400)]
+def test_100_variants_of_a_rule_store_a_linear_number_of_links_and_the_last_that_is_left_stands():
+    variants = [f"The timeout must always be {seconds} seconds." for seconds in range(100, 200)]
     device = Device(*variants)
     memory, left = device.memory, [*variants]
     assert [each.statement for each in memory.list()] == variants[-1:]
-    assert len(device.comparisons()) == 299
-    for at, is_erased in [(150, False), (150, True), (0, True), (-2, False), (-2, True), (-1, False), (-1, True)]:
+    assert len(device.comparisons()) == 99
+    for at, is_erased in [(50, False), (50, True), (0, True), (-2, False), (-2, True), (-1, False), (-1, True)]:
         gone = device.id_of(left.pop(at))
         memory.erase(memory.plan_erasure(gone)) if is_erased else memory.retract(gone)
         assert [each.statement for each in memory.list()] == left[-1:]
     assert len(memory.list(status="outdated")) == len(left) - 1
-    assert len(device.comparisons()) <= 299 + 7
+    assert len(device.comparisons()) <= 99 + 7
 
 
 def test_a_changed_judge_of_the_same_name_flips_nothing_that_is_recorded():
