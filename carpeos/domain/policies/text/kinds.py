@@ -2,14 +2,13 @@
 
 from carpeos.domain.candidate import Kind, Scope
 from carpeos.domain.policies.text import cues
+from carpeos.domain.policies.text.limits import is_for_every_project
 from carpeos.domain.policies.text.patterns import Pattern
-from carpeos.domain.policies.text.quotation import blank_quotations
 
 _LIKING = Pattern(r"«(?:i(?:'d| would)? (?:\w+ )?(?:like|love|want|rather)|prefer(?:red|s|ence)?)»")
 _OBLIGATION = Pattern(
     r"«(?:must|only|ha(?:s|ve) to|needs? to|should|required?|at (?:most|least))»|必ず|반드시|必须|只能"
 )
-_NOT_EVERY_PROJECT = Pattern(r"«(?:not|n't) (?:\w+ ){0,2}(?:all|every|across)»|«only (?:in|for) this»")
 
 
 def kind_of(statement: str) -> Kind:
@@ -24,5 +23,4 @@ def kind_of(statement: str) -> Kind:
 
 def scope_of(statement: str) -> Scope:
     """Personal only when the person says that it holds in all their work."""
-    words = blank_quotations(statement)
-    return "personal" if cues.EVERY_PROJECT.within(words) and not _NOT_EVERY_PROJECT.within(words) else "project"
+    return "personal" if is_for_every_project(statement) else "project"

@@ -1,0 +1,35 @@
+"""Clauses that tell what went wrong. They are the occasion for a rule, and no part of what it asks."""
+
+from carpeos.domain.candidate import Span
+from carpeos.domain.policies.text.asides import without_fillers
+from carpeos.domain.policies.text.cues import is_marked_as_lasting
+from carpeos.domain.policies.text.patterns import Pattern
+from carpeos.domain.policies.text.sentences import clauses, sentences
+
+_COMPLAINT = Pattern(
+    r"(?:you|u)(?:'ve| have)?(?: just| still| already)? "
+    r"(?:\w+[^e\W]ed|broke|forgot|wrote|ran|made|left|went|keep \w+ing)»",
+    r"(?:you'?re|you are) (?:still \w+ing»|\w+ing .+ again$)|why (?:did|do|are|is)»",
+    r"(?:(?:we|i) (?:had|got) an?|there was|we (?:almost|nearly)|i (?:noticed|saw|found))»",
+)
+_HAS_A_CUE = Pattern(r"\b(?:you|u|why|had|got|was|almost|nearly|noticed|saw|found)\b")
+"""Every complaint has one of these, and most sentences are spared the rest."""
+_NEVER_AGAIN = Pattern(r"[,.] never again\W*$")
+
+
+def without_complaints(text: str) -> str:
+    """Of "you used npm again, always use pnpm", the second half."""
+    if _NEVER_AGAIN.within(text):
+        return ""
+    if not _HAS_A_CUE.within(text):
+        return text
+    parts = [each for sentence in sentences(text) for each in clauses(text, sentence)]
+    for part in reversed(parts if len(parts) > 1 else ()):
+        if _is_a_complaint(text, part):
+            text = text[: part.start] + text[part.end :]
+    return text
+
+
+def _is_a_complaint(text: str, clause: Span) -> bool:
+    words = without_fillers(clause.of(text).replace("’", "'")).rstrip(".!")
+    return _COMPLAINT.opens(words) and not is_marked_as_lasting(words)
