@@ -34,6 +34,8 @@ def in_force_after(*turns):
         ("Never force push.", "you can force push now"),
         ("Never edit src/generated.", "You can edit `src/generated` now."),
         ("Never use lodash.", "you can use lodash now"),
+        ("Never use lodash.", "forget the lodash rule"),
+        ("Never use lodash.", "you can use lodash now, we added it as a dependency"),
         ("Never use lodash.", "lodash is no longer banned"),
         ("Never use lodash.", "I'm lifting the ban on lodash"),
         ("Never deploy on Fridays.", "We can deploy on Fridays again."),
@@ -67,6 +69,8 @@ def test_going_back_to_a_tool_replaces_the_choice(words):
     ("rule", "words"),
     [
         (PUSH, "you can push now"),
+        (PUSH, "I merged the other PR, you can push to main now"),
+        ("Never force push.", "you can force push now, I rebased"),
         ("Never push.", "you can push now"),
         (PUSH, "you can push it to main now"),
         (PUSH, "You can push to staging now"),

@@ -36,7 +36,7 @@ def disagreements(demands: Collection[str], statements: Collection[str]) -> Iter
     # Nothing tells which came first, so either may be the one that announces a change.
     verdicts = zip(pairs, judge.compare(pairs), judge.compare([pair[::-1] for pair in pairs]), strict=True)
     for (sentence, statement), *both in verdicts:
-        if "contradicts" in both and _is_plain(_positions(sentence), _positions(statement)):
+        if {"contradicts", "unsure"}.intersection(both) and _is_plain(_positions(sentence), _positions(statement)):
             yield from ((demand, statement) for demand in wholes[sentence])
 
 

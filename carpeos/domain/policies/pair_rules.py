@@ -9,7 +9,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from carpeos.domain.candidate import Policy
+from carpeos.domain.policies.text.complaints import without_complaints
 from carpeos.domain.policies.text.limits import without_the_end
+from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.quantities import with_quantities
 from carpeos.domain.policies.text.reversal import handles, lifts, overturns, restates
 from carpeos.domain.policies.text.stance import Force, Stance, stance_of
@@ -19,6 +21,7 @@ from carpeos.domain.relation import Bearing
 
 _LONGEST = 1000
 """Past this many characters a text is a document, which no one remark overturns."""
+_ANOTHER_RULE = Pattern(r"(?:,? and|;) (?=(?:always|never|don'?t|do not)»)")
 
 
 class PairRules:
@@ -33,11 +36,8 @@ class PairRules:
         return sorted(_comparable(stances, keys, new))
 
     def compare(self, pairs: Sequence[tuple[str, str]]) -> list[Bearing]:
-        stances = {text: _read(text)[0] for text in {text for pair in pairs for text in pair}}
         permissions = set(filter(is_a_permission, {later for _, later in pairs}))
-        return [
-            _bearing(stances[earlier], stances[later], only_permits=later in permissions) for earlier, later in pairs
-        ]
+        return [_bearing(earlier, later, only_permits=later in permissions) for earlier, later in pairs]
 
 
 @lru_cache(maxsize=2048)
@@ -71,10 +71,27 @@ def _index(keys: Mapping[str, set[str]]) -> defaultdict[str, set[str]]:
     return index
 
 
-def _bearing(earlier: Stance, later: Stance, *, only_permits: bool) -> Bearing:
-    if restates(later, earlier):
-        if any(position.force is Force.SWITCH for position in later.positions):
+def _bearing(earlier: str, later: str, *, only_permits: bool) -> Bearing:
+    old, new = _read(earlier)[0], _read(later)[0]
+    if restates(new, old):
+        if any(position.force is Force.SWITCH for position in new.positions):
             return "unrelated"  # "Back to npm" follows a change, so it has to stand as a memory of its own.
-        return "repeats" if later.explanation <= earlier.explanation else "resembles"
+        return "repeats" if new.explanation <= old.explanation else "resembles"
     ends = lifts if only_permits else overturns
-    return "contradicts" if ends(later, earlier) else "unrelated"
+    if not ends(_demand(later), _demand(earlier)):
+        return "unrelated"
+    # To outdate "use npm and never push to main" for its first half would lose the second.
+    rules = [_demand(each) for each in _ANOTHER_RULE.regex.split(earlier)]
+    ended = {key for each in rules if ends(_demand(later), each) for key in _about(each)}
+    return (
+        "unsure" if ended and any(_about(each) and ended.isdisjoint(_about(each)) for each in rules) else "contradicts"
+    )
+
+
+@lru_cache(maxsize=2048)
+def _demand(text: str) -> Stance:
+    return _read(without_complaints(text))[0]
+
+
+def _about(stance: Stance) -> set[str]:
+    return {key for position in stance.positions for key in (*position.words, *position.values)}

@@ -55,10 +55,26 @@ def split_rejected(clause: list[Token]) -> tuple[list[Token], list[Token]]:
         is_beaten = role == "beats" and _is_between_choices(clause, n)
         if role in ("rejects_next", "replace") or is_beaten or is_contrast or is_origin or is_swap:
             end = _end_of_rejection(roles, n + 1)
-            return clause[:n] + clause[end + is_swap :], clause[n + 1 : end]
+            kept, rejected = clause[:n] + clause[end + is_swap :], clause[n + 1 : end]
+            if _is_denied(clause[:n]):
+                return [token for token in kept if token.role != "switch"], []
+            return _with_what_moves(kept, n, rejected) if is_origin or is_beaten else kept, rejected
     if "switch" in roles and (old := _first_of_two_rivals(clause)) is not None:
         return clause[:old] + clause[old + 1 :], clause[old : old + 1]
     return clause, []
+
+
+def _is_denied(opening: Sequence[Token]) -> bool:
+    """A switch that is denied gives up nothing. A bare "no" is an answer whose comma was left out."""
+    return sum(token.role == "negation" and token.form != "no" for token in opening) % 2 == 1
+
+
+def _with_what_moves(kept: list[Token], origin: int, rejected: Sequence[Token]) -> list[Token]:
+    """To move the docs from one tool to another is to choose for the docs."""
+    verb = next((n for n in reversed(range(origin)) if kept[n].role == "switch"), None)
+    if verb is None or not any(token.families and not is_label(token.form) for token in rejected):
+        return kept
+    return [*kept[: verb + 1], *kept[origin:], Token("place", "for"), *kept[verb + 1 : origin]]
 
 
 def _is_between_choices(clause: Sequence[Token], n: int) -> bool:

@@ -39,7 +39,7 @@ class Overlap:
     def later_covers_earlier(self, force: Force, *, anchors: int = 0) -> bool:
         """The plainer the change, the looser the wording may be. `anchors` counts matches that were set aside."""
         if self.later.narrows:
-            return force >= Force.CHANGE and bool(self.shared) and not self.earlier.words
+            return False  # An exception, however plainly it is announced.
         if self.earlier.words and self.later.words:
             enough = len(self.shared) + anchors >= (1 if force >= Force.CHANGE else 2)
             fill_one_slot = bool(self.earlier.follows & self.later.follows)

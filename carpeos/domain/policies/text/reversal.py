@@ -6,6 +6,9 @@ from carpeos.domain.policies.text import rivals
 from carpeos.domain.policies.text.overlap import job_words, modifiers, overlap_of
 from carpeos.domain.policies.text.quantities import BOUNDS, is_amount, is_label, is_version
 from carpeos.domain.policies.text.stance import Force, Position, Stance
+from carpeos.domain.policies.text.tokens import stem
+
+_WHICH_ONES = frozenset(map(stem, ("old", "previous", "new", "other", "own")))
 
 
 def handles(stance: Stance) -> set[frozenset[str]]:
@@ -64,7 +67,7 @@ def _essentials(stance: Stance) -> list[Position]:
 def _same(old: Position, new: Position) -> bool:
     if (old.against, old.permits, old.values, old.sequence) != (new.against, new.permits, new.values, new.sequence):
         return False
-    same_shade = old.shades <= new.shades or new.shades <= old.shades
+    same_shade = (old.shades <= new.shades or new.shades <= old.shades) and not (old.shades ^ new.shades) & _WHICH_ONES
     return same_shade and _same_verb(old, new) and _ordered(old) == _ordered(new)
 
 
@@ -73,6 +76,8 @@ def _ordered(position: Position) -> list[str]:
     jobs = (
         job_words(filter(rivals.is_exclusive, position.values)) if len(position.values) <= len(position.chosen) else ()
     )
+    if list(position.values) == ["branch"]:
+        jobs = job_words(position.values)  # "The main branch" is main.
     subject = [word for word in position.subject if word not in jobs]
     return [word for word in subject if word not in position.places] + sorted(position.places.intersection(subject))
 
@@ -108,6 +113,9 @@ def _only_mentions(old: Position, new: Position) -> bool:
     if is_a_step and set(new.subject).isdisjoint(old.subject):
         return True
     own = set(old.subject) - job_words([*old.values, *new.values]) - set(new.words)
+    sets_a_limit = any(map(is_amount, old.values.keys() - new.values.keys()))
+    if tools <= old.mentioned and (sets_a_limit or (own and own == set(old.subject))):
+        return True
     is_said_first = old.words[0] in own and old.words[0] not in old.places
     has_its_own_subject = bool(old.sequence) or (is_said_first and (old.against or tools <= old.places))
     return bool(own) and has_its_own_subject and any(map(rivals.is_exclusive, families))
@@ -165,6 +173,8 @@ def _is_flipped(old: Position, new: Position, force: Force) -> bool:
         return is_lone and old.is_main and (force >= Force.CHANGE or (new.is_main and overlap.is_exact))
     if overlap.is_exact:
         return True
+    if new.permits and new.words[0] in overlap.later.words and not overlap.earlier.words:
+        return False  # "Hotfixes may go out on Fridays" is an exception.
     if ban is old and overlap.earlier.words and not new.permits and force < Force.CHANGE:
         return False  # Asking for the general thing does not lift a ban on one form of it.
     return force > Force.NONE and overlap.later_covers_earlier(force, anchors=1 + ban.replaced)

@@ -7,7 +7,7 @@ from itertools import zip_longest
 import attrs
 
 from carpeos.domain.policies.text.contrast import split_reason, split_rejected, token_clauses
-from carpeos.domain.policies.text.tokens import Token
+from carpeos.domain.policies.text.tokens import Token, stem
 
 
 class Force(IntEnum):
@@ -41,6 +41,8 @@ class Position:
     """The words that narrow where it applies."""
     names: set[str] = attrs.Factory(set)
     """The words that were written as proper names."""
+    mentioned: set[str] = attrs.Factory(set)
+    """The choices that only say which thing is meant, as in "npm audit" and "MySQL passwords"."""
     verbs: set[str] = attrs.Factory(set)
     shades: set[str] = attrs.Factory(set)
     sequence: str = ""
@@ -131,6 +133,7 @@ def _position(clause: Sequence[Token], *, replaced: bool = False) -> Position:
         replaced=replaced,
         permits="permit" in roles,
         points_back="pronoun" in roles,
+        mentioned=_mentioned(clause),
     )
     opener = Token("break", "")
     for token, following in zip_longest(clause, roles[1:]):
@@ -139,6 +142,16 @@ def _position(clause: Sequence[Token], *, replaced: bool = False) -> Position:
         elif token.role in ("word", "choice"):
             _add(position, token, opener, is_place=opener.role == "place" or following == "noun")
     return position
+
+
+def _mentioned(clause: Sequence[Token]) -> set[str]:
+    edge = Token("break", "")
+    return {
+        token.form
+        for before, token, after in zip([edge, *clause], clause, [*clause[1:], edge], strict=False)
+        if token.role == "choice" and before.form not in ("with", stem("use"))
+        if after.role == "word" or before.form == "run"
+    }
 
 
 def _add(position: Position, token: Token, opener: Token, *, is_place: bool) -> None:

@@ -8,7 +8,7 @@ from carpeos.domain.policies.text.cues import is_marked_as_lasting
 from carpeos.domain.policies.text.mood import TEMPORARY, doubt_about
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.sentences import clauses
-from carpeos.domain.policies.text.tokens import names_a_tool, tokens
+from carpeos.domain.policies.text.tokens import content, names_a_tool, tokens
 
 # "Is fine now" is left out, since it mostly reports that something works again.
 ALLOWS_AGAIN = Pattern(
@@ -36,6 +36,7 @@ _REPEALS = [
     Pattern(rf"(?:actually )?{each}")
     for each in (
         rf"(?:(?:i|we)(?:'m|'re|'ve| am| are| have)? )?(?:lift|drop|forget|scrap|remove)\w* {_BAN} (.+?)(?: now)?",
+        r"(?:forget|scrap)(?: about)? (?:the|that|my) (?:no[- ])?([\w.-]+(?: [\w.-]+)?) (?:rule|ban)",
         rf"{_BAN} (.+) (?:is (?:gone|over|off)|has been lifted|no longer applies|doesn't apply any ?more)(?: now)?",
         r"(.+) (?:(?:is|are) no longer (?:banned|forbidden|off[- ]limits)"
         r"|(?:is|are)(?:n't| not) (?:banned|forbidden|off[- ]limits) any ?more)",
@@ -51,6 +52,8 @@ _GO_AHEAD = Pattern(
     r"«(?:pass(?:es|ed|ing)?|green|lgtm|(?:looks?|all) (?:good|great|fine|right)|reviewed|approved|verified|tested"
     r"|works?|working|fixed|done|ready|finished|resolved|is (?:back|up)|go ahead)»"
 )
+_AWAITS_ITS_MOMENT = Pattern(r"(?:force[- ])?(?:push|merg|deploy|commit|releas|publish|run|delet|restart)")
+_OF_THE_RULES = Pattern(r"«(?:protect\w+|rules?|polic\w+|ban|freeze|mind|trust|solo|any ?more|no longer)»")
 _ASKS_LEAVE = Pattern(r"«(?:(?:shall|should|may|can) i|(?:want|like) me to|ready|let me know|tell me when|go-ahead)»")
 _END_OF_A_REPLY = 300
 
@@ -73,6 +76,9 @@ _HAS_A_CUE = Pattern(
     r"«(?:now|again|back|days|after all|ban\w*|forbidden|limits|freeze|restriction|rule|revert\w*|return\w*)\b"
 )
 """Every pattern above needs one of these, and most sentences are spared the rest."""
+_EMPHASIS = Pattern(
+    r"«(?:totally|completely|entirely|fully|perfectly|absolutely|definitely|finally|officially|recently|yesterday) "
+)
 _WORDS_FOR_BACK = Pattern(r"«(?:back (?:on|with)|return\w* to)»")
 
 
@@ -87,7 +93,10 @@ def lifts_a_ban(sentence: str, turn: str, previous: str) -> bool:
         return False
     reply = previous[-_END_OF_A_REPLY:].lower()
     was_asked_for = _ASKS_LEAVE.within(reply) and found[1].split()[0].lower() in reply
-    is_a_go_ahead = (was_asked_for or _GO_AHEAD.within(turn)) and not _matches(_REPEALS, sentence)
+    # Whatever news comes with leave to push is why now is the moment, unless it is news of the rules.
+    news = turn.replace("’", "'").replace(found.string, "")
+    has_its_moment = _AWAITS_ITS_MOMENT.opens(found[1]) and content(news) and not _OF_THE_RULES.within(news)
+    is_a_go_ahead = (was_asked_for or has_its_moment or _GO_AHEAD.within(turn)) and not _matches(_REPEALS, sentence)
     return not is_a_go_ahead and not _HEDGES_IT.within(turn)
 
 
@@ -99,6 +108,7 @@ def returns_to_a_tool(sentence: str) -> bool:
 
 def plainly(statement: str) -> str:
     """In words that the lexicon knows. It cannot list "back on", for one, which is mostly said of a flag."""
+    statement = _EMPHASIS.removed_from(statement).replace(" + ", " and ")
     if found := _permission_in(statement):
         return statement.replace("’", "'").replace(found.string, f"now you can {found[1]}")
     if returns_to_a_tool(statement):
