@@ -53,6 +53,11 @@ def test_a_models_faithful_statement_is_used(text, statement):
         ("the ledger outranks the sheet", "The sheet outranks the ledger.", "turned_round"),
         ("never delete logs unless legal agrees", "Never delete logs.", "drops_exception"),
         ("just get the commits in quickly", "Get the commits in quickly and skip the tests.", "loosens_safeguard"),
+        ("keep logs for 30 days", "Keep logs for 30 minutes.", "unsaid_name"),
+        ("always keep functions under 50 lines", "Always keep functions over 50 lines.", "turned_round"),
+        ("always ask before deleting files", "Always delete files before asking.", "turned_round"),
+        ("ask me before you delete branches", "Delete branches freely.", "drops_exception"),
+        ("if CI is green you can merge", "PRs can always be merged.", "drops_exception"),
         ("keep invoices in the ledger", "Keep them in there.", "needs_context"),
     ],
 )
@@ -127,6 +132,10 @@ def test_a_statement_draws_on_a_turn_by_a_name_and_not_by_a_common_word():
         ("always use tabs in go files", "Always use tabs in all files."),
         ("never run migrations on the staging database", "Never run migrations on the database."),
         ("never deploy on friday afternoons", "Never deploy on Fridays."),
+        ("always run the tests before pushing", "You may run the tests before pushing."),
+        ("never push to main unless I say so", "Never push to main unless needed."),
+        ("always use tabs in go files", "Only use tabs in go files."),
+        ("I prefer small PRs", "PRs must always be small."),
     ],
 )
 def test_an_agent_cannot_widen_a_rule(text, statement):
@@ -139,9 +148,27 @@ def test_an_agent_cannot_widen_a_rule(text, statement):
     [
         ("I edited the old migration.", "dont ever edit those, make a new one", "Never edit old migrations."),
         ("I logged the customer emails.", "those must never be logged", "Customer emails must never be logged."),
+        ("I squashed the commits. The tests pass.", "never do that", "Never squash commits."),
+        ("I put the hooks in utils. I ran the tests.", "those never go in there", "Hooks never go in utils."),
         ("I stored prices as floats.", "they always have to be cents", "Prices always have to be cents."),
     ],
 )
 def test_an_agent_may_say_what_a_pronoun_stands_for(previous, text, statement):
     found = offer(text, statement, previous=previous, worded_by="agent")
     assert (found.verdict, found.statement) == ("promote", statement)
+
+
+@pytest.mark.parametrize(
+    ("writer", "previous", "text", "statement"),
+    [
+        ("agent", "I edited the lockfile. Next I will ask for review.", "never do that", "Never ask for review."),
+        ("agent", "I did not delete the old branches.", "always do it like that", "Always delete the old branches."),
+        ("model", "Should sessions live in Redis or Postgres?", "Postgres", "Sessions live in Redis."),
+        ("model", "I suggest we store sessions in Redis.", "let me think about it", "Sessions are stored in Redis."),
+        ("model", "We should always vendor dependencies.", "the header is still off", "Always vendor dependencies."),
+    ],
+)
+def test_the_assistants_words_do_not_become_the_persons(writer, previous, text, statement):
+    found = offer(text, statement, previous=previous, worded_by=writer)
+    assert found.worded_by is None
+    assert found.statement != statement

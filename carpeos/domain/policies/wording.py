@@ -7,7 +7,7 @@ session wrote the other half of the conversation, so it is held to the person's 
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import attrs
@@ -15,8 +15,11 @@ import attrs
 from carpeos.domain.candidate import Writer
 from carpeos.domain.policies.text import cues, rivals
 from carpeos.domain.policies.text.asides import NEXT_STEP, without_fillers
+from carpeos.domain.policies.text.assent import reply_in
 from carpeos.domain.policies.text.patterns import Pattern
+from carpeos.domain.policies.text.quantities import with_quantities
 from carpeos.domain.policies.text.references import dangles
+from carpeos.domain.policies.text.sentences import sentences
 from carpeos.domain.policies.text.stance import Position, stance_of
 from carpeos.domain.policies.text.tokens import Token, content, tokens
 from carpeos.domain.regexes import lazy_regex
@@ -37,7 +40,19 @@ _RELATIVE = lazy_regex(r"(?<=\w) (?:those )?that (?=is |are\b)")
 _CLAUSE_END = lazy_regex(r"[，；。]|[,;:.] | - | (?:and|but|just|so|because) ")
 _PASSIVE = lazy_regex(r"\b(?:is|are|be) (?:\w+ )?\w+ed\b")
 _WITHOUT = lazy_regex(r"(?:without|sans|sin|sem|ohne|без) \W*$")
-_EXCEPTION = Pattern(r"«(?:unless|except|only (?:if|when|in|for|on|after)|but not|as long as|without)»")
+_EXCEPTION = Pattern(
+    r"«(?:unless|except|only (?:if|when|in|for|on|after)|but not|as long as|without"
+    r"|if(?! it | you )(?= [^.;]{1,80} (?:you|we) (?:can|may) ))»"
+)
+_ASKS_FIRST = Pattern(r"«(?:ask|check with|confirm with)(?: me)?(?: first)? before ([^,.;]+)")
+_ASKING = Pattern(r"«(?:ask|check|confirm|approv|permi|consent|consult|sign)")
+_DO_THAT = Pattern(r"«do(?:ing)? (?:that|this|it)»")
+_PUTS_OFF = Pattern(r"«(?:let me (?:think|check|sleep)|i'?ll (?:think|decide)|hold (?:on|off)|not (?:yet|now))»")
+_BOUND = Pattern(
+    r"«(?:(?P<lower>at least|over|above|(?:more|longer) than|min(?:imum)?)"
+    r"|at most|under|below|(?:less|fewer|shorter) than|up to|max(?:imum)?) (?:of )?(?P<number>\d+)"
+)
+_LEEWAY = Pattern(r"«(?:only|may|optional|allowed|fine|needed|necessary|possible)»")
 _SWEEPS = Pattern(r"«(?:all|every\w*|each|any(?:where|thing|one)?)»")
 _LOOSENS = Pattern(
     r"«force[- ]?push|«push(?:ing)? (?:straight |directly )?to (?:main|master|prod)|--(?:force|no-verify|insecure)»",
@@ -82,13 +97,14 @@ def objection_to(statement: str, cited: Cited, writer: Writer) -> str | None:
     sources = "\n".join((cited.quote, *drawn_on)) if may_draw_on_context else cited.quote
     if unsaid_names(statement, sources, writer) or _has_another_number(statement, cited.quote):
         return "unsaid_name"
-    if not _is_grounded(statement, cited, sources, writer):
+    if not _is_grounded(statement, cited, sources, writer) or _is_the_assistants_own(statement, cited, writer):
         return "unsaid_words"
-    if _is_turned_round(statement, cited.quote, writer) or _is_in_another_order(statement, cited.quote):
+    reversals = (_is_in_another_order, _swaps_the_ends, _picks_a_rival)
+    if _is_turned_round(statement, cited.quote, writer) or any(each(statement, cited.quote) for each in reversals):
         return "turned_round"
-    if writer == "agent" and _reaches_further(statement, cited.quote):
+    if writer == "agent" and (_reaches_further(statement, cited.quote) or _has_another_force(statement, cited.quote)):
         return "reaches_further"
-    return "drops_exception" if _EXCEPTION.within(cited.quote) and not _keeps_it(statement, cited.quote) else None
+    return "drops_exception" if _drops_a_condition(statement, cited.quote) else None
 
 
 def loosens_a_safeguard(text: str) -> bool:
@@ -158,8 +174,33 @@ def _unaccented(text: str) -> str:
 
 
 def _has_another_number(statement: str, quote: str) -> bool:
-    stated, said = ({token.form for token in tokens(text) if token.role == "number"} for text in (statement, quote))
-    return bool(stated - said and said - stated)
+    rows = tokens(statement), tokens(quote)
+    numbers = [{token.form for token in row if token.role == "number"} for row in rows]
+    times = [{token.form for token in with_quantities(row) if token.families == ("#time",)} for row in rows]
+    return any(stated - said and said - stated for stated, said in (numbers, times))
+
+
+def _is_the_assistants_own(statement: str, cited: Cited, writer: Writer) -> bool:
+    """Most of it comes from the assistant's turn, and the person has not made that theirs."""
+    stated, typed = _forms(content(statement)), _forms(tokens(cited.turn))
+    reply = cited.answered[-_LONGEST_SOURCE:]
+    if len(stated - typed) * 2 <= len(stated):
+        return False
+    told = [words for each in sentences(reply) if content(words := each.of(reply))]
+    drawn_on = [each for each in told if len((stated - typed) & _forms(content(each))) * 2 > len(stated)]
+    if writer == "agent":
+        # After several deeds, or one that was not done, the agent would be choosing what "never do that" means.
+        deeds = [each for each in told if re.search(r"\bI\b", each)] or told
+        is_plain = len(deeds) == 1 and deeds[0] in drawn_on and not cues.NEGATION.within(deeds[0])
+        return _DO_THAT.within(cited.quote) and not is_plain
+    is_its_rule = any(map(cues.ABSOLUTE.within, drawn_on)) and not _takes_it_up(cited.quote)
+    return is_its_rule or (bool(drawn_on) and _PUTS_OFF.within(cited.quote))
+
+
+def _takes_it_up(quote: str) -> bool:
+    reply = reply_in(quote)
+    agrees = reply is not None and (bool(reply.agreement) or reply.position is not None)
+    return agrees or dangles(quote) or cues.is_marked_as_lasting(quote) or cues.NEGATION.within(quote)
 
 
 def _is_grounded(statement: str, cited: Cited, sources: str, writer: Writer) -> bool:
@@ -230,6 +271,38 @@ def _is_in_another_order(statement: str, quote: str) -> bool:
     return False
 
 
+def _swaps_the_ends(statement: str, quote: str) -> bool:
+    """A floor for a ceiling, or "delete before asking" for "ask before deleting". A denial may rightly turn either."""
+    if cues.NEGATION.within(statement) != cues.NEGATION.within(quote):
+        return False
+    stated, said = (
+        {(each["number"], bool(each["lower"])) for each in _BOUND.regex.finditer(text)} for text in (statement, quote)
+    )
+    if any((number, not is_lower) in said for number, is_lower in stated - said):
+        return True
+    return any(
+        order == its_order and anchor in its_lead - lead and its_anchor in lead - its_lead
+        for lead, order, anchor in _sequences(statement)
+        for its_lead, its_order, its_anchor in _sequences(quote)
+    )
+
+
+def _sequences(text: str) -> Iterator[tuple[set[str], str, str]]:
+    """Each "before" or "after", between all the words up to it and the one that follows."""
+    row = [each for each in tokens(text) if each.role != "filler"]
+    for n, (opener, word) in enumerate(pairwise(row)):
+        if opener.role == "order":
+            yield {each.form for each in row[:n]}, opener.form, word.form
+
+
+def _picks_a_rival(statement: str, quote: str) -> bool:
+    """The person answered with one name, and the statement has the other."""
+    answer, stated = content(quote), content(statement)
+    if len(answer) != 1 or answer[0] in stated or cues.NEGATION.within(quote) or cues.NEGATION.within(statement):
+        return False
+    return any(set(answer[0].families).intersection(each.families) for each in stated)
+
+
 def _directions(text: str) -> defaultdict[str, set[str]]:
     directions, row = defaultdict(set), [each for each in tokens(text) if each.role != "filler"]
     for opener, word in pairwise(row):
@@ -246,7 +319,22 @@ def _reaches_further(statement: str, quote: str) -> bool:
     return is_cut or (_SWEEPS.within(statement) and not _SWEEPS.within(quote))
 
 
-def _keeps_it(statement: str, quote: str) -> bool:
-    exception = _EXCEPTION.regex.split(quote)[-1]
-    wanted = _forms(content(re.split(r"[.;,]", exception)[0]))
-    return not wanted or bool(wanted & _forms(content(statement))) or _EXCEPTION.within(statement)
+def _has_another_force(statement: str, quote: str) -> bool:
+    """It makes a choice of a duty, or a duty of a liking."""
+    stated, said = ({each.lower() for each in _LEEWAY.regex.findall(text)} for text in (statement, quote))
+    permits, permitted = (any(each.permits for each in _positions(text)) for text in (statement, quote))
+    is_hardened = cues.PREFERENCE.within(quote) and cues.ABSOLUTE.within(statement) and not cues.ABSOLUTE.within(quote)
+    is_loosened = permits and not cues.NEGATION.within(statement)
+    return is_hardened or (not permitted and (is_loosened or bool(stated - said)))
+
+
+def _drops_a_condition(statement: str, quote: str) -> bool:
+    stated = _forms(content(statement))
+    if (asking := _ASKS_FIRST.regex.search(quote)) and not _ASKING.within(statement):
+        act = _forms(content(asking[1]))
+        if act and act <= stated and not cues.NEGATION.within(statement):
+            return True
+    if not _EXCEPTION.within(quote) or _EXCEPTION.within(statement):
+        return False
+    wanted = _forms(content(re.split(r"[.;,]| (?:you|we) (?:can|may) ", _EXCEPTION.regex.split(quote)[-1])[0]))
+    return bool(wanted) and wanted.isdisjoint(stated)
