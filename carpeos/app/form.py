@@ -180,7 +180,7 @@ class Former:
             if finding.verdict != "reject" or finding.revokes
         ]
         attributions = attributions_for(prompt.turn, ledger, self._author) if found else []
-        if takes_back_the_last(prompt.turn.text):
+        if takes_back_the_last(prompt.exchange):
             attributions += withdrawals_for(prompt.turn, self._zone, self._author)
         if not found:
             formed.fruitless.add(prompt.turn.sighting_id)

@@ -55,7 +55,7 @@ def _exchanges(folder: ZoneFolder, keyring: Keyring, tickets: list[str]) -> Iter
 
 def _may_change_the_rules(exchange: Exchange) -> bool:
     # Without the reply, nobody can tell what the words approve.
-    if not exchange.previous or takes_back_the_last(exchange.text):
+    if not exchange.previous or takes_back_the_last(exchange):
         return True
     extractors = filter(None, (DEFAULT_RULES, load_encoder()))
     findings = (gate.judge(exchange, extractor.extract([exchange])[0] or ()) for extractor in extractors)

@@ -5,7 +5,10 @@ from datetime import UTC, datetime
 import pytest
 
 from carpeos import InvalidInput, NotFound, Place
+from carpeos.domain import Exchange
 from carpeos.domain.policies.pair_rules import PairRules
+from carpeos.domain.policies.requests import takes_back_the_last
+from carpeos.domain.policies.text.kinds import scope_of
 from carpeos.domain.policies.text.limits import limits_in
 from carpeos.domain.policies.text.references import dangles
 from carpeos_adapters import in_memory
@@ -27,6 +30,17 @@ WEB = Place(path="/code/shop", branch="spike", folder="apps/web/src", package="a
         ("for the rest of the month", "2026-03-31"),
         ("for the next two weeks", "2026-03-16"),
         ("until April", "2026-03-31"),
+        ("untill friday", "2026-03-06"),
+        ("until May", "2026-04-30"),
+        ("through March", "2026-03-31"),
+        ("until the 15th", "2026-03-15"),
+        ("until 3/15", "2026-03-15"),
+        ("until 15/3", "2026-03-15"),
+        ("until the end of Q2", "2026-06-30"),
+        ("hasta el 15 de marzo", "2026-03-15"),
+        ("3月15日まで", "2026-03-15"),
+        ("Friday through Sunday", None),
+        ("until the 3rd attempt", None),
         ("until the tests pass", None),
         ("until February 30", None),
     ],
@@ -55,7 +69,15 @@ def test_a_rule_expires_and_what_it_replaced_returns(memory):
         ("on this branch skip the e2e suite", {"branch": "spike"}),
         ("just for this branch never run the e2e tests", {"branch": "spike"}),
         ("while we're on this spike branch always use sqlite", {"branch": "spike"}),
+        ("this branch uses sqlite, never postgres", {"branch": "spike"}),
+        ("for the current branch, never run the seed script", {"branch": "spike"}),
+        ("Always use sqlite. This is just for this branch, main stays on postgres.", {"branch": "spike"}),
+        ("you used tailwind in this app, never do that", {"path": "apps/web"}),
         ("Never run migrations, and not just on this branch.", None),
+        ("always commit to the current branch, never create new branches", None),
+        ("never write temp files to the current directory", None),
+        ("always use pnpm in this app and in all the other apps", None),
+        ("you broke the build on this branch, from now on always run the tests before pushing", None),
     ],
 )
 def test_the_words_say_where_a_rule_holds(prompt, reach):
@@ -119,6 +141,12 @@ def test_a_statement_must_name_what_it_is_about(statement, is_a_fragment):
         "sry ignore the above",
         "whoops that was meant for another project",
         "아 방금 거 취소",
+        "hmm, forget I said that",
+        "ignore previous message",
+        "scratch that and fix the header",
+        "scratch that\nfix the header",
+        "sorry, I was in the wrong repo",
+        "non, oublie ça",
     ],
 )
 def test_the_next_prompt_can_take_a_rule_back(memory, words):
@@ -168,7 +196,13 @@ def test_a_request_to_remember_needs_no_colon(memory, prompt):
 
 
 @pytest.mark.parametrize(
-    "prompt", ["no deploys till friday, code freeze", "don't merge until March 6", "until friday never deploy"]
+    "prompt",
+    [
+        "no deploys till friday, code freeze",
+        "don't merge until March 6",
+        "until friday never deploy",
+        "Never deploy. The freeze lasts until Friday.",
+    ],
 )
 def test_a_ban_that_names_its_last_day_is_kept_until_then(memory, prompt):
     memory.capture(prompt, said_at=MONDAY)
@@ -213,3 +247,63 @@ def test_an_end_may_be_worded_otherwise(words):
 def test_a_ban_ends_when_the_person_lifts_it(memory, ban, words, is_lifted):
     memory.ingest([said(ban, 1), said(words, 2)])
     assert (ban not in statements(memory.list())) is is_lifted
+
+
+@pytest.mark.parametrize(
+    ("words", "last_day"),
+    [
+        ("no deploys this week", "2026-03-08"),
+        ("never wait until friday to merge", None),
+        ("the calendar must always show events for the next 7 days", None),
+    ],
+)
+def test_a_time_is_an_end_only_if_it_is_the_rules_own(words, last_day):
+    end = limits_in(words, MONDAY).until
+    assert (end and end.date().isoformat()) == last_day
+
+
+@pytest.mark.parametrize(
+    ("statement", "scope"),
+    [
+        ("Never use emojis in any repo.", "personal"),
+        ("I want all my projects to use pnpm.", "personal"),
+        ("Always build all projects before committing.", "project"),
+        ("Always use yarn here, even though all my other projects use pnpm.", "project"),
+    ],
+)
+def test_to_mention_all_projects_is_not_to_rule_on_them(statement, scope):
+    assert scope_of(statement) == scope
+
+
+@pytest.mark.parametrize(
+    ("reply", "words", "takes_back"),
+    [
+        ("Understood.", "never mind", True),
+        ("Understood. Shall I remove it now?", "scratch that", True),
+        ("Understood. Shall I remove it now?", "actually no, forget that", True),
+        ("Understood. Shall I remove it now?", "never mind", False),
+        ("Noted. The build has a warning.", "ignore it", False),
+        ("Understood.", "ignore this: npm WARN deprecated", False),
+        ("Understood.", "ignore that-file.txt in git", False),
+        ("Understood.", "another project, the blog, needs the same fix", False),
+    ],
+)
+def test_waving_off_the_agent_takes_nothing_back(reply, words, takes_back):
+    assert takes_back_the_last(Exchange(words, reply)) is takes_back
+
+
+@pytest.mark.parametrize(
+    ("prompt", "kept"),
+    [
+        ("Remember:\n- staging needs VPN\n- prod needs MFA\nfix the header", ["Prod needs MFA.", "Staging needs VPN."]),
+        ("staging needs VPN. Remember that.", ["Staging needs VPN."]),
+        ("recuerda que staging necesita VPN", ["Staging necesita VPN."]),
+        ("remember that if you deploy you need VPN", ["If you deploy you need VPN."]),
+        ("remember that bug we fixed last week, it's back", []),
+        ("Remember password is not working on the login page", []),
+        ("remember, we are only fixing the header right now", []),
+    ],
+)
+def test_only_what_is_asked_to_be_remembered_is(memory, prompt, kept):
+    memory.capture(prompt)
+    assert sorted(statements(memory.list())) == kept

@@ -38,8 +38,8 @@ _FAINT_CUES = _listed("""
 """)
 """They count in a short prompt. In a long one they nearly always belong to the task."""
 _WITHDRAWALS = _listed("""
-    scratch scrap strike forget ignore disregard cancel another_window another_chat another_terminal another_tab
-    another_project another_repo another_session
+    scratch scrach scrap strike retract forget ignore disregard cancel save_that for_you another_window another_chat
+    another_terminal another_tab another_project another_repo another_session
 """)
 """They count at the opening of a prompt of any length."""
 _ANSWERS = _listed("""
