@@ -199,10 +199,12 @@ def _nearest_memories(
         words = {token.form for token in content(row.record.statement)}
         return max(len(words & each) / (len(words | each) + 1) for each in said)
 
-    room = {"active": min(_FEWEST_MEMORIES + 2 * len(new), _MOST_MEMORIES), "held": _MOST_TENTATIVE}
-    rows.sort(key=nearness)
-    nearest = (row for status, most in room.items() for row in [r for r in rows if r.record.status == status][-most:])
-    return {f"m{number}": row for number, row in enumerate(sorted(nearest, key=_as_said), 1)}
+    def nearest(status: str, most: int) -> list[ViewRow]:
+        alike = [row for row in rows if row.record.status == status]
+        return alike if len(alike) <= most else sorted(alike, key=nearness)[-most:]
+
+    shown = nearest("active", min(_FEWEST_MEMORIES + 2 * len(new), _MOST_MEMORIES)) + nearest("held", _MOST_TENTATIVE)
+    return {f"m{number}": row for number, row in enumerate(sorted(shown, key=_as_said), 1)}
 
 
 def _as_said(row: ViewRow) -> tuple[object, ...]:

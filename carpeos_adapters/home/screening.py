@@ -8,6 +8,7 @@ from carpeos.domain.candidate import Exchange
 from carpeos.domain.policies import gate
 from carpeos.domain.policies.requests import takes_back_the_last
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES
+from carpeos.ports import Extractor
 from carpeos_adapters.crypto.captures import unseal_capture
 from carpeos_adapters.crypto.keys import Keyring, read_keyring
 from carpeos_adapters.home import deferral
@@ -31,8 +32,9 @@ def defer_if_fruitless(folder: ZoneFolder) -> bool:
         return False
     try:
         keyring = read_keyring(folder)
+        extractors = [*filter(None, (DEFAULT_RULES, load_encoder()))]
         with regexes_kept_in(SealedCache(folder.cache, keyring.cache_key)):
-            if any(map(_may_change_the_rules, _exchanges(folder, keyring, tickets))):
+            if any(_may_change_the_rules(each, extractors) for each in _exchanges(folder, keyring, tickets)):
                 return False
         deferral.make_routine(folder, promising)
     except Exception:
@@ -53,10 +55,9 @@ def _exchanges(folder: ZoneFolder, keyring: Keyring, tickets: list[str]) -> Iter
         replies[payload.session] = "\n".join(payload.texts(*REPLY))
 
 
-def _may_change_the_rules(exchange: Exchange) -> bool:
+def _may_change_the_rules(exchange: Exchange, extractors: list[Extractor]) -> bool:
     # Without the reply, nobody can tell what the words approve.
     if not exchange.previous or takes_back_the_last(exchange):
         return True
-    extractors = filter(None, (DEFAULT_RULES, load_encoder()))
     findings = (gate.judge(exchange, extractor.extract([exchange])[0] or ()) for extractor in extractors)
     return any(each.verdict == "promote" or each.revokes for found in findings for each in found)

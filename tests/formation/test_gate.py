@@ -226,3 +226,24 @@ def test_a_pick_among_the_steps_that_an_assistant_announces_is_for_one_turn():
 def test_a_number_that_picks_one_of_several_questions_settles_nothing():
     previous = "Before I start:\n\n1. Should the store be Redux?\n2. How long do sessions last?\n\nLet me know."
     assert [each.reasons[0] for each in point("1", previous=previous)] == ["needs_context"]
+
+
+@pytest.mark.parametrize("lead_in", ["Which approach would you prefer:", "Go with:", "Which:", "I see two options:"])
+def test_a_pick_that_does_not_say_what_it_is_for_is_held(lead_in):
+    previous = f"{lead_in}\n1. the shell wrapper\n2. the local hook\n\nLet me know."
+    [finding] = point("option 2", previous=previous)
+    assert (finding.verdict, finding.reasons[0], finding.statement) == ("hold", "needs_context", "The local hook.")
+
+
+def test_a_change_of_mind_alone_is_no_statement():
+    assert [each.reasons[0] for each in point("Actually, changed my mind.")] == ["needs_context"]
+
+
+@pytest.mark.parametrize("text", ["Never log tokens in this microservice.", "В этом пакете всегда пиши тесты."])
+def test_the_place_of_a_rule_needs_no_context(text):
+    assert [each.verdict for each in point(text)] == ["promote"]
+
+
+def test_the_day_of_a_german_date_ends_no_sentence():
+    text = "Bis zum 15. März bitte nie deployen."
+    assert [each.span.of(text) for each in point(text)] == [text]

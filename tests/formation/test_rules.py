@@ -126,3 +126,10 @@ def test_the_golden_score_names_what_went_wrong():
         "kept 'commits'",
         "not promoted",
     ]
+
+
+@pytest.mark.parametrize(("request_", "is_kept"), [("Remember:", True), ("Remember that", False)])
+def test_a_reminder_inside_a_long_task_is_no_request_to_remember(request_, is_kept):
+    task = "".join(f"Widen column {number} of the report. " for number in range(12))
+    assert bool(promoted(f"{task}{request_} the form has two comment boxes.", rules="adj_v4")) == is_kept
+    assert promoted(f"{request_} the form has two comment boxes. {task}", rules="adj_v4")

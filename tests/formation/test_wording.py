@@ -172,3 +172,10 @@ def test_the_assistants_words_do_not_become_the_persons(writer, previous, text, 
     found = offer(text, statement, previous=previous, worded_by=writer)
     assert found.worded_by is None
     assert found.statement != statement
+
+
+@pytest.mark.parametrize(
+    "text", ["we should fix the importer first", "the button must be red", "use a map instead", "this should be a list"]
+)
+def test_an_agent_cannot_promote_an_order_about_the_work_at_hand(text):
+    assert offer(text, text, worded_by="agent").verdict != "promote"

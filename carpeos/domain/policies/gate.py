@@ -28,7 +28,7 @@ from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.references import dangles
 from carpeos.domain.policies.text.tasks import is_part_of_a_task
 from carpeos.domain.policies.text.tokens import content
-from carpeos.domain.policies.weighed_signs import POSSIBLE, SURE
+from carpeos.domain.policies.weighed_signs import SURE
 from carpeos.domain.policies.wording import Cited, loosens_a_safeguard, objection_to
 from carpeos.domain.regexes import lazy_regex
 from carpeos.domain.turn import Place, Reach
@@ -175,12 +175,11 @@ def _quoted(turn: _Turn, candidate: Candidate, number: int, *, is_too_broad: boo
     """In the person's own words."""
     passage = turn.reading.passage(number, candidate.span)
     statement = _statement(turn.text, passage)
-    enough = SURE if candidate.worded_by == "model" else POSSIBLE
-    if asks_to_remember(turn.reading.sentences[number].of(turn.text)):
+    if asks_to_remember(turn.reading, number):
         kind = kind_of(statement) if candidate.kind in _HELD_KINDS else candidate.kind
         candidate = attrs.evolve(candidate, kind=kind, sure=True)
         passage = attrs.evolve(passage, doubt=None if passage.doubt in ("reported", "one_turn") else passage.doubt)
-    elif candidate.statement and not _vouches_for_the_quote(candidate) and score(found_in(passage.core)) < enough:
+    elif candidate.statement and not _vouches_for_the_quote(candidate) and score(found_in(passage.core)) < SURE:
         # Whoever offered the statement was sure of that, and not of these words as they stand.
         passage = attrs.evolve(passage, doubt=passage.doubt or "unsure")
     if dangles(statement) and (question := question_answered(turn.exchange, passage.span)):
@@ -289,12 +288,8 @@ def _approved(approval: Approval, candidate: Candidate, said: str) -> Finding:
         objection = None if candidate.proposal.overlaps(approval.proposal) else "unclear_approval"
     if loosens_a_safeguard(approval.statement) and not loosens_a_safeguard(said):
         objection = objection or "loosens_safeguard"
-    is_a_bare_name = approval.is_choice and len(approval.statement.split()) == 1 and approval.statement.isascii()
-    # A number may pick one of several questions, and answers none of them.
-    is_a_fragment = is_a_bare_name or approval.offered.endswith(("?", "？")) or dangles(approval.statement)
-    finding = _finding(
-        candidate, approval.span, approval.statement, objection or ("needs_context" if is_a_fragment else None)
-    )
+    objection = objection or ("needs_context" if approval.is_a_fragment else None)
+    finding = _finding(candidate, approval.span, approval.statement, objection)
     # The assistant's words never make a memory reach further than this project.
     return attrs.evolve(finding, proposal=approval.proposal, scope="project", reasons=_also(finding, "approved"))
 

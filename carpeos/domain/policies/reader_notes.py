@@ -100,17 +100,18 @@ def _candidate(note: ReaderNote, span: Span, exchange: Exchange, context: str) -
         and (not path or _is_a_folder_of(exchange.text, place, path))
         and (not note.until or (said_at is not None and note.until >= said_at.date()))
     )
+    is_a_detail = _is_a_detail(note)
     end = datetime.combine(note.until, time(23, 59, 59), said_at.tzinfo) if note.until and said_at else None
     return Candidate(
         span=span,
         kind=note.kind or "decision",
-        sure=note.sure and is_borne_out and not _is_a_detail(note),
+        sure=note.sure and is_borne_out and not is_a_detail,
         statement=note.statement or None,
         worded_by="model",
         context=context,
         reach=Reach(branch=note.branch, path=path or None) if is_borne_out and (note.branch or path) else None,
         valid_until=end if is_borne_out else None,
-        reasons=("model", "one_feature") if _is_a_detail(note) else ("model",),
+        reasons=("model", "one_feature") if is_a_detail else ("model",),
     )
 
 

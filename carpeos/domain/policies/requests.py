@@ -61,7 +61,7 @@ _WAVES_OFF = Pattern(
 )
 _THINKS_AGAIN = Pattern(rf"«(?:{_SECOND_THOUGHT}|wrong \w+|my mind)»")
 _RAISES_SOMETHING = Pattern(r"[?？]\W*$|«(?:errors?|warnings?|fail\w*|could(?:n't| not)|i'm \w+ing)»")
-_END_OF_A_REPLY = 300
+_END_OF_A_REPLY = _SHORT_TURN = 300
 
 
 def requests_to_remember(exchange: Exchange) -> Iterator[Candidate]:
@@ -72,14 +72,17 @@ def requests_to_remember(exchange: Exchange) -> Iterator[Candidate]:
         gap = exchange.text[reading.sentences[number - 1].end : sentence.start] if number else ""
         is_in_a_list = number > 0 and (_REMEMBER.covers(said[number - 1]) or (is_in_a_list and bool(gap.strip())))
         is_asked_after = any(map(_REMEMBER_THE_LAST.covers, said[number + 1 : number + 2])) and not ERRAND.opens(words)
-        if is_in_a_list or is_asked_after or (asks_to_remember(words) and not _REMEMBER.covers(words)):
+        if is_in_a_list or is_asked_after or (asks_to_remember(reading, number) and not _REMEMBER.covers(words)):
             yield Candidate(span=sentence, kind=kind_of(words), sure=True, reasons=("asked",))
 
 
-def asks_to_remember(sentence: str) -> bool:
+def asks_to_remember(reading: Reading, number: int) -> bool:
+    """Inside a long task, "remember that …" mostly recalls a point of that task. It is weighed like any sentence."""
+    sentence = reading.sentences[number].of(reading.text)
     if found := _REMEMBER.regex.match(sentence):
         has_a_colon = found[0].rstrip().endswith((":", "："))
-        return has_a_colon or not (_OTHER_REMEMBERING.opens(sentence) or TEMPORARY.within(sentence))
+        is_a_reminder = number > 0 and len(reading.text) > _SHORT_TURN
+        return has_a_colon or not (is_a_reminder or _OTHER_REMEMBERING.opens(sentence) or TEMPORARY.within(sentence))
     return _REMEMBER_THAT.within(sentence) and "?" not in sentence
 
 

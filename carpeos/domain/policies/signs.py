@@ -254,13 +254,22 @@ _GENERALISES = Pattern(
     rf"^(?:use|keep|write|store|put|name|log|sign|return|prefix|ask|match|follow|don'?t|do not|avoid) {_GENERIC}",
     r"^(?:when(?:ever)?|if|before|after) (?:you|we)»",
 )
+_OUGHT = Pattern(r"(?:we|you|i) (?:should|must|need to|have to) ")
+_NEVER = Pattern(r"«never»")
+_USE_ONE = Pattern(r"use an? ")
 
 
 def sounds_like_a_rule(words: str) -> bool:
     """The least that words must show for an agent to make a memory of them: more than a task or a report does."""
     found, plain = found_in(words), without_fillers(words)
-    if cues.is_marked_as_lasting(words) or score(found) > 2:
+    if cues.is_marked_as_lasting(words):
         return True
-    if ERRAND.opens(plain) or "bug_report" in found or (not found and _BUG_REPORT.within(words)):
+    if _USE_ONE.opens(plain) and found.keys() <= {"choice", "contrast"}:
+        return False
+    if score(found) > 2:
+        return True
+    is_about_one_thing = any(code in found for code, _, _ in _AGAINST) and not _NEVER.within(plain)
+    is_a_report = "bug_report" in found or (not found and _BUG_REPORT.within(words))
+    if is_about_one_thing or is_a_report or ERRAND.opens(_OUGHT.removed_from(plain)):
         return False
     return score(found) > 1 or _GENERALISES.within(plain)

@@ -11,7 +11,8 @@ from carpeos.domain.policies.text.assent import Agreement, Reply, reply_in
 from carpeos.domain.policies.text.cues import NEGATION
 from carpeos.domain.policies.text.offers import Offer, Offers, holds_a_choice, offers_in
 from carpeos.domain.policies.text.patterns import Pattern
-from carpeos.domain.policies.text.tokens import content, tokens
+from carpeos.domain.policies.text.references import dangles
+from carpeos.domain.policies.text.tokens import content, names_a_tool, tokens
 from carpeos.domain.regexes import lazy_regex
 
 _LONGEST_NAME = 3
@@ -55,6 +56,14 @@ class Approval:
     def is_policy(self) -> bool:
         """Whether the assistant itself spoke of a convention or a rule."""
         return _POLICY_TALK.within(f"{self.statement} {self.question}")
+
+    @property
+    def is_a_fragment(self) -> bool:
+        """An option says little without what it was an option for. A number may also pick a question."""
+        is_a_bare_name = len(self.statement.split()) == 1 and self.statement.isascii()
+        lacks_a_subject = not (self.topic or self.is_policy or names_a_tool(self.offered))
+        is_a_question = self.offered.endswith(("?", "？"))
+        return (self.is_choice and (is_a_bare_name or lacks_a_subject)) or is_a_question or dangles(self.statement)
 
     @property
     def is_next_step(self) -> bool:

@@ -70,10 +70,14 @@ _LIST_TALK = Pattern(
     r"^(?:(?:there are|here are|i see|we have|you have) )?(?:\w+ ){0,2}"
     r"(?:options|ways|choices|approaches|candidates|alternatives)(?: (?:for|to|of))?\s*"
 )
+_ONLY_CHOOSES = Pattern(
+    r"^(?:question\W+|(?:which|what)(?: (?:one|option|approach|way|variant|version|of these))?»|go with»)+"
+)
 _ANNOUNCES_OPTIONS = Pattern(
     r",? ?(?:«(?:there are|here are|i see|(?:we|you|i) have|could go|can go) )?(?:(?:a )?\w+ )?(?:(?:main|good) )?"
     r"(?:options|ways|choices|approaches|alternatives)\W*$"
 )
+_ASKS_HOW = Pattern(r"(?:how|where) (?:should|shall) (?!(?:i|we) (?:proceed|continue|start|go)»)")
 _WHICH = Pattern(
     r"(?:which|what) (?!(?:one|option|approach|way|of|do|would|should)s?»)((?:[\w-]+ ){0,2}[\w-]+) "
     r"(?:should|shall|do|would)»",
@@ -234,9 +238,8 @@ def _topic(lead_in: str) -> str:
         return ""
     if _OPEN.opens(lead_in) and _asks(lead_in):
         return lead_in
-    return re.sub(r"(?i)\b(?:do|would) you (?:prefer|want|like)\b|\bwe (?:could|can)\b", "", topic).strip(
-        " :：.。?？,*"
-    )
+    topic = re.sub(r"(?i)\b(?:do|would) you (?:prefer|want|like)\b|\bwe (?:could|can)\b", "", topic)
+    return _ONLY_CHOOSES.removed_from(topic.strip(" *")).strip(" :：.。?？,*")
 
 
 def _subject_of(lead_in: str) -> str:
@@ -248,6 +251,8 @@ def _subject_of(lead_in: str) -> str:
 def _subject_asked(question: str) -> str:
     """As in "Which task runner should we adopt?"."""
     found = _WHICH.regex.match(question)
+    if found is None and _ASKS_HOW.opens(question) and not dangles(question):
+        return question
     return found[found.lastindex or 0] if found else ""
 
 

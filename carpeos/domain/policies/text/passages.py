@@ -8,7 +8,7 @@ import attrs
 from carpeos.domain.candidate import Span
 from carpeos.domain.policies.text import asides, mood
 from carpeos.domain.policies.text.assent import reply_in
-from carpeos.domain.policies.text.cues import NEGATION, is_marked_as_lasting
+from carpeos.domain.policies.text.cues import CHANGED, NEGATION, is_marked_as_lasting
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.quotation import blank_quotations, quotations
 from carpeos.domain.policies.text.sentences import clauses, sentences
@@ -135,9 +135,11 @@ def standing_part(text: str, sentence: Span) -> Span:
 
 
 def says_nothing(words: str) -> bool:
-    """Whether, alone, the words are about nothing: "never do that again", "sounds good", "option 2"."""
+    """Whether, alone, the words are about nothing: "never do that again", "option 2", "I changed my mind"."""
     reply = reply_in(words)
     if reply and reply.agreement and not reply.rest:
+        return True
+    if CHANGED.within(words) and not content(CHANGED.removed_from(words)):
         return True
     return not content(words) and (len(words.split()) < 3 or _POINTS_BACK.within(words))
 

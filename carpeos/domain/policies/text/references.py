@@ -9,9 +9,9 @@ from carpeos.domain.regexes import lazy_regex
 
 # What "this" may stand before: the memory's own scope says which one is meant.
 _IN_SCOPE = (
-    r"(?:\w+ )?(?:repo|repository|monorepo|project|codebase|code base|app|application|package|service|branch|folder"
-    r"|directory|dir|sub-?folder|sub-?project|crate|workspace|team|company|org|machine|laptop|computer|week|month|year"
-    r"|quarter|sprint|point|days|time|rule)"
+    r"(?:\w+ )?(?:repo|repository|monorepo|project|codebase|code base|app|application|package|(?:micro)?service|branch"
+    r"|folder|directory|dir|sub-?folder|sub-?project|crate|workspace|lib|team|company|org|machine|laptop|computer|week"
+    r"|month|year|quarter|sprint|point|days|time|rule)"
 )
 _ALWAYS = Pattern(
     r"«(?:the other|that|this) ones?»|«the (?:above|former|latter|same (?:way|thing|one))»(?! as»)"
@@ -29,7 +29,8 @@ _WITH_A_NOUN = Pattern(
     rf"«(?:use|in|on|to|with|for|from|of|edit|touch) that (?!{_IN_SCOPE}»|(?:we|i|you|it|is|are|the|an?|all|in"
     r"|on)»)\w+",
     r"«(?:ce|cet|cette|ces|este|esta|estos|estas|ese|esa|diese[rsnm]?|этот|эту|эти|этом)» "
-    r"(?!(?:projet|dépôt|proyecto|projeto|repo\w*|projekt|проект\w*|branche?|rama|que|qui|en|es|sont)»)\w+",
+    r"(?!(?:projet|dépôt|proyecto|projeto|repo\w*|projekt|проект\w*|приложении|пакете|paket|app|branche?|rama|que|qui"
+    r"|en|es|sont)»)\w+",
 )
 _PRONOUN = Pattern(
     r"«(?:them|they|they're)»|«it»(?! (?:simple|short|brief)»)"
@@ -38,8 +39,8 @@ _PRONOUN = Pattern(
     r"^(?:this|that|these|those) (?:always|never|only|all|must|should|shall|will|can|cannot|ha(?:s|ve)|needs?|go(?:es)?"
     r"|gets?|lives?|belongs?|stays?)(?:n'?t)?»",
     r"«(?:ça|cela|esto|eso|isso|isto|это|так)»",
-    r"[这那](?:里|边|个|些|样|种)(?!项目|仓库|分支|应用)|它|[こそ]れ(?!から)|[こそ]こ|[こそ]の(?!環境|プロジェクト"
-    r"|リポジトリ|ブランチ|アプリ)"
+    r"[这那](?:里|边|个|些|样|种)(?!项目|仓库|分支|应用|包|服务)|它|[こそ]れ(?!から)|[こそ]こ|[こそ]の(?!環境|プロジェクト"
+    r"|リポジトリ|ブランチ|アプリ|パッケージ)"
     r"|[이그저][거건걸것]|여기|거기|[이그]렇게|[이그] 부분",
 )
 _EMPTY_IT = Pattern(

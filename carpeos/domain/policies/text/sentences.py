@@ -11,6 +11,9 @@ from carpeos.domain.regexes import lazy_regex
 
 _SENTENCE_END = lazy_regex(r"(?<![.!?…])[.!?…]++[)*]{0,2}(?![\x21-\u024f”’])|[。！？]+")
 _ABBREVIATION = Pattern(r"«(?:e\.g|i\.e|eg|ie|vs|cf|approx|incl|esp|mr|mrs|dr|z\.b|d\.h|bzw|ggf|p\.ej|np|т\.е)\.$")
+_DAY_OF_A_MONTH = Pattern(
+    r"\d\. (?:januar|februar|märz|april|mai|juni|juli|august|september|oktober|november|dezember)»"
+)
 _UNFINISHED = Pattern(
     r"(?:,|«(?:not|never|don'?t|always|the|an?|to|of|and|or|with|for|in|than|unless|except|if|use|must|should|be))$"
 )
@@ -63,7 +66,8 @@ def _goes_on(text: str, run: Span, line: Span) -> bool:
 def _stops(run: str) -> Iterator[Span]:
     for stop in _SENTENCE_END.finditer(_shielded(run)):
         is_pause = stop[0] in ("...", "…") and run[stop.end() + 1 : stop.end() + 2].islower()
-        if not is_pause and not _ABBREVIATION.within(run[max(stop.end() - 9, 0) : stop.end()]):
+        is_ordinal = stop.start() and _DAY_OF_A_MONTH.opens(run[stop.start() - 1 : stop.end() + 12])
+        if not is_pause and not is_ordinal and not _ABBREVIATION.within(run[max(stop.end() - 9, 0) : stop.end()]):
             yield Span(stop.end(), stop.end())
 
 
