@@ -37,9 +37,14 @@ def test_the_wheel_holds_every_committed_file_of_the_packages(sources):
 
 
 @pytest.mark.parametrize("python", os.environ.get("PYTHONS", sys.executable).split())
-def test_the_wheel_the_sdist_and_a_git_url_each_run_the_demo(sources, python, tmp_path):
+def test_the_plain_install_is_light_and_each_source_of_it_runs_the_demo(sources, python, tmp_path):
     run(python, "-m", "venv", tmp_path / "venv", env=INSTALLING)
     programs = tmp_path / "venv" / "bin"
+    run(programs / "pip", "install", "--quiet", "--only-binary=:all:", sources[0], env=INSTALLING)
+    installed = {each["name"] for each in json.loads(run(programs / "pip", "list", "--format=json", env=INSTALLING))}
+    assert installed.isdisjoint({"litellm", "hnswlib"})
+    assert int(run("du", "-sm", tmp_path / "venv").split()[0]) <= MOST_MEGABYTES
+
     assert len(sources) == 3
     for source in sources:
         run(programs / "pip", "install", "--quiet", source, cwd=tmp_path, env=INSTALLING)
@@ -50,12 +55,3 @@ def test_the_wheel_the_sdist_and_a_git_url_each_run_the_demo(sources, python, tm
         assert "use pnpm instead of npm" in shown["refusal"]
         run(programs / "carpeos", "agentic", "golden", cwd=tmp_path)
         run(programs / "pip", "uninstall", "--yes", "carpeos", env=INSTALLING)
-
-
-def test_the_plain_install_needs_no_compiler_and_is_light(sources, tmp_path):
-    run(sys.executable, "-m", "venv", tmp_path / "venv", env=INSTALLING)
-    programs = tmp_path / "venv" / "bin"
-    run(programs / "pip", "install", "--quiet", "--only-binary=:all:", sources[0], env=INSTALLING)
-    installed = {each["name"] for each in json.loads(run(programs / "pip", "list", "--format=json", env=INSTALLING))}
-    assert installed.isdisjoint({"litellm", "hnswlib"})
-    assert int(run("du", "-sm", tmp_path / "venv").split()[0]) <= MOST_MEGABYTES
