@@ -40,21 +40,21 @@ def read_prompts(path: Path) -> list[Prompt]:
         return [Prompt(Exchange(row["text"], row.get("prev_assistant") or None), row["sentences"]) for row in rows]
 
 
-def real_examples(prompts: Iterable[Prompt]) -> list[Example]:
+def real_examples(prompts: Iterable[Prompt], *, cased: bool = False) -> list[Example]:
     """Each sentence once, with the highest of its targets."""
     targets: dict[str, float] = {}
     for prompt in prompts:
         for span in sentences(prompt.exchange.text):
             sentence = span.of(prompt.exchange.text)
-            if (target := prompt.target_of(sentence)) is not None and (text := shown(sentence)):
+            if (target := prompt.target_of(sentence)) is not None and (text := shown(sentence, cased=cased)):
                 targets[text] = max(target, targets.get(text, 0.0))
     return [Example(text, target, is_written=False) for text, target in targets.items()]
 
 
-def written_examples() -> list[Example]:
+def written_examples(*, cased: bool = False) -> list[Example]:
     """Each file is named after the label of its lines."""
     return [
-        Example(shown(line), target, is_written=True)
+        Example(shown(line, cased=cased), target, is_written=True)
         for label, target in _WRITTEN_TARGETS.items()
         for line in (EXAMPLES / f"{label}.txt").read_text(encoding="utf-8").splitlines()
     ]

@@ -1,7 +1,7 @@
-"""Fine-tunes the encoder to score one sentence at a time."""
+"""Fine-tunes a model to score one sentence at a time."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import torch
@@ -12,6 +12,7 @@ from transformers import AutoModel
 
 from carpeos_adapters.models.catalog import ENCODER
 from carpeos_adapters.models.encoder.text import MAX_TOKENS
+from carpeos_adapters.models.onnx.spec import ModelSpec
 from training.corpus import Example
 
 FROZEN_LAYERS = 2
@@ -32,17 +33,16 @@ class Schedule(NamedTuple):
 class SentenceScorer(torch.nn.Module):
     """Each token gets a score and a weight, so one clause can carry a long sentence."""
 
-    def __init__(self) -> None:
+    def __init__(self, spec: ModelSpec, max_tokens: int, token_dropout: float = 0.0) -> None:
         super().__init__()
-        self.tokenizer = Tokenizer.from_file(
-            hf_hub_download(ENCODER.repository, "tokenizer.json", revision=ENCODER.revision)
-        )
-        self.tokenizer.enable_truncation(MAX_TOKENS)
+        self.token_dropout = token_dropout
+        self.tokenizer = Tokenizer.from_file(hf_hub_download(spec.repository, "tokenizer.json", revision=spec.revision))
+        self.tokenizer.enable_truncation(max_tokens)
         self.tokenizer.enable_padding(pad_id=self.tokenizer.token_to_id("<pad>"), pad_token="<pad>")
         self.mask = self.tokenizer.get_vocab()["<mask>"]
         self.bert = AutoModel.from_pretrained(
-            ENCODER.repository,
-            revision=ENCODER.revision,
+            spec.repository,
+            revision=spec.revision,
             add_pooling_layer=False,
             hidden_dropout_prob=0.0,
             attention_probs_dropout_prob=0.0,
@@ -56,7 +56,7 @@ class SentenceScorer(torch.nn.Module):
         ids = torch.tensor([encoding.ids for encoding in encodings])
         present = torch.tensor([encoding.attention_mask for encoding in encodings]).bool()
         ordinary = ~torch.tensor([encoding.special_tokens_mask for encoding in encodings]).bool()
-        ids[ordinary & (torch.rand(ids.shape) < TOKEN_DROPOUT)] = self.mask
+        ids[ordinary & (torch.rand(ids.shape) < self.token_dropout)] = self.mask
         scores, weights = (self.bert(input_ids=ids, attention_mask=present).last_hidden_state @ self.head).unbind(-1)
         pooled: Tensor = (scores * weights.masked_fill(~present, -torch.inf).softmax(-1)).sum(-1)
         return pooled
@@ -70,24 +70,30 @@ def finetune(guesses: Mapping[Example, float], start: Mapping[str, Tensor], sche
 
     `guesses` gives each example a rough score, by which the first hard negatives are picked.
     """
-    epochs, highest_rate, written, seed = schedule
-    torch.manual_seed(seed)
-    chance, model = random.Random(seed), SentenceScorer()
+    torch.manual_seed(schedule.seed)
+    chance, model = random.Random(schedule.seed), SentenceScorer(ENCODER, MAX_TOKENS, TOKEN_DROPOUT)
     base = {name: value.detach().clone() for name, value in model.trained().items()}
     for name, value in (model.trained() | {"head": model.head}).items():
         value.data += start[name]
-    optimiser = torch.optim.Adam([{"params": [*model.trained().values()]}, {"params": [model.head]}], fused=True)
     last_score = dict(guesses)
-    length = {each: len(model.tokenizer.encode(each.text)) for each in guesses}
-    for epoch in range(epochs):
-        batches = _batches(_sample(last_score, written, chance), length, chance)
+    train(model, last_score, lambda: _sample(last_score, schedule.written, chance), schedule)
+    return {name: value.detach() - base[name] for name, value in model.trained().items()} | {"head": model.head.data}
+
+
+def train(
+    model: SentenceScorer, last_score: dict[Example, float], sample: Callable[[], list[Example]], schedule: Schedule
+) -> None:
+    """`sample` gives each epoch's examples. `last_score` is kept up with what the model makes of them."""
+    chance = random.Random(schedule.seed)
+    optimiser = torch.optim.Adam([{"params": [*model.trained().values()]}, {"params": [model.head]}], fused=True)
+    for epoch in range(schedule.epochs):
+        batches = _batches({each: len(model.tokenizer.encode(each.text)) for each in sample()}, chance)
         for number, batch in enumerate(batches):
-            progress = (epoch + number / len(batches)) / epochs
-            for group, rate in zip(optimiser.param_groups, (highest_rate, HEAD_RATE), strict=True):
+            progress = (epoch + number / len(batches)) / schedule.epochs
+            for group, rate in zip(optimiser.param_groups, (schedule.rate, HEAD_RATE), strict=True):
                 group["lr"] = rate * min(0.02 + progress / 0.06, 1 - progress)
             last_score.update(zip(batch, _step(model, optimiser, batch), strict=True))
-        print(f"epoch {epoch + 1} of {epochs}: {len(batches)} batches", flush=True)
-    return {name: value.detach() - base[name] for name, value in model.trained().items()} | {"head": model.head.data}
+        print(f"epoch {epoch + 1} of {schedule.epochs}: {len(batches)} batches", flush=True)
 
 
 def _step(model: SentenceScorer, optimiser: torch.optim.Optimizer, batch: Sequence[Example]) -> list[float]:
@@ -109,9 +115,9 @@ def _sample(last_score: dict[Example, float], share: float, chance: random.Rando
     return written + positives + negatives[: round(NEGATIVES_PER_POSITIVE * len(positives))]
 
 
-def _batches(examples: list[Example], length: dict[Example, int], chance: random.Random) -> list[list[Example]]:
+def _batches(length: dict[Example, int], chance: random.Random) -> list[list[Example]]:
     """Sentences of about one length go together, which wastes little on padding."""
-    ordered = sorted(examples, key=lambda each: length[each] * chance.uniform(0.88, 1.12))
+    ordered = sorted(length, key=lambda each: length[each] * chance.uniform(0.88, 1.12))
     batches = [ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH)]
     chance.shuffle(batches)
     return batches

@@ -1,9 +1,8 @@
-"""Reads held-out prompts with a run's model as it would ship, fits the blend, and writes the package's weights."""
+"""Reads held-out prompts with the models as they would ship, fits the blend, and writes the package's weights."""
 
 import argparse
 import hashlib
 import json
-import re
 import shutil
 import tempfile
 from collections import Counter
@@ -16,13 +15,15 @@ import numpy as np
 
 from carpeos.domain.policies.gate import judge
 from carpeos_adapters.models import catalog
-from carpeos_adapters.models.encoder.blend import SHIPPED, SIGNALS, Blend, Readout
+from carpeos_adapters.models.encoder.blend import SECOND_SIGNALS, SHIPPED, SIGNALS, Blend, Readout, Sentence
+from carpeos_adapters.models.encoder.rescoring import Rescorer
 from carpeos_adapters.models.encoder.signals import SKIPPED_LOGIT, SignalReader
 from carpeos_adapters.models.encoder.weights import merged, packed, unpacked
 from carpeos_adapters.models.onnx.prepare import prepare
+from carpeos_adapters.models.onnx.spec import ModelSpec
 from training.corpus import Prompt, read_prompts
 
-RANK = 96
+RANK, RESCORER_RANK = 96, 16
 NEW_SHARE = 0.67
 BLEND_PENALTY = 1.0
 LASTING, BORDERLINE = 0.65, 0.35
@@ -30,7 +31,7 @@ _NEWTON_STEPS = 20
 Unseen = Sequence[tuple[Prompt, Readout]]
 
 
-def pack(run: Path, weights: Path) -> None:
+def pack_encoder(run: Path, weights: Path) -> None:
     """Both moved from the same base, so they can be averaged. The average errs less than either."""
     new, old = unpacked(run), unpacked(catalog.WEIGHTS)
     stored = packed({name: old[name] + NEW_SHARE * (new[name] - old[name]) for name in new}, RANK)
@@ -38,27 +39,49 @@ def pack(run: Path, weights: Path) -> None:
     np.savez_compressed(weights, allow_pickle=False, **stored)
 
 
-def read_with(weights: Path, prompts: Sequence[Prompt]) -> Unseen:
-    spec = attrs.evolve(catalog.ENCODER, name=str(weights.with_suffix("")), adjust=partial(merged, weights=weights))
-    prepare(spec)
-    return list(zip(prompts, SignalReader(spec).read([prompt.exchange for prompt in prompts]), strict=True))
+def pack_rescorer(run: Path, weights: Path) -> None:
+    np.savez_compressed(weights, allow_pickle=False, **packed(unpacked(run), RESCORER_RANK))
 
 
-def blend_weights(unseen: Unseen) -> tuple[float, ...]:
-    """A logistic regression over the sentences that the encoder read, each once."""
-    labelled = {
-        sentence.text: (sentence.signals, target)
+def prepared(spec: ModelSpec, weights: Path) -> ModelSpec:
+    trial = attrs.evolve(spec, name=str(weights.with_suffix("")), adjust=partial(merged, weights=weights))
+    prepare(trial)
+    return trial
+
+
+def labelled(unseen: Unseen) -> list[tuple[Sentence, float]]:
+    """The sentences that the encoder read, each once."""
+    found = {
+        sentence.text: (sentence, target)
         for prompt, readout in unseen
         for sentence in readout.sentences
         if (target := prompt.target_of(sentence.text)) is not None and sentence.signals[0] != SKIPPED_LOGIT
     }
-    signals, targets = map(np.array, zip(*labelled.values(), strict=True))
-    weights, penalty = np.zeros(len(SIGNALS)), 2 * BLEND_PENALTY * np.eye(len(SIGNALS))
+    return list(found.values())
+
+
+def regression(rows: Sequence[tuple[tuple[float, ...], float]]) -> tuple[float, ...]:
+    """The logistic weights that take each row's signals to its target."""
+    signals, targets = map(np.array, zip(*rows, strict=True))
+    weights, penalty = np.zeros(signals.shape[1]), 2 * BLEND_PENALTY * np.eye(signals.shape[1])
     for _ in range(_NEWTON_STEPS):
         chances = 1 / (1 + np.exp(-signals @ weights))
         curvature = signals.T * chances * (1 - chances) @ signals + penalty
         weights -= np.linalg.solve(curvature, signals.T @ (chances - targets) + penalty @ weights)
-    return tuple(weights.tolist())
+    return tuple(weights.round(3).tolist())
+
+
+def fitted(encoder: ModelSpec, rescorer: ModelSpec, prompts: Sequence[Prompt]) -> tuple[Blend, Unseen]:
+    readouts = SignalReader(encoder).read([prompt.exchange for prompt in prompts])
+    first = [(each.signals, target) for each, target in labelled([*zip(prompts, readouts, strict=True)])]
+    blend = attrs.evolve(Blend.shipped(), weights=regression(first))
+    unseen = [*zip(prompts, Rescorer(rescorer).rescored(readouts, blend), strict=True)]
+    second = [
+        ((blend.first_logit(each), each.rescored, 1.0), target)
+        for each, target in labelled(unseen)
+        if each.rescored is not None
+    ]
+    return attrs.evolve(blend, second_weights=regression(second)), unseen
 
 
 def summary(unseen: Unseen, blend: Blend) -> str:
@@ -76,13 +99,19 @@ def summary(unseen: Unseen, blend: Blend) -> str:
     return f"{len(unseen)} prompts, {lasting} lasting; promoted {dict(promoted)}; held {dict(held)}"
 
 
-def ship(weights: Path, blend: Blend) -> None:
-    shutil.copyfile(weights, catalog.WEIGHTS)
-    digest, source = hashlib.sha256(weights.read_bytes()).hexdigest()[:8], Path(catalog.__file__)
-    named = re.sub(r'(?<=WEIGHTS_DIGEST = ")\w+', digest, source.read_text(encoding="utf-8"))
-    source.write_text(named, encoding="utf-8")
-    rounded = {name: round(weight, 3) for name, weight in zip(SIGNALS, blend.weights, strict=True)}
-    stored = {"weights": rounded, "sure": blend.sure, "possible": blend.possible}
+def ship_weights(weights: Path, shipped: Path) -> None:
+    old, new = (hashlib.sha256(each.read_bytes()).hexdigest()[:8] for each in (shipped, weights))
+    shutil.copyfile(weights, shipped)
+    source = Path(catalog.__file__)
+    source.write_text(source.read_text(encoding="utf-8").replace(f'"{old}"', f'"{new}"'), encoding="utf-8")
+
+
+def ship_blend(blend: Blend) -> None:
+    stored = {
+        "weights": dict(zip(SIGNALS, blend.weights, strict=True)),
+        "second_weights": dict(zip(SECOND_SIGNALS, blend.second_weights, strict=True)),
+        "thresholds": {name: getattr(blend, name) for name in ("likely", "sure", "declared", "possible")},
+    }
     SHIPPED.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
 
 
@@ -92,24 +121,34 @@ def _label(target: float) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--run", type=Path, required=True, help="what training.fit wrote")
-    parser.add_argument("--prompts", type=Path, required=True, help="of people whom the run has not seen")
+    parser.add_argument("--encoder", type=Path, help="what training.fit wrote; by default the shipped one")
+    parser.add_argument("--rescorer", type=Path, help="what training.fit_rescorer wrote; by default the shipped one")
+    parser.add_argument("--prompts", type=Path, required=True, help="of people whom the models have not seen")
     parser.add_argument("--sure", type=float, nargs="+", required=True, help="thresholds to report; the first ships")
     parser.add_argument("--possible", type=float, required=True, help="the threshold for holding")
     parser.add_argument("--write", action="store_true", help="replace the package's weights and blend")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as scratch:
-        weights = Path(scratch, "weights.npz")
-        pack(options.run, weights)
-        unseen = read_with(weights, read_prompts(options.prompts))
-        fitted = blend_weights(unseen)
-        print(", ".join(f"{name} {weight:.2f}" for name, weight in zip(SIGNALS, fitted, strict=True)))
-        blends = [Blend(weights=fitted, sure=sure, possible=options.possible) for sure in options.sure]
-        for blend in blends:
-            print(f"at {blend.sure}: {summary(unseen, blend)}")
+        specs, new = [catalog.ENCODER, catalog.RESCORER], {}
+        runs = (
+            (options.encoder, pack_encoder, catalog.WEIGHTS),
+            (options.rescorer, pack_rescorer, catalog.RESCORER_WEIGHTS),
+        )
+        for number, (run, pack, shipped) in enumerate(runs):
+            if run:
+                new[shipped] = Path(scratch, shipped.name)
+                pack(run, new[shipped])
+                specs[number] = prepared(specs[number], new[shipped])
+        blend, unseen = fitted(specs[0], specs[1], read_prompts(options.prompts))
+        print(f"weights {blend.weights}, then {blend.second_weights}")
+        blends = [attrs.evolve(blend, sure=sure, possible=options.possible) for sure in options.sure]
+        for each in blends:
+            print(f"at {each.sure}: {summary(unseen, each)}")
         if options.write:
-            ship(weights, blends[0])
+            for shipped, weights in new.items():
+                ship_weights(weights, shipped)
+            ship_blend(blends[0])
 
 
 if __name__ == "__main__":

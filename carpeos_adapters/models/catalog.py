@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,12 +16,14 @@ if TYPE_CHECKING:
 WEIGHTS = Path(__file__).with_name("encoder") / "weights.npz"
 WEIGHTS_DIGEST = "32432163"
 """The start of the file's SHA-256. It names the prepared model, so that new weights are never run from an old copy."""
+RESCORER_WEIGHTS = WEIGHTS.with_name("rescorer.npz")
+RESCORER_DIGEST = "29d209cc"
 
 
-def _with_trained_weights(base: Checkpoint) -> Checkpoint:
+def _trained(weights: Path, base: Checkpoint) -> Checkpoint:
     from carpeos_adapters.models.encoder.weights import merged
 
-    return merged(base, WEIGHTS)
+    return merged(base, weights)
 
 
 ENCODER = ModelSpec(
@@ -28,10 +31,15 @@ ENCODER = ModelSpec(
     purpose="forming memories",
     repository="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-    adjust=_with_trained_weights,
+    adjust=partial(_trained, WEIGHTS),
 )
-
-
+RESCORER = ModelSpec(
+    name=f"rescorer-int8-{RESCORER_DIGEST}",
+    purpose="a closer look at likely memories in English",
+    repository="FacebookAI/roberta-base",
+    revision="e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    adjust=partial(_trained, RESCORER_WEIGHTS),
+)
 EMBEDDER = ModelSpec(
     name="all-minilm-l6-int8-1",
     purpose="search by meaning",
@@ -44,7 +52,7 @@ MULTILINGUAL_EMBEDDER = ModelSpec(
     repository="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 )
-MODELS = (ENCODER, EMBEDDER, MULTILINGUAL_EMBEDDER)
+MODELS = (ENCODER, EMBEDDER, MULTILINGUAL_EMBEDDER, RESCORER)
 
 
 def missing() -> list[str]:

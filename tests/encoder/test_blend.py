@@ -6,14 +6,15 @@ from carpeos.domain.candidate import Candidate, Span
 from carpeos.domain.policies.reasons import explain
 from carpeos_adapters.models.encoder.blend import REASON, Blend, Readout, Sentence
 
-BLEND = Blend(weights=(1.0,), sure=0.6, possible=0.3)
+BLEND = Blend(weights=(1.0,), second_weights=(0.5, 1.0, -1.0), likely=0.1, sure=0.6, declared=0.2, possible=0.3)
 TEXT = "I prefer tabs"
 SPAN = Span(0, len(TEXT))
 
 
-def candidates(probability, ruled=None):
+def candidates(probability, ruled=None, others=0):
     logit = math.log(probability / (1 - probability))
-    return BLEND.candidates(Readout(sentences=(Sentence(span=SPAN, text=TEXT, ruled=ruled, signals=(logit,)),)))
+    sentence, other = (Sentence(span=SPAN, text=TEXT, ruled=r, signals=(x,)) for r, x in ((ruled, logit), (None, -9)))
+    return BLEND.candidates(Readout(sentences=(sentence, *[other] * others)))
 
 
 @pytest.mark.parametrize(("probability", "sure"), [(0.9, [True]), (0.4, [False]), (0.1, [])])
@@ -30,6 +31,12 @@ def test_a_candidate_carries_its_kind_its_probability_and_a_reason_that_can_be_e
 def test_what_the_rules_were_sure_of_is_held_rather_than_lost():
     (candidate,) = candidates(0.01, Candidate(span=SPAN, kind="preference", sure=True, reasons=("preferred",)))
     assert (candidate.sure, candidate.reasons) == (False, ("preferred",))
+
+
+@pytest.mark.parametrize(("sign", "others", "sure"), [("decided", 1, True), ("decided", 2, False), ("ban", 0, False)])
+def test_a_short_turn_that_declares_a_rule_needs_less(sign, others, sure):
+    (candidate,) = candidates(0.25, Candidate(span=SPAN, kind="decision", sure=True, reasons=(sign,)), others)
+    assert candidate.sure == sure
 
 
 def test_what_the_rules_doubted_too_is_dropped():
@@ -49,3 +56,7 @@ def test_an_approval_passes_unchanged():
 @pytest.mark.parametrize(("logit", "probability"), [(-1e6, 0), (1e6, 1)])
 def test_extreme_signals_do_not_overflow(logit, probability):
     assert BLEND.probability(Sentence(span=SPAN, text=TEXT, ruled=None, signals=(logit,))) == probability
+
+
+def test_a_rescored_sentence_goes_by_both_models():
+    assert BLEND.probability(Sentence(span=SPAN, text=TEXT, ruled=None, signals=(4.0,), rescored=-1.0)) == 0.5

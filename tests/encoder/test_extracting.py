@@ -4,8 +4,12 @@ import pytest
 
 from carpeos.domain.candidate import Exchange
 from carpeos.domain.policies.gate import judge
+from carpeos_adapters.models.catalog import ENCODER, RESCORER
+from carpeos_adapters.models.encoder.blend import Blend
 from carpeos_adapters.models.encoder.extractor import load_encoder
-from carpeos_adapters.models.encoder.signals import MOST_SENTENCES
+from carpeos_adapters.models.encoder.rescoring import Rescorer
+from carpeos_adapters.models.encoder.signals import MOST_SENTENCES, SignalReader
+from carpeos_adapters.models.onnx.tokenizer import Splitter
 
 pytestmark = pytest.mark.models
 
@@ -27,6 +31,7 @@ def promoted(encoder, text, previous=None):
         ("We decided to keep the ledger in CockroachDB.", "CockroachDB"),
         ("the build is red again. also never commit the coverage folder. have a look", "coverage"),
         ("we dont need to stay backwards compatible, there are no users yet", "backwards"),
+        ("Never do this:\n- rebase main", "rebase"),
         ("今後、エラーメッセージは必ず英語で書いてください。", "英語"),
         ("앞으로 브랜치 이름은 항상 소문자로 만들어줘.", "소문자"),
         ("以后所有的日志都必须用英文。", "日志"),
@@ -74,3 +79,15 @@ def test_a_turn_gets_the_same_answer_alone_and_in_a_batch(encoder):
     together = encoder.extract(exchanges)
     assert any(together)
     assert together == [encoder.extract([exchange])[0] for exchange in exchanges]
+
+
+def test_only_likely_english_sentences_are_rescored():
+    texts = ["We keep the ledger in Postgres.", "Make the footer darker.", "以后所有的日志都必须用英文。"]
+    readouts = Rescorer(RESCORER).rescored(SignalReader(ENCODER).read([*map(Exchange, texts)]), Blend.shipped())
+    assert [each.sentences[0].rescored is not None for each in readouts] == [True, False, False]
+
+
+@pytest.mark.parametrize("text", ["Never use ## or <mask> in CHANGELOG.md, ever.", " x  y " * 40, ""])
+def test_the_rescorers_narrowed_vocabulary_gives_the_same_ids(text):
+    splitter = Splitter(RESCORER.folder, 48)
+    assert splitter.split([text])[0].tolist() == splitter.split([text])[0].tolist()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from carpeos.domain.candidate import Exchange
 from carpeos.errors import ModelUnavailable
-from carpeos_adapters.models.catalog import ENCODER, MODELS, WEIGHTS, WEIGHTS_DIGEST
+from carpeos_adapters.models.catalog import ENCODER, MODELS, RESCORER, RESCORER_WEIGHTS, WEIGHTS
 from carpeos_adapters.models.encoder.blend import SIGNALS, Blend
 from carpeos_adapters.models.encoder.extractor import load_encoder
 from carpeos_adapters.models.encoder.text import BUCKETS, phrases, plain
@@ -18,33 +18,42 @@ from carpeos_adapters.models.onnx.checkpoint import Checkpoint
 from carpeos_adapters.models.onnx.spec import GRAPH, HEAD, TOKENIZER, WORDS
 
 
-def test_the_prepared_model_is_named_after_the_shipped_weights():
-    assert hashlib.sha256(WEIGHTS.read_bytes()).hexdigest().startswith(WEIGHTS_DIGEST)
-    assert ENCODER.name.endswith(WEIGHTS_DIGEST)
-    assert ENCODER in MODELS
+def pretend_to_prepare(folder):
+    folder.mkdir()
+    for name in (GRAPH, HEAD, TOKENIZER, WORDS):
+        (folder / name).write_bytes(b"cut short")
+
+
+@pytest.mark.parametrize(("spec", "weights"), [(ENCODER, WEIGHTS), (RESCORER, RESCORER_WEIGHTS)])
+def test_a_prepared_model_is_named_after_the_shipped_weights(spec, weights):
+    assert spec.name.endswith(hashlib.sha256(weights.read_bytes()).hexdigest()[:8])
+    assert spec in MODELS
 
 
 def test_the_shipped_weights_are_small_and_fit_the_code():
-    assert WEIGHTS.stat().st_size <= 10_000_000
+    assert WEIGHTS.stat().st_size + RESCORER_WEIGHTS.stat().st_size <= 12_000_000
     with np.load(WEIGHTS) as head:
         assert head["phrases"].shape == (BUCKETS,)
     blend = Blend.shipped()
     assert len(blend.weights) == len(SIGNALS)
-    assert 0 < blend.possible < blend.sure < 1
+    assert 0 < blend.likely < blend.possible < blend.sure < 1
 
 
 def test_packed_moves_merge_back_into_the_base_model(tmp_path):
     rng = np.random.default_rng(0)
     matrix, bias = np.ones((40, 30), np.float32), np.ones(40, np.float32)
     move = (rng.normal(size=(40, 4)) @ rng.normal(size=(4, 30))).astype(np.float32)
-    base = Checkpoint(config={}, tokenizer="", tensors={"encoder.w": matrix, "encoder.b": bias, "pooler": bias})
-    np.savez(tmp_path / "w.npz", **packed({"encoder.w": move, "encoder.b": bias, "head": move}, rank=4))
+    base = Checkpoint(
+        config={}, tokenizer="", tensors={"encoder.layer.3.w": matrix, "encoder.layer.3.b": bias, "pooler": bias}
+    )
+    np.savez(tmp_path / "w.npz", **packed({"encoder.layer.3.w": move, "encoder.layer.3.b": bias, "head": move}, rank=4))
 
     result = merged(base, tmp_path / "w.npz")
 
-    np.testing.assert_allclose(result.tensors["encoder.w"], matrix + move, atol=0.1)
-    np.testing.assert_array_equal(result.tensors["encoder.b"], 2 * bias)
+    np.testing.assert_allclose(result.tensors["encoder.layer.3.w"], matrix + move, atol=0.1)
+    np.testing.assert_array_equal(result.tensors["encoder.layer.3.b"], 2 * bias)
     np.testing.assert_equal(result.head, {"head": move})
+    assert result.config["num_hidden_layers"] == 4
 
 
 def test_there_is_no_encoder_until_its_model_is_prepared(tmp_path):
@@ -53,13 +62,18 @@ def test_there_is_no_encoder_until_its_model_is_prepared(tmp_path):
 
 
 def test_a_damaged_model_is_reported_at_first_use(tmp_path):
-    (tmp_path / ENCODER.name).mkdir()
-    for name in (GRAPH, HEAD, TOKENIZER, WORDS):
-        (tmp_path / ENCODER.name / name).write_bytes(b"cut short")
+    pretend_to_prepare(tmp_path / ENCODER.name)
     encoder = load_encoder(tmp_path)
     assert encoder.policy.model == ENCODER.name
     with pytest.raises(ModelUnavailable, match="carpeos model download"):
         encoder.extract([Exchange("Always use pnpm.")])
+
+
+def test_the_encoder_works_without_the_rescorer_and_is_outranked_once_that_is_there(tmp_path):
+    pretend_to_prepare(tmp_path / ENCODER.name)
+    alone = load_encoder(tmp_path).policy
+    pretend_to_prepare(tmp_path / RESCORER.name)
+    assert load_encoder(tmp_path).policy.rank > alone.rank
 
 
 def test_asking_for_the_encoder_loads_no_engine():

@@ -133,3 +133,32 @@ def test_a_reminder_inside_a_long_task_is_no_request_to_remember(request_, is_ke
     task = "".join(f"Widen column {number} of the report. " for number in range(12))
     assert bool(promoted(f"{task}{request_} the form has two comment boxes.", rules="adj_v4")) == is_kept
     assert promoted(f"{request_} the form has two comment boxes. {task}", rules="adj_v4")
+
+
+@pytest.mark.parametrize(
+    ("text", "statements"),
+    [
+        ("add to AGENTS.md that commits are signed", ["Commits are signed."]),
+        ("Please add a note to CLAUDE.md - exports run on the replica", ["Exports run on the replica."]),
+        ("can you update CLAUDE.md that we lint before a push?", ["We lint before a push."]),
+        ("update the global claude.md to say that dates are in UTC", ["Dates are in UTC."]),
+        ("create a CLAUDE.md that describes the importer", []),
+        ("update claude.md that describes the importer", []),
+        ("add to CLAUDE.md how the importer works", []),
+        ("add a rule that blocks port 80", []),
+    ],
+)
+def test_what_the_agent_is_to_write_into_its_instructions_is_remembered(text, statements):
+    assert promoted(text, rules="adj_v4") == statements
+
+
+@pytest.mark.parametrize(
+    ("text", "statement"),
+    [
+        ("Never hardcode colours\\\nFix the footer.", "Never hardcode colours."),
+        ("2 more issues:\n- never hardcode colours", "Never hardcode colours."),
+        ("Never write to D:\\data\\", "Never write to D:\\data\\"),
+    ],
+)
+def test_the_layout_of_a_prompt_stays_out_of_a_statement(text, statement):
+    assert promoted(text, rules="adj_v4") == [statement]

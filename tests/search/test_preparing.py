@@ -101,6 +101,14 @@ def test_a_prepared_model_computes_what_bert_does(source):
     assert states == pytest.approx(reference_states(tiny_tensors(), original_ids(source, "use redis")), abs=0.1)
 
 
+def test_robertas_positions_count_from_after_the_padding(source):
+    tensors, config = tiny_tensors(), source / "tiny" / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"model_type": "roberta", "pad_token_id": 1}))
+    save_file({f"roberta.{name}": value for name, value in tensors.items()}, source / "tiny" / "model.safetensors")
+    name = "embeddings.position_embeddings.weight"
+    np.testing.assert_array_equal(read_checkpoint(source / "tiny").tensors[name], tensors[name][2:])
+
+
 def test_a_result_does_not_depend_on_its_batch(source):
     catalog.download_all(source)
     model = LocalModel(TINY, 64)

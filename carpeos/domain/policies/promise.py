@@ -16,7 +16,8 @@ _CUES = _listed("""
     in_future the_future all_future as_of starting_now starting_today for_good no_exceptions permanently all_times
     anymore no_longer no_more everywhere anywhere throughout globally whenever every_time each_time by_default the_board
     in_general every_project all_projects my_projects all_repos every_repo any_project this_project this_repo
-    our_project this_codebase this_team remember reminder in_mind note_for note_to to_memory told_you i_said many_times
+    our_project this_codebase this_team remember reminder in_mind note_for note_to to_memory in_memory
+    claude_md agents_md gemini_md global_note told_you i_said many_times
     a_rule the_rule new_rule that_rule our_rule house_rule convention conventions our_policy our_standard off_limits
     of_truth banned forbidden prohibited mandatory not_allowed now_allowed allowed_now allowed_again unless_i
     without_asking ask_me ask_first ask_before decided decision agreed settled settle standardize standardise chose

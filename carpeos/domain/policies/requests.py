@@ -10,6 +10,16 @@ from carpeos.domain.policies.text.passages import Reading
 from carpeos.domain.policies.text.patterns import Pattern
 
 _POLITELY = r"(?:(?:please|pls|also|and|oh|ok|btw),? )*"
+_RULE_FILE = r"(?:the |your |our |my )?(?:global |project )?@?(?:(?:claude|agents|gemini)\.md|memory|cursor ?rules)"
+_A_NOTE = r"(?:(?:this|an?|as|new|global|system) )*(?:note|rule|learning|memory)"
+# To have the agent write a rule into its own instructions is to ask that it be remembered.
+_WRITE_IT_DOWN = Pattern(
+    rf"{_POLITELY}(?:(?:can|could) (?:you|we) (?:please )?|let'?s )?(?:"
+    rf"(?:(?:add|put|write|save|note|record|make|create)(?: this| {_A_NOTE})? (?:to|in|into) {_RULE_FILE}"
+    rf"|update {_RULE_FILE} to (?:say|state|note|indicate|instruct)|make a global (?:note|rule))"
+    r"(?: that |(?:: | [-—] )(?=\S+ \S+ \S))"
+    rf"|(?:update {_RULE_FILE}|create an? (?:\w+ )?memory) that (?=(?:we|you|always|never)»))"
+)
 _REMEMBER = Pattern(
     rf"{_POLITELY}(?:rem(?:em|e|m)?ber(?: this| that)?(?: for (?:later|next time|the future))?"
     r" ?[:：—]|remember (?:this|that)? ?- |remember that(?= \w)|(?:note|memo) (?:for (?:later|the future"
@@ -19,6 +29,7 @@ _REMEMBER = Pattern(
     r"(?=[^?]{1,60} (?:is|are|needs?|requires?|runs?|lives?|uses?|has|have|must)»[^?]*$))\s*",
     r"(?:recuerda|retiens|merke? dir|lembre-se|запомни|覚えて(?:おいて)?|기억해(?:줘|둬)?|记住) ?[:：,，、]\s*",
     r"(?:recuerda|retiens|lembre-se de) que ",
+    _WRITE_IT_DOWN.source,
 )
 # Reminiscing, and the name of a feature.
 _OTHER_REMEMBERING = Pattern(
@@ -81,13 +92,20 @@ def asks_to_remember(reading: Reading, number: int) -> bool:
     sentence = reading.sentences[number].of(reading.text)
     if found := _REMEMBER.regex.match(sentence):
         has_a_colon = found[0].rstrip().endswith((":", "："))
-        is_a_reminder = number > 0 and len(reading.text) > _SHORT_TURN
+        is_a_reminder = number > 0 and len(reading.text) > _SHORT_TURN and not _WRITE_IT_DOWN.opens(sentence)
         return has_a_colon or not (is_a_reminder or _OTHER_REMEMBERING.opens(sentence) or TEMPORARY.within(sentence))
     return _REMEMBER_THAT.within(sentence) and "?" not in sentence
 
 
+def asks_politely(sentence: str) -> bool:
+    """As in "Can you add to AGENTS.md that …?", which only has the form of a question."""
+    return _WRITE_IT_DOWN.opens(sentence)
+
+
 def without_the_request(sentence: str) -> str:
     found = _REMEMBER.regex.match(sentence)
+    if found and _WRITE_IT_DOWN.opens(sentence):
+        return sentence[found.end() :].rstrip("?")
     return sentence[found.end() :] if found else _REMEMBER_THAT.removed_from(sentence)
 
 

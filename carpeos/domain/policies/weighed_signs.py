@@ -19,6 +19,7 @@ from carpeos.domain.policies.text.turnabouts import ALLOWS_AGAIN, lifts_a_ban, r
 SURE, POSSIBLE = 4, 3
 PERMITTED = "permitted"
 _OUTRIGHT = Pattern(r"(?:please |globally[:,] )?(?:never|always)»")
+_OUTRIGHT_HEADING = Pattern(rf"{_OUTRIGHT.source}[^\n.]*:\s*\n")
 _SAYS_HOW = Pattern(
     r"(?:just )?(?:(?:skip|prefer|stick|stay|target)»|(?:deploy|build|test|format|lint|install|indent) (?:with|via)»)"
 )
@@ -97,7 +98,8 @@ def propose_unmistakable(exchange: Exchange) -> Iterator[Candidate]:
     if len(exchange.text) <= _SHORT_TURN:
         for each in propose(exchange):
             words = each.span.of(exchange.text)
-            if each.sure and not each.proposal and (_OUTRIGHT.opens(words) or without_the_end(words) != words):
+            is_outright = _OUTRIGHT.opens(words) or _OUTRIGHT_HEADING.opens(exchange.text)
+            if each.sure and not each.proposal and (is_outright or without_the_end(words) != words):
                 yield each
 
 

@@ -4,13 +4,12 @@ import math
 from collections.abc import Sequence
 
 import attrs
-import numpy as np
-from numpy.typing import NDArray
 
 from carpeos.domain.candidate import Candidate, Exchange, Span
 from carpeos.domain.policies.rule_sets import RULE_SETS
 from carpeos.domain.policies.text.sentences import sentences
 from carpeos_adapters.models.encoder.blend import Readout, Sentence
+from carpeos_adapters.models.encoder.scoring import logits_of
 from carpeos_adapters.models.encoder.text import MAX_TOKENS, phrase_logit, shown
 from carpeos_adapters.models.onnx.runtime import LocalModel
 from carpeos_adapters.models.onnx.spec import ModelSpec
@@ -44,11 +43,10 @@ class SignalReader:
 
     def read(self, exchanges: Sequence[Exchange]) -> list[Readout]:
         """Raises ModelUnavailable when the prepared files are missing or damaged."""
-        head = self.model.head["head"]
         proposed = RULE_SETS["adj_v3"].extract(exchanges)
         turns = [self._skim(exchange.text, found) for exchange, found in zip(exchanges, proposed, strict=True)]
-        doubtful = list(dict.fromkeys(skimmed.shown for turn in turns for skimmed in turn if not skimmed.is_hopeless))
-        logits = dict(zip(doubtful, self.model.run(doubtful, lambda states: _pooled(states @ head)), strict=True))
+        doubtful = (skimmed.shown for turn in turns for skimmed in turn if not skimmed.is_hopeless)
+        logits = logits_of(self.model, doubtful)
         return [
             Readout(sentences=_weighed(turn, logits), approvals=tuple(c for c in found if c.proposal is not None))
             for turn, found in zip(turns, proposed, strict=True)
@@ -66,11 +64,6 @@ class SignalReader:
 def _ends(spans: list[Span]) -> list[Span]:
     half = MOST_SENTENCES // 2
     return spans if len(spans) <= MOST_SENTENCES else spans[:half] + spans[-half:]
-
-
-def _pooled(tokens: NDArray[np.float32]) -> float:
-    scores, attention = tokens.T
-    return float(np.average(scores, weights=np.exp(attention - attention.max())))
 
 
 def _weighed(turn: list[_Skimmed], logits: dict[str, float]) -> tuple[Sentence, ...]:

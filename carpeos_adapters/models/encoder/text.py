@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from carpeos.domain.policies.text.asides import without_fillers
 from carpeos.domain.regexes import lazy_regex
 
-MAX_TOKENS = 64
+MAX_TOKENS, RESCORED_TOKENS = 64, 48
 BUCKETS = 2**18
 
 _LONGEST = 1000
@@ -21,15 +21,16 @@ _MARKUP = lazy_regex(r"^\W{0,4}\d{1,2}[.)](?!\d)|^[-*•]\s|[`*]")
 _WORD = lazy_regex(r"[\u3040-\u9fff\uac00-\ud7af]|[^\W\u3040-\u9fff\uac00-\ud7af]+|[?!,:@]")
 
 
-def plain(sentence: str) -> str:
-    """Without case, markup, addresses and paths, which tell one project from another but not what lasts."""
-    text = unicodedata.normalize("NFKC", sentence[:_LONGEST]).replace("’", "'").lower()
+def plain(sentence: str, *, cased: bool = False) -> str:
+    """Without markup, addresses and paths, which tell one project from another but not what lasts."""
+    text = unicodedata.normalize("NFKC", sentence[:_LONGEST]).replace("’", "'")
+    text = text if cased else text.lower()
     return " ".join(_MARKUP.sub("", _PATH.sub("@file", _URL.sub("url", text))).split())
 
 
-def shown(sentence: str) -> str:
+def shown(sentence: str, *, cased: bool = False) -> str:
     """Plain, and without an opening "also" or "and", which says nothing about what follows."""
-    text = plain(sentence)
+    text = plain(sentence, cased=cased)
     return without_fillers(text) or text
 
 

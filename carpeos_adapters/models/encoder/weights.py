@@ -42,9 +42,14 @@ def unpacked(weights: Path) -> dict[str, NDArray[np.float32]]:
 
 
 def merged(base: Checkpoint, weights: Path) -> Checkpoint:
-    """The base model, moved as training moved it, with the trained head in place of its own."""
+    """The base model, moved as training moved it, with the trained head in place of its own.
+
+    The head sits on the last layer that was trained, so those above it are left out.
+    """
     head = base.head
     tensors = {name: value for name, value in base.tensors.items() if name not in head}
-    for name, move in unpacked(weights).items():
+    moves = unpacked(weights)
+    for name, move in moves.items():
         tensors[name] = tensors[name] + move if name.startswith("encoder.") else move
-    return attrs.evolve(base, tensors=tensors)
+    layers = 1 + max(int(name.split(".")[2]) for name in moves if name.startswith("encoder."))
+    return attrs.evolve(base, config={**base.config, "num_hidden_layers": layers}, tensors=tensors)

@@ -1,4 +1,4 @@
-"""A BERT-family model as its publisher ships it."""
+"""A BERT or RoBERTa model as its publisher ships it."""
 
 import json
 from collections.abc import Mapping
@@ -14,6 +14,7 @@ from safetensors.numpy import load_file
 from carpeos.errors import ModelUnavailable
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_POSITIONS = "embeddings.position_embeddings.weight"
 
 
 @attrs.frozen(kw_only=True)
@@ -38,10 +39,10 @@ def read_checkpoint(folder: Path) -> Checkpoint:
         tensors = load_file(weights_file)
     except (OSError, ValueError, SafetensorError) as error:
         raise ModelUnavailable(f"Cannot read the model in {folder}: {error}. It needs {', '.join(FILES)}.") from error
-    if not isinstance(config, dict) or config.get("model_type") != "bert":
+    if not isinstance(config, dict) or (family := config.get("model_type")) not in ("bert", "roberta"):
         raise ModelUnavailable(f"The model in {folder} is not of the BERT family.")
-    return Checkpoint(
-        config=config,
-        tokenizer=tokenizer,
-        tensors={name.removeprefix("bert."): value.astype(np.float32, copy=False) for name, value in tensors.items()},
-    )
+    named = {name.removeprefix(f"{family}."): value.astype(np.float32, copy=False) for name, value in tensors.items()}
+    if family == "roberta" and _POSITIONS in named:
+        # RoBERTa is BERT, but that its positions count from after the padding token's id.
+        named[_POSITIONS] = named[_POSITIONS][config.get("pad_token_id", 1) + 1 :]
+    return Checkpoint(config=config, tokenizer=tokenizer, tensors=named)

@@ -28,7 +28,8 @@ _RESERVED_IDS = 4
 _LONGEST_PIECE = 16
 # Texts share most of their words, so they share a narrowed vocabulary, as far as it takes little memory.
 _TEXTS_TOGETHER = 64
-_WORD_START = "▁"
+_FEW_TEXTS = 4
+_WORD_START, _BYTE_LEVEL_SPACE = "▁", "Ġ"
 _AT_WORD_STARTS = {"type": "Metaspace", "replacement": _WORD_START, "prepend_scheme": "never", "split": True}
 # Under this vocabulary an id is a byte, so a tokenizer spells out the text as its model would be given it.
 # The high scores keep a text that itself says "<0x41>" from being read as that one byte.
@@ -59,15 +60,15 @@ class Splitter:
         self._most_characters = max_tokens * _LONGEST_PIECE
         definition = json.loads((folder / TOKENIZER).read_bytes())
         is_unigram = "unk_id" in definition["model"]
-        self._split = _Unigram(definition, max_tokens, folder) if is_unigram else _WordPiece(definition, max_tokens)
+        self._split = _Unigram(definition, max_tokens, folder) if is_unigram else _Subwords(definition, max_tokens)
 
     def split(self, texts: Sequence[str]) -> list[Tokens]:
         # The library refuses lone surrogates.
         return self._split([text[: self._most_characters].encode(errors="replace").decode() for text in texts])
 
 
-class _WordPiece:
-    """Narrowed for the first text only, which is all that one search reads. For more, the whole is quicker."""
+class _Subwords:
+    """WordPiece or byte pairs. Narrowed at first, for one search or one turn. For more, the whole is quicker."""
 
     def __init__(self, definition: Definition, max_tokens: int) -> None:
         self._definition = definition
@@ -76,8 +77,8 @@ class _WordPiece:
 
     def __call__(self, texts: list[str]) -> list[Tokens]:
         # Of plain text, the normaliser changes only the case.
-        is_one_plain_text = len(texts) == 1 and texts[0].isascii() and texts[0].isprintable()
-        encode = self._narrowed(texts[0]) if is_one_plain_text and self._is_unused else self._whole
+        is_plain = len(texts) <= _FEW_TEXTS and all(text.isascii() and text.isprintable() for text in texts)
+        encode = self._narrowed(" ".join(texts)) if is_plain and self._is_unused else self._whole
         self._is_unused = False
         return [np.array(encode(text).ids, np.int64) for text in texts]
 
@@ -87,9 +88,13 @@ class _WordPiece:
 
     def _narrowed(self, text: str) -> Encoder:
         model, marks = self._definition["model"], [token["content"] for token in self._definition["added_tokens"]]
-        letters = " ".join([text, text.lower(), *marks])
-        vocabulary = {piece: number for piece, number in model["vocab"].items() if piece.removeprefix("##") in letters}
-        return _encoder(self._definition | {"model": model | {"vocab": vocabulary}}, self._max_tokens)
+        letters = " ".join([text, text.lower(), text.replace(" ", _BYTE_LEVEL_SPACE), *marks])
+        prefix = model["continuing_subword_prefix"]
+        vocabulary = {piece: at for piece, at in model["vocab"].items() if piece.removeprefix(prefix) in letters}
+        narrowed = model | {"vocab": vocabulary}
+        if "merges" in model:
+            narrowed["merges"] = [pair for pair in model["merges"] if pair.replace(" ", "") in vocabulary]
+        return _encoder(self._definition | {"model": narrowed}, self._max_tokens)
 
 
 class _Unigram:

@@ -22,6 +22,7 @@ _ONLY_BEFORE_A_PAUSE = (
     r"|кстати"
     r"|(?:(?:one|two|three|four|a few|some|house|ground|quick) )?(?:rules|conventions|things?|note)"
     r"(?: (?:for|in|of) (?:this|the|our) (?:repo|project|codebase)| here| to remember)?(?=:)"
+    r"|(?:\d+|two|three|four|a few|a couple(?: of)?|some) (?:more |other )?(?:issues|things|notes|points)(?=:)"
     r"|あと|えっと|ちなみに|いや|はい|前にも言った(?:けど|が)|さっきも言ったけど|아니|아|그리고|참고로|말했듯이|对了"
     r"|另外|好的?|记住|说过了"
 )
@@ -80,6 +81,8 @@ def tidy(quote: str) -> str:
     """The words on one line, without opening fillers, written as a sentence. No word is added or changed."""
     line = " ".join(_EMPHASIS.sub(r"\1", re.sub(r"\n\s*[-*+•]\s", "\n", quote)).split())
     line = (without_fillers(line) or line).rstrip(",;，、； ")
+    # Several hosts take a backslash at the end of a line for "go on in the next".
+    line = line.rstrip("\\ ") if line.count("\\") == 1 and not line.endswith(":\\") else line
     first, last = line.partition(" ")[0].rstrip(",:"), line.rpartition(" ")[2]
     if first.replace("'", "").isalpha() and first.islower() and not any(token.families for token in tokens(first)):
         line = line[0].upper() + line[1:]
