@@ -6,6 +6,7 @@ the pins stay as they are when the samples change. The encoder needs `carpeos mo
 
 import json
 import sys
+import tempfile
 from collections.abc import Callable
 from functools import partial
 from itertools import permutations
@@ -21,6 +22,7 @@ from carpeos.domain.policies.pair_rules import PairRules
 from carpeos.domain.policies.retelling import RETOLD, SameInstruction, retold, tellings_in
 from carpeos.domain.policies.rule_sets import DEFAULT_RULES, RULE_SETS
 from carpeos.domain.secrets import MASKER, mask_for_ids, mask_secrets
+from carpeos_adapters.models.catalog import ENCODER
 from carpeos_adapters.models.encoder.extractor import load_encoder
 from tests.formation.test_retelling import NO_HABITS, NOT_RETOLD, SAID_AGAIN, TASKS
 
@@ -115,12 +117,15 @@ def offline_policies():
     return policies
 
 
-def encoder_policy():
-    return through_the_gate(encoder, 8) if (encoder := load_encoder()) else {}
+def encoder_policies(empty_folder):
+    """With the rescorer, and from a folder that holds the encoder alone."""
+    (empty_folder / ENCODER.name).symlink_to(ENCODER.folder)
+    encoders = filter(None, (load_encoder(), load_encoder(empty_folder)))
+    return {name: pinned for encoder in encoders for name, pinned in through_the_gate(encoder, 8).items()}
 
 
-def write(names):
-    policies = offline_policies() | encoder_policy()
+def write(names, scratch):
+    policies = offline_policies() | encoder_policies(scratch)
     if unknown := set(names) - policies.keys():
         sys.exit(f"There is no policy {', '.join(sorted(unknown))}. The names are {', '.join(policies)}.")
     for name in names or policies:
@@ -131,4 +136,5 @@ def write(names):
 
 
 if __name__ == "__main__":
-    write(sys.argv[1:])
+    with tempfile.TemporaryDirectory() as folder:
+        write(sys.argv[1:], Path(folder))

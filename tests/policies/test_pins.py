@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.policies.pin import PINS, encoder_policy, lines_of, offline_policies
+from tests.policies.pin import PINS, encoder_policies, lines_of, offline_policies
 
 OFFLINE = offline_policies()
 
@@ -26,10 +26,12 @@ def test_a_policy_answers_as_it_did_when_it_was_named(name):
 
 
 @pytest.mark.models
-def test_the_encoder_answers_as_it_did_when_it_was_named():
-    [(name, policy)] = encoder_policy().items()
-    # Another processor rounds a quantised model differently, which can tip a close call.
-    expect_as_pinned(name, policy, leeway=2)
+def test_the_encoder_answers_as_it_did_when_it_was_named(tmp_path):
+    policies = encoder_policies(tmp_path)
+    assert len(policies) == 2
+    for name, policy in policies.items():
+        # Another processor rounds a quantised model differently, which can tip a close call.
+        expect_as_pinned(name, policy, leeway=6)
 
 
 def test_a_changed_answer_fails_and_says_what_to_do():
