@@ -247,3 +247,13 @@ def test_the_place_of_a_rule_needs_no_context(text):
 def test_the_day_of_a_german_date_ends_no_sentence():
     text = "Bis zum 15. März bitte nie deployen."
     assert [each.span.of(text) for each in point(text)] == [text]
+
+
+def test_a_remark_on_another_matter_is_not_joined_to_the_question_before_it():
+    [finding] = point("also these drafts are never committed", previous="Should I start on the parser?")
+    assert (finding.verdict, finding.statement) == ("hold", "These drafts are never committed.")
+
+
+def test_a_japanese_line_that_ends_in_a_particle_goes_on():
+    text = "ログは必ず英語の文を\n使って書いてください。"
+    assert [each.span.of(text) for each in point(text)] == [text]

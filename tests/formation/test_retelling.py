@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from carpeos.app import retell
 from carpeos.domain import Policy
+from carpeos.domain.policies.text.instructions import instructions_in
 from carpeos.domain.turn import Place
 from carpeos_adapters import in_memory
 from tests.core.talk import Picks, day, said, standing
@@ -346,3 +347,8 @@ def test_an_import_gives_what_turn_by_turn_does(prompts):
         for memory in (imported, told(*prompts))
     )
     assert whole == stepwise
+
+
+def test_an_instruction_is_not_cut_inside_a_parenthesis():
+    [found] = instructions_in("always use the explorer (small model, foreground)")
+    assert found.statement.endswith("(small model, foreground)")

@@ -12,6 +12,7 @@ from carpeos.domain.policies.reasons import explain
 from carpeos.domain.policies.rule_sets import RULE_SETS
 from carpeos.domain.policies.text import asides, assent, cues, mood, offers
 from carpeos.domain.policies.text.patterns import Pattern
+from carpeos.domain.policies.weighed_signs import propose_placed
 from carpeos_adapters import in_memory
 from carpeos_adapters.models.golden import Case, score_extractor
 
@@ -162,3 +163,31 @@ def test_what_the_agent_is_to_write_into_its_instructions_is_remembered(text, st
 )
 def test_the_layout_of_a_prompt_stays_out_of_a_statement(text, statement):
     assert promoted(text, rules="adj_v4") == [statement]
+
+
+REPORT = "I went through the importer and its tests, and all of them pass now. " * 5
+
+
+@pytest.mark.parametrize(
+    ("offer", "reply", "statements"),
+    [
+        ("Files written:\n1. docs\n2. the changelog\n3. a test plan", "3", []),
+        ("**Two execution options:**\n1. In batches - I check in\n2. At once - I don't\nWhich approach?", "1", []),
+        ("The exporter must follow whatever policy is active. Create the ticket with this scope?", "Yes", []),
+        ("Want me to go ahead with the rename across all files?", "yes", []),
+        (
+            "Two options for charts:\n1. Vizzu - animated\n2. Plotly - heavy\nWhich one?",
+            "1",
+            ["Charts: Vizzu - animated."],
+        ),
+        ("Two options:\n1. Use Redis for carts\n2. Use MySQL for carts\nWhich one?", "2", ["Use MySQL for carts."]),
+        ("Shall we keep amounts in cents from now on?", "yes", ["Keep amounts in cents from now on."]),
+    ],
+)
+def test_after_a_long_report_only_a_plain_decision_is_approved(offer, reply, statements):
+    assert promoted(reply, f"{REPORT}\n\n{offer}", rules="adj_v4") == statements
+
+
+def test_an_observation_about_a_place_is_no_rule_for_it():
+    assert not [*propose_placed(Exchange("in this app, i think the box goes across the whole page"))]
+    assert [*propose_placed(Exchange("in this app, use one font across the whole page"))]

@@ -286,8 +286,10 @@ def _is_about(approval: Approval, candidate: Candidate, text: str) -> bool:
 def _approved(approval: Approval, candidate: Candidate, said: str) -> Finding:
     if candidate.proposal is None:
         objection = "one_turn" if approval.is_next_step and not is_marked_as_lasting(said) else None
+    elif not candidate.proposal.overlaps(approval.proposal):
+        objection = "unclear_approval"
     else:
-        objection = None if candidate.proposal.overlaps(approval.proposal) else "unclear_approval"
+        objection = None if approval.is_plainly_a_decision or is_marked_as_lasting(said) else "unsure"
     if loosens_a_safeguard(approval.statement) and not loosens_a_safeguard(said):
         objection = objection or "loosens_safeguard"
     objection = objection or ("needs_context" if approval.is_a_fragment else None)

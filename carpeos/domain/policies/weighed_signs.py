@@ -23,6 +23,7 @@ _OUTRIGHT_HEADING = Pattern(rf"{_OUTRIGHT.source}[^\n.]*:\s*\n")
 _SAYS_HOW = Pattern(
     r"(?:just )?(?:(?:skip|prefer|stick|stay|target)»|(?:deploy|build|test|format|lint|install|indent) (?:with|via)»)"
 )
+_OBSERVES = Pattern(r"(?:i (?:think|feel|notice|noticed|see|saw|get)|there(?:'s| is| are)|it (?:seems|looks))»")
 _SHORT_SENTENCE = 90
 _MOST_SENTENCES = 200
 _SHORT_TURN = 300
@@ -51,7 +52,8 @@ def propose_placed(exchange: Exchange) -> Iterator[Candidate]:
     """To open with where a thing holds, as in "in this folder use snake_case", is itself a sign that it lasts."""
     spans = list(sentences(exchange.text))
     for span in spans if len(spans) <= _LONG_TURN else ():
-        if (rest := after_the_place(_plain(exchange.text, span)[:LONGEST_SENTENCE])) and not ERRAND.opens(rest):
+        rest = after_the_place(_plain(exchange.text, span)[:LONGEST_SENTENCE])
+        if rest and not ERRAND.opens(rest) and not _OBSERVES.opens(rest):
             instructs = signs.INSTRUCTS.opens(rest) or _SAYS_HOW.opens(rest)
             found = signs.found_in(rest) | {"this_project": 2} | ({"alone": 2} if instructs else {})
             if signs.score(found) >= SURE:

@@ -9,7 +9,7 @@ from carpeos.domain.candidate import Exchange, Span
 from carpeos.domain.policies.text.asides import tidy, without_fillers
 from carpeos.domain.policies.text.assent import Agreement, Reply, reply_in
 from carpeos.domain.policies.text.cues import NEGATION
-from carpeos.domain.policies.text.offers import Offer, Offers, holds_a_choice, offers_in
+from carpeos.domain.policies.text.offers import SHORT_TURN, Offer, Offers, holds_a_choice, offers_in
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.references import dangles
 from carpeos.domain.policies.text.tokens import content, names_a_tool, tokens
@@ -24,15 +24,22 @@ _POLICY_TALK = Pattern(
     r"|^(?:we (?:should )?)?(?:always|never)»",
     r"今後|統一|ルール|方針|採用|規約|앞으로|통일|규칙|컨벤션|표준|도입|以后|统一|规范|约定|采用",
 )
+_LAYS_DOWN = Pattern(
+    r"«(?:(?:a|the|our) (?:convention|rule|standard|policy)(?=\W*$| (?:for|here|that)»)|adopt|standardi[sz]e on"
+    r"|from now on|going forward|from here on|project-wide|repo-wide)»",
+    r"今後|統一|앞으로|통일|以后|统一",
+)
+_WORDS_OF_A_NAME = 4
 _ABOUT_TO = Pattern(r"(?:je vais|voy a|vou|ich werde|сейчас я)»|我(?:将|来|现在)|让我")
 _NEXT_STEP = Pattern(
     r"(?:(?:i|we)(?:'ll| will| can| could)? )?(?:also |now |go ahead and )?"
-    r"(?:re-?run|run|fix|commit|push|open|add|create|update|install|show|check|look|start"
+    r"(?:go ahead|re-?run|run|fix|commit|push|open|add|create|update|install|show|check|look|start"
     r"|restart|delete|remove|revert|implement|continue|proceed|investigate|try|debug|write|generate|apply|merge"
     r"|deploy(?! only)|test|clean|draft|explain|bump|upgrade|kick|preview|review|patch|retry|skip|leave|undo|roll)"
     r"(?:n?ing)?»",
     _ABOUT_TO.source,
 )
+_BARE_NAME = Pattern(r"\W*(?:the |an? )?[!-~]+")
 _IF_YOU = Pattern(r"«if you(?:'d)?»")
 _NEXT_STEP_TALK = Pattern(r"«(?:first|next|start with|tackle|should i do)»(?<!the first)")
 
@@ -51,6 +58,7 @@ class Approval:
     """What the options were for."""
     question: str
     """What the assistant asked, which may be all that says how far the proposal reaches."""
+    is_in_a_long_turn: bool
 
     @property
     def is_policy(self) -> bool:
@@ -58,9 +66,18 @@ class Approval:
         return _POLICY_TALK.within(f"{self.statement} {self.question}")
 
     @property
+    def is_plainly_a_decision(self) -> bool:
+        """In a long turn, only where the assistant asked about a rule, a named tool, or the choice for a named job."""
+        if not self.is_in_a_long_turn:
+            return True
+        name = " ".join(self.offered.split()[: _WORDS_OF_A_NAME * (1 if self.is_choice else 2)])
+        is_named = self.topic or names_a_tool(name) or _LAYS_DOWN.within(f"{self.question} {self.statement}")
+        return bool(self.question and is_named)
+
+    @property
     def is_a_fragment(self) -> bool:
         """An option says little without what it was an option for. A number may also pick a question."""
-        is_a_bare_name = len(self.statement.split()) == 1 and self.statement.isascii()
+        is_a_bare_name = _BARE_NAME.covers(self.statement)
         lacks_a_subject = not (self.topic or self.is_policy or names_a_tool(self.offered))
         is_a_question = self.offered.endswith(("?", "？"))
         return (self.is_choice and (is_a_bare_name or lacks_a_subject)) or is_a_question or dangles(self.statement)
@@ -78,7 +95,8 @@ def approval_in(exchange: Exchange) -> Approval | None:
     reply = reply_in(exchange.text) if exchange.previous else None
     if reply is None or exchange.previous is None:
         return None
-    if not reply.agreement and not 0 < len(content(reply.rest)) <= 2 * _LONGEST_NAME:
+    is_a_name = 0 < len(content(reply.rest)) <= 2 * _LONGEST_NAME and len(exchange.text) <= SHORT_TURN
+    if not reply.agreement and not is_a_name:
         return None
     offers = offers_in(exchange.previous)
     option = _chosen(reply, offers)
@@ -97,6 +115,7 @@ def approval_in(exchange: Exchange) -> Approval | None:
         is_choice=bool(option),
         topic=topic,
         question=offers.question,
+        is_in_a_long_turn=len(exchange.previous) > SHORT_TURN,
     )
 
 

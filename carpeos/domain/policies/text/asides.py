@@ -18,7 +18,7 @@ _INTERJECTION = (
 _ONLY_BEFORE_A_PAUSE = (
     r"no|no no|well|look|listen|again|once again|right|great|good|nice|cool|perfect|thanks|thank you|sorry|wait|sure"
     r"|man"
-    r"|remember|remember this|note|important|reminder|quick note|to be clear|come on|bueno|vale|mira|bon|ну|ладно"
+    r"|more|remember|remember this|note|important|reminder|quick note|to be clear|come on|bueno|vale|mira|bon|ну|ладно"
     r"|кстати"
     r"|(?:(?:one|two|three|four|a few|some|house|ground|quick) )?(?:rules|conventions|things?|note)"
     r"(?: (?:for|in|of) (?:this|the|our) (?:repo|project|codebase)| here| to remember)?(?=:)"

@@ -20,6 +20,7 @@ from carpeos.domain.policies.text.passages import Reading, standing_part
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.quotation import blank_quotations
 from carpeos.domain.policies.text.references import dangles
+from carpeos.domain.policies.text.sentences import shielded
 from carpeos.domain.policies.text.tokens import content, stem, tokens
 from carpeos.domain.policies.weighed_signs import POSSIBLE
 from carpeos.domain.policies.wording import loosens_a_safeguard
@@ -167,10 +168,10 @@ def instructions_in(text: str) -> list[Instruction]:
 
 def _orders(text: str, sentence: Span) -> Iterator[Instruction]:
     words = sentence.of(text).replace("’", "'")
-    shielded = blank_quotations(words)
-    breaks = [(0, 0), *(each.span() for each in _BREAK.regex.finditer(shielded)), (len(words), len(words))]
+    blanked = shielded(words)
+    breaks = [(0, 0), *(each.span() for each in _BREAK.regex.finditer(blanked)), (len(words), len(words))]
     for (gap, start), (end, following) in pairwise(breaks):
-        before, after = without_fillers(shielded[:gap]), shielded[following:].lstrip()
+        before, after = without_fillers(blanked[:gap]), blanked[following:].lstrip()
         if _NO_ORDER_FOLLOWS.within(before) and not _LEAD.covers(before):
             return
         # "Don't add mocks and update the snapshots" may ban both.

@@ -13,8 +13,10 @@ from carpeos.domain.regexes import lazy_regex
 
 _REACH = 4
 _LONGEST = 400
-_LONGEST_OPTION = 3
+_LONGEST_OPTION, _LONGEST_QUESTION = 3, 100
 _MOST_SENTENCES = 24
+SHORT_TURN = 300
+"""A longer turn mostly reports on work, and its lists and its "we can" are seldom offers."""
 
 RECOMMENDING = Pattern(
     r"«(?:i|we)(?:'d| would)?(?: strongly| also)? (?:recommend|suggest|propose|advise|lean towards?|vote for)»"
@@ -22,7 +24,7 @@ RECOMMENDING = Pattern(
     r"«(?:my (?:recommendation|suggestion|proposal|advice|pick)(?: is| would be|:)(?: that| to)?"
     r"|(?:proposal|recommendation|suggestion):)",
     r"«(?:i(?:'d| would) (?=go|use|pick|keep|stick|make|put|store)|i think (?=we should)"
-    r"|(?=we (?:should|could|can)»|let'?s»))",
+    r"|(?=we (?:should|could|can)»|let'?s»(?! (?:us|you|me)»)))",
     r"«(?=(?:the |a )(?:best|better|right|safest|cleanest|simplest|good) (?:fit|choice|option|approach|policy|way)"
     r"|would be (?:safer|better|best|cleaner)|recomiendo|propongo|empfehle|schlage|je (?:propose|recommande))",
     r"(?=おすすめ|お勧め|推奨|提案|추천|제안|권장|建议|推荐)",
@@ -56,6 +58,7 @@ _PLANNING = Pattern(
     r"«(?:will|would|should|must|could|can|going to|(?:i|we)'(?:ll|d)|from now on|going forward)»|ましょう|します"
     r"|겠습니다|可以|应该"
 )
+_ANOTHER_MATTER = Pattern(r"(?:also|and|btw|by the way|note|oh|one more)»")
 _RUN_IN_ITEM = lazy_regex(r" (?=[1-5]\. \S)")
 _BOLD_ITEM = lazy_regex(r"^\*\*([a-eA-E1-9][.)][^*\n]{0,80})\*\*", re.MULTILINE)
 _TABLE_ROW = lazy_regex(r"^\| \**(?:Option )?([A-E1-5])(?:[.):]|\** \|) ([^|\n]+)\|.*$", re.MULTILINE)
@@ -70,8 +73,10 @@ _LIST_TALK = Pattern(
     r"^(?:(?:there are|here are|i see|we have|you have) )?(?:\w+ ){0,2}"
     r"(?:options|ways|choices|approaches|candidates|alternatives)(?: (?:for|to|of))?\s*"
 )
+_OFFERS_A_CHOICE = Pattern(r"«(?:options|ways|choices|approaches|candidates|alternatives|(?:can|could) (?:use|go))»")
 _ONLY_CHOOSES = Pattern(
-    r"^(?:question\W+|(?:which|what)(?: (?:one|option|approach|way|variant|version|of these))?»|go with»)+"
+    r"^(?:question\W+|(?:two|three|four|\d)\W*$|go with»"
+    r"|(?:which|what)(?: (?:one|option|approach|way|variant|version|of these))?»)+"
 )
 _ANNOUNCES_OPTIONS = Pattern(
     r",? ?(?:«(?:there are|here are|i see|(?:we|you|i) have|could go|can go) )?(?:(?:a )?\w+ )?(?:(?:main|good) )?"
@@ -111,6 +116,8 @@ def offers_in(turn: str) -> Offers:
     # "Anything else?" offers nothing, and what follows it is a new subject.
     asked = None if asked and _COURTESY.within(asked.of(text)) else asked
     options, topic = _listed(text, own)
+    if len(turn) > SHORT_TURN and not (_asks(topic) or _OFFERS_A_CHOICE.within(topic)):
+        topic = ""
     if not options:
         options, topic = _inline(text, own[-3:])
     question = asked.of(text) if asked else topic if _asks(topic) else ""
@@ -124,7 +131,10 @@ def question_answered(exchange: Exchange, answer: Span) -> str | None:
     if number := re.search(r"(?:^|\n)\s*(\d)[.)]\s*$", before):
         items = re.findall(rf"(?m)^[\s*#]*{number[1]}[.)]\s*(.{{1,{_LONGEST}}}?[?？])", previous)
         return items[-1].replace("**", "").strip() if items else None
-    question = offers_in(previous).question if len(before) < _LONGEST_OPTION * 4 else ""
+    opens_the_reply = len(before) < _LONGEST_OPTION * 4 and not _ANOTHER_MATTER.opens(exchange.text)
+    question = offers_in(previous).question if opens_the_reply else ""
+    if len(question) > _LONGEST_QUESTION:
+        return None
     return question if question.endswith(("?", "？")) and content(_ONLY_ASKS.removed_from(question)) else None
 
 
@@ -244,7 +254,7 @@ def _topic(lead_in: str) -> str:
 
 def _subject_of(lead_in: str) -> str:
     """As in "For caching I see three options:"."""
-    subject = _ANNOUNCES_OPTIONS.removed_from(lead_in).strip(" *")
+    subject = _ONLY_CHOOSES.removed_from(_ANNOUNCES_OPTIONS.removed_from(lead_in).strip(" *"))
     return subject if _ANNOUNCES_OPTIONS.within(lead_in) and content(subject) and not dangles(subject) else ""
 
 

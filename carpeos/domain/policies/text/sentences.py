@@ -15,7 +15,7 @@ _DAY_OF_A_MONTH = Pattern(
     r"\d\. (?:januar|februar|märz|april|mai|juni|juli|august|september|oktober|november|dezember)»"
 )
 _UNFINISHED = Pattern(
-    r"(?:,|«(?:not|never|don'?t|always|the|an?|to|of|and|or|with|for|in|than|unless|except|if|use|must|should|be))$"
+    r"(?:[,、をがはに]|«(?:not|never|don'?t|always|the|an?|to|of|and|or|with|for|in|than|unless|except|if|use|must|should|be))$"
 )
 _CONTINUATION = Pattern(r"(?-i:unless|except|but|instead|rather|because|until|only if|only when|as long as)»")
 _CLAUSE_BREAK = Pattern(
@@ -35,7 +35,7 @@ def sentences(text: str) -> list[Span]:
 
 def clauses(text: str, sentence: Span) -> list[Span]:
     """The parts of a sentence between commas, dashes and conjunctions. A conjunction opens its clause."""
-    breaks = _CLAUSE_BREAK.regex.finditer(_shielded(sentence.of(text)))
+    breaks = _CLAUSE_BREAK.regex.finditer(shielded(sentence.of(text)))
     return list(_between(text, sentence, (Span(*found.span()) for found in breaks)))
 
 
@@ -64,14 +64,14 @@ def _goes_on(text: str, run: Span, line: Span) -> bool:
 
 
 def _stops(run: str) -> Iterator[Span]:
-    for stop in _SENTENCE_END.finditer(_shielded(run)):
+    for stop in _SENTENCE_END.finditer(shielded(run)):
         is_pause = stop[0] in ("...", "…") and run[stop.end() + 1 : stop.end() + 2].islower()
         is_ordinal = stop.start() and _DAY_OF_A_MONTH.opens(run[stop.start() - 1 : stop.end() + 12])
         if not is_pause and not is_ordinal and not _ABBREVIATION.within(run[max(stop.end() - 9, 0) : stop.end()]):
             yield Span(stop.end(), stop.end())
 
 
-def _shielded(text: str) -> str:
+def shielded(text: str) -> str:
     """Nothing divides inside a quotation or a parenthesis."""
     return _PARENTHESIS.sub(lambda found: "_" * len(found[0]), blank_quotations(text))
 
