@@ -26,7 +26,7 @@ def command() -> None:
 @click.option("--force", is_flag=True, help="Also prepare the models that are here already.")
 @invoked
 def download(invocation: Invocation, source: Path | None, force: bool) -> None:
-    """Fetch the local models from Hugging Face (560 MB) and prepare them, once for the whole machine.
+    """Fetch the local models from Hugging Face (1.1 GB) and prepare them, once for the whole machine.
 
     They are kept under HF_HOME, or in the folder that CARPEOS_MODELS names.
     """

@@ -205,7 +205,7 @@ def _plugin_serves(host: Host, launcher: Launcher) -> bool:
 def _fetch_models(report: Report) -> None:
     try:
         if report.request.apply:
-            note("Fetching the local models from Hugging Face, once for this machine. --no-models skips this.")
+            note("Fetching the local models from Hugging Face (1.1 GB), once for this machine. --no-models skips this.")
             catalog.download_all(progress_bar=sys.stderr.isatty())
         report.also("local models, from Hugging Face", models_folder())
     except ModelUnavailable as error:
