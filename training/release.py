@@ -130,24 +130,24 @@ def main() -> None:
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as scratch:
-        specs, new = [catalog.ENCODER, catalog.RESCORER], {}
-        runs = (
-            (options.encoder, pack_encoder, catalog.WEIGHTS),
-            (options.rescorer, pack_rescorer, catalog.RESCORER_WEIGHTS),
-        )
-        for number, (run, pack, shipped) in enumerate(runs):
-            if run:
-                new[shipped] = Path(scratch, shipped.name)
-                pack(run, new[shipped])
-                specs[number] = prepared(specs[number], new[shipped])
-        blend, unseen = fitted(specs[0], specs[1], read_prompts(options.prompts))
+        encoder, rescorer = catalog.ENCODER, catalog.RESCORER
+        encoder_weights, rescorer_weights = Path(scratch, "encoder.npz"), Path(scratch, "rescorer.npz")
+        if options.encoder:
+            pack_encoder(options.encoder, encoder_weights)
+            encoder = prepared(encoder, encoder_weights)
+        if options.rescorer:
+            pack_rescorer(options.rescorer, rescorer_weights)
+            rescorer = prepared(rescorer, rescorer_weights)
+        blend, unseen = fitted(encoder, rescorer, read_prompts(options.prompts))
         print(f"weights {blend.weights}, then {blend.second_weights}")
         blends = [attrs.evolve(blend, sure=sure, possible=options.possible) for sure in options.sure]
         for each in blends:
             print(f"at {each.sure}: {summary(unseen, each)}")
         if options.write:
-            for shipped, weights in new.items():
-                ship_weights(weights, shipped)
+            if options.encoder:
+                ship_weights(encoder_weights, catalog.WEIGHTS)
+            if options.rescorer:
+                ship_weights(rescorer_weights, catalog.RESCORER_WEIGHTS)
             ship_blend(blends[0])
 
 

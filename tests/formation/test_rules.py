@@ -9,8 +9,10 @@ from carpeos.domain.candidate import Exchange
 from carpeos.domain.policies import signs
 from carpeos.domain.policies.gate import judge
 from carpeos.domain.policies.reasons import explain
+from carpeos.domain.policies.requests import takes_back_the_last
 from carpeos.domain.policies.rule_sets import RULE_SETS
 from carpeos.domain.policies.text import asides, assent, cues, mood, offers
+from carpeos.domain.policies.text.limits import limits_in
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.weighed_signs import propose_placed
 from carpeos_adapters import in_memory
@@ -191,3 +193,52 @@ def test_after_a_long_report_only_a_plain_decision_is_approved(offer, reply, sta
 def test_an_observation_about_a_place_is_no_rule_for_it():
     assert not [*propose_placed(Exchange("in this app, i think the box goes across the whole page"))]
     assert [*propose_placed(Exchange("in this app, use one font across the whole page"))]
+
+
+@pytest.mark.parametrize(
+    ("text", "statements"),
+    [
+        ("Remember:\n- staging needs VPN\n\n1. fix the header", ["Staging needs VPN."]),
+        ("Remember:\n```\nmake vpn\n```\nthe header is broken", []),
+        ("Remember:\n- qa needs VPN. Dev too.\n- prod needs MFA", ["Qa needs VPN.", "Dev too.", "Prod needs MFA."]),
+        ("Remember that anything you deploy needs VPN", ["Anything you deploy needs VPN."]),
+        ("write to memory that is freed causes a crash", []),
+    ],
+)
+def test_a_request_to_remember_reaches_as_far_as_its_list(text, statements):
+    assert promoted(text, rules="adj_v4") == statements
+
+
+@pytest.mark.parametrize(
+    ("text", "reply", "takes_back"),
+    [
+        ("cancel it and rerun the job", "The job is running.", False),
+        ("scratch that and rerun the job", "The job is running.", True),
+        ("forget that", "Noted, I'll never swallow errors.", True),
+        ("forget that", "The build has two errors.", False),
+    ],
+)
+def test_words_that_may_answer_the_agent_take_nothing_back(text, reply, takes_back):
+    assert takes_back_the_last(Exchange(text, reply)) == takes_back
+
+
+@pytest.mark.parametrize(
+    "text", ["Never commit secrets into any repo.", "Never push from any repo.", "Globally, never install with sudo."]
+)
+def test_a_rule_for_any_repository_is_personal(text):
+    assert [each.scope for each in findings(text, rules="adj_v4")] == ["personal"]
+
+
+@pytest.mark.parametrize(
+    ("text", "ends"), [("no deploys from today through Friday", True), ("retry until the 3rd, then fail", False)]
+)
+def test_only_a_day_ends_a_rule(text, ends):
+    assert bool(limits_in(text, datetime(2026, 3, 2, tzinfo=UTC)).until) == ends
+
+
+def test_never_again_does_not_undo_the_rule_before_it():
+    turns = ["Always use npm.", "We use pnpm instead of npm from now on, never again."]
+    assert sorted(status for _, _, status in memories_of([("human", each, None) for each in turns])) == [
+        "active",
+        "outdated",
+    ]

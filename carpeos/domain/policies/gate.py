@@ -13,7 +13,7 @@ from typing import get_args
 import attrs
 
 from carpeos.domain.candidate import Candidate, Exchange, Finding, Kind, Span, Verdict, Writer
-from carpeos.domain.policies.requests import asks_politely, asks_to_remember, without_the_request
+from carpeos.domain.policies.requests import asks_to_remember, asks_to_write_it_down, without_the_request
 from carpeos.domain.policies.signs import found_in, score, sounds_like_a_rule
 from carpeos.domain.policies.text.approval import Approval, approval_in
 from carpeos.domain.policies.text.asides import CHANGE_OF_SUBJECT, CORRECTING, ERRAND, tidy, without_fillers
@@ -178,7 +178,7 @@ def _quoted(turn: _Turn, candidate: Candidate, number: int, *, is_too_broad: boo
     if asks_to_remember(turn.reading, number):
         kind = kind_of(statement) if candidate.kind in _HELD_KINDS else candidate.kind
         candidate = attrs.evolve(candidate, kind=kind, sure=True)
-        waived = ("reported", "one_turn", *(("question",) if asks_politely(passage.core) else ()))
+        waived = ("reported", "one_turn", *(("question",) if asks_to_write_it_down(passage.core) else ()))
         doubt = None if passage.doubt in waived else passage.doubt
         passage = attrs.evolve(passage, core=without_the_request(passage.core), doubt=doubt)
     elif candidate.statement and not _vouches_for_the_quote(candidate) and score(found_in(passage.core)) < SURE:

@@ -5,7 +5,7 @@ without trying all pairs.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from carpeos.domain.candidate import Policy
@@ -80,12 +80,14 @@ def _bearing(earlier: str, later: str, *, only_permits: bool) -> Bearing:
     ends = lifts if only_permits else overturns
     if not ends(_demand(later), _demand(earlier)):
         return "unrelated"
-    # To outdate "use npm and never push to main" for its first half would lose the second.
+    return "unsure" if _leaves_a_rule_standing(earlier, _demand(later), ends) else "contradicts"
+
+
+def _leaves_a_rule_standing(earlier: str, later: Stance, ends: Callable[[Stance, Stance], bool]) -> bool:
+    """To outdate "use npm and never push to main" for its first half would lose the second."""
     rules = [_demand(each) for each in _ANOTHER_RULE.regex.split(earlier)]
-    ended = {key for each in rules if ends(_demand(later), each) for key in _about(each)}
-    return (
-        "unsure" if ended and any(_about(each) and ended.isdisjoint(_about(each)) for each in rules) else "contradicts"
-    )
+    ended = {key for each in rules if ends(later, each) for key in _about(each)}
+    return bool(ended) and any(_about(each) and ended.isdisjoint(_about(each)) for each in rules)
 
 
 @lru_cache(maxsize=2048)

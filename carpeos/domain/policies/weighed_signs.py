@@ -12,7 +12,7 @@ from carpeos.domain.policies.text.offers import RECOMMENDING
 from carpeos.domain.policies.text.passages import LONGEST_SENTENCE, Reading, standing_part
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.quotation import blank_quotations
-from carpeos.domain.policies.text.sentences import sentences
+from carpeos.domain.policies.text.sentences import SHORT_TURN, sentences
 from carpeos.domain.policies.text.tokens import names_a_tool
 from carpeos.domain.policies.text.turnabouts import ALLOWS_AGAIN, lifts_a_ban, returns_to_a_tool
 
@@ -26,7 +26,6 @@ _SAYS_HOW = Pattern(
 _OBSERVES = Pattern(r"(?:i (?:think|feel|notice|noticed|see|saw|get)|there(?:'s| is| are)|it (?:seems|looks))»")
 _SHORT_SENTENCE = 90
 _MOST_SENTENCES = 200
-_SHORT_TURN = 300
 _LONG_ANSWER = 1000
 _LONG_TURN = 12
 """Past this many sentences a turn is mostly a specification or a paste, whose rules are for one task."""
@@ -82,7 +81,7 @@ def propose_picked(exchange: Exchange) -> Iterator[Candidate]:
 
 def propose_lifted(exchange: Exchange) -> Iterator[Candidate]:
     """Words that end a ban, or go back to a tool. A bare "you can …" ends its ban, and is itself no standing leave."""
-    for span in sentences(exchange.text) if len(exchange.text) <= _SHORT_TURN else ():
+    for span in sentences(exchange.text) if len(exchange.text) <= SHORT_TURN else ():
         if ALLOWS_AGAIN.within(words := _plain(exchange.text, span)):
             yield Candidate(span=span, kind="decision", sure=True, reasons=("lifted",))
         elif returns_to_a_tool(words):
@@ -97,7 +96,7 @@ def propose_unmistakable(exchange: Exchange) -> Iterator[Candidate]:
     yield from propose_lifted(exchange)
     yield from propose_dated(exchange)
     yield from propose_picked(exchange)
-    if len(exchange.text) <= _SHORT_TURN:
+    if len(exchange.text) <= SHORT_TURN:
         for each in propose(exchange):
             words = each.span.of(exchange.text)
             is_outright = _OUTRIGHT.opens(words) or _OUTRIGHT_HEADING.opens(exchange.text)
@@ -142,4 +141,4 @@ def _lasts(approval: Approval, previous: str) -> bool:
         return True
     # A short turn that does nothing but advise is about the advice.
     advises = approval.is_choice or RECOMMENDING.within(previous)
-    return advises and len(previous) <= _SHORT_TURN and not signs.OF_THE_MOMENT.within(asked)
+    return advises and len(previous) <= SHORT_TURN and not signs.OF_THE_MOMENT.within(asked)

@@ -13,7 +13,7 @@ SIGNALS = ("encoder", "phrases", "neighbours", "rules_sure", "rules_unsure", "lo
 SECOND_SIGNALS = ("blend", "rescorer", "bias")
 REASON = "encoder"
 _DECLARING = frozenset({"standing", "decided", "absolute", "rule", "preferred", "changed", "moving", "settling"})
-_SHORT_TURN = 2
+_SENTENCES_OF_A_SHORT_TURN = 2
 SHIPPED = Path(__file__).with_name("blend.json")
 """Apart from the encoder's weights, so that a new blend works with the model that a machine has already prepared."""
 
@@ -71,7 +71,7 @@ class Blend:
 
     def candidates(self, readout: Readout) -> list[Candidate]:
         """Approvals pass as the rules found them: their meaning is in the turn before, which the model never sees."""
-        is_short = len(readout.sentences) <= _SHORT_TURN
+        is_short = len(readout.sentences) <= _SENTENCES_OF_A_SHORT_TURN
         found = (self._candidate(sentence, is_in_a_short_turn=is_short) for sentence in readout.sentences)
         return [*readout.approvals, *filter(None, found)]
 

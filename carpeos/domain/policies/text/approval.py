@@ -9,9 +9,10 @@ from carpeos.domain.candidate import Exchange, Span
 from carpeos.domain.policies.text.asides import tidy, without_fillers
 from carpeos.domain.policies.text.assent import Agreement, Reply, reply_in
 from carpeos.domain.policies.text.cues import NEGATION
-from carpeos.domain.policies.text.offers import SHORT_TURN, Offer, Offers, holds_a_choice, offers_in
+from carpeos.domain.policies.text.offers import Offer, Offers, holds_a_choice, offers_in
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.references import dangles
+from carpeos.domain.policies.text.sentences import SHORT_TURN
 from carpeos.domain.policies.text.tokens import content, names_a_tool, tokens
 from carpeos.domain.regexes import lazy_regex
 

@@ -19,7 +19,7 @@ _NEVER_AGAIN = Pattern(r"[,.] never again\W*$")
 
 def without_complaints(text: str) -> str:
     """Of "you used npm again, always use pnpm", the second half."""
-    if _NEVER_AGAIN.within(text):
+    if _NEVER_AGAIN.within(text) and not is_marked_as_lasting(_NEVER_AGAIN.removed_from(text)):
         return ""
     if not _HAS_A_CUE.within(text):
         return text

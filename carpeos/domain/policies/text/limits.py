@@ -76,12 +76,13 @@ _FOREIGN_DATE = Pattern(
 )
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "ten": 10}
 _END = Pattern(
-    r"(?<!wait )(?<!waited )«(?:until+|til+|(?<!day )(?<!mon )thr(?:ough|u)) "
+    r"(?<!wait )(?<!waited )«(?:until+|til+|(?:(?<=today )|(?<!day ))(?<!mon )"
+    r"thr(?:ough|u)) "
     r"(?:after |the |end of (?:day |the )?|eod |this |coming )*(?P<next>next )?"
     rf"(?:(?P<iso>\d{{4}}-\d\d-\d\d)|(?:(?P<weekday>{'|'.join(_WEEKDAYS)})(?:day|s|sday|nesday|rs|rsday|urday)?»,? ?)?"
     rf"(?:(?P<month>{_MONTH}) (?:the )?(?P<day>\d\d?)(?:st|nd|rd|th)?»"
     rf"|(?P<day_first>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month_last>{_MONTH})»"
-    r"|(?P<ordinal>\d\d?)(?:st|nd|rd|th)(?=$|[,.;!])|(?P<slashed>\d\d?/\d\d?)(?=$|[,.;!]))?"
+    r"|(?P<ordinal>\d\d?)(?:st|nd|rd|th)(?=$|[.;!]|,(?! then»))|(?P<slashed>\d\d?/\d\d?)(?=$|[,.;!]))?"
     r"(?:,? (?P<year>20\d\d))?"
     r"(?P<named>tomorrow|weekend|week|month|year|january|february|march|april|may»|june|july|august|september|october"
     r"|november|december|q[1-4])?)",
@@ -113,12 +114,14 @@ _GLOBALLY = Pattern(
     r"^all (?:of )?my (?:repos|projects) (?:must|should|need)»",
     r"«(?:en todos mis|em todos os meus|in allen meinen|dans tous mes) (?:repo|dépôt)\w*",
 )
+_INSTALLS_GLOBALLY = Pattern(r"«install\w* [^.]{0,80}, globally\W*$")
 _NOT_EVERY_PROJECT = Pattern(
     r"«(?:not|n't) (?:\w+ ){0,2}(?:all|every|across)»|«only (?:in|for) this»",
     r"«(?:unlike|(?:al)?though|whereas) (?:in )?(?:all|every)»|«other \w+ (?:use|are|have)»",
 )
 _AS_AN_OBJECT = Pattern(
-    r"«(?!(?:in|on|for|across|to|of|throughout|with|and|or|like|as|mean|is|that'?s|covers|includes)»)"
+    r"«(?!(?:in|into|inside|within|from|on|for|across|to|of|throughout|with|"
+    r"and|or|like|as|mean|is|that'?s|covers|includes)»)"
     r"\w+ (?:all|any|every|each)$"
 )
 _NOT_JUST_HERE = Pattern(r"«not (?:just|only) (?:here|this one)»")
@@ -144,7 +147,7 @@ def limits_in(text: str, said_at: datetime | None) -> Limits:
         on_this_branch=_BRANCH.within(words),
         in_this_package=_PACKAGE.within(words),
         in_this_folder=_FOLDER.within(words),
-        globally=_GLOBALLY.within(words) and "install" not in words.lower(),
+        globally=_GLOBALLY.within(_INSTALLS_GLOBALLY.removed_from(words)),
         until=datetime.combine(last_day, time(23, 59, 59), said_at.tzinfo) if last_day and said_at else None,
     )
 

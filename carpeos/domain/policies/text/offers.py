@@ -7,7 +7,7 @@ import attrs
 from carpeos.domain.candidate import Exchange, Span
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.references import dangles
-from carpeos.domain.policies.text.sentences import sentences
+from carpeos.domain.policies.text.sentences import SHORT_TURN, sentences
 from carpeos.domain.policies.text.tokens import content
 from carpeos.domain.regexes import lazy_regex
 
@@ -15,8 +15,6 @@ _REACH = 4
 _LONGEST = 400
 _LONGEST_OPTION, _LONGEST_QUESTION = 3, 100
 _MOST_SENTENCES = 24
-SHORT_TURN = 300
-"""A longer turn mostly reports on work, and its lists and its "we can" are seldom offers."""
 
 RECOMMENDING = Pattern(
     r"«(?:i|we)(?:'d| would)?(?: strongly| also)? (?:recommend|suggest|propose|advise|lean towards?|vote for)»"

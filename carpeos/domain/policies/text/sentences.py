@@ -9,6 +9,8 @@ from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.quotation import blank_quotations
 from carpeos.domain.regexes import lazy_regex
 
+SHORT_TURN = 300
+"""In characters. A longer turn is mostly a task or a report, of which a rule or an offer is seldom the point."""
 _SENTENCE_END = lazy_regex(r"(?<![.!?…])[.!?…]++[)*]{0,2}(?![\x21-\u024f”’])|[。！？]+")
 _ABBREVIATION = Pattern(r"«(?:e\.g|i\.e|eg|ie|vs|cf|approx|incl|esp|mr|mrs|dr|z\.b|d\.h|bzw|ggf|p\.ej|np|т\.е)\.$")
 _DAY_OF_A_MONTH = Pattern(
