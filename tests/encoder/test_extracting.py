@@ -31,6 +31,7 @@ def promoted(encoder, text, previous=None):
         ("We decided to keep the ledger in CockroachDB.", "CockroachDB"),
         ("the build is red again. also never commit the coverage folder. have a look", "coverage"),
         ("we dont need to stay backwards compatible, there are no users yet", "backwards"),
+        ("We decided to buy the old warehouse in June.", "warehouse"),
         ("Never do this:\n- rebase main", "rebase"),
         ("今後、エラーメッセージは必ず英語で書いてください。", "英語"),
         ("앞으로 브랜치 이름은 항상 소문자로 만들어줘.", "소문자"),

@@ -18,7 +18,7 @@ from carpeos.domain.policies.text.turnabouts import ALLOWS_AGAIN, lifts_a_ban, r
 
 SURE, POSSIBLE = 4, 3
 PERMITTED = "permitted"
-_OUTRIGHT = Pattern(r"(?:please |globally[:,] )?(?:never|always)»")
+_OUTRIGHT = Pattern(r"(?:please |globally[:,] )?(?:never|always|from now on|we(?:'ve| have)? (?:decided|agreed))»")
 _OUTRIGHT_HEADING = Pattern(rf"{_OUTRIGHT.source}[^\n.]*:\s*\n")
 _SAYS_HOW = Pattern(
     r"(?:just )?(?:(?:skip|prefer|stick|stay|target)»|(?:deploy|build|test|format|lint|install|indent) (?:with|via)»)"
@@ -91,7 +91,7 @@ def propose_lifted(exchange: Exchange) -> Iterator[Candidate]:
 
 
 def propose_unmistakable(exchange: Exchange) -> Iterator[Candidate]:
-    """Rules that say where or until when they hold, picks, and a short turn's "never" or "always"."""
+    """Rules that say where or until when they hold, picks, and a short turn's "never" or "we decided"."""
     yield from propose_placed(exchange)
     yield from propose_lifted(exchange)
     yield from propose_dated(exchange)
