@@ -91,4 +91,6 @@ def test_only_likely_english_sentences_are_rescored():
 @pytest.mark.parametrize("text", ["Never use ## or <mask> in CHANGELOG.md, ever.", " x  y " * 40, ""])
 def test_the_rescorers_narrowed_vocabulary_gives_the_same_ids(text):
     splitter = Splitter(RESCORER.folder, 48)
-    assert splitter.split([text])[0].tolist() == splitter.split([text])[0].tolist()
+    # Only a splitter's first use is narrowed.
+    narrowed, whole = splitter.split([text])[0], splitter.split([text])[0]
+    assert narrowed.tolist() == whole.tolist()
