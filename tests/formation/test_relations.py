@@ -59,13 +59,31 @@ def statuses(memory):
         ("Always use pnpm.", "Never use npm instead of pnpm.", None),
         ("Always use pnpm.", "You used npm again, never do that.", None),
         ("Never deploy on Fridays.", "We deployed on Friday and it broke, never again.", None),
+        ("Plans are written in YAML.", "Plans are being written in TOML instead of YAML, fix the generator.", None),
+        # Words that two statements happen to share.
+        (
+            "We need every column of the export.",
+            "Import every column of the export even if we don't read it now.",
+            None,
+        ),
+        ("Show me the plan before any changes are made to the code.", "Show me the plan before code changes.", None),
+        ("Build a product not a demo.", "Remember we build a real product now.", None),
+        (
+            "Read the docs.",
+            "Look at the failing job, compare both lockfiles, search the tracker, and don't read docs online again.",
+            None,
+        ),
+        ("Use a dropdown for the menus.", "Give the drop down menus a background.", None),
+        ("Never use emojis.", "From now on use emojis not icons.", "contradicts"),
         # Exceptions.
+        ("今後はnpmを使ってください。", "今後、管理画面ではpnpmを使ってください。", None),
         ("Never deploy on Fridays.", "From now on hotfixes can be deployed on Fridays.", None),
         ("Keep logs for 30 days.", "Change of plan: keep audit logs for 7 years.", None),
         ("Always squash merge PRs.", "Don't squash release PRs anymore.", None),
         ("We use React.", "We're moving the marketing site from React to Astro.", None),
         ("Always use Postgres.", "We're moving analytics off Postgres.", None),
         # Mentions.
+        ("Always publish to npm from CI.", "From now on use pnpm instead of npm.", None),
         ("Always run npm audit weekly.", "We switched from npm to pnpm.", None),
         ("Always keep Jest coverage above 80%.", "We're switching from Jest to Vitest.", None),
         ("MySQL passwords must come from the vault.", "We're moving from MySQL to Postgres.", None),

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from carpeos.domain.policies.text.quantities import is_label
-from carpeos.domain.policies.text.tokens import Token
+from carpeos.domain.policies.text.tokens import Token, stem
 
 _ENDS_A_REJECTION = frozenset({"place", "to", "order", "reason", "standing", "switch"})
+_DETERMINERS = frozenset(map(stem, ("a", "an", "the", "any", "all", "each", "every", "only", "your", "no")))
 
 
 def token_clauses(row: Sequence[Token]) -> Iterator[list[Token]]:
@@ -28,10 +29,17 @@ def _divides(clause: Sequence[Token], following: Sequence[Token]) -> bool:
 
 def _with_shifts_settled(clause: list[Token]) -> list[Token]:
     """A change is announced by "change it to 500", and not by "log every change"."""
-    is_switch = len(clause) == 1 or any(token.role in ("to", "from", "rejects_next", "beats") for token in clause)
     return [
-        token._replace(role="switch" if is_switch else "word") if token.role == "shift" else token for token in clause
+        token._replace(role="switch" if _is_a_switch(clause, n) else "word") if token.role == "shift" else token
+        for n, token in enumerate(clause)
     ]
+
+
+def _is_a_switch(clause: Sequence[Token], n: int) -> bool:
+    after = clause[n + 1 :]
+    is_a_noun = n > 0 and clause[n - 1].form in _DETERMINERS and all(token.role != "choice" for token in after)
+    says_where_to = any(token.role in ("to", "from", "rejects_next", "beats") for token in after)
+    return len(clause) == 1 or (says_where_to and not is_a_noun)
 
 
 def split_reason(clause: list[Token]) -> tuple[list[Token], list[Token]]:
@@ -49,7 +57,7 @@ def split_rejected(clause: list[Token]) -> tuple[list[Token], list[Token]]:
     for n, role in enumerate(roles):
         if role == "rejects_last" and n:
             return clause[: n - 1] + clause[n + 1 :], clause[n - 1 : n]
-        is_contrast = role == "negation" and n > 0 and roles[n - 1] == "choice" and roles[n + 1 : n + 2] == ["choice"]
+        is_contrast = role == "negation" and n > 0 and _is_a_contrast(clause[n - 1 : n + 2], roles.count(role))
         is_origin = role == "from" and ("switch" in roles or "change" in roles)
         is_swap = role == "stop" and roles[n + 1 : n + 4] in (["choice", "place", "choice"], ["choice", "to", "choice"])
         is_beaten = role == "beats" and _is_between_choices(clause, n)
@@ -62,6 +70,12 @@ def split_rejected(clause: list[Token]) -> tuple[list[Token], list[Token]]:
     if "switch" in roles and (old := _first_of_two_rivals(clause)) is not None:
         return clause[:old] + clause[old + 1 :], clause[old : old + 1]
     return clause, []
+
+
+def _is_a_contrast(around: Sequence[Token], negations: int) -> bool:
+    """As in "tabs not spaces", which bans only the second."""
+    sides = [token.role for token in around[::2]]
+    return sides == ["choice", "choice"] or (negations == 1 and around[1].form == "not" and sides == ["word", "word"])
 
 
 def _is_denied(opening: Sequence[Token]) -> bool:

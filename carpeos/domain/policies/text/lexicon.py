@@ -45,7 +45,7 @@ WORDS: dict[Role, str] = {
         try got means enough between talk confirm clear repeat mention wrong keep_in_mind going_with go_with on_board
         whole entire kind sort either en este proyecto dans ce projet diesem projekt el la los las de del que un una
         es siempre usa usar usamos vamos der die das wir uns haben entschieden ab immer verwenden nutzen le les des du
-        nous toujours utiliser мы всегда используем""",
+        je veux tu nous toujours utiliser мы всегда используем""",
     "shade": """old previous new other own plain only add include write=written build=built rewrite implement support
         enable=turn_on require=required=mandatory up out default""",
     "verb": "store=keep=save=put=persist=hold=retain=kept=retention run=execute call=name return",
@@ -60,14 +60,15 @@ WORDS: dict[Role, str] = {
         too_expensive too_heavy too_complex too_flaky overkill was_a_mistake ya_no""",
     "permit": """fine allowed allow permitted acceptable is_ok are_ok is_okay are_okay it's_ok it's_okay can may
         feel_free go_ahead welcome""",
-    "place": "for of in on inside within under across throughout during when whenever if via through para für pour",
+    "place": """for of in on inside within under across throughout during when whenever if via through para für pour
+        для""",
     "order": "before=prior_to after",
     "rejects_next": """instead_of rather_than in_place_of away_from replaces en_vez_de en_lugar_de statt
         anstatt au_lieu_de вместо""",
     "beats": "over off",
     "from": "from",
     "to": "out_for to into onto with in_favour_of in_favor_of",
-    "reason": "because since cause cuz bc so_that now_that as_it given_that porque weil",
+    "reason": "because since cause cuz bc so_that now_that as_it given_that even_if even_though porque weil",
     "standing": """a_partir_de_ahora de_ahora_en_adelante ab_jetzt ab_sofort désormais dorénavant отныне from_now_on
         from_now going_forward moving_forward from_here_on from_here_on_out from_here henceforth from_today
         starting_today starting_now in_future in_the_future from_this_point_on as_of_today""",
@@ -89,7 +90,8 @@ SYNONYMS = """database=db production=prod development=dev configuration=config d
     reply=answer=respond=response release=ship frontend=front_end=front-end backend=back_end=back-end
     e2e=end-to-end=end_to_end function=func=method variable=var approval=approve=reviewer=review retry=attempt
     directory=folder=dir lint=linter format=formatter bundle=bundler edit=touch=modify
-    type_hint=type_annotation write_to force_push=force-push manually=by_hand mock=stub=fake photo=image=picture"""
+    type_hint=type_annotation write_to force_push=force-push manually=by_hand mock=stub=fake photo=image=picture
+    dropdown=drop_down drag_and_drop"""
 
 NUMBERS = """zero=0 one=1 single=1 once=1 two=2 twice=2 three=3 four=4 five=5 six=6 seven=7 eight=8 nine=9 ten=10
     eleven=11 twelve=12 fifteen=15 twenty=20 thirty=30 forty=40 fifty=50 sixty=60 ninety=90"""
@@ -127,7 +129,7 @@ UNSPACED: dict[Role, str] = {
     "explains": r"ので|때문에|[가-힣]*니까",
     "noun": (
         r"サービス|プロジェクト|リポジトリ|モジュール|コード|(?:서비스|프로젝트|모듈|코드|저장소|레포)[가-힣]*|服务"
-        r"|项目|模块|代码|仓库"
+        r"|项目|模块|代码|仓库|では(?!な)"
     ),
     "verb": r"保存|保持|保管|保留|存储|(?:저장|보관)[가-힣]*",
     "from": r"从",

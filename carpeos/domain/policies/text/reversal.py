@@ -9,6 +9,7 @@ from carpeos.domain.policies.text.stance import Force, Position, Stance
 from carpeos.domain.policies.text.tokens import stem
 
 _WHICH_ONES = frozenset(map(stem, ("old", "previous", "new", "other", "own")))
+_MOST_OTHER_WORDS = 6
 
 
 def handles(stance: Stance) -> set[frozenset[str]]:
@@ -33,11 +34,17 @@ def handles(stance: Stance) -> set[frozenset[str]]:
 
 def overturns(later: Stance, earlier: Stance) -> bool:
     return any(
-        _conflict(old, new)
+        _conflict(old, new) and not _is_in_passing(new, later)
         for old in earlier.positions
         if not any(_same(old, new) for new in later.positions)
         for new in later.positions
     )
+
+
+def _is_in_passing(position: Position, stance: Stance) -> bool:
+    """One clause of a long remark shares words with many a rule. It has to name a choice, or announce the switch."""
+    elsewhere = {word for each in stance.positions for word in each.words} - set(position.words)
+    return len(elsewhere) > _MOST_OTHER_WORDS and not position.values and position.force < Force.SWITCH
 
 
 def lifts(later: Stance, earlier: Stance) -> bool:
