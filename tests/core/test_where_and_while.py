@@ -255,6 +255,8 @@ def test_a_ban_ends_when_the_person_lifts_it(memory, ban, words, is_lifted):
         ("no deploys this week", "2026-03-08"),
         ("never wait until friday to merge", None),
         ("the calendar must always show events for the next 7 days", None),
+        ("always keep backups until the end of the month", None),
+        ("keep using the mirrors until the end of the month", "2026-03-31"),
     ],
 )
 def test_a_time_is_an_end_only_if_it_is_the_rules_own(words, last_day):
@@ -282,6 +284,7 @@ def test_to_mention_all_projects_is_not_to_rule_on_them(statement, scope):
         ("Understood. Shall I remove it now?", "scratch that", True),
         ("Understood. Shall I remove it now?", "actually no, forget that", True),
         ("Understood. Shall I remove it now?", "never mind", False),
+        ("Understood.", "forget it, the build is still broken", False),
         ("Noted. The build has a warning.", "ignore it", False),
         ("Understood.", "ignore this: npm WARN deprecated", False),
         ("Understood.", "ignore that-file.txt in git", False),

@@ -28,6 +28,10 @@ def point(text, quote=None, previous=None, **fields):
         ("ugh, like I said, the ledger wins, now redo the sums", "ledger", "The ledger wins."),
         ("You renamed my files. Never do that.", "Never do that", "You renamed my files. Never do that."),
         ("Never edit the output, fix the generator", "edit", "Never edit the output, fix the generator."),
+        ("Fix the login and always bind query values", "always bind", "Always bind query values."),
+        ("Add the index and always build it online", "always build", "Add the index and always build it online."),
+        ("stop using fucking emojis", "stop using", "Stop using fucking emojis."),
+        ("We're using Vitest instead of Jest", "using Vitest", "We're using Vitest instead of Jest."),
         ("pnpm is the only installer, can you redo the lockfile?", "pnpm", "pnpm is the only installer."),
     ],
 )
@@ -50,6 +54,9 @@ def test_a_quote_becomes_a_statement_that_stands_alone(text, quote, statement):
         ("Sam says we must use Redis", "use Redis", "hold", "reported"),
         ("Our competitor decided to use Redis.", "use Redis", "hold", "reported"),
         ("never do that again", "never do that", "hold", "needs_context"),
+        ("You're using npm instead of pnpm", "using npm", "hold", "complaint"),
+        ("Logs are being written as text instead of JSON", "as text", "hold", "complaint"),
+        ("nobody asked for a calendar, idiot", "nobody asked", "hold", "complaint"),
     ],
 )
 def test_words_that_settle_nothing_are_not_promoted(text, quote, verdict, reason):
@@ -221,6 +228,21 @@ def test_neither_a_courtesy_nor_a_condition_is_approved(previous, reply):
 def test_a_pick_among_the_steps_that_an_assistant_announces_is_for_one_turn():
     previous = "Voy a revisar la rama. \n1. reinicia el servidor local\n2. abre una incidencia nueva\n\n¿Cuál?"
     assert [each.reasons[0] for each in point("reinicia el servidor", previous=previous)] == ["one_turn"]
+
+
+@pytest.mark.parametrize(
+    ("previous", "reply"),
+    [
+        ("Left to do:\n1. Standardize the buttons\n2. Standardize the fonts\n\nWhich shall I do next?", "2"),
+        ("残りは二つです。\n1. ボタンの統一\n2. 余白の統一\n\nどれから進めますか？", "1"),
+    ],
+)
+def test_a_pick_of_what_to_do_next_is_for_one_turn_whatever_its_words(previous, reply):
+    assert [(each.verdict, each.reasons[0]) for each in point(reply, previous=previous)] == [("hold", "one_turn")]
+
+
+def test_a_japanese_remark_that_shares_characters_with_the_question_approves_nothing():
+    assert [each.proposal for each in point("確か、昨日です", previous="履歴を確認しますか？")] == [None]
 
 
 def test_a_number_that_picks_one_of_several_questions_settles_nothing():

@@ -20,6 +20,15 @@ def said(text):
         ("Please do not\nuse globals", ["Please do not\nuse globals"]),
         ('Name it "Stop. Go" from now on.', ['Name it "Stop. Go" from now on.']),
         ("常に英語で。ビルドを直して！", ["常に英語で。", "ビルドを直して！"]),
+        ("এটা রাখো। ওটা মুছে দাও।", ["এটা রাখো।", "ওটা মুছে দাও।"]),
+        (
+            "From now on, review each pull request as\nmy strictest colleague would. Be brief.",
+            ["From now on, review each pull request as\nmy strictest colleague would.", "Be brief."],
+        ),
+        (
+            "Always run the linter before you commit\nfix the login page",
+            ["Always run the linter before you commit", "fix the login page"],
+        ),
         ("never use <b>bold</b> here", ["never use <b>bold</b> here"]),
     ],
 )

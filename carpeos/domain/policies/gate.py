@@ -18,6 +18,7 @@ from carpeos.domain.policies.signs import found_in, score, sounds_like_a_rule
 from carpeos.domain.policies.text.approval import Approval, approval_in
 from carpeos.domain.policies.text.asides import CHANGE_OF_SUBJECT, CORRECTING, ERRAND, tidy, without_fillers
 from carpeos.domain.policies.text.assent import reply_in
+from carpeos.domain.policies.text.complaints import only_complains
 from carpeos.domain.policies.text.cues import is_marked_as_lasting
 from carpeos.domain.policies.text.kinds import kind_of, scope_of
 from carpeos.domain.policies.text.limits import is_only_a_limit, limits_in
@@ -184,6 +185,8 @@ def _quoted(turn: _Turn, candidate: Candidate, number: int, *, is_too_broad: boo
     elif candidate.statement and not _vouches_for_the_quote(candidate) and score(found_in(passage.core)) < SURE:
         # Whoever offered the statement was sure of that, and not of these words as they stand.
         passage = attrs.evolve(passage, doubt=passage.doubt or "unsure")
+    elif only_complains(statement) and "asked" not in candidate.reasons:
+        passage = attrs.evolve(passage, doubt=passage.doubt or "complaint")
     if dangles(statement) and (question := question_answered(turn.exchange, passage.span)):
         statement, candidate = (
             f"{question} {statement}",

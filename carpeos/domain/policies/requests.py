@@ -74,6 +74,7 @@ _WAVES_OFF = Pattern(
 )
 _THINKS_AGAIN = Pattern(rf"«(?:{_SECOND_THOUGHT}|wrong \w+|my mind)»")
 _RAISES_SOMETHING = Pattern(r"[?？]\W*$|«(?:errors?|warnings?|fail\w*|could(?:n't| not)|i'm \w+ing)»")
+_GIVES_UP = Pattern(r"«(?:still (?:\w+ ){0,2}(?:broken|fail\w*|red|wrong|crash\w*)|(?:doesn'?t|didn'?t|not) work\w*)»")
 _PROMISE = Pattern(r"«(?:i(?:'ll| will) (?:never|always|not)|i won't|from now on)»[^.?!]*")
 _MARKER = r"(?:[-*+•]|\d+[.)])[ \t]*"
 _BEFORE_THE_FIRST_ITEM = Pattern(rf"\s*(?:{_MARKER})?")
@@ -120,11 +121,11 @@ def without_the_request(sentence: str) -> str:
 def takes_back_the_last(exchange: Exchange) -> bool:
     """Whether a prompt opens by withdrawing the one before it.
 
-    "Ignore it" and "never mind" may as well answer a question or a trouble that the reply has raised.
+    "Ignore it" and "never mind" may as well answer a question or a trouble in the reply, or give up on a fix.
     """
     words, reply = (each.replace("’", "'") for each in (exchange.text[:200].strip(), exchange.previous or ""))
     if waved := _WAVES_OFF.regex.match(words):
         raised = _RAISES_SOMETHING.within(_PROMISE.removed_from(reply[-_END_OF_A_REPLY:]))
-        is_an_answer = raised and not _THINKS_AGAIN.within(words)
+        is_an_answer = (raised or _GIVES_UP.within(words[waved.end() :])) and not _THINKS_AGAIN.within(words)
         return not is_an_answer or _TAKES_BACK.opens(words[waved.end() :].lstrip(" ,.!;—-"))
     return _TAKES_BACK.opens(words)

@@ -43,6 +43,12 @@ _NEXT_STEP = Pattern(
 _BARE_NAME = Pattern(r"\W*(?:the |an? )?[!-~]+")
 _IF_YOU = Pattern(r"«if you(?:'d)?»")
 _NEXT_STEP_TALK = Pattern(r"«(?:first|next|start with|tackle|should i do)»(?<!the first)")
+_ASKS_WHAT_IS_NEXT = Pattern(
+    r"«(?:what|which|where)»[^?]{0,60}«(?:first|next|start|begin|tackle)\W*$",
+    r"次[はに]何|(?:どれ|どこ|何|どの\w{1,6})から|まずは|下一步|接下来|先(?:做|从|处理)哪",
+    r"(?:무엇|어디|뭐|어느 것)부터|다음[은으]",
+    r"«(?:empezamos|seguimos con|par (?:quoi|où) commencer|womit|с чего)»",
+)
 
 
 @attrs.frozen(kw_only=True)
@@ -64,7 +70,7 @@ class Approval:
     @property
     def is_policy(self) -> bool:
         """Whether the assistant itself spoke of a convention or a rule."""
-        return _POLICY_TALK.within(f"{self.statement} {self.question}")
+        return _POLICY_TALK.within(f"{self.statement} {self.question}") and not _ASKS_WHAT_IS_NEXT.within(self.question)
 
     @property
     def is_plainly_a_decision(self) -> bool:
@@ -86,7 +92,8 @@ class Approval:
     @property
     def is_next_step(self) -> bool:
         """Most things that people agree to are only the next step of a task."""
-        is_a_step = _NEXT_STEP.opens(without_fillers(self.offered)) or _NEXT_STEP_TALK.within(self.question)
+        is_asked_for = _NEXT_STEP_TALK.within(self.question) or _ASKS_WHAT_IS_NEXT.within(self.question)
+        is_a_step = _NEXT_STEP.opens(without_fillers(self.offered)) or is_asked_for
         return (is_a_step or _ABOUT_TO.opens(self.topic)) and not self.is_policy
 
 
@@ -138,7 +145,8 @@ def _agreed(reply: Reply, offers: Offers) -> Offer | None:
     proposal = offers.proposal
     if proposal is None or reply.position is not None:
         return None
-    if _names(reply.rest, proposal.words) and (reply.agreement or offers.question):
+    # In Japanese and Chinese each character is a word, and any remark shares a few with the question.
+    if _names(reply.rest, proposal.words) and (reply.agreement or (offers.question and reply.rest.isascii())):
         return proposal
     # "Ok, show me the schema" only acknowledges; so does a "yes" when nothing was asked.
     needed = Agreement.FIRM if not offers.question else Agreement.YES if content(reply.rest) else Agreement.NOD

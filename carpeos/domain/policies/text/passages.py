@@ -11,6 +11,7 @@ from carpeos.domain.policies.text.assent import reply_in
 from carpeos.domain.policies.text.cues import CHANGED, NEGATION, is_marked_as_lasting
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.quotation import blank_quotations, quotations
+from carpeos.domain.policies.text.references import dangles
 from carpeos.domain.policies.text.sentences import clauses, sentences
 from carpeos.domain.policies.text.tokens import content
 
@@ -155,7 +156,8 @@ def _is_leading_aside(clause: str, rest: str) -> bool:
     if asides.FILLER.covers(clause):
         return True
     is_errand = asides.ERRAND.opens(asides.without_fillers(clause)) and not _bears_on_the_rest(clause)
-    return is_errand and is_marked_as_lasting(rest) and not _LEANS_ON_THE_LAST.opens(rest) and not _is_dangling(rest)
+    is_a_rule = is_errand and is_marked_as_lasting(rest) and not _LEANS_ON_THE_LAST.opens(rest)
+    return is_a_rule and not _is_dangling(rest) and not dangles(rest)
 
 
 def _is_trailing_filler(clause: str) -> bool:

@@ -11,7 +11,7 @@ from carpeos.domain.regexes import lazy_regex
 
 SHORT_TURN = 300
 """In characters. A longer turn is mostly a task or a report, of which a rule or an offer is seldom the point."""
-_SENTENCE_END = lazy_regex(r"(?<![.!?…])[.!?…]++[)*]{0,2}(?![\x21-\u024f”’])|[。！？]+")
+_SENTENCE_END = lazy_regex(r"(?<![.!?…])[.!?…]++[)*]{0,2}(?![\x21-\u024f”’])|[。！？।]+")
 _ABBREVIATION = Pattern(r"«(?:e\.g|i\.e|eg|ie|vs|cf|approx|incl|esp|mr|mrs|dr|z\.b|d\.h|bzw|ggf|p\.ej|np|т\.е)\.$")
 _DAY_OF_A_MONTH = Pattern(
     r"\d\. (?:januar|februar|märz|april|mai|juni|juli|august|september|oktober|november|dezember)»"
@@ -20,9 +20,12 @@ _UNFINISHED = Pattern(
     r"(?:[,、をがはに]|«(?:not|never|don'?t|always|the|an?|to|of|and|or|with|for|in|than|unless|except|if|use|must|should|be))$"
 )
 _CONTINUATION = Pattern(r"(?-i:unless|except|but|instead|rather|because|until|only if|only when|as long as)»")
+_NARROWEST_LINE, _WIDEST_LINE = 36, 120
+_REST_OF_A_SENTENCE = lazy_regex(r"(?:[a-z][^\n]{35,120}\n[ \t]{0,3}){0,4}?[a-z][^\n]{0,120}?[.!?](?!\S)")
 _CLAUSE_BREAK = Pattern(
     r"[,;:](?=\s)|[，；：、—]|\s[-–]{1,2}\s",
     r"\s(?=(?:and (?:then|now|also|please)|but|so|anyways?|then|because|and (?:fix|add|run|update|remove|make))\s)",
+    r"\s(?=and (?:always|never)\s)",
 )
 _PARENTHESIS = lazy_regex(r"\([^()]{0,200}\)|（[^（）]{0,200}）")
 
@@ -62,7 +65,16 @@ def _goes_on(text: str, run: Span, line: Span) -> bool:
     if gap.strip() or gap.count("\n") != 1:
         return False
     ending = text[max(run.start, run.end - 12) : run.end]
-    return _UNFINISHED.within(ending) or _CONTINUATION.opens(text[line.start : line.start + 12])
+    if _UNFINISHED.within(ending) or _CONTINUATION.opens(text[line.start : line.start + 12]):
+        return True
+    return _is_wrapped(text, run, line)
+
+
+def _is_wrapped(text: str, run: Span, line: Span) -> bool:
+    """A full line of prose that has capitals and stops, and whose sentence ends in a later line."""
+    width = len(text[max(run.start, run.end - _WIDEST_LINE) : run.end].rpartition("\n")[2])
+    is_full = _NARROWEST_LINE <= width < _WIDEST_LINE and text[run.end - 1].isalpha()
+    return is_full and text[run.start].isupper() and _REST_OF_A_SENTENCE.match(text, line.start) is not None
 
 
 def _stops(run: str) -> Iterator[Span]:
