@@ -48,11 +48,17 @@ def test_a_turn_divides_into_sentences(text, expected):
         "2026-01-02 03:04:05 never pasted",
         "    never pasted",
         "// never pasted",
+        "a41f9c2 never pasted",
         "if (never) { pasted(); }",
     ],
 )
 def test_code_logs_and_quotations_are_not_the_persons(pasted):
     assert said(f"Before.\n\n{pasted}\n\nAfter.") == ["Before.", "After."]
+
+
+@pytest.mark.parametrize("lead_in", ["button text:", "draft a short reply to this:", "页脚加一句：", "resúmeme esto:"])
+def test_copy_and_texts_to_work_on_are_not_the_persons(lead_in):
+    assert "Never" not in " ".join(said(f"{lead_in} Never share your code."))
 
 
 def test_a_fence_that_is_never_closed_runs_to_the_end():

@@ -52,6 +52,8 @@ _SOURCE = (
 )
 _NAMES_A_SOURCE = Pattern(
     rf"«(?:from|in|on|off) (?:their|his|her|its|the|an?|some|this|that) (?:[\w'’-]+ ){{0,3}}{_SOURCE}\W*$",
+    r"^(?:this is |copied )?from (?:the|an?|their|some) (?!(?:start|beginning|next|root|top)»)"
+    r"(?!.*«(?:standpoint|perspective|view|side|on|onwards?)»)[\w'’ .-]{3,40}\W*$",
     r"«(?:this|that|these|it|below|above|following|here)(?:'?s| is| are| came| comes| was)? (?:\w+ )?from»",
     rf"«here(?:'?s| is| are) (?:what |their |the |his |her |an? )[^.]{{0,40}}(?:«{_SOURCE}|say|said|sent|wrote)s?»",
     r"«(?:sent|forwarded|posted|wrote|shared|gave|left)(?: me| us)? (?:this|that|these|the following)»",
@@ -62,6 +64,13 @@ _NAMES_A_SOURCE = Pattern(
     r"«(?:voici|j'ai re[cç]u|hier ist|aus (?:der|dem|ihrer)|esto (?:es de|dice)|me (?:enviaron|llegó)|вот что)»",
     r"(?:이|아래|다음) (?:분석|글|문서|메일|답변|리뷰)|"
     r"(?:この|以下の|次の)(?:記事|メール|文書|分析|回答)|(?:这篇|这段|以下是)",
+    r"(?:以下|下記|これ)は.{0,20}(?:readme|記事|メール|文書|ドキュメント|資料|レビュー)|«(?:наш[её]л|нашла|прислали)»",
+)
+_ASKS_ABOUT_A_TEXT = Pattern(
+    r"^(?:what'?s?|which|who|how (?:many|long)|count|explain)»[^.]{0,40}«(?:this|these|that)»"
+    r"(?! (?:repo|project|branch))[\w ]{0,30}\W*$",
+    r"^(?:put|say) (?:this|that) in»|^(?:that'?s|this is) (?:an?|all|some\w*)»|«fix the (?:typos|grammar|spelling)»",
+    r"«add these to the [\w ]{0,30}(?:screen|page|banner|faq)»|[英和]訳して|翻[成译]|번역해",
 )
 _OWN_SOURCE = Pattern(r"«(?:from (?:now|here) on|going forward|(?:our|my) (?:\w+ )?(?:rules?|conventions?|policy))»")
 _OWN_VOICE = Pattern(
@@ -137,8 +146,16 @@ def _attributed(lines: list[_Line]) -> Iterator[slice]:
     """What follows "this is from their readme", or comes before "^ the vendor sent that"."""
     for number, line in enumerate(lines):
         is_at_an_end = number < 3 or number == len(lines) - 1
-        if is_at_an_end and _names_a_source(line.text):
+        is_a_remark = number in (0, len(lines) - 1) and _asks_about_the_rest(line.text, lines)
+        if is_a_remark or (is_at_an_end and _names_a_source(line.text)):
             yield slice(0, number) if number == len(lines) - 1 else slice(number + 1, _end_of_paste(lines, number + 1))
+
+
+def _asks_about_the_rest(remark: str, lines: list[_Line]) -> bool:
+    """As "what is this for?" does, beside several sentences."""
+    if len(remark) > _LONGEST_REMARK or _OWN_SOURCE.within(remark) or not _ASKS_ABOUT_A_TEXT.within(remark):
+        return False
+    return len(lines) > 2 or sum(len(_SENTENCE_END.findall(line.text)) for line in lines if line.text != remark) > 1
 
 
 def _run_in(lines: list[_Line]) -> Iterator[Span]:

@@ -36,7 +36,7 @@ _NEXT_STEP = Pattern(
     r"(?:(?:i|we)(?:'ll| will| can| could)? )?(?:also |now |go ahead and )?"
     r"(?:go ahead|re-?run|run|fix|commit|push|open|add|create|update|install|show|check|look|start"
     r"|restart|delete|remove|revert|implement|continue|proceed|investigate|try|debug|write|generate|apply|merge"
-    r"|deploy(?! only)|test|clean|draft|explain|bump|upgrade|kick|preview|review|patch|retry|skip|leave|undo|roll)"
+    r"|deploy(?! only)|test|clean|draft|explain|bump|upgrade|kick|preview|review|patch|retry|skip|leave|undo|roll|read)"
     r"(?:n?ing)?»",
     _ABOUT_TO.source,
 )

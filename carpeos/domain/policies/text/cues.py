@@ -69,7 +69,8 @@ MOVING = Pattern(
 )
 _NOT_AN_ORDER = (
     r"(?!\w+(?:[^se\W]s|[^e]ed|[^s]es)»"
-    r"|(?:mind|read (?:in|by)|seen|been|heard|got|had|the|an?|on|in|at|null|true|false|empty|\d)»)"
+    r"|(?:mind|read (?:in|by)|knew|thought|felt|happy|glad|seen|been"
+    r"|heard|got|had|the|an?|on|in|at|null|true|false|empty|\d)»)"
 )
 ABSOLUTE = Pattern(
     rf"{OPENING}(?:always|never(?:,? ever)?|only ever|(?:don'?t|do not)(?: you)? ever) {_NOT_AN_ORDER}\w",

@@ -9,7 +9,9 @@ _TASK_AND_BAN = Pattern(
     r"|(?:rename|update|remove|delete|change|rewrite|move|bump|write|clean up) (?=(?:the|this|that|an?|my|our)»))"
     r"[^,.;:]{1,80}(?:[,;]| -| but) (?:and |but |just )?(?:no|don'?t|do not|avoid)»"
 )
-_TASK_AND_DEMAND = Pattern(r"(?:add|write|build|create|make|implement) an? [^.]{1,80}[.,] it (?:must|should|has to)»")
+_TASK_AND_DEMAND = Pattern(
+    r"(?:add|write|build|create|make|implement) an? (?:[^.]|\.\w){1,80}[.,] (?:it (?:must|should|has to)|must|should)»"
+)
 _GENERAL = Pattern(r"«(?:when(?:ever)?|before|after|every|each|instead|this (?:repo|project|codebase))»")
 
 
