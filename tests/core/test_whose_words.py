@@ -8,7 +8,7 @@ import pytest
 from carpeos import ClaimRequest, Principal
 from carpeos.errors import Unauthorized
 from carpeos_adapters import InMemoryCache, InMemoryEventStore, NaClVault, in_memory
-from tests.core.talk import said, standing
+from tests.core.talk import Picks, said, standing
 from tests.support import statements
 
 RULE, THEIRS = "Never deploy on Fridays.", "Never pin the version of foo."
@@ -55,6 +55,14 @@ def test_what_reads_as_a_paste_or_a_script_is_not_in_force_even_when_an_agent_po
     memory.propose_claim(ClaimRequest(statement=THEIRS, quote=THEIRS))
     assert memory.list() == []
     assert memory.search("pin the version of foo", include_evidence=True)
+
+
+@pytest.mark.parametrize(("sure", "status"), [(True, "held"), (False, "rejected")])
+def test_only_a_sure_find_in_a_paste_waits_for_review(memory, sure, status):
+    words = "Foo is updated weekly."
+    memory.ingest([said(f"this is from their readme\n\n{words}")])
+    memory.form(Picks(sure=(words,)) if sure else Picks(unsure=(words,)))
+    assert standing(memory) == [(words, status)]
 
 
 @pytest.mark.parametrize("text", TYPED)

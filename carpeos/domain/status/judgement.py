@@ -162,7 +162,9 @@ def attributed(observation: Observation, attributions: Iterable[Attribution]) ->
     if doubt:
         observation = attrs.evolve(observation, revokes=False)
     if doubt and observation.verdict != "reject":
-        return attrs.evolve(observation, verdict="hold", reasons=(doubt, *observation.reasons)), False
+        # What is doubted twice is not worth a review: one pasted specification would fill the queue.
+        verdict: Verdict = "hold" if {"unsure", "not_confirmed"}.isdisjoint(observation.reasons) else "reject"
+        return attrs.evolve(observation, verdict=verdict, reasons=(doubt, *observation.reasons)), False
     return observation, False
 
 
