@@ -284,6 +284,7 @@ def test_to_mention_all_projects_is_not_to_rule_on_them(statement, scope):
         ("Understood. Shall I remove it now?", "scratch that", True),
         ("Understood. Shall I remove it now?", "actually no, forget that", True),
         ("Understood. Shall I remove it now?", "never mind", False),
+        ("Understood.", "forget that, npm doesn't work here", True),
         ("Understood.", "forget it, the build is still broken", False),
         ("Noted. The build has a warning.", "ignore it", False),
         ("Understood.", "ignore this: npm WARN deprecated", False),

@@ -75,6 +75,12 @@ def statuses(memory):
         ),
         ("Use a dropdown for the menus.", "Give the drop down menus a background.", None),
         ("Never use emojis.", "From now on use emojis not icons.", "contradicts"),
+        ("Always publish events to Kafka.", "We're moving from Kafka to RabbitMQ.", "contradicts"),
+        (
+            "Use semicolons.",
+            "No semicolons, single quotes, trailing commas, named exports, short files.",
+            "contradicts",
+        ),
         # Exceptions.
         ("今後はnpmを使ってください。", "今後、管理画面ではpnpmを使ってください。", None),
         ("Never deploy on Fridays.", "From now on hotfixes can be deployed on Fridays.", None),

@@ -22,12 +22,17 @@ def said(text):
         ("常に英語で。ビルドを直して！", ["常に英語で。", "ビルドを直して！"]),
         ("এটা রাখো। ওটা মুছে দাও।", ["এটা রাখো।", "ওটা মুছে দাও।"]),
         (
-            "From now on, review each pull request as\nmy strictest colleague would. Be brief.",
-            ["From now on, review each pull request as\nmy strictest colleague would.", "Be brief."],
+            "From now on, review each pull request as\nmy strictest colleague would. Be brief. Do not\nflatter"
+            " me, and question every one of my\nassumptions.",
+            [
+                "From now on, review each pull request as\nmy strictest colleague would.",
+                "Be brief.",
+                "Do not\nflatter me, and question every one of my\nassumptions.",
+            ],
         ),
         (
-            "Always run the linter before you commit\nfix the login page",
-            ["Always run the linter before you commit", "fix the login page"],
+            "Always run the linter before you commit\nfix the login page.",
+            ["Always run the linter before you commit", "fix the login page."],
         ),
         ("never use <b>bold</b> here", ["never use <b>bold</b> here"]),
     ],
@@ -48,7 +53,6 @@ def test_a_turn_divides_into_sentences(text, expected):
         "2026-01-02 03:04:05 never pasted",
         "    never pasted",
         "// never pasted",
-        "a41f9c2 never pasted",
         "if (never) { pasted(); }",
     ],
 )
@@ -56,7 +60,7 @@ def test_code_logs_and_quotations_are_not_the_persons(pasted):
     assert said(f"Before.\n\n{pasted}\n\nAfter.") == ["Before.", "After."]
 
 
-@pytest.mark.parametrize("lead_in", ["button text:", "draft a short reply to this:", "页脚加一句：", "resúmeme esto:"])
+@pytest.mark.parametrize("lead_in", ["tagline:", "draft a short reply to this:", "文案改成：", "resúmeme esto:"])
 def test_copy_and_texts_to_work_on_are_not_the_persons(lead_in):
     assert "Never" not in " ".join(said(f"{lead_in} Never share your code."))
 

@@ -48,12 +48,11 @@ _ASKS_FOR_MACHINE_OUTPUT = Pattern(
 _SOURCE = (
     r"(?:readme|docs?|documentation|e-?mail|mail|article|blog|post|wiki|ticket|issue|changelog|release notes|guide"
     r"|manual|handbook|tutorial|website|site|page|forum|thread|slack|stack ?overflow|reddit|github|review|report"
-    r"|analysis|advice|answer|reply|message|comment|notice|instructions|guidelines|chatgpt|gpt|gemini|copilot|vendor)"
+    r"|analysis|advice|answer|reply|message|comment|notice|instructions|guidelines|chatgpt|gpt|gemini|copilot|vendor"
+    r"|datasheet)"
 )
 _NAMES_A_SOURCE = Pattern(
     rf"«(?:from|in|on|off) (?:their|his|her|its|the|an?|some|this|that) (?:[\w'’-]+ ){{0,3}}{_SOURCE}\W*$",
-    r"^(?:this is |copied )?from (?:the|an?|their|some) (?!(?:start|beginning|next|root|top)»)"
-    r"(?!.*«(?:standpoint|perspective|view|side|on|onwards?)»)[\w'’ .-]{3,40}\W*$",
     r"«(?:this|that|these|it|below|above|following|here)(?:'?s| is| are| came| comes| was)? (?:\w+ )?from»",
     rf"«here(?:'?s| is| are) (?:what |their |the |his |her |an? )[^.]{{0,40}}(?:«{_SOURCE}|say|said|sent|wrote)s?»",
     r"«(?:sent|forwarded|posted|wrote|shared|gave|left)(?: me| us)? (?:this|that|these|the following)»",
@@ -64,13 +63,12 @@ _NAMES_A_SOURCE = Pattern(
     r"«(?:voici|j'ai re[cç]u|hier ist|aus (?:der|dem|ihrer)|esto (?:es de|dice)|me (?:enviaron|llegó)|вот что)»",
     r"(?:이|아래|다음) (?:분석|글|문서|메일|답변|리뷰)|"
     r"(?:この|以下の|次の)(?:記事|メール|文書|分析|回答)|(?:这篇|这段|以下是)",
-    r"(?:以下|下記|これ)は.{0,20}(?:readme|記事|メール|文書|ドキュメント|資料|レビュー)|«(?:наш[её]л|нашла|прислали)»",
+    r"(?:以下|下記|これ)は.{0,20}(?:readme|記事|メール|文書|ドキュメント|資料|レビュー)(?:です)?\W*$",
 )
 _ASKS_ABOUT_A_TEXT = Pattern(
-    r"^(?:what'?s?|which|who|how (?:many|long)|count|explain)»[^.]{0,40}«(?:this|these|that)»"
-    r"(?! (?:repo|project|branch))[\w ]{0,30}\W*$",
-    r"^(?:put|say) (?:this|that) in»|^(?:that'?s|this is) (?:an?|all|some\w*)»|«fix the (?:typos|grammar|spelling)»",
-    r"«add these to the [\w ]{0,30}(?:screen|page|banner|faq)»|[英和]訳して|翻[成译]|번역해",
+    r"«(?:how many|which) of these»|^what(?:'?s| is) this (?:\w+ ){0,2}for\W*$|^(?:put|say) (?:this|that) in plain»",
+    r"^fix the (?:typos|grammar|spelling)»",
+    r"«add these to the [\w ]{0,30}(?:screen|page|banner|faq)»|[英和]訳して\W*$",
 )
 _OWN_SOURCE = Pattern(r"«(?:from (?:now|here) on|going forward|(?:our|my) (?:\w+ )?(?:rules?|conventions?|policy))»")
 _OWN_VOICE = Pattern(

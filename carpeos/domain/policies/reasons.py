@@ -62,7 +62,6 @@ _OBJECTIONS = {
     "fact_candidate": "It states a fact, and those wait for your review.",
     "one_turn": "It seems to hold only for the task at hand.",
     "complaint": "It complains of what happened, and lays nothing down.",
-    "sarcastic": "It reads as sarcasm.",
     "hedged": "It is worded as a possibility, not as settled.",
     "reported": "It reports what someone else said or does.",
     "needs_context": "It does not say by itself what it is about.",

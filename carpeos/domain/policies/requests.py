@@ -74,7 +74,7 @@ _WAVES_OFF = Pattern(
 )
 _THINKS_AGAIN = Pattern(rf"«(?:{_SECOND_THOUGHT}|wrong \w+|my mind)»")
 _RAISES_SOMETHING = Pattern(r"[?？]\W*$|«(?:errors?|warnings?|fail\w*|could(?:n't| not)|i'm \w+ing)»")
-_GIVES_UP = Pattern(r"«(?:still (?:\w+ ){0,2}(?:broken|fail\w*|red|wrong|crash\w*)|(?:doesn'?t|didn'?t|not) work\w*)»")
+_GIVES_UP = Pattern(r"«still (?:\S+ ){0,2}(?:broken|fail\w*|red|wrong|crash\w*|work\w*)»")
 _PROMISE = Pattern(r"«(?:i(?:'ll| will) (?:never|always|not)|i won't|from now on)»[^.?!]*")
 _MARKER = r"(?:[-*+•]|\d+[.)])[ \t]*"
 _BEFORE_THE_FIRST_ITEM = Pattern(rf"\s*(?:{_MARKER})?")

@@ -36,15 +36,17 @@ _NEXT_STEP = Pattern(
     r"(?:(?:i|we)(?:'ll| will| can| could)? )?(?:also |now |go ahead and )?"
     r"(?:go ahead|re-?run|run|fix|commit|push|open|add|create|update|install|show|check|look|start"
     r"|restart|delete|remove|revert|implement|continue|proceed|investigate|try|debug|write|generate|apply|merge"
-    r"|deploy(?! only)|test|clean|draft|explain|bump|upgrade|kick|preview|review|patch|retry|skip|leave|undo|roll|read)"
+    r"|deploy(?! only)|test|clean|draft|explain|bump|upgrade|kick|preview|review|patch|retry|skip|leave|undo|roll)"
     r"(?:n?ing)?»",
     _ABOUT_TO.source,
 )
 _BARE_NAME = Pattern(r"\W*(?:the |an? )?[!-~]+")
+# Each of these characters counts as a word, so any short remark shares a few with the question.
+_UNSPACED = Pattern(r"[\u3400-\u9fff]")
 _IF_YOU = Pattern(r"«if you(?:'d)?»")
 _NEXT_STEP_TALK = Pattern(r"«(?:first|next|start with|tackle|should i do)»(?<!the first)")
 _ASKS_WHAT_IS_NEXT = Pattern(
-    r"«(?:what|which|where)»[^?]{0,60}«(?:first|next|start|begin|tackle)\W*$",
+    r"«(?:what|which|where)»[^?]{0,60}«(?:do|tackle|work on|fix|take on) (?:first|next)\W*$",
     r"次[はに]何|(?:どれ|どこ|何|どの\w{1,6})から|まずは|下一步|接下来|先(?:做|从|处理)哪",
     r"(?:무엇|어디|뭐|어느 것)부터|다음[은으]",
     r"«(?:empezamos|seguimos con|par (?:quoi|où) commencer|womit|с чего)»",
@@ -145,8 +147,8 @@ def _agreed(reply: Reply, offers: Offers) -> Offer | None:
     proposal = offers.proposal
     if proposal is None or reply.position is not None:
         return None
-    # In Japanese and Chinese each character is a word, and any remark shares a few with the question.
-    if _names(reply.rest, proposal.words) and (reply.agreement or (offers.question and reply.rest.isascii())):
+    answers_by_name = offers.question and not _UNSPACED.within(reply.rest)
+    if _names(reply.rest, proposal.words) and (reply.agreement or answers_by_name):
         return proposal
     # "Ok, show me the schema" only acknowledges; so does a "yes" when nothing was asked.
     needed = Agreement.FIRM if not offers.question else Agreement.YES if content(reply.rest) else Agreement.NOD

@@ -8,7 +8,7 @@ from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.sentences import clauses, sentences
 
 _GOES_WRONG = Pattern(
-    r"(?!(?:we|i)\b)(?!.*«(?:now|forward)»)(?:\S+ ){0,4}?\S+(?: is| are|'s|'re| keeps?) (?:still )?"
+    r"(?!.*«(?:now|forward)»)(?:you(?:'re| are)|(?:\S+ ){0,4}?(?:(?:is|are|it's) (?:still|(?=being))|keeps?)) ?"
     r"(?!going to)\w+ing .*«instead of»"
 )
 _COMPLAINT = Pattern(

@@ -6,6 +6,7 @@ from carpeos.domain.policies.text.quantities import is_label
 from carpeos.domain.policies.text.tokens import Token, stem
 
 _ENDS_A_REJECTION = frozenset({"place", "to", "order", "reason", "standing", "switch"})
+_REACH_OF_A_SHIFT = 30
 _DETERMINERS = frozenset(map(stem, ("a", "an", "the", "any", "all", "each", "every", "only", "your", "no")))
 
 
@@ -36,7 +37,7 @@ def _with_shifts_settled(clause: list[Token]) -> list[Token]:
 
 
 def _is_a_switch(clause: Sequence[Token], n: int) -> bool:
-    after = clause[n + 1 :]
+    after = clause[n + 1 : n + _REACH_OF_A_SHIFT]
     is_a_noun = n > 0 and clause[n - 1].form in _DETERMINERS and all(token.role != "choice" for token in after)
     says_where_to = any(token.role in ("to", "from", "rejects_next", "beats") for token in after)
     return len(clause) == 1 or (says_where_to and not is_a_noun)
@@ -57,7 +58,7 @@ def split_rejected(clause: list[Token]) -> tuple[list[Token], list[Token]]:
     for n, role in enumerate(roles):
         if role == "rejects_last" and n:
             return clause[: n - 1] + clause[n + 1 :], clause[n - 1 : n]
-        is_contrast = role == "negation" and n > 0 and _is_a_contrast(clause[n - 1 : n + 2], roles.count(role))
+        is_contrast = role == "negation" and 0 < n < len(roles) - 1 and _is_a_contrast(clause[n], roles, n)
         is_origin = role == "from" and ("switch" in roles or "change" in roles)
         is_swap = role == "stop" and roles[n + 1 : n + 4] in (["choice", "place", "choice"], ["choice", "to", "choice"])
         is_beaten = role == "beats" and _is_between_choices(clause, n)
@@ -72,10 +73,10 @@ def split_rejected(clause: list[Token]) -> tuple[list[Token], list[Token]]:
     return clause, []
 
 
-def _is_a_contrast(around: Sequence[Token], negations: int) -> bool:
+def _is_a_contrast(negation: Token, roles: Sequence[str], n: int) -> bool:
     """As in "tabs not spaces", which bans only the second."""
-    sides = [token.role for token in around[::2]]
-    return sides == ["choice", "choice"] or (negations == 1 and around[1].form == "not" and sides == ["word", "word"])
+    sides = {roles[n - 1], roles[n + 1]}
+    return sides == {"choice"} or (sides == {"word"} and negation.form == "not" and roles.count("negation") == 1)
 
 
 def _is_denied(opening: Sequence[Token]) -> bool:

@@ -60,8 +60,7 @@ WORDS: dict[Role, str] = {
         too_expensive too_heavy too_complex too_flaky overkill was_a_mistake ya_no""",
     "permit": """fine allowed allow permitted acceptable is_ok are_ok is_okay are_okay it's_ok it's_okay can may
         feel_free go_ahead welcome""",
-    "place": """for of in on inside within under across throughout during when whenever if via through para für pour
-        для""",
+    "place": "for of in on inside within under across throughout during when whenever if via through para für pour",
     "order": "before=prior_to after",
     "rejects_next": """instead_of rather_than in_place_of away_from replaces en_vez_de en_lugar_de statt
         anstatt au_lieu_de вместо""",

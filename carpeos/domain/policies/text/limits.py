@@ -93,7 +93,7 @@ _END = Pattern(
 _A_PERIOD_OF_DATA = Pattern(
     r"«(?:show|display|list|(?:pre)?(?:fetch|load)|forecast|return)s? [^,.;]{1,60} for the next»",
     r"«(?:valid|editable|refundable|billed) until (?:the )?end of»",
-    r"«(?:keep|retain|store|cache) (?!\w+ing»)(?:[\w-]+ ){0,2}\w+[^s\W]s until (?:the )?end of(?! this)»",
+    r"«(?:keep|retain|store|cache) (?:[\w-]+ ){0,2}(?:backups|logs|records|snapshots|data) until (?:the )?end of»",
 )
 _BAN_FOR_THIS_WEEK = Pattern(r"((?:^|[,.] )(?:no|don'?t|do not) [^,.;]{1,60} )this (week|month)(?=$|[,.;!])")
 _BAN_BEFORE_A_DATE = Pattern(

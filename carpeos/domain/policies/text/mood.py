@@ -60,7 +60,7 @@ _HEDGED = Pattern(
 TEMPORARY = Pattern(
     r"«(?:for (?:now|today|tonight|the moment|the time being|a (?:sec|second|minute|moment|bit))|right now|rn|atm)»",
     r"«(?:(?<!mean it )this (?:once|time|one time)|just once|temporarily|(?:is|it'?s|just|only) temporary"
-    r"|at the moment|(?:keep|leave) this (?:pr|commit)|hold off|in the meantime|one-off)»",
+    r"|at the moment|in the meantime|one-off)»|^(?:hold off|keep this pr)»",
     r"«(?:for|in|on|during) this (?:one|task|change|pr|commit|fix|run|turn|step|session|chat|reply|answer|ticket|pass"
     r"|round|test|demo|case|edit|refactor|hotfix|experiment|spike)»(?! branch»)",
     r"(?<!from )(?<!starting )(?<!as of )«(?:today|tonight|this (?:morning|afternoon|evening))»",
@@ -77,7 +77,6 @@ ELSEWHERE = Pattern(
     r"^(?:some|many|most|other) (?:people|teams|companies|devs|projects|folks)»|前の(?:会社|職場)|전 회사|上一?家公司",
 )
 _REPORTED = Pattern(
-    r"^(?:our|a|one) competitor \w",
     r"^(?:our|the|a|an|my|that|another) (?:(?:previous|last|old|former|other|original|main) )?"
     r"(?:competitors?|maintainers?|authors?|friend|professor|colleague|coworker|contractor)»(?: of \w+)? "
     r"(?:decided|chose|picked|always|never|uses?|prefers?|wants?)»|^at \w+,? they»",
@@ -88,7 +87,8 @@ _REPORTED = Pattern(
     r"«(?:according to|apparently|supposedly|allegedly|i (?:read|heard|saw) (?:that|somewhere|a|an|in|on|you))»",
     r"^(?:he|she)»|^they (?:\w+ed|always|never|use|want|prefer)»(?! (?:have to|must|need to|go|live|belong|get)»)"
     r"|«(?:people|docs|they|others|guides?) (?:say|recommend|suggest)»|«(?:según|laut|selon)»",
-    r"«(?:mon|ma|meu|minha|mi|mein|meine|мой|моя) (?:\w+ ){1,2}(?:dit|disait|diz|dizia|dice|decía|sagt|meint|говорит)»",
+    r"«(?:mon|ma|meu|minha|mi|mein|meine|мой|моя) (?:\w+ ){1,2}(?:dit|disait|diz|dizia|dice|decía|sagt|meint|говорит)"
+    r"(?: qu[e']|,? (?:dass|что)»)",
     r"«used to»(?!.*«(?:now|but|no longer|anymore)»)",
     r"と書いて|と言って|によると|らしい|そうです|[다라]고 (?:하|했|합|써|적)|[다라]던데|에 따르면|据说|听说"
     r"|(?:文档|他|她|同事|文章)[里上]?说",
@@ -98,15 +98,11 @@ _DICTATED = Pattern(
     r"«(?:announcing|saying|stating|explaining|titled|claiming|that (?:says|states|explains|checks|verifies|tells)"
     r"|(?:about|on) (?:how|why))»",
     r"^(?:replace|change|set|update) the (?:\w+ ){0,2}(?:headline|banner|tagline|slogan|caption|tooltip|heading|title"
-    r"|label|text|copy) (?:with|to)»",
-)
-SARCASM = Pattern(
-    r"🙄|«(?:lmao|because obviously|what could (?:possibly )?go wrong)»|(?:^|[.,] )genius\b",
-    r"«(?:qué (?:puede|podría) (?:pasar|salir mal)|гениально)»",
-    r"^(?:ah,? yes|oh,? (?:great|wonderful|brilliant)|na (?:super|toll|klar)|ну да,? конечно)»",
+    r"|label|text|copy) (?:with|to) _",
 )
 WITHDRAWAL = Pattern(
     r"«(?:just kidding|only joking|jk|said no one ever|yeah,? right)»|\s/s$|冗談|농담|开玩笑",
+    r"(?:^|, )what could (?:possibly )?go wrong\W*$",
     r"^(?:(?:actually|wait|no|hmm|oh|ok)\W+){0,3}(?:never ?mind|nvm"
     r"|(?:scratch|forget|ignore|disregard) (?:that|this|it))\W*$",
 )

@@ -51,7 +51,7 @@ _INVITING = Pattern(r"(?:just |please )?(?:pick|choose|let me know|tell me which
 _OPEN = Pattern(r"(?:pick|choose|let me know|tell me|your call|say the word|confirm|which|what|how|where|who|why)»")
 _ASKS_WHAT_SHOULD_BE = Pattern(
     r"^(?:should|shall|do (?:we|you) want|want|use|go with|adopt|standardi[sz]e)»",
-    r"ましょうか|(?<!でき)(?<!あり)(?<!い)ますか|까요|要不要|[吗]",
+    r"ましょうか|(?<!でき)(?<!あり)(?<!てい)ますか|까요|要不要|[吗]",
 )
 _PLANNING = Pattern(
     r"«(?:will|would|should|must|could|can|going to|(?:i|we)'(?:ll|d)|from now on|going forward)»|ましょう|します"

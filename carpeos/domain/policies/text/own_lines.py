@@ -26,7 +26,6 @@ _MACHINE_LINE = Pattern(
     r"(?-i:\[?(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|TRACE|FAIL|FAILED|PASS|CRITICAL|NOTICE)\b)|(?-i:E {2,})",
     r"(?:uncaught |unhandled )?[\w.]{0,60}(?:error|exception|warning)(?: ?\[[\w-]+\]| [a-z]{1,3}\d+)?:",
     r"(?:fatal|panic|hint|remote|caused by|usage|stderr|stdout|deprecated|deprecation):|npm (?:err|warn|notice)",
-    r"(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40} \S|[★☆]{3}",
     r"traceback \(|file \"|at \S+ \(|at \S+:\d|[\w./\\-]+\.\w{1,4}:\d+[:\s]|\d+:\d+ +(?:error|warning)",
     r"\[[\w:./-]{2,30}\] |[\w.-]+@[\w.-]+[: ]\S* ?[$%#] |(?:from|to|cc|subject|dom path|html element):",
     r"(?-i:(?:const|let|var) \w+ ?[=:]|(?:def|func|fn|function) \w+\(|class \w+[:(]|from [\w.]+ import |#include)",
@@ -44,7 +43,7 @@ _DOCUMENT = (
 _REWORKING = (
     r"«(?:summari[sz]e|summary of|translate|proofread|rephrase|reword|paraphrase|critique|fact-?check|tl;?dr"
     r"|(?:fix|check) the (?:grammar|spelling|typos)"
-    r"|(?:draft|write) an? (?:\w+ )?(?:reply|response|answer|no) to"
+    r"|(?:draft|write) an? (?:\w+ )?(?:reply|response|answer|no) to(?= th(?:is|ese|at)»)"
     r"|res[uú]m[ea](?:me)?|trad[uú](?:c[ei](?:me)?|z|is)|résume|übersetze?|переведи)»"
     r"|要約|翻訳|訳して|요약|번역|总结|翻译"
 )
@@ -54,14 +53,8 @@ _WORKS_ON_A_TEXT = Pattern(
     r"(?:\?|«(?:into|below)»)",
     r"«what do you (?:think|make) of (?:this|these|the following)»"
     r"|«(?:thoughts on|is) (?:this|that)(?: good)? (?:advice|true|right)»",
-    r"(?:以下|次|こ[のれ]|上記).{0,12}(?:要約|翻訳|訳して)|(?:다음|아래|이|위) .{0,12}(?:요약|번역)"
+    r"(?:以下|次|この|これ(?!から)|上記).{0,12}(?:要約|翻訳|訳して)|(?:다음|아래|이|위) .{0,12}(?:요약|번역)"
     r"|(?:总结|翻译).{0,4}(?:下面|以下|这|上面)",
-)
-_INTERFACE_TEXT = (
-    r"«(?:headline|tagline|slogan|caption|tip #?\d+"
-    r"|(?:button|banner|footer|header|tooltip|label|help|hint|toast|modal|dialog|state) (?:text|copy|message)):"
-    r"|«(?:hinweistext|texto del|texte du)[\w ]{0,30}:|«добавь [\w ]{0,30}(?:текст|надпись):"
-    r"|加一?[句行][话字]?[:：]|(?:文案|文言|문구)(?:改成|改为)?[:：]"
 )
 _DOCUMENT_LEAD_IN = Pattern(
     _REWORKING,
@@ -74,8 +67,7 @@ _DOCUMENT_LEAD_IN = Pattern(
     r"(?: this| the following)?\W*$",
     r"«(?:here(?:'?s| is| are)|this is|this|from|pasted?|pasting|found|read|got|their|his"
     rf"|her)»[^:]{{0,40}}«{_DOCUMENT}»",
-    r"«commented(?: on [\w ./]{1,30})?:|^reviewer \d",
-    _INTERFACE_TEXT,
+    r"^(?!(?:i|we) )\S+ commented»|^reviewer \d|«(?:headline|tagline|slogan):|(?:文案|文言)(?:改成|改为)[:：]",
     r"«(?:according to|copied from|pasted|quote|forwarded|fwd|what do you (?:think|make) of)»",
     r"«(?:dice|dit|schreibt|пишет)»|記事|書いてあ|文章|写道",
 )

@@ -12,7 +12,7 @@ from carpeos.domain.policies.text.cues import CHANGED, NEGATION, is_marked_as_la
 from carpeos.domain.policies.text.patterns import Pattern
 from carpeos.domain.policies.text.quotation import blank_quotations, quotations
 from carpeos.domain.policies.text.references import dangles
-from carpeos.domain.policies.text.sentences import SHORT_TURN, clauses, sentences
+from carpeos.domain.policies.text.sentences import clauses, sentences
 from carpeos.domain.policies.text.tokens import content
 
 LONGEST_SENTENCE = 700
@@ -109,8 +109,6 @@ class Reading:
         following = self._words(number + 1)
         if mood.WITHDRAWAL.within(following):
             return "withdrawn"
-        if len(self.text) <= SHORT_TURN and mood.SARCASM.within(self.text):
-            return "sarcastic"
         if mood.TEMPORARY.within(following) and not content(mood.TEMPORARY.removed_from(following)):
             return "one_turn"
         frame = [blank_quotations(self._words(earlier)) for earlier in range(number - _FRAME_REACH, number)]

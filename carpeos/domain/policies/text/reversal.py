@@ -42,9 +42,10 @@ def overturns(later: Stance, earlier: Stance) -> bool:
 
 
 def _is_in_passing(position: Position, stance: Stance) -> bool:
-    """One clause of a long remark shares words with many a rule. It has to name a choice, or announce the switch."""
+    """A clause of a long remark shares words with many a rule. It has to lead, name a choice or announce a switch."""
     elsewhere = {word for each in stance.positions for word in each.words} - set(position.words)
-    return len(elsewhere) > _MOST_OTHER_WORDS and not position.values and position.force < Force.SWITCH
+    is_plain = position.is_main or position.values or position.force is Force.SWITCH
+    return len(elsewhere) > _MOST_OTHER_WORDS and not is_plain
 
 
 def lifts(later: Stance, earlier: Stance) -> bool:

@@ -20,8 +20,9 @@ _UNFINISHED = Pattern(
     r"(?:[,、をがはに]|«(?:not|never|don'?t|always|the|an?|to|of|and|or|with|for|in|than|unless|except|if|use|must|should|be))$"
 )
 _CONTINUATION = Pattern(r"(?-i:unless|except|but|instead|rather|because|until|only if|only when|as long as)»")
-_NARROWEST_LINE, _WIDEST_LINE = 36, 120
-_REST_OF_A_SENTENCE = lazy_regex(r"(?:[a-z][^\n]{35,120}\n[ \t]{0,3}){0,4}?[a-z][^\n]{0,120}?[.!?](?!\S)")
+_FULL_LINE_BROKEN = lazy_regex(r"(?<=[^\n]{35}[a-z])\n(?=[a-z])")
+_STOP_INSIDE_A_LINE = lazy_regex(r"[a-z][.!?] [A-Z]")
+_SIGNS_OF_WRAPPING = 2
 _CLAUSE_BREAK = Pattern(
     r"[,;:](?=\s)|[，；：、—]|\s[-–]{1,2}\s",
     r"\s(?=(?:and (?:then|now|also|please)|but|so|anyways?|then|because|and (?:fix|add|run|update|remove|make))\s)",
@@ -52,8 +53,9 @@ def _sentences(text: str) -> tuple[Span, ...]:
 def _unwrapped(text: str) -> list[Span]:
     """The person's lines, with a sentence that was wrapped over several joined again."""
     runs: list[Span] = []
+    wraps = _wraps(text)
     for line in own_lines(text):
-        if runs and _goes_on(text, runs[-1], line):
+        if runs and ((runs[-1].end, line.start) in wraps or _goes_on(text, runs[-1], line)):
             runs[-1] = Span(runs[-1].start, line.end)
         else:
             runs.append(line)
@@ -65,16 +67,13 @@ def _goes_on(text: str, run: Span, line: Span) -> bool:
     if gap.strip() or gap.count("\n") != 1:
         return False
     ending = text[max(run.start, run.end - 12) : run.end]
-    if _UNFINISHED.within(ending) or _CONTINUATION.opens(text[line.start : line.start + 12]):
-        return True
-    return _is_wrapped(text, run, line)
+    return _UNFINISHED.within(ending) or _CONTINUATION.opens(text[line.start : line.start + 12])
 
 
-def _is_wrapped(text: str, run: Span, line: Span) -> bool:
-    """A full line of prose that has capitals and stops, and whose sentence ends in a later line."""
-    width = len(text[max(run.start, run.end - _WIDEST_LINE) : run.end].rpartition("\n")[2])
-    is_full = _NARROWEST_LINE <= width < _WIDEST_LINE and text[run.end - 1].isalpha()
-    return is_full and text[run.start].isupper() and _REST_OF_A_SENTENCE.match(text, line.start) is not None
+def _wraps(text: str) -> set[tuple[int, int]]:
+    """The line breaks of prose that was wrapped to a width: its sentences end inside lines, and run on past them."""
+    breaks = {found.span() for found in _FULL_LINE_BROKEN.finditer(text)}
+    return breaks if min(len(breaks), len(_STOP_INSIDE_A_LINE.findall(text))) >= _SIGNS_OF_WRAPPING else set()
 
 
 def _stops(run: str) -> Iterator[Span]:

@@ -146,12 +146,12 @@ def _position(clause: Sequence[Token], *, replaced: bool = False) -> Position:
 
 def _mentioned(clause: Sequence[Token]) -> set[str]:
     edge = Token("break", "")
-    is_a_registry = any(token.form == "publish" for token in clause)
+    registries = ("npm",) if any(token.form == "publish" for token in clause) else ()
     return {
         token.form
         for before, token, after in zip([edge, *clause], clause, [*clause[1:], edge], strict=False)
         if token.role == "choice" and before.form not in ("with", stem("use"))
-        if after.role == "word" or before.form == "run" or (is_a_registry and before.form in ("to", "on", "out for"))
+        if after.role == "word" or before.form == "run" or (token.form in registries and before.form in ("to", "on"))
     }
 
 
