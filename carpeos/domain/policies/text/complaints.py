@@ -45,8 +45,8 @@ def only_complains(statement: str) -> bool:
     """It curses, or tells what is being done "instead of" the right thing, and lays nothing down."""
     if _CURSE.within(statement):
         return not sounds_like_a_rule(statement)
-    is_one_clause = len(clauses(statement, Span(0, len(statement)))) == 1
-    return is_one_clause and _GOES_WRONG.opens(statement.replace("’", "'")) and not is_marked_as_lasting(statement)
+    goes_wrong = _GOES_WRONG.opens(statement.replace("’", "'")) and not is_marked_as_lasting(statement)
+    return goes_wrong and len(clauses(statement, Span(0, len(statement)))) == 1
 
 
 def _is_a_complaint(text: str, clause: Span) -> bool:

@@ -20,13 +20,13 @@ _UNFINISHED = Pattern(
     r"(?:[,、をがはに]|«(?:not|never|don'?t|always|the|an?|to|of|and|or|with|for|in|than|unless|except|if|use|must|should|be))$"
 )
 _CONTINUATION = Pattern(r"(?-i:unless|except|but|instead|rather|because|until|only if|only when|as long as)»")
-_FULL_LINE_BROKEN = lazy_regex(r"(?<=[^\n]{35}[a-z])\n(?=[a-z])")
+_FULL_LINE_BROKEN = lazy_regex(r"\n(?<=[^\n]{35}[a-z]\n)(?=[a-z])")
 _STOP_INSIDE_A_LINE = lazy_regex(r"[a-z][.!?] [A-Z]")
 _SIGNS_OF_WRAPPING = 2
 _CLAUSE_BREAK = Pattern(
     r"[,;:](?=\s)|[，；：、—]|\s[-–]{1,2}\s",
-    r"\s(?=(?:and (?:then|now|also|please)|but|so|anyways?|then|because|and (?:fix|add|run|update|remove|make))\s)",
-    r"\s(?=and (?:always|never)\s)",
+    r"\s(?=(?:but|so|anyways?|then|because|and (?:then|now|also|please|always|never|fix|add|run|update|remove|make))"
+    r"\s)",
 )
 _PARENTHESIS = lazy_regex(r"\([^()]{0,200}\)|（[^（）]{0,200}）")
 
@@ -73,7 +73,8 @@ def _goes_on(text: str, run: Span, line: Span) -> bool:
 def _wraps(text: str) -> set[tuple[int, int]]:
     """The line breaks of prose that was wrapped to a width: its sentences end inside lines, and run on past them."""
     breaks = {found.span() for found in _FULL_LINE_BROKEN.finditer(text)}
-    return breaks if min(len(breaks), len(_STOP_INSIDE_A_LINE.findall(text))) >= _SIGNS_OF_WRAPPING else set()
+    is_wrapped = len(breaks) >= _SIGNS_OF_WRAPPING and len(_STOP_INSIDE_A_LINE.findall(text)) >= _SIGNS_OF_WRAPPING
+    return breaks if is_wrapped else set()
 
 
 def _stops(run: str) -> Iterator[Span]:
